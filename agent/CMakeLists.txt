@@ -1,0 +1,11 @@
+add_library(agent MODULE agent.cc)
+# It is loaded into processes that bring their own libstdc++, so it must need none.
+target_compile_options(agent PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics)
+target_link_options(agent PRIVATE -Wl,--as-needed -Wl,--no-undefined)
+target_link_libraries(agent PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(agent PROPERTIES
+  PREFIX ""
+  LINKER_LANGUAGE C
+  CXX_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HELPER_DIR})
+install(TARGETS agent DESTINATION ${HELPER_DIR})

@@ -1,0 +1,72 @@
+#include "confinement.h"
+
+#include <fcntl.h>
+#include <linux/landlock.h>
+#include <seccomp.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdint>
+
+namespace tensorhound {
+namespace {
+
+// The running kernel may be newer than the headers that this is built with.
+constexpr uint64_t kAccessRefer = uint64_t{1} << 13;     // since Landlock 2
+constexpr uint64_t kAccessTruncate = uint64_t{1} << 14;  // since Landlock 3
+constexpr uint64_t kScopeSignals = uint64_t{1} << 1;     // since Landlock 6
+struct RulesetAttributes {
+  uint64_t handled_file_access = 0;
+  uint64_t handled_network_access = 0;
+  uint64_t scoped = 0;
+};
+
+bool allow(int ruleset, const char* path, uint64_t access) {
+  const landlock_path_beneath_attr beneath{.allowed_access = access,
+                                           .parent_fd = open(path, O_PATH | O_CLOEXEC)};
+  return syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &beneath, 0) == 0;
+}
+
+}  // namespace
+
+bool forbid_writes_outside(const char* folder) {
+  const auto version =
+      syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+  if (version < 1 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return false;
+
+  const uint64_t write_file = LANDLOCK_ACCESS_FS_WRITE_FILE | (version >= 3 ? kAccessTruncate : 0);
+  const uint64_t change_folder = LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE |
+                                 LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG |
+                                 LANDLOCK_ACCESS_FS_MAKE_SOCK | LANDLOCK_ACCESS_FS_MAKE_FIFO |
+                                 LANDLOCK_ACCESS_FS_MAKE_SYM | (version >= 2 ? kAccessRefer : 0);
+  const uint64_t make_device = LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK;
+  const RulesetAttributes attributes{
+      .handled_file_access = write_file | change_folder | make_device,
+      .scoped = version >= 6 ? kScopeSignals : 0};
+  const auto ruleset =
+      static_cast<int>(syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0));
+  if (ruleset < 0) return false;
+  allow(ruleset, "/dev/null", write_file);
+  return allow(ruleset, folder, write_file | change_folder) &&
+         syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;
+}
+
+bool forbid_network() {
+  scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+  if (filter == nullptr) return false;
+  // A local socket may be made, as libraries do for their own threads, but it reaches no server.
+  const scmp_arg_cmp is_not_local{.arg = 0, .op = SCMP_CMP_NE, .datum_a = AF_UNIX, .datum_b = 0};
+  const uint32_t refuse = SCMP_ACT_ERRNO(EACCES);
+  const bool in_force =
+      seccomp_rule_add_array(filter, refuse, SCMP_SYS(socket), 1, &is_not_local) == 0 &&
+      seccomp_rule_add(filter, refuse, SCMP_SYS(connect), 0) == 0 &&
+      seccomp_rule_add(filter, refuse, SCMP_SYS(io_uring_setup), 0) == 0 &&
+      seccomp_load(filter) == 0;
+  seccomp_release(filter);
+  return in_force;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,142 @@
+// jail MEMORY_BYTES PROGRAM [ARGUMENT...]
+//
+// Runs a program in a fresh scratch folder, confined (confinement.h), and makes sure that nothing
+// it starts outlives the engine. The jail itself stays outside the confinement.
+//
+// Standard input is the lifeline, a socket whose other end only the engine holds. The jail writes
+// two letters to it: 'F' if file writes are confined and 'N' if the network is, each else '-'.
+// When the program ends, or the lifeline closes because the engine is done or dead, the jail kills
+// every descendant, removes the folder, and writes the program's wait status as an int.
+//
+// MEMORY_BYTES of 0 leaves limiting memory to the program.
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "confinement.h"
+
+namespace tensorhound {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kLifeline = STDIN_FILENO;
+constexpr int kCannotStart = 127;
+constexpr rlim_t kLargestFile = rlim_t{1} << 30;
+
+void limit(int resource, rlim_t most) {
+  const rlimit bounds{most, most};
+  setrlimit(resource, &bounds);
+}
+
+[[noreturn]] void run_confined(const std::string& scratch, rlim_t memory, char** command) {
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  setsid();
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  limit(RLIMIT_CORE, 1);  // unlike 0, this also stops dumps that are piped to a program
+  limit(RLIMIT_FSIZE, kLargestFile);
+  if (memory != 0) limit(RLIMIT_DATA, memory);
+  for (const char* variable : {"TMPDIR", "XDG_CACHE_HOME"}) setenv(variable, scratch.c_str(), 1);
+
+  const std::array<char, 2> in_force = {forbid_writes_outside(scratch.c_str()) ? 'F' : '-',
+                                        forbid_network() ? 'N' : '-'};
+  send(kLifeline, in_force.data(), in_force.size(), MSG_NOSIGNAL);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), kLifeline);
+  if (chdir(scratch.c_str()) == 0) execv(command[0], command);
+  std::perror(command[0]);
+  _exit(kCannotStart);
+}
+
+// The program's wait status, or that of a kill if the lifeline closed first.
+int wait_for_the_end(pid_t program, int signals) {
+  for (;;) {
+    std::array<pollfd, 2> watched = {{{kLifeline, POLLIN, 0}, {signals, POLLIN, 0}}};
+    if (poll(watched.data(), watched.size(), -1) < 0) continue;
+    signalfd_siginfo received{};
+    if (watched[0].revents != 0 || read(signals, &received, sizeof received) < 0 ||
+        received.ssi_signo != SIGCHLD) {
+      return SIGKILL;
+    }
+    int status = 0;
+    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (ended == program) return status;
+    }
+  }
+}
+
+pid_t parent_of(const fs::path& process) {
+  std::ifstream status(process / "status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("PPid:")) return std::stoi(line.substr(line.find(':') + 1));
+  }
+  return 0;
+}
+
+// As the subreaper, the jail inherits each orphan, so killing its own children until there are none
+// reaches every descendant. A child's id cannot be reused before the jail has waited for it.
+void kill_descendants() {
+  while (waitpid(-1, nullptr, WNOHANG) >= 0) {
+    std::error_code ignored;
+    bool killed = false;
+    for (const fs::directory_entry& entry : fs::directory_iterator("/proc", ignored)) {
+      const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
+      if (id > 0 && parent_of(entry.path()) == getpid()) killed = kill(id, SIGKILL) == 0 || killed;
+    }
+    if (killed) waitpid(-1, nullptr, 0);
+  }
+}
+
+int run(rlim_t memory, char** command) {
+  const char* temporary = std::getenv("TMPDIR");
+  std::string scratch = fs::absolute(temporary != nullptr && *temporary != 0 ? temporary : "/tmp") /
+                        "tensorhound-XXXXXX";
+  if (mkdtemp(scratch.data()) == nullptr) {
+    std::perror(("cannot make a scratch folder (set TMPDIR) at " + scratch).c_str());
+    return kCannotStart;
+  }
+
+  // Out of the engine's process group, so that a kill of that group leaves the jail to clean up.
+  setsid();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  sigset_t handled;
+  sigemptyset(&handled);
+  for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&handled, signal);
+  sigprocmask(SIG_BLOCK, &handled, nullptr);
+  const int signals = signalfd(-1, &handled, SFD_CLOEXEC);
+
+  const pid_t program = fork();
+  if (program == 0) run_confined(scratch, memory, command);
+  const int status = program < 0 ? SIGKILL : wait_for_the_end(program, signals);
+  kill_descendants();
+  std::error_code ignored;
+  fs::remove_all(scratch, ignored);
+  send(kLifeline, &status, sizeof status, MSG_NOSIGNAL);
+  return 0;
+}
+
+}  // namespace
+}  // namespace tensorhound
+
+int main(int count, char** arguments) {
+  if (count < 3) {
+    std::fputs("tensorhound starts this helper itself.\n", stderr);
+    return 2;
+  }
+  return tensorhound::run(std::strtoull(arguments[1], nullptr, 10), arguments + 2);
+}

@@ -1,0 +1,43 @@
+"""One adapter for each tensor library, and the choice among them."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import sys
+
+from .. import names
+from .base import Adapter
+
+__all__ = ["Adapter", "for_api", "load_all"]
+
+# By top-level package, in order of preference: nearly every module imports NumPy too.
+_ADAPTER_MODULES = {"torch": "torch_adapter", "numpy": "numpy_adapter"}
+
+
+@functools.lru_cache(maxsize=None)
+def _load(library: str) -> Adapter:
+    adapter: Adapter = importlib.import_module("." + _ADAPTER_MODULES[library], __name__).create()
+    return adapter
+
+
+def load_all() -> None:
+    """Import ahead of the first fork what every child would otherwise import again."""
+    for library in _ADAPTER_MODULES:
+        if library in sys.modules:
+            _load(library)
+
+
+@functools.lru_cache(maxsize=None)
+def for_api(api: str) -> Adapter:
+    """Go by the API's package, then by what its module imports, then by what is loaded."""
+    home = sys.modules.get(getattr(names.resolve(api), "__module__", None) or "")
+    imported = {
+        str(getattr(value, "__module__", None) or getattr(value, "__name__", "")).partition(".")[0]
+        for value in list(getattr(home, "__dict__", {}).values())
+    }
+    for packages in ({api.partition(".")[0]}, imported, sys.modules):
+        for library in _ADAPTER_MODULES:
+            if library in packages:
+                return _load(library)
+    return _load("numpy")

@@ -1,0 +1,48 @@
+"""The worker's end of the sockets and the shared memory that src/execute/protocol.h lays out."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import mmap
+import os
+from typing import Any
+
+CONTROL, DOORBELL, MEMORY = 3, 4, 5
+CURRENT_CALL, HEARTBEAT, REQUEST_BYTES, REPLY_BYTES = range(4)
+
+
+def send_control(message: dict[str, Any]) -> None:
+    os.write(CONTROL, json.dumps(message).encode())
+
+
+def receive_control() -> dict[str, Any]:
+    packet = os.read(CONTROL, 1 << 17)
+    if not packet:
+        os._exit(0)
+    message: dict[str, Any] = json.loads(packet)
+    return message
+
+
+class SharedMemory:
+    def __init__(self, offsets: dict[str, int]) -> None:
+        self._memory = mmap.mmap(MEMORY, 0)
+        self._request = offsets["request"]
+        self._reply = offsets["reply"]
+        self._reply_room = self._request - self._reply
+        base = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
+        self.counters = memoryview(self._memory)[:64].cast("q")
+        self.crash_record_address = base + offsets["crash_record"]
+        self.elements_address = base + offsets["elements"]
+
+    def request_lines(self) -> list[str]:
+        end = self._request + self.counters[REQUEST_BYTES]
+        return self._memory[self._request : end].decode().split("\n")
+
+    def add_reply(self, record: object) -> None:
+        """Append one line at once, so that it survives a crash in the next call."""
+        line = (json.dumps(record) + "\n").encode()
+        used = self.counters[REPLY_BYTES]
+        if used + len(line) <= self._reply_room:
+            self._memory[self._reply + used : self._reply + used + len(line)] = line
+            self.counters[REPLY_BYTES] = used + len(line)

@@ -1,0 +1,61 @@
+"""The forked child: answers the engine's requests until it dies or is replaced."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import resource
+import traceback
+from typing import Any, NoReturn
+
+from . import channel, introspect, names
+from .runner import Runner
+
+
+class Child:
+    def __init__(
+        self, memory: channel.SharedMemory, agent: ctypes.CDLL, settings: dict[str, Any]
+    ) -> None:
+        self._memory = memory
+        self._agent = agent
+        self._settings = settings
+
+    def serve(self) -> NoReturn:
+        try:
+            os.setpgid(0, 0)
+            _limit_memory(self._settings["memory_bytes"])
+            self._agent.tensorhound_watch_signals(
+                ctypes.c_void_p(self._memory.crash_record_address)
+            )
+            runner = Runner(self._memory, self._settings["watch_side_effects"])
+            while os.read(channel.DOORBELL, 16):
+                self._answer(runner)
+                os.write(channel.DOORBELL, b"!")
+        except BaseException:
+            traceback.print_exc()
+        os._exit(70)
+
+    def _answer(self, runner: Runner) -> None:
+        header, *calls = self._memory.request_lines()
+        request = json.loads(header)
+        if "run" in request:
+            runner.run(request["run"], calls)
+            return
+        try:
+            if "describe" in request:
+                reply = introspect.describe(request["describe"], self._settings["imports"])
+            else:
+                reply = names.survey(request["survey"])
+        except Exception as error:
+            reply = {"error": names.explain(error)}
+        self._memory.add_reply(reply)
+
+
+def _limit_memory(allowance: int) -> None:
+    """Allow this much beyond what the import took. Reserved address space does not count."""
+    with open("/proc/self/statm") as figures:
+        in_use = int(figures.read().split()[5]) * resource.getpagesize()
+    _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+    if ceiling == resource.RLIM_INFINITY or ceiling > in_use + allowance:
+        resource.setrlimit(resource.RLIMIT_DATA, (in_use + allowance, in_use + allowance))

@@ -1,0 +1,60 @@
+"""Reports raw facts about an API. The engine turns them into typed signatures."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import re
+import sys
+from typing import Any
+
+from . import adapters, names
+from .parameters import Overload, parameters_from_doc, parameters_of
+
+
+def describe(api: str, imports: list[str]) -> dict[str, Any]:
+    target = names.resolve(api)
+    adapter = adapters.for_api(api)
+    doc = inspect.getdoc(target) or ""
+    overloads = adapter.overloads(target) or _python_overloads(target, doc, adapter)
+    for overload in overloads:
+        for parameter in overload["parameters"]:
+            parameter["hints"] += _hints_in_doc(parameter["name"], doc)
+    root = sys.modules[api.partition(".")[0]]
+    return {
+        "version": str(getattr(root, "__version__", None) or _last_change(target)),
+        "doc": doc[:20000].encode(errors="replace").decode(),
+        "module": names.module_to_import(api),
+        "folders": sorted({*filter(None, map(names.added_folder_holding, [api, *imports]))}),
+        "library": adapter.facts(),
+        "overloads": overloads,
+    }
+
+
+def _last_change(target: Any) -> str:
+    """Stands in for the version of code that has none, so that an edit outdates stored rules."""
+    path = getattr(inspect.getmodule(target), "__file__", None)
+    return str(os.stat(path).st_mtime_ns) if path and os.path.exists(path) else ""
+
+
+def _python_overloads(target: Any, doc: str, adapter: adapters.Adapter) -> list[Overload]:
+    if inspect.isclass(target):
+        construct = parameters_of(target.__init__, adapter.encode)
+        invoke = parameters_of(getattr(target, "forward", None) or target.__call__, adapter.encode)
+        if construct is None or invoke is None or not any(
+            "__call__" in vars(base) for base in target.__mro__
+        ):
+            return []
+        # A constructor that only takes *args passes them to a base class that wants none.
+        construct = [each for each in construct[1:] if each["passing"] != "variadic"]
+        return [{"parameters": construct + invoke[1:], "constructor_arity": len(construct)}]
+    parameters = parameters_of(target, adapter.encode)
+    if parameters is None or [each["passing"] for each in parameters] == ["variadic"]:
+        parameters = parameters_from_doc(doc, adapter.encode) or parameters
+    return [] if parameters is None else [{"parameters": parameters}]
+
+
+def _hints_in_doc(name: str, doc: str) -> list[str]:
+    """The types in entries such as "dim (int, optional): ..." and "dim : int"."""
+    entry = re.search(rf"^\s*\*?{re.escape(name)}(?: ?\((.+?)\) ?:| : (.+))", doc, re.MULTILINE)
+    return [entry.group(1) or entry.group(2)] if entry else []

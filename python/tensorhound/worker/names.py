@@ -1,0 +1,83 @@
+"""Finds objects by dotted name, and lists what a namespace holds."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import inspect
+import os
+import sys
+from typing import Any
+
+_added_folders: list[str] = []
+
+
+def search_last(folder: str) -> None:
+    """Let modules in the user's folder be found, but never in place of an installed one."""
+    if folder not in sys.path:
+        sys.path.append(folder)
+        _added_folders.append(folder)
+
+
+def added_folder_holding(name: str) -> str | None:
+    """The folder that a script must add to sys.path before it can import this name."""
+    root = sys.modules[name.partition(".")[0]]
+    for location in getattr(root, "__path__", None) or [getattr(root, "__file__", "") or ""]:
+        if os.path.dirname(location) in _added_folders:
+            return os.path.dirname(location)
+    return None
+
+
+def explain(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"[:1000].encode(errors="replace").decode()
+
+
+@functools.lru_cache(maxsize=None)
+def resolve(name: str) -> Any:
+    owner, _, member = name.rpartition(".")
+    if not owner:
+        return importlib.import_module(name)
+    namespace = resolve(owner)
+    if hasattr(namespace, member) or not hasattr(namespace, "__path__"):
+        return getattr(namespace, member)
+    return importlib.import_module(name)
+
+
+def module_to_import(name: str) -> str:
+    """The longest prefix of the name that an import statement can load."""
+    while "." in name and name not in sys.modules:
+        name = name.rpartition(".")[0]
+    return name
+
+
+def survey(name: str) -> dict[str, Any]:
+    """Say what the name is: an API, a namespace with these members, or missing from this one."""
+    try:
+        found = resolve(name)
+    except (AttributeError, ModuleNotFoundError) as error:
+        missing_module = getattr(error, "name", None) if isinstance(error, ImportError) else name
+        if "." not in name or not (name + ".").startswith(f"{missing_module}."):
+            raise
+        return {**survey(name.rpartition(".")[0]), "is_missing": True}
+    members = {member: getattr(found, member, None) for member in _member_names(found)}
+    return {
+        "name": name,
+        "is_missing": False,
+        "is_api": callable(found) and not inspect.ismodule(found),
+        "members": list(members),
+        "apis": [member for member, value in members.items() if _is_own_api(value, name)],
+    }
+
+
+def _member_names(namespace: object) -> list[str]:
+    return sorted(member for member in dir(namespace) if member.isidentifier() and member.isascii())
+
+
+def _is_own_api(value: object, namespace: str) -> bool:
+    """Leave out what a module merely imported, such as typing.Optional."""
+    if not callable(value) or inspect.ismodule(value):
+        return False
+    if inspect.isclass(value) and not any("__call__" in vars(base) for base in value.__mro__):
+        return False
+    home = str(getattr(value, "__module__", None) or namespace)
+    return home.lstrip("_").startswith(namespace.partition(".")[0].lstrip("_"))

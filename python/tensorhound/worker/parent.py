@@ -1,0 +1,90 @@
+"""The fork parent: imports the library once, then forks and watches one child at a time.
+
+It never runs an operator, because a child forked after one can hang in the library's thread pool.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import gc
+import importlib
+import os
+import select
+import signal
+import time
+import warnings
+from typing import Any
+
+from . import adapters, channel, names
+from .child import Child
+
+
+def serve() -> None:
+    warnings.simplefilter("ignore")
+    settings = channel.receive_control()
+    memory = channel.SharedMemory(settings["offsets"])
+    agent = ctypes.CDLL(settings["agent"])
+    names.search_last(settings["folder"])
+    _import_libraries(settings)
+    gc.freeze()  # a collection in a child would copy every page that holds an object
+
+    child_ended, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(wakeup)
+    channel.send_control({"ready": True})
+    while True:
+        if "fork" not in channel.receive_control():
+            continue
+        pid = os.fork()
+        if pid == 0:
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            for descriptor in (channel.CONTROL, child_ended, wakeup):
+                os.close(descriptor)
+            Child(memory, agent, settings).serve()
+        channel.send_control({"ended": _watch(pid, child_ended)})
+
+
+def _import_libraries(settings: dict[str, Any]) -> None:
+    for name in settings["imports"]:
+        try:
+            importlib.import_module(name)
+        except Exception as error:
+            channel.send_control({"cannot_import": name, "error": names.explain(error)})
+            os._exit(0)
+    for name in settings["targets"]:
+        with contextlib.suppress(Exception):  # a child meets the error again and reports it
+            names.resolve(name)
+    adapters.load_all()
+
+
+def _watch(pid: int, child_ended: int) -> int:
+    """Return the child's wait status. Kill it first if the engine asks."""
+    while not _has_ended(pid):
+        ready, _, _ = select.select([channel.CONTROL, child_ended], [], [], 0.2)
+        if child_ended in ready:
+            os.read(child_ended, 4096)
+        if channel.CONTROL in ready:
+            if channel.receive_control().get("wants_stack"):
+                _ask_for_stack(pid)
+            os.kill(pid, signal.SIGKILL)
+    # Not yet reaped, so the id is still the child's, and the group holds what it started.
+    with contextlib.suppress(OSError):
+        os.killpg(pid, signal.SIGKILL)
+    status = os.waitpid(pid, 0)[1]
+    while select.select([channel.DOORBELL], [], [], 0)[0] and os.read(channel.DOORBELL, 16):
+        pass  # a request that the child never read is not for the next one
+    return status
+
+
+def _has_ended(pid: int) -> bool:
+    return os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
+def _ask_for_stack(pid: int) -> None:
+    os.kill(pid, signal.SIGXCPU)
+    give_up = time.monotonic() + 0.3
+    while time.monotonic() < give_up and not _has_ended(pid):
+        time.sleep(0.005)

@@ -1,0 +1,62 @@
+"""Notices when a call writes files, uses the network, starts processes or changes settings."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import FrameType
+from typing import Any
+
+from . import adapters, channel
+
+_EFFECTS = {
+    **dict.fromkeys(
+        ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "os.chmod"), "writes files"
+    ),
+    **dict.fromkeys(("socket.__new__", "socket.getaddrinfo"), "uses the network"),
+    **dict.fromkeys(
+        ("subprocess.Popen", "os.system", "os.fork", "os.exec", "os.posix_spawn", "os.kill"),
+        "starts or signals processes",
+    ),
+    **dict.fromkeys(("os.putenv", "os.chdir"), "changes global state"),
+}
+
+
+class SideEffectWatch:
+    def __init__(self, memory: channel.SharedMemory) -> None:
+        self._memory = memory
+        self._is_watching = False
+        self._settings: object = None
+        sys.addaudithook(self._audit)
+
+    def start(self, adapter: adapters.Adapter) -> None:
+        self._settings = adapter.settings()
+        self._is_watching = True
+
+    def stop(self, adapter: adapters.Adapter) -> None:
+        if adapter.settings() != self._settings:
+            self._report("changes global state")
+        self._is_watching = False
+
+    def _audit(self, event: str, details: tuple[Any, ...]) -> None:
+        if event == "import":
+            self._memory.counters[channel.HEARTBEAT] += 1  # a slow lazy import is no hang
+            return
+        effect = _EFFECTS.get(event)
+        if event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR):
+            effect = "writes files"
+        if effect and self._is_watching and not _is_importing():
+            self._report(effect)
+
+    def _report(self, effect: str) -> None:
+        self._is_watching = False
+        self._memory.add_reply(
+            [self._memory.counters[channel.CURRENT_CALL], "side effect", "", effect]
+        )
+
+
+def _is_importing() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and "importlib" not in frame.f_code.co_filename:
+        frame = frame.f_back
+    return frame is not None

@@ -1,0 +1,36 @@
+// From what introspection reports about an API to its signatures.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "call/library.h"
+#include "call/signature.h"
+
+namespace tensorhound {
+
+struct ParameterDescription {
+  Parameter parameter;  // all but its type
+  // Its type as an annotation, a schema or a docstring spells it; the most reliable first.
+  std::vector<std::string> hints;
+};
+
+struct OverloadDescription {
+  std::vector<ParameterDescription> parameters;
+  std::optional<size_t> constructor_arity;
+};
+
+struct ApiDescription {
+  std::string name;
+  std::string version;  // of the package that holds it
+  std::string doc;
+  std::vector<OverloadDescription> overloads;
+  std::vector<std::string> setup_lines;  // what a script runs before it can name the API
+  Library library;
+};
+
+// Overloads that differ only in their types become one. An overload that needs an argument which
+// no Value can express is left out.
+std::vector<Signature> signatures_of(const ApiDescription& api);
+
+}  // namespace tensorhound

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tensorhound {
+
+enum class DType : uint8_t {
+  kBool,
+  kInt8,
+  kInt16,
+  kInt32,
+  kInt64,
+  kUInt8,
+  kUInt16,
+  kUInt32,
+  kUInt64,
+  kFloat8E4M3,
+  kFloat8E5M2,
+  kFloat16,
+  kBFloat16,
+  kFloat32,
+  kFloat64,
+  kComplex32,
+  kComplex64,
+  kComplex128,
+  kQInt8,
+  kQUInt8,
+  kQInt32,
+};
+
+// In promotion order, but for the last.
+enum class Category : uint8_t { kBool, kInteger, kFloating, kComplex, kQuantized };
+
+struct DTypeTraits {
+  std::string_view name;
+  Category category;
+  size_t bytes;
+  // The finite range; of each part, for a complex dtype.
+  double lowest;
+  double highest;
+  // Of each part. Zero where the dtype holds whole numbers.
+  int exponent_bits = 0;
+  int mantissa_bits = 0;
+
+  bool holds_whole_numbers() const { return exponent_bits == 0; }
+  size_t parts() const { return category == Category::kComplex ? 2 : 1; }
+};
+
+inline constexpr size_t kDTypeCount = static_cast<size_t>(DType::kQInt32) + 1;
+extern const std::array<DTypeTraits, kDTypeCount> kDTypeTraits;
+
+inline const DTypeTraits& traits(DType dtype) { return kDTypeTraits[static_cast<size_t>(dtype)]; }
+std::optional<DType> dtype_named(std::string_view name);
+std::vector<DType> all_dtypes();
+std::vector<std::string> dtype_names();
+
+// Writes one part of an element in the dtype's own format, rounding to nearest and saturating.
+void encode_part(const DTypeTraits& dtype, double number, std::byte* target);
+
+int64_t saturate_to_int64(double number);
+uint64_t saturate_to_uint64(double number);
+
+}  // namespace tensorhound

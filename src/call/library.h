@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "call/dtype.h"
+
+namespace tensorhound {
+
+// How a script spells things in one library. Patterns hold {name} placeholders.
+struct Dialect {
+  std::string import_line;
+  std::string dtype;      // {name}
+  std::string literal;    // {elements}, {dtype}
+  std::string constant;   // {shape}, {element}, {dtype}
+  std::string view;       // {storage}, {shape}, {strides}, {byte_strides}, {offset}
+  std::string quantized;  // {tensor}, which holds the underlying integers
+};
+
+// What the engine knows about a tensor library. Its adapter in the worker supplies all of it, so
+// the engine names no library.
+struct Library {
+  std::string name;
+  std::string version;
+  std::vector<DType> dtypes;
+  Dialect dialect;
+  // Text that marks an exception as the library's own failed invariant.
+  std::vector<std::string> assert_markers;
+  // Text that marks an exception as a failed allocation.
+  std::vector<std::string> memory_markers;
+  // By lower-case type name, the objects of that type: "memoryformat" -> torch.channels_last...
+  std::map<std::string, std::vector<std::string>> constants;
+};
+
+}  // namespace tensorhound

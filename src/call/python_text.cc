@@ -1,0 +1,168 @@
+#include "call/python_text.h"
+
+#include <fmt/args.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <span>
+
+#include "call/elements.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+template <typename Number>
+std::string float_text(Number number) {
+  if (!std::isfinite(number)) return fmt::format("float(\"{}\")", number);
+  const std::string text = fmt::format("{}", number);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+std::string part_text(const DTypeTraits& dtype, double part) {
+  if (dtype.category == Category::kBool) return part != 0 ? "True" : "False";
+  if (dtype.holds_whole_numbers()) {
+    return dtype.lowest < 0 ? std::to_string(saturate_to_int64(part))
+                            : std::to_string(saturate_to_uint64(part));
+  }
+  // The short float32 spelling of the largest float32 is above it, and libraries refuse that.
+  const bool needs_all_digits =
+      dtype.bytes / dtype.parts() == sizeof(double) || std::abs(part) == dtype.highest;
+  return needs_all_digits ? float_text(part) : float_text(static_cast<float>(part));
+}
+
+std::string tuple_text(const std::vector<std::string>& items) {
+  return fmt::format("({}{})", fmt::join(items, ", "), items.size() == 1 ? "," : "");
+}
+
+std::string shape_text(const Shape& shape, int64_t scale = 1) {
+  std::vector<std::string> sizes;
+  for (const int64_t size : shape) sizes.push_back(std::to_string(size * scale));
+  return tuple_text(sizes);
+}
+
+std::string nested_list(std::span<const std::string> elements, const Shape& shape, size_t axis) {
+  if (axis == shape.size()) return elements.front();
+  const size_t step = elements.size() / static_cast<size_t>(shape[axis]);
+  std::vector<std::string> rows;
+  for (size_t start = 0; start < elements.size(); start += step) {
+    rows.push_back(nested_list(elements.subspan(start, step), shape, axis + 1));
+  }
+  return fmt::format("[{}]", fmt::join(rows, ", "));
+}
+
+class Printer {
+ public:
+  explicit Printer(const Dialect& dialect) : dialect_(dialect) {}
+
+  std::string value(const Value& value, bool as_tuple) const {
+    switch (value.kind) {
+      case Kind::kBool: return value.integer != 0 ? "True" : "False";
+      case Kind::kInt: return std::to_string(value.integer);
+      case Kind::kFloat: return float_text(value.real);
+      case Kind::kString: return quote(value.text);
+      case Kind::kConstant: return value.text;
+      case Kind::kDType: return dtype(traits(value.dtype).name);
+      case Kind::kTensor: return tensor(value.tensor);
+      case Kind::kList: return list(value.items, as_tuple);
+      default: return "None";
+    }
+  }
+
+ private:
+  std::string dtype(std::string_view name) const {
+    return fmt::format(fmt::runtime(dialect_.dtype), fmt::arg("name", name));
+  }
+
+  std::string list(const std::vector<Value>& items, bool as_tuple) const {
+    std::vector<std::string> texts;
+    texts.reserve(items.size());
+    for (const Value& item : items) texts.push_back(value(item, false));
+    return as_tuple ? tuple_text(texts) : fmt::format("[{}]", fmt::join(texts, ", "));
+  }
+
+  std::string dense(const DTypeTraits& type, const std::vector<double>& parts,
+                    const Shape& shape) const {
+    std::vector<std::string> elements;
+    for (size_t index = 0; index < parts.size(); index += type.parts()) {
+      const std::string real = part_text(type, parts[index]);
+      elements.push_back(type.parts() == 1 ? real
+                                           : fmt::format("complex({}, {})", real,
+                                                         part_text(type, parts[index + 1])));
+    }
+    const bool is_quantized = type.category == Category::kQuantized;
+    const std::string stored_as = dtype(type.name.substr(is_quantized ? 1 : 0));
+    const bool varies = std::ranges::adjacent_find(elements, std::not_equal_to()) != elements.end();
+    const std::string text =
+        varies || elements.size() == 1
+            ? fmt::format(fmt::runtime(dialect_.literal), fmt::arg("dtype", stored_as),
+                          fmt::arg("elements", nested_list(elements, shape, 0)))
+            : fmt::format(fmt::runtime(dialect_.constant), fmt::arg("dtype", stored_as),
+                          fmt::arg("shape", shape_text(shape)),
+                          fmt::arg("element", elements.empty() ? "0" : elements.front()));
+    return is_quantized ? fmt::format(fmt::runtime(dialect_.quantized), fmt::arg("tensor", text))
+                        : text;
+  }
+
+  std::string tensor(const Tensor& tensor) const {
+    const DTypeTraits& type = traits(tensor.dtype);
+    const Storage storage = build_storage(tensor);
+    if (!storage.is_view) return dense(type, storage.parts, tensor.shape);
+    const Shape flat = {static_cast<int64_t>(storage.parts.size() / type.parts())};
+    return fmt::format(
+        fmt::runtime(dialect_.view), fmt::arg("storage", dense(type, storage.parts, flat)),
+        fmt::arg("shape", shape_text(tensor.shape)), fmt::arg("offset", storage.offset),
+        fmt::arg("strides", shape_text(storage.strides)),
+        fmt::arg("byte_strides", shape_text(storage.strides, static_cast<int64_t>(type.bytes))));
+  }
+
+  const Dialect& dialect_;
+};
+
+bool holds_tensors(const Value& value) {
+  return (value.items.empty() ? value : value.items.front()).kind == Kind::kTensor;
+}
+
+// Python's reserved words that schemas use as parameter names, and names that scripts rely on.
+bool is_reserved(std::string_view name) {
+  constexpr std::array<std::string_view, 8> kReserved = {"from",   "lambda", "in",    "is",
+                                                         "global", "as",     "float", "complex"};
+  return std::ranges::find(kReserved, name) != kReserved.end();
+}
+
+std::string argument_list(const Call& call, Stage stage, const Dialect& dialect,
+                          std::vector<std::string>& assignments) {
+  const std::string root = split(call.signature->api, '.').front();
+  std::vector<std::string> texts;
+  for (const auto& [value, parameter, by_keyword] : passed_arguments(call, stage)) {
+    std::string text = Printer(dialect).value(*value, parameter->type.is_tuple);
+    if (holds_tensors(*value)) {
+      std::string variable = parameter->name;
+      if (parameter->passing == Passing::kVariadic) variable += std::to_string(texts.size());
+      if (is_reserved(variable) || variable == root) variable += '_';
+      assignments.push_back(fmt::format("{} = {}", variable, text));
+      text = variable;
+    }
+    if (by_keyword) {
+      text = is_reserved(parameter->name) ? fmt::format("**{{\"{}\": {}}}", parameter->name, text)
+                                          : fmt::format("{}={}", parameter->name, text);
+    }
+    texts.push_back(text);
+  }
+  return fmt::format("({})", fmt::join(texts, ", "));
+}
+
+}  // namespace
+
+PythonCall to_python(const Call& call, const Dialect& dialect) {
+  PythonCall python{.assignments = {}, .expression = call.signature->api};
+  if (call.signature->constructor_arity) {
+    python.expression += argument_list(call, Stage::kConstruct, dialect, python.assignments);
+  }
+  python.expression += argument_list(call, Stage::kInvoke, dialect, python.assignments);
+  return python;
+}
+
+}  // namespace tensorhound

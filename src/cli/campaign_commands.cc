@@ -1,0 +1,205 @@
+#include <fmt/format.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "call/call_json.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "rules/declarations.h"
+#include "rules/rule_file.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using nlohmann::ordered_json;
+
+constexpr double kDefaultFuzzSeconds = 60;
+
+ordered_json intended_call_to_json(const Call& call, Intent intent) {
+  ordered_json line = call_to_json(call);
+  line["intent"] = kIntentNames[static_cast<size_t>(intent)];
+  return line;
+}
+
+void trace_calls(const std::string& path, EventStream& events) {
+  const auto file = std::make_shared<std::ofstream>(path);
+  const auto check = [=] {
+    if (!file->flush())
+      throw UserError(
+          fmt::format("--trace: cannot write {}. Check its folder and the free space.", path));
+  };
+  check();
+  events.subscribe([=](const Event& event) {
+    const auto* ran = std::get_if<CallsRan>(&event);
+    if (ran == nullptr || ran->intents.empty()) return;
+    for (size_t index = 0; index < ran->calls.size(); ++index) {
+      ordered_json line = intended_call_to_json(ran->calls[index], ran->intents[index]);
+      line["accepted"] = ran->outcomes[index].status == Status::kReturned;
+      *file << to_json_line(line);
+    }
+    check();
+  });
+}
+
+struct Run {
+  Workspace workspace;
+  std::vector<Subject> subjects;
+  Tally tally;
+
+  Run(const Settings& settings, const CampaignOptions& options) : workspace(settings.workspace) {
+    EventStream events;
+    if (!settings.trace.empty()) trace_calls(settings.trace, events);
+    Progress progress(options.only_learns ? std::nullopt : options.seconds);
+    events.subscribe([&](const Event& event) { progress.show(event); });
+    subjects = run_campaign(options, workspace, events);
+    tally = progress.finish();
+    if (tally.apis().empty() && tally.findings(FindingState::kConfirmed).empty())
+      refuse_empty_run();
+  }
+
+  [[noreturn]] void refuse_empty_run() const {
+    if (Deadline::interrupted()) throw Interrupted();
+    std::string reasons;
+    for (const ApiSkipped& skipped : tally.skipped()) {
+      reasons += fmt::format("{}{}: {}", tally.skipped().size() > 1 ? "\n  " : " ", skipped.api,
+                             skipped.reason);
+    }
+    throw UserError("nothing could be tested." +
+                    (reasons.empty() ? " Give it more --time." : reasons));
+  }
+};
+
+// The APIs with their rules, which are learned first where the workspace lacks them.
+std::vector<Subject> subjects_with_rules(const Settings& settings) {
+  CampaignOptions options = campaign_options_from(settings);
+  options.only_learns = true;
+  std::vector<Subject> subjects = Run(settings, options).subjects;
+  if (Deadline::interrupted()) throw Interrupted();
+  std::erase_if(subjects, [](const Subject& subject) { return subject.rules.empty(); });
+  if (subjects.empty()) {
+    throw UserError(
+        "no valid call is known, so there are no rules. A file given with --rules can supply "
+        "them.");
+  }
+  return subjects;
+}
+
+ordered_json rules_to_json(const std::vector<RuleSet>& sets) {
+  ordered_json overloads = ordered_json::array();
+  for (const RuleSet& set : sets) {
+    ordered_json rules = ordered_json::array();
+    for (const Rule& rule : set.rules) {
+      rules.push_back({{"rule", to_text(rule.expression)},
+                       {"strength", rule.strength == Strength::kRequire ? "require" : "prefer"},
+                       {"prevents", rule.prevents}});
+    }
+    overloads.push_back(
+        {{"api", set.signature->api}, {"signature", to_text(*set.signature)}, {"rules", rules}});
+  }
+  return {{"overloads", overloads}};
+}
+
+std::vector<RuleSet> checked_rules(const std::string& path) {
+  std::vector<RuleSet> sets = read_rule_file(path);
+  for (const RuleSet& set : sets) {
+    if (Generator(set, {all_dtypes()}, 0).can_generate()) continue;
+    throw UserError(
+        fmt::format("{}: no call of {} was found that obeys all its rules. Look for two that "
+                    "contradict each other.",
+                    path, set.signature->api));
+  }
+  return sets;
+}
+
+}  // namespace
+
+ExitStatus fuzz_command(const Settings& settings) {
+  CampaignOptions options = campaign_options_from(settings);
+  if (!options.seconds && !options.calls) options.seconds = kDefaultFuzzSeconds;
+  const Stopwatch clock;
+  const Run run(settings, options);
+  const std::vector<Finding> findings = run.tally.findings(FindingState::kConfirmed);
+  if (findings.empty() && run.tally.total().fuzzing.calls == 0 && !Deadline::interrupted()) {
+    throw UserError(
+        "no call could be made. Give it more --time, or wider --dtypes and --max-elements.");
+  }
+  if (settings.json) {
+    ordered_json document = tally_to_json(run.tally);
+    document["findings"] = findings_to_json(findings, run.workspace);
+    document["pending"] =
+        findings_to_json(run.tally.findings(FindingState::kPending), run.workspace);
+    document["interrupted"] = Deadline::interrupted();
+    print_json(document);
+  } else {
+    print_fuzz_summary(run.tally, run.workspace, clock.seconds());
+  }
+  return findings.empty() ? ExitStatus::kClean : ExitStatus::kFindings;
+}
+
+ExitStatus learn_command(const Settings& settings) {
+  CampaignOptions options = campaign_options_from(settings);
+  options.only_learns = true;
+  options.hunt.relearn = true;
+  const Run run(settings, options);
+  if (settings.json) {
+    print_json(tally_to_json(run.tally));
+  } else {
+    print_learn_summary(run.tally);
+  }
+  return ExitStatus::kClean;
+}
+
+ExitStatus rules_command(const Settings& settings) {
+  if (settings.check.empty() && settings.subjects.empty()) {
+    throw UserError("name an API, as in `tensorhound rules torch.gather`, or pass --check FILE.");
+  }
+  std::vector<RuleSet> sets;
+  if (settings.check.empty()) {
+    for (Subject& subject : subjects_with_rules(settings))
+      std::ranges::move(subject.rules, std::back_inserter(sets));
+  } else {
+    sets = checked_rules(settings.check);
+  }
+  if (settings.json) {
+    print_json(rules_to_json(sets));
+  } else if (settings.check.empty()) {
+    fmt::print("{}", to_rule_file(sets));
+  } else {
+    size_t rules = 0;
+    for (const RuleSet& set : sets) rules += set.rules.size();
+    fmt::print("{} is sound: {} for {}.\n", settings.check, counted(rules, "rule"),
+               counted(sets.size(), "signature"));
+  }
+  return ExitStatus::kClean;
+}
+
+ExitStatus sample_command(const Settings& settings) {
+  ordered_json calls = ordered_json::array();
+  for (const Subject& subject : subjects_with_rules(settings)) {
+    const std::string& api = subject.description.name;
+    CallMix mix(subject.rules, {}, subject.limits, settings.invalid_share.value_or(0),
+                stable_hash(api, settings.seed));
+    if (!mix.can_make_valid_calls()) {
+      throw UserError(
+          fmt::format("no call of {} within --dtypes and --max-elements obeys its rules. Widen "
+                      "those, or correct the rules.",
+                      api));
+    }
+    for (int64_t left = settings.count; left > 0 && !Deadline::interrupted(); --left) {
+      const auto [call, intent] = mix.next();
+      if (settings.json) {
+        calls.push_back(intended_call_to_json(call, intent));
+      } else {
+        fmt::print("{}", to_json_line(intended_call_to_json(call, intent)));
+      }
+    }
+  }
+  if (settings.json) print_json({{"calls", calls}});
+  return ExitStatus::kClean;
+}
+
+}  // namespace tensorhound

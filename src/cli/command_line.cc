@@ -1,0 +1,206 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+// One tensor of the widest dtype in the widest layout must fit the worker's shared memory.
+constexpr int64_t kLargestMaxElements = int64_t{1} << 22;
+
+CLI::Validator from_to(double least, double most) {
+  return {[=](const std::string& text) {
+            char* end = nullptr;
+            const double number = std::strtod(text.c_str(), &end);
+            const bool fits = !text.empty() && *end == '\0' && number >= least && number <= most;
+            return fits ? ""
+                        : fmt::format("'{}' is not a number from {:.0f} to {:.0f}",
+                                      printable(text, 40), least, most);
+          },
+          ""};
+}
+
+// Each use of the flag takes one word, so that it cannot swallow the targets after it.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
+                            std::vector<std::string>& values, const std::string& help) {
+  return command.add_option(flag, values, help)->allow_extra_args(false);
+}
+
+void add_common_flags(CLI::App& command, Settings& settings) {
+  command
+      .add_option("--python", settings.python,
+                  "The interpreter that holds the library (default: the active one)")
+      ->type_name("PATH");
+  command.add_option("--workspace", settings.workspace, "Where findings and rules are kept")
+      ->type_name("DIR")
+      ->capture_default_str();
+  command.add_flag("--json", settings.json, "Print one JSON document");
+  command
+      .add_option("--time", settings.time,
+                  "Time for the whole run: 90s, 10m, 8h (fuzz: 60s by default)")
+      ->type_name("DURATION");
+  command.add_option("--jobs", settings.jobs, "Parallel workers (default: one a core, up to 8)")
+      ->check(from_to(1, 1024));
+  command.add_option("--seed", settings.seed, "Seed of every random choice")
+      ->check(from_to(0, 0x1p64))
+      ->capture_default_str();
+  add_repeatable(command, "--import", settings.imports,
+                 "Import this first, to register custom operators")
+      ->type_name("MODULE");
+  command
+      .add_option("--memory", settings.memory_mib, "Memory that calls may take, beyond the import")
+      ->type_name("MIB")
+      ->check(from_to(16, 1 << 24))
+      ->capture_default_str();
+}
+
+void add_generation_flags(CLI::App& command, Settings& settings) {
+  add_repeatable(command, "--dtypes", settings.dtypes, "Only these dtypes, such as float32,int64")
+      ->delimiter(',')
+      ->type_name("LIST");
+  command.add_option("--max-elements", settings.max_elements, "Most elements of one tensor")
+      ->check(from_to(1, kLargestMaxElements))
+      ->capture_default_str();
+  command.add_flag("--allow-side-effects", settings.allow_side_effects,
+                   "Include APIs that touch files, the network, processes or global state");
+}
+
+void add_rules_flag(CLI::App& command, Settings& settings) {
+  add_repeatable(command, "--rules", settings.rule_files,
+                 "A rule file, which replaces the learned rules of its APIs")
+      ->type_name("FILE");
+}
+
+using Command = ExitStatus (*)(const Settings&);
+
+class Interface {
+ public:
+  Interface() {
+    app_.set_version_flag("--version", "tensorhound " TENSORHOUND_VERSION);
+    app_.footer(
+        "Exit status: 0 no findings, 1 findings, 2 wrong usage or set-up, 3 tensorhound itself "
+        "failed.");
+    app_.require_subcommand(0, 1);
+    define_fuzz();
+    define_rule_commands();
+    define_finding_commands();
+  }
+
+  ExitStatus run(int count, char** arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return ExitStatus::kClean;
+    } catch (const CLI::ParseError& error) {
+      throw UserError(explain(error));
+    }
+    if (chosen_ != nullptr) return chosen_(settings_);
+    fmt::print(stderr, "{}", app_.help());
+    return ExitStatus::kUsage;
+  }
+
+ private:
+  CLI::App& add(const std::string& name, Command command, const std::string& summary,
+                const std::string& example) {
+    CLI::App& added = *app_.add_subcommand(name, summary);
+    added.footer("Example: " + example)->callback([this, command] { chosen_ = command; });
+    add_common_flags(added, settings_);
+    return added;
+  }
+
+  void add_targets(CLI::App& command) {
+    command
+        .add_option("targets", settings_.subjects,
+                    "Dotted names, globs, modules, or @FILE with one name a line")
+        ->required();
+    add_generation_flags(command, settings_);
+  }
+
+  void define_fuzz() {
+    CLI::App& fuzz =
+        add("fuzz", fuzz_command, "Hunt for bugs: learn, generate, run, shrink, report",
+            "tensorhound fuzz torch.gather 'torch.linalg.*' --time 10m");
+    add_targets(fuzz);
+    add_rules_flag(fuzz, settings_);
+    fuzz.add_option("--calls", settings_.calls, "A repeatable budget of calls, in place of --time")
+        ->check(from_to(1, 1e15))
+        ->excludes("--time");
+    add_repeatable(fuzz, "--oracles", settings_.oracles, "What to check: crash")
+        ->delimiter(',')
+        ->type_name("LIST");
+    fuzz.add_option("--invalid-share", settings_.invalid_share,
+                    "Share of calls that are not meant to be valid (default 0.4)")
+        ->check(from_to(0, 1));
+    fuzz.add_option("--trace", settings_.trace,
+                    "Write every fuzzed call to this file, as JSON lines")
+        ->type_name("FILE");
+  }
+
+  void define_rule_commands() {
+    add_targets(add("learn", learn_command, "Learn input rules afresh and store them",
+                    "tensorhound learn torch.nn.functional --time 20m"));
+
+    CLI::App& rules = add("rules", rules_command, "Show an API's rules, or check a rule file",
+                          "tensorhound rules torch.gather > gather.rules");
+    rules.add_option("api", settings_.subjects, "The API; its rules are learned first if need be");
+    rules.add_option("--check", settings_.check, "Check this rule file instead")->type_name("FILE");
+    add_generation_flags(rules, settings_);
+    add_rules_flag(rules, settings_);
+
+    CLI::App& sample = add("sample", sample_command, "Print generated calls as JSON lines",
+                           "tensorhound sample torch.matmul --count 100");
+    sample.add_option("api", settings_.subjects, "The API; its rules are learned first if need be")
+        ->required();
+    sample.add_option("-n,--count,--calls", settings_.count, "How many calls")
+        ->check(from_to(0, 1e15))
+        ->capture_default_str();
+    sample
+        .add_option("--invalid-share", settings_.invalid_share,
+                    "Share of calls that are not meant to be valid (default 0)")
+        ->check(from_to(0, 1));
+    add_generation_flags(sample, settings_);
+    add_rules_flag(sample, settings_);
+  }
+
+  void define_finding_commands() {
+    add("findings", findings_command, "List the findings in the workspace",
+        "tensorhound findings --json")
+        .add_flag("--all", settings_.all,
+                  "Include fixed findings, and failures that did not reproduce");
+    add("replay", replay_command, "Run findings' scripts again, confined",
+        "tensorhound replay 3fa1 --python nightly/bin/python")
+        .add_option("ids", settings_.subjects,
+                    "Ids, or their first letters (default: all open findings)");
+  }
+
+  std::string explain(const CLI::ParseError& error) const {
+    const std::vector<CLI::App*> parsed = app_.get_subcommands();
+    const CLI::App& scope = parsed.empty() ? app_ : *parsed.front();
+    const std::string help =
+        fmt::format("See `tensorhound {}--help`.", parsed.empty() ? "" : scope.get_name() + " ");
+    const std::vector<std::string> unknown = app_.remaining(true);
+    if (unknown.empty()) return fmt::format("{}. {}", printable(error.what(), 300), help);
+    std::vector<std::string> known;
+    for (const CLI::Option* option : scope.get_options()) known.push_back(option->get_name());
+    for (const CLI::App* command : scope.get_subcommands({})) known.push_back(command->get_name());
+    return fmt::format("'{}' is not known here.{} {}", printable(unknown.front(), 80),
+                       did_you_mean(unknown.front(), known), help);
+  }
+
+  CLI::App app_{"A bug hunter for deep-learning libraries.", "tensorhound"};
+  Settings settings_;
+  Command chosen_ = nullptr;
+};
+
+}  // namespace
+
+ExitStatus run_command_line(int count, char** arguments) {
+  return Interface().run(count, arguments);
+}
+
+}  // namespace tensorhound

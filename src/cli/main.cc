@@ -1,0 +1,41 @@
+#include <csignal>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "support/error.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr int kInterruptedStatus = 128 + SIGINT;
+
+// The first signal ends the run with its summary; a second one ends it at once.
+void stop_on_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { Deadline::interrupt(); };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+int run(int count, char** arguments) {
+  stop_on_signals();
+  try {
+    return static_cast<int>(run_command_line(count, arguments));
+  } catch (const Interrupted&) {
+    std::cerr << "tensorhound: interrupted\n";
+    return kInterruptedStatus;
+  } catch (const UserError& error) {
+    std::cerr << "tensorhound: " << error.what() << "\n";
+    return static_cast<int>(ExitStatus::kUsage);
+  } catch (const std::exception& error) {
+    std::cerr << "tensorhound failed: " << error.what()
+              << "\nThis is a bug in tensorhound; please report it. What it had found is in the "
+                 "workspace.\n";
+    return static_cast<int>(ExitStatus::kInternal);
+  }
+}
+
+}  // namespace
+}  // namespace tensorhound
+
+int main(int count, char** arguments) { return tensorhound::run(count, arguments); }

@@ -1,0 +1,163 @@
+#include "cli/output.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using nlohmann::ordered_json;
+
+constexpr size_t kMostTableRows = 30;
+constexpr size_t kMostNamesPerReason = 8;
+
+std::string dump(const ordered_json& value, int indent) {
+  return value.dump(indent, ' ', false, ordered_json::error_handler_t::replace);
+}
+
+std::string short_path(const std::filesystem::path& path) {
+  const std::string relative = path.lexically_proximate(std::filesystem::current_path());
+  return relative.starts_with("..") ? path.string() : relative;
+}
+
+size_t name_width(const Tally& tally) {
+  size_t width = 3;
+  for (const ApiTally& api : tally.apis()) width = std::max(width, api.name.size());
+  return width;
+}
+
+void print_skipped(const Tally& tally) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const ApiSkipped& skipped : tally.skipped())
+    by_reason[skipped.reason].push_back(skipped.api);
+  for (auto& [reason, apis] : by_reason) {
+    if (const size_t count = apis.size(); count > kMostNamesPerReason) {
+      apis.resize(kMostNamesPerReason);
+      apis.push_back(fmt::format("and {} more", count - kMostNamesPerReason));
+    }
+    fmt::print("Skipped {}: {}\n", fmt::join(apis, ", "), reason);
+  }
+}
+
+void print_api_table(const Tally& tally) {
+  const size_t width = name_width(tally);
+  fmt::print("{:{}}  {:>11}  {:>8}  {:>6}  {:>13}  {:>5}\n", "API", width, "calls", "calls/s",
+             "valid", "in valid mode", "rules");
+  for (const ApiTally& api : tally.apis()) {
+    const double rate = api.seconds > 0 ? static_cast<double>(api.fuzzing.calls) / api.seconds : 0;
+    fmt::print("{:{}}  {:>11}  {:>8}  {:>5.0f}%  {:>13}  {:>5}\n", api.name, width,
+               with_commas(api.fuzzing.calls), with_commas(static_cast<uint64_t>(rate)),
+               api.fuzzing.percent_accepted(),
+               api.meant_valid.calls == 0
+                   ? "-"
+                   : fmt::format("{:.1f}%", api.meant_valid.percent_accepted()),
+               api.rules);
+  }
+  fmt::print("\n");
+}
+
+}  // namespace
+
+std::string to_json_line(const ordered_json& value) { return dump(value, -1) + "\n"; }
+
+void print_json(const ordered_json& fields) {
+  ordered_json document = {{"format", kJsonFormatVersion}};
+  document.update(fields);
+  fmt::print("{}\n", dump(document, 2));
+}
+
+ordered_json findings_to_json(const std::vector<Finding>& findings, const Workspace& workspace) {
+  ordered_json list = ordered_json::array();
+  for (const Finding& finding : findings) {
+    list.push_back({{"id", finding.id},
+                    {"api", finding.api},
+                    {"kind", finding.kind},
+                    {"oracle", finding.oracle},
+                    {"input", finding.input},
+                    {"reproducer", workspace.reproducer(finding).string()},
+                    {"state", name_of(finding.state)},
+                    {"symptom", finding.symptom},
+                    {"title", finding.title},
+                    {"stack", finding.stack},
+                    {"library", finding.library},
+                    {"fingerprint", finding.fingerprint}});
+  }
+  return list;
+}
+
+ordered_json tally_to_json(const Tally& tally) {
+  ordered_json result = {{"apis", ordered_json::array()}, {"skipped", ordered_json::array()}};
+  for (const ApiTally& api : tally.apis()) {
+    result["apis"].push_back(
+        {{"name", api.name},
+         {"calls", api.fuzzing.calls},
+         {"valid_calls", api.fuzzing.accepted},
+         {"seconds", api.seconds},
+         {"valid_mode",
+          {{"calls", api.meant_valid.calls}, {"valid_calls", api.meant_valid.accepted}}},
+         {"learning",
+          {{"source", api.rules_source},
+           {"rules", api.rules},
+           {"calls", api.learning_calls},
+           {"seconds", api.learning_seconds},
+           {"problem", api.problem}}}});
+  }
+  for (const ApiSkipped& skipped : tally.skipped()) {
+    result["skipped"].push_back({{"name", skipped.api}, {"reason", skipped.reason}});
+  }
+  return result;
+}
+
+void print_findings(const std::vector<Finding>& findings, const Workspace& workspace) {
+  for (const Finding& finding : findings) {
+    const std::string state = finding.state == FindingState::kConfirmed
+                                  ? ""
+                                  : fmt::format(", {}", name_of(finding.state));
+    fmt::print("{}  {}  ({}, {} input{})\n          {}\n          {}\n", finding.id, finding.api,
+               finding.kind, finding.input, state, printable(finding.title, 110),
+               short_path(workspace.reproducer(finding)));
+  }
+}
+
+void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double seconds) {
+  if (tally.apis().size() <= kMostTableRows) print_api_table(tally);
+  print_skipped(tally);
+  const std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
+  const CallCount& calls = tally.total().fuzzing;
+  fmt::print("{} from {} ({:.0f}% valid) to {} in {:.0f} s.\n", counted(findings.size(), "finding"),
+             counted(calls.calls, "call"), calls.percent_accepted(),
+             counted(tally.apis().size(), "API"), seconds);
+  if (!findings.empty()) {
+    fmt::print("\n");
+    print_findings(findings, workspace);
+    fmt::print(
+        "\nRun a script with Python to see its bug, or confined with `tensorhound replay ID`.\n");
+  }
+  const auto mention = [&](FindingState state, std::string_view what) {
+    if (const size_t count = tally.findings(state).size())
+      fmt::print("{} {}.\n", counted(count, "failure"), what);
+  };
+  mention(FindingState::kFixed, "from earlier runs did not occur again, and now counts as fixed");
+  mention(FindingState::kPending, "could not be confirmed in time; the next run takes that up");
+  mention(FindingState::kUnreproduced,
+          "did not recur reliably in a fresh process; see `tensorhound findings --all`");
+}
+
+void print_learn_summary(const Tally& tally) {
+  for (const ApiTally& api : tally.apis()) {
+    fmt::print("{:{}}  {} from {} in {:.1f} s{}\n", api.name, name_width(tally),
+               counted(api.rules, "rule"), counted(api.learning_calls, "call"),
+               api.learning_seconds, api.problem.empty() ? "" : "; " + api.problem);
+  }
+  print_skipped(tally);
+  if (const size_t count = tally.findings(FindingState::kPending).size()) {
+    fmt::print("Learning met {}; `tensorhound fuzz` on the same targets confirms what it met.\n",
+               counted(count, "failure"));
+  }
+}
+
+}  // namespace tensorhound

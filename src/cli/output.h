@@ -1,0 +1,25 @@
+// Results on standard output, as text for people and as JSON for scripts.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "fuzz/tally.h"
+#include "store/workspace.h"
+
+namespace tensorhound {
+
+inline constexpr int kJsonFormatVersion = 1;
+
+// Adds the format's version.
+void print_json(const nlohmann::ordered_json& fields);
+std::string to_json_line(const nlohmann::ordered_json& value);
+
+nlohmann::ordered_json findings_to_json(const std::vector<Finding>& findings,
+                                        const Workspace& workspace);
+nlohmann::ordered_json tally_to_json(const Tally& tally);
+
+void print_findings(const std::vector<Finding>& findings, const Workspace& workspace);
+void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double seconds);
+void print_learn_summary(const Tally& tally);
+
+}  // namespace tensorhound

@@ -1,0 +1,45 @@
+// The command line after parsing, and its conversion to what the engine takes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fuzz/campaign.h"
+
+namespace tensorhound {
+
+enum class ExitStatus : uint8_t { kClean = 0, kFindings = 1, kUsage = 2, kInternal = 3 };
+
+struct Settings {
+  std::vector<std::string> subjects;  // targets, an API or ids, by command
+  std::string python;
+  std::string workspace = ".tensorhound";
+  std::vector<std::string> imports;
+  bool json = false;
+  std::optional<std::string> time;
+  std::optional<int64_t> calls;
+  int jobs = 0;  // one a core
+  uint64_t seed = 0;
+  std::vector<std::string> oracles;
+  std::vector<std::string> dtypes;
+  int64_t max_elements = 4096;
+  int64_t memory_mib = 1024;
+  std::optional<double> invalid_share;
+  std::vector<std::string> rule_files;
+  bool allow_side_effects = false;
+  std::string trace;
+  std::string check;
+  int64_t count = 10;
+  bool all = false;
+};
+
+// "90s", "10m", "8h" or "1h30m", in seconds.
+double parse_duration(const std::string& text);
+
+// These check what they read, and start nothing.
+std::vector<RuleSet> read_rule_file(const std::string& path);
+WorkerOptions worker_options_from(const Settings& settings);
+CampaignOptions campaign_options_from(const Settings& settings);
+
+}  // namespace tensorhound

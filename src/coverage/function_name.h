@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tensorhound {
+
+// The function that a person would name for a demangled symbol: no return type, template arguments,
+// parameters or clone suffix. A lambda, and a template instantiated over one, belong to the
+// function that wrote the lambda.
+std::string function_name(std::string_view demangled);
+
+}  // namespace tensorhound

@@ -1,0 +1,103 @@
+#include "execute/introspection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "call/call_json.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using nlohmann::json;
+
+Library read_library(const json& facts) {
+  const json& dialect = facts.at("dialect");
+  Library library{
+      .name = facts.at("name"),
+      .version = facts.at("version"),
+      .dtypes = {},
+      .dialect = {dialect.at("import_line"), dialect.at("dtype"), dialect.at("literal"),
+                  dialect.at("constant"), dialect.at("view"), dialect.value("quantized", "")},
+      .assert_markers = facts.at("assert_markers"),
+      .memory_markers = facts.at("memory_markers"),
+      .constants = facts.at("constants")};
+  for (const std::string name : facts.at("dtypes")) {
+    if (const auto dtype = dtype_named(name)) library.dtypes.push_back(*dtype);
+  }
+  std::ranges::sort(library.dtypes);
+  return library;
+}
+
+ParameterDescription read_parameter(const json& facts) {
+  static const std::map<std::string, Passing> passings = {{"positional", Passing::kPositionalOnly},
+                                                          {"either", Passing::kEither},
+                                                          {"variadic", Passing::kVariadic},
+                                                          {"keyword", Passing::kKeywordOnly}};
+  return {
+      {.name = facts.at("name"),
+       .passing = passings.at(facts.at("passing")),
+       .is_optional = facts.at("optional"),
+       .default_value = facts.contains("default") ? value_from_json(facts["default"]) : Value()},
+      facts.at("hints")};
+}
+
+std::vector<std::string> setup_lines(const json& reply, const Library& library,
+                                     const std::vector<std::string>& imports) {
+  std::vector<std::string> lines;
+  if (!reply.at("folders").empty()) lines.emplace_back("import sys");
+  for (const std::string folder : reply.at("folders")) {
+    lines.push_back(fmt::format("sys.path.append({})", quote(folder)));
+  }
+  lines.push_back(library.dialect.import_line);
+  std::vector<std::string> modules = imports;
+  modules.push_back(reply.at("module"));
+  for (const std::string& module : modules) {
+    if (is_dotted_name(module) && std::ranges::find(lines, "import " + module) == lines.end()) {
+      lines.push_back("import " + module);
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+Survey survey(Worker& worker, const std::string& name) {
+  const json reply = worker.ask({{"survey", name}});
+  if (reply.contains("error")) {
+    throw UserError(fmt::format(
+        "{} cannot import {} ({}). Install it there, or choose another interpreter with --python.",
+        worker.options().python.string(), name, printable(reply.value("error", ""), 300)));
+  }
+  return {reply.at("name"), reply.at("is_missing"), reply.at("is_api"), reply.at("members"),
+          reply.at("apis")};
+}
+
+ApiDescription describe(Worker& worker, const std::string& api) {
+  const json reply = worker.ask({{"describe", api}});
+  if (reply.contains("error")) {
+    throw UserError("cannot be inspected: " + printable(reply.value("error", ""), 300));
+  }
+  ApiDescription description{.name = api,
+                             .version = reply.at("version"),
+                             .doc = reply.at("doc"),
+                             .overloads = {},
+                             .setup_lines = {},
+                             .library = read_library(reply.at("library"))};
+  description.setup_lines = setup_lines(reply, description.library, worker.options().imports);
+  for (const json& facts : reply.at("overloads")) {
+    OverloadDescription& overload = description.overloads.emplace_back();
+    for (const json& parameter : facts.at("parameters")) {
+      overload.parameters.push_back(read_parameter(parameter));
+    }
+    if (facts.contains("constructor_arity")) {
+      overload.constructor_arity = facts["constructor_arity"].get<size_t>();
+    }
+  }
+  return description;
+}
+
+}  // namespace tensorhound

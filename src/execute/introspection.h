@@ -1,0 +1,25 @@
+// Questions about the installed library, answered by a worker.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "call/description.h"
+#include "execute/worker.h"
+
+namespace tensorhound {
+
+// What a dotted name is or, where it is missing, the longest prefix of it that exists.
+struct Survey {
+  std::string name;
+  bool is_missing = false;
+  bool is_api = false;
+  std::vector<std::string> members;
+  std::vector<std::string> apis;  // the members that can be called and belong to the package
+};
+
+// Both throw UserError where the library fails to answer.
+Survey survey(Worker& worker, const std::string& name);
+ApiDescription describe(Worker& worker, const std::string& api);
+
+}  // namespace tensorhound

@@ -1,0 +1,62 @@
+// What the engine and the worker exchange. python/tensorhound/worker/channel.py is the other end.
+//
+// The worker is a parent, which imports the library and never runs an operator, and one forked
+// child at a time, which runs calls.
+//
+//  1. Descriptor 3 is the parent's control socket, one JSON object a packet. The engine sends the
+//     settings; the parent imports and answers {"ready"} or {"cannot_import"}.
+//  2. The engine sends {"fork"}. When that child is gone, by itself or after {"stop"}, the parent
+//     answers {"ended": wait status}.
+//  3. Descriptor 5 is shared memory. The engine writes a request there: a JSON header line, then
+//  one
+//     line a call, with the tensors' bytes in an area of their own. It rings descriptor 4.
+//  4. The child stores each call's index before it runs it, and appends a reply line for each call
+//     that does not simply return. Both outlive a crash, which is how a death is pinned on its
+//     call. It rings back when the request is done.
+//
+// Fuzzed code can scribble over all of it, so nothing read from there is trusted.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+
+#include "call/call.h"
+#include "crash_record.h"
+#include "execute/jailed_process.h"
+#include "execute/outcome.h"
+
+namespace tensorhound {
+
+class SharedMemory {
+ public:
+  SharedMemory();
+  SharedMemory(const SharedMemory&) = delete;
+  SharedMemory& operator=(const SharedMemory&) = delete;
+  ~SharedMemory();
+
+  int descriptor() const { return file_.number(); }
+  static nlohmann::json offsets();
+
+  void write_request(std::string_view text);
+  // Writes as many calls as fit, and returns how many: none if the first is too large by itself.
+  size_t write_calls(std::span<const Call> calls);
+
+  // -1 before the first call, and the number of calls after the last.
+  int64_t current_call() const;
+  // Changes while a call imports modules.
+  int64_t heartbeat() const;
+  std::string_view reply() const;
+
+  // Fills in the calls that did not simply return.
+  void read_outcomes(std::span<Outcome> outcomes) const;
+  // Adds what the agent recorded as the child died.
+  void read_crash(Outcome& outcome) const;
+
+ private:
+  struct Layout;
+  Descriptor file_;
+  Layout* memory_;
+};
+
+}  // namespace tensorhound

@@ -1,0 +1,264 @@
+#include "execute/worker.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using nlohmann::json;
+
+constexpr double kImportSeconds = 300;
+constexpr double kQuestionSeconds = 60;
+constexpr double kStopSeconds = 5;
+constexpr double kPollSeconds = 0.05;
+constexpr size_t kOutputBytesPerCall = size_t{4} << 20;
+// Bounds what leaks in the library can add up to.
+constexpr size_t kCallsPerChild = 500'000;
+// A script also pays for the import, and for a thread stack a core.
+constexpr uint64_t kScriptImportBytes = uint64_t{8} << 30;
+
+Outcome from_wait_status(int status, const std::string& output) {
+  const bool signalled = WIFSIGNALED(status);
+  return {.status = signalled ? Status::kSignalled : Status::kExited,
+          .message = output,
+          .code = signalled ? WTERMSIG(status) : WEXITSTATUS(status)};
+}
+
+bool is_program(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+}
+
+std::optional<std::filesystem::path> find_on_path(const std::string& name) {
+  const char* search_path = std::getenv("PATH");
+  for (const std::string& folder : split(search_path != nullptr ? search_path : "", ':')) {
+    if (is_program(std::filesystem::path(folder) / name))
+      return std::filesystem::path(folder) / name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::filesystem::path find_interpreter(const std::string& flag) {
+  std::optional<std::filesystem::path> found;
+  if (flag.empty()) {
+    found = find_on_path("python3");
+    if (!found) found = find_on_path("python");
+  } else if (contains(flag, "/")) {
+    if (is_program(flag)) found = flag;
+  } else {
+    found = find_on_path(flag);
+  }
+  // Links are left alone: a virtual environment's interpreter is one.
+  if (found) return std::filesystem::absolute(*found);
+  throw UserError(fmt::format(
+      "there is no Python interpreter {}. Pass --python with the one that holds the library, such "
+      "as .venv/bin/python.",
+      flag.empty() ? "on PATH" : "at " + flag));
+}
+
+struct Worker::Parent {
+  std::pair<Descriptor, Descriptor> control = make_socket_pair();
+  std::pair<Descriptor, Descriptor> doorbell = make_socket_pair();
+  JailedProcess process;
+
+  Parent(const WorkerOptions& options, int memory)
+      : process(
+            {.command = {options.python, helper_path("worker/__main__.py")},
+             // One thread a child, since jobs are the unit of parallelism and pools do not fork.
+             .environment = {"OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
+                             "PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1",
+                             "LIBC_FATAL_STDERR_=1"},
+             .descriptors = {control.second.number(), doorbell.second.number(), memory}}) {}
+
+  void tell(const json& message) const {
+    const std::string text = message.dump(-1, ' ', false, json::error_handler_t::replace);
+    send(control.first.number(), text.data(), text.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  }
+
+  // Not an object if nothing came in time.
+  json hear(double seconds) {
+    const Stopwatch clock;
+    while (!process.wait({control.first.number()}, kPollSeconds)) {
+      if (process.wait_status() || clock.seconds() > seconds || Deadline::interrupted()) return {};
+    }
+    std::array<char, 8192> packet{};
+    recv(control.first.number(), packet.data(), packet.size() - 1, MSG_DONTWAIT);
+    return json::parse(packet.data(), nullptr, false);
+  }
+
+  void drain_doorbell() const {
+    char ring = 0;
+    while (recv(doorbell.first.number(), &ring, 1, MSG_DONTWAIT) > 0) {
+    }
+  }
+};
+
+Worker::Worker(WorkerOptions options) : options_(std::move(options)) {}
+Worker::~Worker() = default;
+
+Worker::Parent& Worker::parent() {
+  if (parent_) return *parent_;
+  auto started = std::make_unique<Parent>(options_, memory_.descriptor());
+  started->tell({{"offsets", SharedMemory::offsets()},
+                 {"agent", helper_path("agent.so")},
+                 {"folder", std::filesystem::current_path()},
+                 {"imports", options_.imports},
+                 {"targets", options_.targets},
+                 {"memory_bytes", options_.memory_bytes},
+                 {"watch_side_effects", options_.watch_side_effects}});
+  const json answer = started->hear(kImportSeconds);
+  if (Deadline::interrupted()) throw Interrupted();
+  if (answer.contains("cannot_import")) {
+    throw UserError(fmt::format(
+        "{} cannot import {} ({}). Install it there, or choose another interpreter with --python.",
+        options_.python.string(), answer.value("cannot_import", ""),
+        printable(answer.value("error", ""), 300)));
+  }
+  if (!answer.contains("ready")) {
+    const std::string& output = started->process.last_output();
+    throw UserError(fmt::format(
+        "{} did not get as far as importing the library. Check that it is Python 3.8 or later and "
+        "that the import works there. Its last output: {}",
+        options_.python.string(),
+        output.empty()
+            ? "none"
+            : printable(output.substr(output.size() - std::min<size_t>(output.size(), 400)), 400)));
+  }
+  parent_ = std::move(started);
+  return *parent_;
+}
+
+Confinement Worker::confinement() { return parent().process.confinement(); }
+
+Outcome Worker::await_end() {
+  const json answer = parent_->hear(kStopSeconds);
+  const bool parent_lives = answer.contains("ended") && answer["ended"].is_number_integer();
+  Outcome outcome = from_wait_status(parent_lives ? answer["ended"].get<int>() : SIGKILL,
+                                     parent_->process.last_output());
+  has_child_ = false;
+  parent_->drain_doorbell();
+  if (!parent_lives) parent_.reset();
+  memory_.read_crash(outcome);
+  return outcome;
+}
+
+Outcome Worker::stop_child(Status reason) {
+  parent_->tell({{"stop", true}, {"wants_stack", reason == Status::kTimedOut}});
+  Outcome outcome = await_end();
+  outcome.status = reason;
+  outcome.code = 0;
+  return outcome;
+}
+
+void Worker::forget_state() {
+  if (has_child_) stop_child(Status::kNotRun);
+}
+
+std::optional<Outcome> Worker::serve_request(const RunLimits& limits) {
+  JailedProcess& process = parent().process;
+  if (!has_child_) {
+    parent_->tell({{"fork", true}});
+    has_child_ = true;
+    calls_by_child_ = 0;
+  }
+  const int doorbell = parent_->doorbell.first.number();
+  process.clear_output();
+  send(doorbell, "!", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+
+  std::pair<int64_t, int64_t> progress = {-1, memory_.heartbeat()};
+  Stopwatch since_progress;
+  size_t output_at_progress = 0;
+  for (;;) {
+    const auto ready = process.wait({doorbell, parent_->control.first.number()}, kPollSeconds);
+    if (ready == doorbell) {
+      parent_->drain_doorbell();
+      return std::nullopt;
+    }
+    if (ready || process.wait_status()) return await_end();
+    if (const std::pair now = {memory_.current_call(), memory_.heartbeat()}; now != progress) {
+      progress = now;
+      since_progress = {};
+      output_at_progress = process.output_bytes();
+    }
+    const double patience = progress.first < 0 ? kQuestionSeconds : limits.seconds_per_call;
+    if (process.output_bytes() - output_at_progress > kOutputBytesPerCall) {
+      return stop_child(Status::kFlooded);
+    }
+    if (since_progress.seconds() > patience) return stop_child(Status::kTimedOut);
+    if (limits.deadline.passed()) return stop_child(Status::kNotRun);
+  }
+}
+
+std::vector<Outcome> Worker::run(std::span<const Call> calls, const RunLimits& limits) {
+  std::vector<Outcome> outcomes;
+  int deaths_between_calls = 0;
+  while (outcomes.size() < calls.size() && !limits.deadline.passed()) {
+    if (calls_by_child_ > kCallsPerChild) forget_state();
+    const size_t first = outcomes.size();
+    const size_t count = memory_.write_calls(calls.subspan(first));
+    if (count == 0) {
+      outcomes.push_back({.status = Status::kUnbuildable, .message = "the tensors are too large"});
+      continue;
+    }
+    const std::optional<Outcome> death = serve_request(limits);
+    calls_by_child_ += count;
+    const int64_t current = death ? memory_.current_call() : static_cast<int64_t>(count);
+    const auto finished =
+        static_cast<size_t>(std::clamp<int64_t>(current, 0, static_cast<int64_t>(count)));
+    const bool died_in_a_call =
+        death && death->status != Status::kNotRun && current >= 0 && finished < count;
+    outcomes.resize(first + finished + (died_in_a_call ? 1 : 0));
+    memory_.read_outcomes(std::span(outcomes).subspan(first));
+    if (died_in_a_call) {
+      outcomes.back() = *death;
+      if (limits.stop_at_death) break;
+    } else if (death && finished == 0 && ++deaths_between_calls == 3) {
+      throw UserError(fmt::format("the worker dies before it can call {}. Its last output: {}",
+                                  calls.front().signature->api, printable(death->message, 1000)));
+    }
+  }
+  return outcomes;
+}
+
+json Worker::ask(const json& question) {
+  memory_.write_request(question.dump(-1, ' ', false, json::error_handler_t::replace));
+  const std::optional<Outcome> death = serve_request({});
+  if (Deadline::interrupted()) throw Interrupted();
+  json reply = json::parse(memory_.reply(), nullptr, false);
+  if (death || !reply.is_object()) return {{"error", "the interpreter died while it looked"}};
+  return reply;
+}
+
+Outcome Worker::run_script(const std::string& source, const Deadline& deadline) {
+  const Descriptor file(memfd_create("script", MFD_CLOEXEC));
+  if (pwrite(file.number(), source.data(), source.size(), 0) != std::ssize(source)) {
+    throw std::system_error(errno, std::generic_category(), "passing a script");
+  }
+  JailedProcess process({.command = {options_.python, "/proc/self/fd/3"},
+                         .environment = {"PYTHONDONTWRITEBYTECODE=1", "LIBC_FATAL_STDERR_=1"},
+                         .descriptors = {file.number()},
+                         .memory_bytes = options_.memory_bytes + kScriptImportBytes});
+  while (!deadline.passed() && process.output_bytes() <= kOutputBytesPerCall) {
+    process.wait({}, kPollSeconds);
+    if (const std::optional<int> status = process.wait_status()) {
+      return *status == 0 ? Outcome{.message = process.last_output()}
+                          : from_wait_status(*status, process.last_output());
+    }
+  }
+  return {.status = deadline.passed() ? Status::kNotRun : Status::kFlooded,
+          .message = process.last_output()};
+}
+
+}  // namespace tensorhound

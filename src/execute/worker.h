@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+
+#include "execute/executor.h"
+#include "execute/protocol.h"
+
+namespace tensorhound {
+
+struct WorkerOptions {
+  std::filesystem::path python;
+  std::vector<std::string> imports{};         // must import
+  std::vector<std::string> targets{};         // imported ahead of the first fork, where they exist
+  uint64_t memory_bytes = uint64_t{1} << 30;  // for a child, beyond what the imports take
+  bool watch_side_effects = true;
+};
+
+// The interpreter that a --python flag names, or the active one where that is empty.
+std::filesystem::path find_interpreter(const std::string& flag);
+
+// Runs calls in the library's interpreter, as execute/protocol.h describes. It starts on first use,
+// and starts again if fuzzed code kills it.
+class Worker : public Executor {
+ public:
+  explicit Worker(WorkerOptions options);
+  ~Worker() override;
+
+  std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override;
+  void forget_state() override;
+  Outcome run_script(const std::string& source, const Deadline& deadline) override;
+
+  // Asks a child about the library. The reply has "error" where that failed.
+  nlohmann::json ask(const nlohmann::json& question);
+
+  Confinement confinement();
+  const WorkerOptions& options() const { return options_; }
+
+ private:
+  struct Parent;
+
+  Parent& parent();
+  // Has the child serve the request in shared memory. Gives an outcome if the child did not
+  // survive.
+  std::optional<Outcome> serve_request(const RunLimits& limits);
+  Outcome await_end();
+  Outcome stop_child(Status reason);
+
+  WorkerOptions options_;
+  SharedMemory memory_;
+  std::unique_ptr<Parent> parent_;
+  bool has_child_ = false;
+  size_t calls_by_child_ = 0;
+};
+
+}  // namespace tensorhound

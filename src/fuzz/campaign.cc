@@ -1,0 +1,180 @@
+#include "fuzz/campaign.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "execute/introspection.h"
+#include "fuzz/schedule.h"
+#include "support/error.h"
+
+namespace tensorhound {
+namespace {
+
+// Of an API's turn; what learning does not need goes to fuzzing.
+constexpr double kLearningShare = 0.6;
+// For APIs so slow that learning's budget of calls would take all day.
+constexpr double kLongestLearningSeconds = 120;
+// Enough to confirm a hang that was found in the last moment.
+constexpr double kGraceSeconds = 15;
+
+WorkerOptions worker_options(const CampaignOptions& options) {
+  WorkerOptions worker = options.worker;
+  for (const Target& target : options.targets) {
+    // One name a namespace is enough to get it imported.
+    const std::string prefix = target.fixed_prefix();
+    const auto same_namespace = [&](const std::string& known) {
+      return target.is_from_list &&
+             known.substr(0, known.rfind('.')) == prefix.substr(0, prefix.rfind('.'));
+    };
+    if (std::ranges::none_of(worker.targets, same_namespace)) worker.targets.push_back(prefix);
+  }
+  return worker;
+}
+
+void warn_of_gaps(Confinement confinement, EventStream& events) {
+  if (!confinement.files) {
+    events.emit(
+        Warned{"this kernel offers no Landlock, so fuzzed code can write outside its scratch "
+               "folder; run in a container"});
+  }
+  if (!confinement.network) {
+    events.emit(
+        Warned{"this kernel offers no seccomp, so fuzzed code can use the network; run in a "
+               "container without one"});
+  }
+}
+
+class Campaign {
+ public:
+  Campaign(const CampaignOptions& options, Workspace& workspace, EventStream& events)
+      : options_(options),
+        events_(events),
+        ledger_(workspace, events),
+        context_{options.hunt, workspace, ledger_, events,
+                 options.seconds ? ConfirmationTime{Deadline(*options.seconds),
+                                                    Deadline(*options.seconds + kGraceSeconds)}
+                                 : ConfirmationTime{}} {}
+
+  std::vector<Subject> run() {
+    Worker first(worker_options(options_));
+    warn_of_gaps(first.confinement(), events_);
+    apis_ = expand_targets(options_.targets, first, events_);
+    subjects_.resize(apis_.size());
+    events_.emit(RunStarted{apis_.size()});
+
+    const bool fills_time = options_.seconds && !options_.only_learns;
+    const size_t jobs =
+        fills_time ? options_.jobs : std::clamp<size_t>(apis_.size(), 1, options_.jobs);
+    Schedule schedule(apis_.size(), jobs, context_.end.shrinking, fills_time);
+    {
+      std::vector<std::jthread> threads;
+      for (size_t job = 1; job < jobs; ++job) {
+        threads.emplace_back([&] {
+          guarded([&] {
+            Worker own(first.options());
+            own.confinement();  // imports now, while the first job learns
+            work(own, schedule);
+          });
+        });
+      }
+      guarded([&] { work(first, schedule); });
+    }
+    if (failure_) std::rethrow_exception(failure_);
+    for (size_t index = schedule.first_unstarted(); index < apis_.size(); ++index)
+      leave_unstarted(apis_[index]);
+
+    std::vector<Subject> tested;
+    for (std::optional<Subject>& subject : subjects_) {
+      if (subject) tested.push_back(std::move(*subject));
+    }
+    return tested;
+  }
+
+ private:
+  // The first failure stops all jobs, and is thrown once they have ended.
+  template <typename Job>
+  void guarded(const Job& job) {
+    try {
+      job();
+    } catch (const Interrupted&) {
+      return;
+    } catch (...) {
+      std::call_once(first_failure_, [&] { failure_ = std::current_exception(); });
+      Deadline::interrupt();
+    }
+  }
+
+  void work(Worker& worker, Schedule& schedule) {
+    while (const std::optional<Schedule::Turn> turn = schedule.next()) {
+      try {
+        take(*turn, worker, schedule);
+      } catch (const SideEffectSeen& effect) {
+        skip(turn->api,
+             fmt::format("was seen to be an API that {}; --allow-side-effects includes it",
+                         effect.what()),
+             schedule);
+      }
+      worker.forget_state();
+    }
+  }
+
+  void skip(size_t api, const std::string& reason, Schedule& schedule) {
+    schedule.drop(api);
+    events_.emit(ApiSkipped{apis_[api], reason});
+  }
+
+  void take(const Schedule::Turn& turn, Worker& worker, Schedule& schedule) {
+    std::optional<Subject>& subject = subjects_[turn.api];
+    if (turn.lane == 0) {
+      try {
+        subject = make_subject(describe(worker, apis_[turn.api]), options_.hunt,
+                               !options_.worker.watch_side_effects);
+      } catch (const UserError& reason) {
+        skip(turn.api, reason.what(), schedule);
+      }
+    }
+    if (!subject) return;
+    Hunt hunt(*subject, worker, context_);
+    if (turn.lane == 0) {
+      events_.emit(ApiStarted{apis_[turn.api]});
+      if (!options_.only_learns) hunt.resume_findings();
+      const double share = options_.only_learns ? 1 : kLearningShare;
+      subject->rules = hunt.obtain_rules(turn.deadline.within(
+          std::min(kLongestLearningSeconds, share * turn.deadline.seconds_left())));
+      schedule.mark_ready(turn.api);
+    }
+    if (!options_.only_learns) hunt.fuzz(turn.lane, turn.deadline, calls_for(turn.api));
+  }
+
+  std::optional<uint64_t> calls_for(size_t api) const {
+    if (!options_.calls) return std::nullopt;
+    return (*options_.calls / apis_.size()) + (api < *options_.calls % apis_.size() ? 1 : 0);
+  }
+
+  // Its stored findings were not seen to be fixed, so they still count.
+  void leave_unstarted(const std::string& api) {
+    events_.emit(ApiSkipped{api, "the run ended before its turn; give it more --time"});
+    for (const Finding& finding : context_.workspace.findings_reached_through(api)) {
+      if (finding.state == FindingState::kConfirmed) events_.emit(FindingUpdated{finding});
+    }
+  }
+
+  const CampaignOptions& options_;
+  EventStream& events_;
+  FindingLedger ledger_;
+  HuntContext context_;
+  std::vector<std::string> apis_;
+  std::vector<std::optional<Subject>> subjects_;
+  std::once_flag first_failure_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+std::vector<Subject> run_campaign(const CampaignOptions& options, Workspace& workspace,
+                                  EventStream& events) {
+  return Campaign(options, workspace, events).run();
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,24 @@
+// A whole run: targets to APIs, APIs to jobs. All that comes of it goes to the event stream.
+#pragma once
+
+#include "execute/worker.h"
+#include "fuzz/hunt.h"
+#include "fuzz/targets.h"
+
+namespace tensorhound {
+
+struct CampaignOptions {
+  std::vector<Target> targets;
+  WorkerOptions worker;
+  HuntOptions hunt;
+  size_t jobs = 1;
+  bool only_learns = false;
+  std::optional<double> seconds;
+  std::optional<uint64_t> calls;  // over all APIs
+};
+
+// Returns the APIs that were not skipped, with their rules.
+std::vector<Subject> run_campaign(const CampaignOptions& options, Workspace& workspace,
+                                  EventStream& events);
+
+}  // namespace tensorhound

@@ -1,0 +1,67 @@
+// The one stream of events. A campaign knows no output: displays and reports listen here.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <span>
+#include <variant>
+
+#include "execute/outcome.h"
+#include "generate/call_mix.h"
+#include "store/finding.h"
+
+namespace tensorhound {
+
+struct RunStarted {
+  size_t apis;
+};
+struct ApiStarted {
+  std::string api;
+};
+struct ApiSkipped {
+  std::string api;
+  std::string reason;
+};
+struct RulesObtained {
+  std::string api;
+  std::string source;  // "learned", "workspace" or "file"
+  const std::vector<RuleSet>& rules;
+  double seconds;
+  std::string problem;  // why there are none, or why they are incomplete
+};
+struct CallsRan {
+  std::string api;
+  std::span<const Call> calls;
+  std::span<const Outcome> outcomes;
+  std::span<const Intent> intents;  // empty while learning
+  double seconds;
+};
+// It is in the workspace by now.
+struct FindingUpdated {
+  const Finding& finding;
+};
+struct Warned {
+  std::string text;
+};
+
+using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, CallsRan,
+                           FindingUpdated, Warned>;
+
+// Any thread may emit. Listeners hear one event at a time and must not keep its references.
+class EventStream {
+ public:
+  void subscribe(std::function<void(const Event&)> listener) {
+    listeners_.push_back(std::move(listener));
+  }
+
+  void emit(const Event& event) {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& listener : listeners_) listener(event);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::function<void(const Event&)>> listeners_;
+};
+
+}  // namespace tensorhound

@@ -1,0 +1,42 @@
+// Decides which job looks into which failure, and keeps the workspace and the event stream in step.
+// All jobs of a run share one.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "fuzz/events.h"
+#include "store/workspace.h"
+
+namespace tensorhound {
+
+class FindingLedger {
+ public:
+  FindingLedger(Workspace& workspace, EventStream& events)
+      : workspace_(workspace), events_(events) {}
+
+  // True if the caller is now the one to look into this bug, and must record() what comes of it. A
+  // bug that would not reproduce gets a few more chances with other calls.
+  bool claim(const std::string& fingerprint, const std::string& api);
+
+  // Saves a claimed sighting at once. False if the workspace already holds the bug as confirmed,
+  // which this sighting shows it still is.
+  bool note(const Finding& finding);
+  void record(const Finding& finding);
+
+  const Workspace& workspace() const { return workspace_; }
+
+ private:
+  struct Entry {
+    int claims = 0;
+    bool is_open = true;
+    std::vector<std::string> apis;
+  };
+
+  Workspace& workspace_;
+  EventStream& events_;
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace tensorhound

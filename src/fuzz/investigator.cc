@@ -1,0 +1,73 @@
+#include "fuzz/investigator.h"
+
+#include <algorithm>
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kCallsThatMayBeToBlame = 200;
+constexpr double kShrinkSeconds = 4;
+
+}  // namespace
+
+void Investigator::report(Finding finding, std::span<const Call> history) {
+  if (!ledger_.claim(finding.fingerprint, api_.name)) return;
+  finding = make_suspect(std::move(finding), history.back(), api_).finding;
+  if (!ledger_.note(finding)) return;
+  history =
+      history.last(finding.kind == "crash" ? std::min(history.size(), kCallsThatMayBeToBlame) : 1);
+  queue_.push_back({std::move(finding), {history.begin(), history.end()}});
+}
+
+// Only a script that passes clears a finding: a run that proves nothing must not turn CI green.
+bool Investigator::still_fails(const Finding& finding, const Deadline& deadline) {
+  if (finding.api == api_.name) {
+    const auto again = isolate(std::array{stored_call(finding)}, api_, executor_, deadline);
+    if (again && again->finding.fingerprint == finding.fingerprint) return true;
+  }
+  return run_reproducer(finding, executor_, deadline).status != Status::kReturned;
+}
+
+void Investigator::resume(const Deadline& deadline) {
+  for (Finding& finding : ledger_.workspace().findings_reached_through(api_.name)) {
+    const bool is_own_pending = finding.state == FindingState::kPending && finding.api == api_.name;
+    if (!is_own_pending && finding.state != FindingState::kConfirmed) continue;
+    if (!ledger_.claim(finding.fingerprint, api_.name)) continue;
+    if (is_own_pending) {
+      queue_.push_back({finding, {stored_call(finding)}});
+    } else if (!still_fails(finding, deadline)) {
+      finding.state = FindingState::kFixed;
+    }
+    ledger_.record(finding);
+  }
+}
+
+void Investigator::work(const std::vector<RuleSet>& rules, const ConfirmationTime& time,
+                        bool with_hangs) {
+  std::ranges::stable_partition(queue_,
+                                [](const Case& open) { return open.finding.kind != "hang"; });
+  while (!queue_.empty() && (with_hangs || queue_.front().finding.kind != "hang") &&
+         !time.all.passed()) {
+    investigate(queue_.front(), rules, {time.shrinking.within(kShrinkSeconds), time.all});
+    queue_.pop_front();
+    executor_.forget_state();
+  }
+}
+
+void Investigator::investigate(const Case& open, const std::vector<RuleSet>& rules,
+                               const ConfirmationTime& time) {
+  const std::optional<Suspect> suspect = isolate(open.history, api_, executor_, time.all);
+  if (time.all.passed()) return;
+  if (!suspect || suspect->finding.fingerprint != open.finding.fingerprint) {
+    Finding dismissed = open.finding;
+    dismissed.state = FindingState::kUnreproduced;
+    ledger_.record(dismissed);
+    // By itself it may show as another bug.
+    if (!suspect || !ledger_.claim(suspect->finding.fingerprint, api_.name) ||
+        !ledger_.note(suspect->finding))
+      return;
+  }
+  ledger_.record(confirm(*suspect, api_, rules, executor_, time));
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,69 @@
+#include "fuzz/tally.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace tensorhound {
+
+ApiTally* Tally::find(const std::string& api) {
+  const auto found = std::ranges::find(apis_.rbegin(), apis_.rend(), api, &ApiTally::name);
+  return found == apis_.rend() ? nullptr : &*found;
+}
+
+void Tally::add_calls(const CallsRan& ran) {
+  for (ApiTally* tally : {find(ran.api), &total_}) {
+    if (tally == nullptr) continue;
+    if (ran.intents.empty()) {
+      tally->learning_calls += ran.outcomes.size();
+      continue;
+    }
+    tally->seconds += ran.seconds;
+    for (size_t index = 0; index < ran.outcomes.size(); ++index) {
+      const CallCount one{1, ran.outcomes[index].status == Status::kReturned ? 1U : 0U};
+      tally->fuzzing.add(one);
+      if (ran.intents[index] == Intent::kValid) tally->meant_valid.add(one);
+    }
+  }
+}
+
+void Tally::add(const Event& event) {
+  if (const auto* ran = std::get_if<CallsRan>(&event)) {
+    add_calls(*ran);
+  } else if (const auto* run = std::get_if<RunStarted>(&event)) {
+    planned_apis_ = run->apis;
+  } else if (const auto* started = std::get_if<ApiStarted>(&event)) {
+    apis_.push_back({started->api});
+  } else if (const auto* skipped = std::get_if<ApiSkipped>(&event)) {
+    std::erase_if(apis_, [&](const ApiTally& api) { return api.name == skipped->api; });
+    if (std::ranges::count(skipped_, skipped->api, &ApiSkipped::api) == 0)
+      skipped_.push_back(*skipped);
+  } else if (const auto* updated = std::get_if<FindingUpdated>(&event)) {
+    findings_[updated->finding.fingerprint] = updated->finding;
+  } else if (const auto* obtained = std::get_if<RulesObtained>(&event)) {
+    ApiTally& api = *find(obtained->api);
+    api.rules_source = obtained->source;
+    api.learning_seconds = obtained->seconds;
+    api.problem = obtained->problem;
+    for (const RuleSet& set : obtained->rules) api.rules += set.rules.size();
+  }
+}
+
+std::vector<Finding> Tally::findings(FindingState state) const {
+  std::vector<Finding> chosen;
+  for (const auto& [fingerprint, finding] : findings_) {
+    if (finding.state == state) chosen.push_back(finding);
+  }
+  rank_findings(chosen);
+  return chosen;
+}
+
+void rank_findings(std::vector<Finding>& findings) {
+  std::ranges::sort(findings, {}, [](const Finding& finding) {
+    return std::tuple(finding.state != FindingState::kConfirmed, contains(finding.api, "._"),
+                      finding.kind == "hang", finding.input != "valid", finding.kind != "crash",
+                      finding.input == "invalid", finding.api, finding.id);
+  });
+}
+
+}  // namespace tensorhound

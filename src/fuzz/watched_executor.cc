@@ -1,0 +1,79 @@
+#include "fuzz/watched_executor.h"
+
+#include <fmt/format.h>
+
+#include "call/python_text.h"
+#include "oracle/verdict.h"
+#include "support/text.h"
+#include "triage/identity.h"
+
+namespace tensorhound {
+namespace {
+
+// How often a failure may recur before it is steered around: the dearer, the sooner.
+size_t patience_for(const Outcome& outcome) {
+  if (outcome.status == Status::kTimedOut) return 1;
+  return ended_the_process(outcome) ? 2 : 16;
+}
+
+}  // namespace
+
+std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
+                                          std::span<const Intent> intents,
+                                          const RunLimits& limits) {
+  RunLimits until_death = limits;
+  until_death.stop_at_death = true;
+  std::vector<Outcome> outcomes;
+  while (outcomes.size() < calls.size() && !limits.deadline.passed()) {
+    std::vector<size_t> chosen;
+    for (size_t index = outcomes.size(); index < calls.size(); ++index) {
+      if (!steering_.should_skip(calls[index])) chosen.push_back(index);
+    }
+    std::span<const Call> batch = calls.subspan(outcomes.size());
+    std::vector<Call> copies;
+    std::vector<Intent> batch_intents;
+    for (const size_t index : chosen) {
+      if (chosen.size() < batch.size()) copies.push_back(calls[index]);
+      if (!intents.empty()) batch_intents.push_back(intents[index]);
+    }
+    if (chosen.size() < batch.size()) batch = copies;
+
+    std::vector<Outcome> results = inner_.run(batch, until_death);
+    for (size_t index = 0; index < results.size(); ++index)
+      observe(batch.first(index + 1), results[index]);
+    events_.emit(CallsRan{api_.name, batch.first(results.size()), results, batch_intents,
+                          since_last_batch_.seconds()});
+    restart_clock();
+    for (size_t index = 0; index < results.size(); ++index) {
+      outcomes.resize(chosen[index], {.status = Status::kNotRun});
+      outcomes.push_back(std::move(results[index]));
+    }
+    if (results.size() == chosen.size()) outcomes.resize(calls.size(), {.status = Status::kNotRun});
+  }
+  return outcomes;
+}
+
+void WatchedExecutor::observe(std::span<const Call> history, const Outcome& outcome) {
+  const Call& call = history.back();
+  if (outcome.status == Status::kSideEffect) throw SideEffectSeen(printable(outcome.message, 80));
+  if (is_finding(judge(outcome, api_.library))) {
+    Finding finding = identify(outcome, api_.name, api_.library);
+    const std::string key = finding.fingerprint;
+    investigator_.report(std::move(finding), history);
+    steering_.add_failure(call, key, patience_for(outcome));
+  } else if (ended_the_process(outcome)) {
+    if (!std::exchange(has_warned_, true)) {
+      const std::string how = outcome.status == Status::kFlooded
+                                  ? "flooded the output"
+                                  : fmt::format("ended its process ({})", describe_death(outcome));
+      events_.emit(Warned{
+          fmt::format("{} {}, which is not counted as a bug",
+                      printable(to_python(call, api_.library.dialect).expression, 200), how)});
+    }
+    steering_.add_failure(call, "no bug", patience_for(outcome));
+  } else {
+    steering_.add_survivor(call);
+  }
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,50 @@
+// The executor that learning and fuzzing run through. It reports every failure that passes by, and
+// leaves out calls that would only repeat a known one; those come back as Status::kNotRun.
+#pragma once
+
+#include <stdexcept>
+
+#include "fuzz/investigator.h"
+#include "fuzz/steering.h"
+
+namespace tensorhound {
+
+// The API turned out to reach beyond its arguments; what() says how.
+class SideEffectSeen : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class WatchedExecutor : public Executor {
+ public:
+  WatchedExecutor(const ApiDescription& api, Executor& inner, Investigator& investigator,
+                  EventStream& events)
+      : api_(api), inner_(inner), investigator_(investigator), events_(events) {}
+
+  std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override {
+    return run(calls, {}, limits);
+  }
+  std::vector<Outcome> run(std::span<const Call> calls, std::span<const Intent> intents,
+                           const RunLimits& limits);
+
+  void forget_state() override { inner_.forget_state(); }
+  Outcome run_script(const std::string& source, const Deadline& deadline) override {
+    return inner_.run_script(source, deadline);
+  }
+
+  // Time that went into something else is not charged to the next batch.
+  void restart_clock() { since_last_batch_ = {}; }
+
+ private:
+  void observe(std::span<const Call> history, const Outcome& outcome);
+
+  const ApiDescription& api_;
+  Executor& inner_;
+  Investigator& investigator_;
+  EventStream& events_;
+  Steering steering_;
+  Stopwatch since_last_batch_;
+  bool has_warned_ = false;
+};
+
+}  // namespace tensorhound

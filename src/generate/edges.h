@@ -1,0 +1,14 @@
+#pragma once
+
+#include "generate/drawer.h"
+
+namespace tensorhound {
+
+// Pushes one part of the call to an edge: an empty or rank-0 tensor, an unusual layout or dtype, an
+// extreme number, NaN or infinity. The call keeps the types of its signature.
+void add_edge(Call& call, Drawer& drawer);
+
+// Passes a string or None that the signature does not offer.
+void add_foreign_value(Call& call, Random& random);
+
+}  // namespace tensorhound

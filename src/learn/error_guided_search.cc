@@ -1,0 +1,92 @@
+#include "learn/error_guided_search.h"
+
+#include <bit>
+#include <cmath>
+
+#include "learn/evidence.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kMostFrontiers = 400;
+constexpr size_t kSamplesPerFrontier = 8;
+constexpr double kFreshShare = 0.3;
+
+std::vector<double> small_numbers_in(std::string_view message) {
+  std::vector<double> numbers;
+  for (const std::string& word : words_of(message)) {
+    if (is_digit(word.front()) && word.size() <= 3)
+      numbers.push_back(std::strtod(word.c_str(), nullptr));
+  }
+  return numbers;
+}
+
+}  // namespace
+
+Call ErrorGuidedSearch::propose() {
+  ++calls_since_progress_;
+  if (frontiers_.empty() || random_.chance(kFreshShare)) return drawer_.plain_call(signature_);
+  weights_.clear();
+  for (const Frontier& frontier : frontiers_) {
+    weights_.push_back((frontier.is_type_error ? 0.2 : 1) /
+                       std::sqrt(frontier.hits * (1 + frontier.tries)));
+  }
+  Frontier& frontier = frontiers_[random_.weighted(weights_)];
+  ++frontier.tries;
+  const Rejection& parent = random_.pick(frontier.samples);
+  Call call = parent.call;
+  do {
+    if (random_.chance(0.6)) {
+      follow_message(call, parent.message);
+    } else {
+      mutator_.step(call);
+    }
+  } while (random_.chance(0.35));
+  return drawer_.is_within_limits(call) ? call : drawer_.plain_call(signature_);
+}
+
+// "expected 3, got 5" suggests turning a 5 into a 3, in a parameter that the message names.
+void ErrorGuidedSearch::follow_message(Call& call, const std::string& message) {
+  const uint64_t named = random_.chance(0.7) ? parameters_named_in(message, *signature_) : 0;
+  std::vector<Slot> slots = slots_of(call);
+  if (named != 0)
+    std::erase_if(slots, [&](Slot slot) { return (named >> slot.parameter & 1) == 0; });
+  if (slots.empty()) return;
+  const std::vector<double> numbers = small_numbers_in(message);
+  if (!numbers.empty() && random_.chance(0.7)) {
+    const double got = random_.pick(numbers);
+    std::vector<Slot> suspects;
+    for (const Slot slot : slots) {
+      const bool is_count = slot.field == Field::kSize || slot.field == Field::kRank ||
+                            slot.field == Field::kLength || slot.field == Field::kNumber;
+      if (is_count && (numbers.size() == 1 || read_slot(call, slot) == got))
+        suspects.push_back(slot);
+    }
+    const double wanted = random_.pick(numbers);
+    if (!suspects.empty() && wanted != 0 && mutator_.assign(call, random_.pick(suspects), wanted))
+      return;
+  }
+  mutator_.redraw(call, random_.pick(slots));
+}
+
+void ErrorGuidedSearch::observe_rejection(const Call& call, const Outcome& outcome) {
+  const std::string check = check_behind(outcome);
+  if (!indexes_.contains(check)) {
+    if (frontiers_.size() == kMostFrontiers) return;
+    indexes_[check] = frontiers_.size();
+    frontiers_.push_back({.samples = {},
+                          .is_type_error = outcome.error_type == "TypeError" ||
+                                           outcome.error_type == "AttributeError"});
+    calls_since_progress_ = 0;
+  }
+  Frontier& frontier = frontiers_[indexes_[check]];
+  ++frontier.hits;
+  if (frontier.samples.size() < kSamplesPerFrontier) {
+    frontier.samples.push_back({call, outcome.message});
+  } else if (random_.chance(0.1)) {
+    random_.pick(frontier.samples) = {call, outcome.message};
+  }
+}
+
+}  // namespace tensorhound

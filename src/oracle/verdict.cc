@@ -1,0 +1,91 @@
+#include "oracle/verdict.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kLongestMask = 160;
+
+bool has_marker(const Outcome& outcome, const std::vector<std::string>& markers) {
+  return std::ranges::any_of(
+      markers, [&](const std::string& marker) { return contains(outcome.message, marker); });
+}
+
+bool ran_out_of_memory(const Outcome& outcome, const Library& library) {
+  return outcome.error_type.ends_with("MemoryError") || contains(outcome.message, "bad_alloc") ||
+         has_marker(outcome, library.memory_markers);
+}
+
+bool names_a_type(std::string_view word) {
+  const std::string lower = lowercase(word);
+  const auto is_in = [&](std::string_view prefix) { return lower.starts_with(prefix); };
+  constexpr std::array<std::string_view, 4> kPrefixes = {"complex", "cpu", "quantizedcpu", "float"};
+  constexpr std::array<std::string_view, 12> kNames = {"bool",   "byte",     "char", "short",
+                                                       "int",    "long",     "half", "double",
+                                                       "signed", "unsigned", "nan",  "inf"};
+  return std::ranges::any_of(kPrefixes, is_in) ||
+         std::ranges::find(kNames, lower) != kNames.end() ||
+         (lower.ends_with("tensor") && lower != "tensor");
+}
+
+// How far the value at the start of the text reaches: a number, a list or a type's name.
+size_t value_length(std::string_view text) {
+  if (text.front() == '[') return std::min(text.find(']'), text.size() - 1) + 1;
+  size_t length = text.front() == '-' ? 1 : 0;
+  while (length < text.size() && is_word_letter(text[length])) ++length;
+  const std::string_view word = text.substr(0, length);
+  return std::ranges::any_of(word, is_digit) || names_a_type(word) ? length : 0;
+}
+
+}  // namespace
+
+Verdict judge(const Outcome& outcome, const Library& library) {
+  switch (outcome.status) {
+    case Status::kReturned: return Verdict::kAccepted;
+    case Status::kRaised:
+      if (ran_out_of_memory(outcome, library)) return Verdict::kTooCostly;
+      // Python raises SystemError when a native function breaks the interpreter's own contract.
+      return has_marker(outcome, library.assert_markers) || outcome.error_type == "SystemError"
+                 ? Verdict::kAssert
+                 : Verdict::kRejected;
+    case Status::kSignalled:
+      // SIGKILL comes from outside, as a rule from the kernel when memory runs short.
+      return outcome.code == SIGKILL || outcome.code == SIGXFSZ ||
+                     ran_out_of_memory(outcome, library)
+                 ? Verdict::kTooCostly
+                 : Verdict::kCrash;
+    case Status::kExited:
+      return outcome.code == 0 || ran_out_of_memory(outcome, library) ? Verdict::kTooCostly
+                                                                      : Verdict::kCrash;
+    case Status::kTimedOut: return Verdict::kHang;
+    case Status::kFlooded: return Verdict::kTooCostly;
+    default: return Verdict::kNoEvidence;
+  }
+}
+
+std::string mask_message(std::string_view message) {
+  std::string_view rest = message.substr(0, message.find('\n'));
+  std::string masked;
+  while (!rest.empty() && masked.size() < kLongestMask) {
+    size_t length = value_length(rest);
+    if (length > 0) {
+      // A run of values, such as "2, 3" or "long int", is one value.
+      const size_t last = masked.find_last_not_of(" ,.:+");
+      if (last != std::string::npos && masked[last] == '#') masked.resize(last);
+      masked += '#';
+    } else {
+      do {
+        masked += rest[length++];
+      } while (length < rest.size() && is_word_letter(rest[length - 1]) &&
+               is_word_letter(rest[length]));
+    }
+    rest.remove_prefix(length);
+  }
+  return masked;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,30 @@
+// The crash oracle: what an outcome says about the call and about the library.
+#pragma once
+
+#include <string>
+
+#include "call/library.h"
+#include "execute/outcome.h"
+
+namespace tensorhound {
+
+enum class Verdict : uint8_t {
+  kAccepted,
+  kRejected,
+  kTooCostly,  // ran out of memory or flooded the output, which is no bug
+  kNoEvidence,
+  // Findings. None of them says whether the input was valid.
+  kCrash,
+  kAssert,
+  kHang,
+};
+
+inline bool is_finding(Verdict verdict) { return verdict >= Verdict::kCrash; }
+
+Verdict judge(const Outcome& outcome, const Library& library);
+
+// The text with its numbers, lists and type names masked, so that one check in the library gives
+// one text whatever the arguments were.
+std::string mask_message(std::string_view message);
+
+}  // namespace tensorhound

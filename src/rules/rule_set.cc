@@ -1,0 +1,28 @@
+#include "rules/rule_set.h"
+
+#include <algorithm>
+
+#include "rules/compiler.h"
+#include "rules/evaluator.h"
+
+namespace tensorhound {
+
+Rule make_rule(Strength strength, Expression expression, const Signature& signature,
+               std::string prevents) {
+  Program program = compile(expression, signature);
+  return {strength, std::move(expression), std::move(program), std::move(prevents)};
+}
+
+bool RuleSet::accepts(const Call& call) const {
+  return call.conforms_to(*signature) && std::ranges::none_of(rules, [&](const Rule& rule) {
+           return rule.strength == Strength::kRequire && is_broken(rule.program, call);
+         });
+}
+
+bool RuleSet::prefers(const Call& call) const {
+  return call.conforms_to(*signature) && std::ranges::none_of(rules, [&](const Rule& rule) {
+           return is_broken(rule.program, call);
+         });
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "call/call.h"
+#include "rules/expression.h"
+#include "rules/program.h"
+
+namespace tensorhound {
+
+enum class Strength : uint8_t {
+  kRequire,  // the library rejects every call that breaks it
+  kPrefer,   // it rejects many; the generator obeys the rule, but it does not decide validity
+};
+
+struct Rule {
+  Strength strength = Strength::kRequire;
+  Expression expression;
+  Program program;
+  std::string prevents;  // the library's error, where known
+};
+
+// Throws RuleError.
+Rule make_rule(Strength strength, Expression expression, const Signature& signature,
+               std::string prevents = "");
+
+// The rules of one overload.
+struct RuleSet {
+  SignaturePtr signature;
+  std::vector<Rule> rules{};
+  std::vector<Call> examples{};  // valid calls for the generator to start from
+
+  // Whether the call has the signature's types and breaks no required rule.
+  bool accepts(const Call& call) const;
+  // The same, and no preferred rule either.
+  bool prefers(const Call& call) const;
+};
+
+}  // namespace tensorhound

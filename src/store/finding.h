@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tensorhound {
+
+enum class FindingState : uint8_t {
+  kPending,       // seen and saved, but not yet tried in a fresh process
+  kConfirmed,     // its script fails with its symptom
+  kUnreproduced,  // its script does not, or not every time
+  kFixed,         // it was confirmed, and a later run saw its script pass
+};
+inline constexpr std::array<std::string_view, 4> kFindingStateNames = {"pending", "confirmed",
+                                                                       "unreproduced", "fixed"};
+
+inline std::string_view name_of(FindingState state) {
+  return kFindingStateNames[static_cast<size_t>(state)];
+}
+
+// One bug, however many calls and APIs reach it.
+struct Finding {
+  std::string id{};           // a short handle, derived from the fingerprint
+  std::string fingerprint{};  // versioned, and free of addresses and line numbers
+  std::string api{};
+  std::string kind{};
+  std::string oracle = "crash";
+  std::string input = "unknown";
+  FindingState state = FindingState::kPending;
+  std::string symptom{};  // how its script fails: "SIGSEGV", an assert's marker, "timeout"
+  std::string title{};
+  std::vector<std::string> stack{};  // innermost first
+  std::string library{};             // name and version
+  std::string call{};                // a rule file with the call as its one example
+  std::string script{};
+};
+
+}  // namespace tensorhound

@@ -1,0 +1,182 @@
+#include "store/workspace.h"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <SQLiteCpp/VariadicBind.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kDatabaseName = "workspace.db";
+constexpr int kBusyMilliseconds = 20'000;
+
+constexpr const char* kSchema = R"(
+CREATE TABLE IF NOT EXISTS findings (
+  fingerprint TEXT PRIMARY KEY, id TEXT NOT NULL, api TEXT NOT NULL, kind TEXT NOT NULL,
+  oracle TEXT NOT NULL, input TEXT NOT NULL, state TEXT NOT NULL, symptom TEXT NOT NULL,
+  title TEXT NOT NULL, stack TEXT NOT NULL, library TEXT NOT NULL, call TEXT NOT NULL,
+  script TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS sightings (
+  api TEXT NOT NULL, fingerprint TEXT NOT NULL, PRIMARY KEY (api, fingerprint));
+CREATE TABLE IF NOT EXISTS rules (
+  api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (api, setting));
+)";
+
+Finding read_finding(const SQLite::Statement& row) {
+  const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
+  const auto* state = std::ranges::find(kFindingStateNames, text("state"));
+  return {.id = text("id"),
+          .fingerprint = text("fingerprint"),
+          .api = text("api"),
+          .kind = text("kind"),
+          .oracle = text("oracle"),
+          .input = text("input"),
+          .state = state == kFindingStateNames.end()
+                       ? FindingState::kPending
+                       : static_cast<FindingState>(state - kFindingStateNames.begin()),
+          .symptom = text("symptom"),
+          .title = text("title"),
+          .stack = text("stack").empty() ? std::vector<std::string>() : split(text("stack"), '\n'),
+          .library = text("library"),
+          .call = text("call"),
+          .script = text("script")};
+}
+
+template <typename... Values>
+void execute(SQLite::Database& database, const char* sql, const Values&... values) {
+  SQLite::Statement statement(database, sql);
+  SQLite::bind(statement, values...);
+  statement.exec();
+}
+
+}  // namespace
+
+template <typename Work>
+auto Workspace::with_database(const Work& work) const {
+  const std::scoped_lock lock(mutex_);
+  try {
+    return work();
+  } catch (const SQLite::Exception& error) {
+    throw UserError(fmt::format(
+        "cannot use the workspace {}: {}. Check its permissions and the free space, or choose "
+        "another with --workspace.",
+        folder_.string(), error.what()));
+  }
+}
+
+bool Workspace::exists(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / kDatabaseName, ignored);
+}
+
+Workspace::Workspace(const fs::path& folder) : folder_(fs::absolute(folder).lexically_normal()) {
+  std::error_code error;
+  fs::create_directories(folder_ / "findings", error);
+  if (error) {
+    throw UserError(
+        fmt::format("cannot create the workspace {}: {}. Choose another with --workspace.",
+                    folder_.string(), error.message()));
+  }
+  with_database([&] {
+    database_ = std::make_unique<SQLite::Database>((folder_ / kDatabaseName).string(),
+                                                   SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
+                                                   kBusyMilliseconds);
+    const int version = database_->execAndGet("PRAGMA user_version").getInt();
+    if (version > kWorkspaceFormatVersion) {
+      throw UserError(
+          fmt::format("the workspace {} has format {}, and this tensorhound reads up to {}. "
+                      "Upgrade tensorhound, "
+                      "or choose another with --workspace.",
+                      folder_.string(), version, kWorkspaceFormatVersion));
+    }
+    if (version == 0) {
+      database_->exec(fmt::format("BEGIN IMMEDIATE; {} PRAGMA user_version = {}; COMMIT;", kSchema,
+                                  kWorkspaceFormatVersion));
+    }
+  });
+}
+
+Workspace::~Workspace() = default;
+
+fs::path Workspace::script_path(const Finding& finding) const {
+  // The prefix keeps a script from shadowing a module, and the filter keeps it in the folder.
+  return folder_ / "findings" / fmt::format("finding_{}.py", fmt::join(words_of(finding.id), ""));
+}
+
+void Workspace::save(const Finding& finding) {
+  with_database([&] {
+    execute(*database_, "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            finding.fingerprint, finding.id, finding.api, finding.kind, finding.oracle,
+            finding.input, std::string(name_of(finding.state)), finding.symptom, finding.title,
+            fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.call,
+            finding.script);
+  });
+  add_sighting(finding.fingerprint, finding.api);
+  if (finding.state == FindingState::kUnreproduced) {
+    std::error_code ignored;
+    fs::remove(script_path(finding), ignored);
+  } else {
+    write_file_atomically(script_path(finding), finding.script);
+  }
+}
+
+void Workspace::add_sighting(const std::string& fingerprint, const std::string& api) {
+  with_database([&] {
+    execute(*database_, "INSERT OR IGNORE INTO sightings VALUES (?,?)", api, fingerprint);
+  });
+}
+
+std::vector<Finding> Workspace::select_findings(const std::string& condition,
+                                                const std::string& value) const {
+  return with_database([&] {
+    SQLite::Statement query(*database_,
+                            "SELECT * FROM findings WHERE " + condition + " ORDER BY api, id");
+    query.bind(1, value);
+    std::vector<Finding> found;
+    while (query.executeStep()) found.push_back(read_finding(query));
+    return found;
+  });
+}
+
+std::optional<Finding> Workspace::finding(const std::string& fingerprint) const {
+  std::vector<Finding> found = select_findings("fingerprint = ?", fingerprint);
+  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+}
+
+std::vector<Finding> Workspace::findings() const { return select_findings("fingerprint != ?", ""); }
+
+std::vector<Finding> Workspace::findings_reached_through(const std::string& api) const {
+  return select_findings("fingerprint IN (SELECT fingerprint FROM sightings WHERE api = ?)", api);
+}
+
+fs::path Workspace::reproducer(const Finding& finding) const {
+  fs::path path = script_path(finding);
+  if (!fs::exists(path)) write_file_atomically(path, finding.script);
+  return path;
+}
+
+void Workspace::save_rules(const std::string& api, const std::string& setting,
+                           const std::string& text) {
+  with_database([&] {
+    execute(*database_, "INSERT OR REPLACE INTO rules VALUES (?,?,?)", api, setting, text);
+  });
+}
+
+std::optional<std::string> Workspace::rules(const std::string& api,
+                                            const std::string& setting) const {
+  return with_database([&] {
+    SQLite::Statement query(*database_, "SELECT text FROM rules WHERE api = ? AND setting = ?");
+    SQLite::bind(query, api, setting);
+    return query.executeStep() ? std::optional(query.getColumn(0).getString()) : std::nullopt;
+  });
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,58 @@
+// The folder where findings and learned rules outlive a run: one SQLite database, and a script for
+// each finding. Every write is durable when it returns. Threads and processes may share it.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "store/finding.h"
+
+namespace SQLite {
+class Database;
+}
+
+namespace tensorhound {
+
+inline constexpr int kWorkspaceFormatVersion = 1;
+
+class Workspace {
+ public:
+  // Creates it where it is missing. Throws UserError if it is damaged or from a newer release.
+  explicit Workspace(const std::filesystem::path& folder);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
+
+  static bool exists(const std::filesystem::path& folder);
+
+  // Replaces the finding with the same fingerprint, and writes its script.
+  void save(const Finding& finding);
+  void add_sighting(const std::string& fingerprint, const std::string& api);
+
+  std::optional<Finding> finding(const std::string& fingerprint) const;
+  std::vector<Finding> findings() const;
+  std::vector<Finding> findings_reached_through(const std::string& api) const;
+
+  // Writes the script again if it was deleted.
+  std::filesystem::path reproducer(const Finding& finding) const;
+
+  // `setting` says what the rules were learned from; rules from another setting are not returned.
+  void save_rules(const std::string& api, const std::string& setting, const std::string& text);
+  std::optional<std::string> rules(const std::string& api, const std::string& setting) const;
+
+ private:
+  // Runs the work under the lock, and turns the database's failures into advice.
+  template <typename Work>
+  auto with_database(const Work& work) const;
+  std::vector<Finding> select_findings(const std::string& condition,
+                                       const std::string& value) const;
+  std::filesystem::path script_path(const Finding& finding) const;
+
+  std::filesystem::path folder_;
+  mutable std::mutex mutex_;
+  std::unique_ptr<SQLite::Database> database_;
+};
+
+}  // namespace tensorhound

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <limits>
+
+namespace tensorhound {
+
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+// A moment at which work must stop; by default, never. An interrupt makes every deadline pass.
+class Deadline {
+ public:
+  Deadline() = default;
+  explicit Deadline(double seconds) : seconds_(seconds) {}
+
+  double seconds_left() const {
+    return interrupted() ? 0 : std::max(0.0, seconds_ - clock_.seconds());
+  }
+  bool passed() const { return seconds_left() <= 0; }
+  Deadline within(double seconds) const { return Deadline(std::min(seconds, seconds_left())); }
+
+  // Safe in a signal handler.
+  static void interrupt() { interrupt_flag = true; }
+  static bool interrupted() { return interrupt_flag; }
+
+ private:
+  static inline std::atomic<bool> interrupt_flag = false;
+  Stopwatch clock_;
+  double seconds_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace tensorhound

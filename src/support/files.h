@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace tensorhound {
+
+inline constexpr size_t kMaxTextFileBytes = size_t{16} << 20;
+
+// A file that a user wrote, as UTF-8 with "\n" line ends, whatever editor saved it. `role` names
+// the file in errors ("rule file").
+std::string read_user_text(const std::filesystem::path& path, std::string_view role);
+
+// Readers see the old content or the new, never a part.
+void write_file_atomically(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace tensorhound

@@ -1,0 +1,144 @@
+#include "support/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+namespace tensorhound {
+namespace {
+
+// Edits, counting a swap of neighbours as one.
+size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<size_t> older(to.size() + 1);
+  std::vector<size_t> previous(to.size() + 1);
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (size_t i = 1; i <= from.size(); ++i) {
+    older.swap(previous);
+    previous.swap(row);
+    row[0] = i;
+    for (size_t j = 1; j <= to.size(); ++j) {
+      const size_t substitution = previous[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1);
+      row[j] = std::min({substitution, previous[j] + 1, row[j - 1] + 1});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
+        row[j] = std::min(row[j], older[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool is_word_letter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_word_letter);
+}
+
+bool is_dotted_name(std::string_view text) {
+  return std::ranges::all_of(split(text, '.'), is_identifier);
+}
+
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return lower;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  const size_t first = text.find_first_not_of(kBlanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
+std::string_view last_component(std::string_view dotted_name) {
+  return dotted_name.substr(dotted_name.rfind('.') + 1);
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  bool inside = false;
+  for (const char letter : text) {
+    if (is_word_letter(letter)) {
+      if (!inside) words.emplace_back();
+      words.back() += letter;
+    }
+    inside = is_word_letter(letter);
+  }
+  return words;
+}
+
+std::string quote(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string printable(std::string_view text, size_t limit) {
+  std::string line;
+  for (const char letter : trim(text).substr(0, limit)) {
+    const bool blank = static_cast<unsigned char>(letter) <= ' ' || letter == '\x7f';
+    if (!blank) {
+      line += letter;
+    } else if (!line.ends_with(' ')) {
+      line += ' ';
+    }
+  }
+  if (trim(text).size() > limit) line += "...";
+  // The round trip replaces bytes that are not UTF-8, such as a letter that the cut split.
+  return nlohmann::json::parse(quote(line)).get<std::string>();
+}
+
+std::vector<std::string> nearest_names(std::string_view name,
+                                       const std::vector<std::string>& candidates) {
+  const size_t reach = std::max<size_t>(2, last_component(name).size() / 3);
+  std::vector<std::pair<size_t, std::string>> near;
+  for (const std::string& candidate : candidates) {
+    const size_t distance = edit_distance(lowercase(name), lowercase(candidate));
+    if (distance <= reach) near.emplace_back(distance, candidate);
+  }
+  std::ranges::sort(near);
+  std::vector<std::string> names;
+  for (const auto& [distance, candidate] : near) {
+    if (names.size() < 3 && distance <= near.front().first + 1) names.push_back(candidate);
+  }
+  return names;
+}
+
+std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates) {
+  const std::vector<std::string> names = nearest_names(name, candidates);
+  return names.empty() ? "" : fmt::format(" Did you mean {}?", fmt::join(names, " or "));
+}
+
+std::string with_commas(uint64_t count) {
+  std::string digits = std::to_string(count);
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+}  // namespace tensorhound

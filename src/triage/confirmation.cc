@@ -1,0 +1,167 @@
+#include "triage/confirmation.h"
+
+#include <algorithm>
+
+#include "generate/drawer.h"
+#include "oracle/verdict.h"
+#include "rules/rule_file.h"
+#include "support/error.h"
+#include "triage/identity.h"
+#include "triage/reproducer.h"
+#include "triage/shrinker.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kRepeatsToExposeDamage = 100;
+constexpr size_t kRepeatsToSpotDamage = 12;
+constexpr double kScriptSeconds = 120;
+constexpr double kSecondsPerShrinkTrial = 0.3;
+// Twice the script's own watchdog, so that a merely slow call is not reported as a hang.
+constexpr int kSecondsToBeAHang = 10;
+
+// The first call that fails in a fresh process, with how.
+std::optional<std::pair<size_t, Finding>> first_failure(std::span<const Call> calls,
+                                                        const ApiDescription& api,
+                                                        Executor& executor,
+                                                        const Deadline& deadline) {
+  executor.forget_state();
+  const std::vector<Outcome> outcomes =
+      executor.run(calls, {.deadline = deadline, .stop_at_death = true});
+  if (outcomes.empty()) return std::nullopt;
+  const Outcome& last = outcomes.back();
+  // A null pointer from a failed allocation is our memory limit at work, not a bug.
+  if (!is_finding(judge(last, api.library)) || last.allocation_had_failed) return std::nullopt;
+  return std::pair(outcomes.size() - 1, identify(last, api.name, api.library));
+}
+
+std::vector<Call> each_repeated(std::span<const Call> calls, size_t repeats) {
+  std::vector<Call> repeated;
+  for (const Call& call : calls) repeated.insert(repeated.end(), repeats, call);
+  return repeated;
+}
+
+class SameFailure {
+ public:
+  SameFailure(const Suspect& suspect, const ApiDescription& api, Executor& executor,
+              const Deadline& deadline)
+      : suspect_(suspect),
+        api_(api),
+        executor_(executor),
+        limits_{.deadline = deadline,
+                .seconds_per_call = kSecondsPerShrinkTrial,
+                .stop_at_death = true} {}
+
+  std::optional<size_t> operator()(const std::vector<Call>& candidates) const {
+    // Candidates that share a process could be blamed for each other's damage.
+    const bool may_share = suspect_.repeats == 1 && !is_heap_corruption(suspect_.finding);
+    for (size_t next = 0; next < candidates.size() && !limits_.deadline.passed();) {
+      if (!may_share) executor_.forget_state();
+      const std::vector<Outcome> outcomes =
+          may_share ? executor_.run(std::span(candidates).subspan(next), limits_)
+                    : executor_.run(std::vector(suspect_.repeats, candidates[next]), limits_);
+      const auto same = std::ranges::find_if(outcomes, [&](const Outcome& outcome) {
+        return is_finding(judge(outcome, api_.library)) &&
+               identify(outcome, api_.name, api_.library).fingerprint ==
+                   suspect_.finding.fingerprint;
+      });
+      if (same != outcomes.end())
+        return next + (may_share ? static_cast<size_t>(same - outcomes.begin()) : 0);
+      next += may_share ? outcomes.size() : 1;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  const Suspect& suspect_;
+  const ApiDescription& api_;
+  Executor& executor_;
+  RunLimits limits_;
+};
+
+int runs_to_trust(const Suspect& suspect) {
+  const Finding& finding = suspect.finding;
+  if (is_heap_corruption(finding) || suspect.repeats > 1) return 5;
+  // Whether a stray address is mapped changes from one process to the next.
+  return finding.symptom == "SIGSEGV" || finding.symptom == "SIGBUS" ? 2 : 1;
+}
+
+FindingState try_script(const Suspect& suspect, const ApiDescription& api, Executor& executor,
+                        const Deadline& deadline) {
+  Finding trial = suspect.finding;
+  trial.script = write_script(trial, suspect.call, api,
+                              {.repeats = suspect.repeats, .watchdog_seconds = kSecondsToBeAHang});
+  for (int run = runs_to_trust(suspect); run > 0; --run) {
+    if (shows_symptom(run_reproducer(trial, executor, deadline), trial.symptom)) continue;
+    return deadline.passed() ? FindingState::kPending : FindingState::kUnreproduced;
+  }
+  return FindingState::kConfirmed;
+}
+
+// A check that the library lacks leaves no rule behind, so obeying the rules proves little about a
+// call with extreme values.
+std::string validity_of(const Call& call, const std::vector<RuleSet>& rules) {
+  for (const RuleSet& set : rules) {
+    if (!set.signature->is_same_overload(*call.signature)) continue;
+    if (!set.accepts(call)) return "invalid";
+    if (set.prefers(call) && is_ordinary(call)) return "valid";
+  }
+  return "unknown";
+}
+
+}  // namespace
+
+Suspect make_suspect(Finding finding, const Call& call, const ApiDescription& api, size_t repeats) {
+  finding.call = to_rule_file({{.signature = call.signature, .examples = {call}}});
+  finding.script = write_script(finding, call, api, {.repeats = repeats});
+  return {std::move(finding), call, repeats};
+}
+
+Call stored_call(const Finding& finding) {
+  const std::vector<RuleSet> sets =
+      parse_rule_file(finding.call, "the call of finding " + finding.id);
+  if (sets.empty() || sets.front().examples.empty()) {
+    throw UserError("finding " + finding.id +
+                    " has lost its call. Choose another workspace with --workspace.");
+  }
+  return sets.front().examples.front();
+}
+
+std::optional<Suspect> isolate(std::span<const Call> history, const ApiDescription& api,
+                               Executor& executor, const Deadline& deadline) {
+  if (auto alone = first_failure(history.last(1), api, executor, deadline)) {
+    return make_suspect(std::move(alone->second), history.back(), api);
+  }
+  const auto spotted =
+      first_failure(each_repeated(history, kRepeatsToSpotDamage), api, executor, deadline);
+  if (!spotted) return std::nullopt;
+  const Call& culprit = history[spotted->first / kRepeatsToSpotDamage];
+  auto repeated =
+      first_failure(std::vector(kRepeatsToExposeDamage, culprit), api, executor, deadline);
+  if (!repeated || repeated->second.kind != "crash") return std::nullopt;
+  return make_suspect(std::move(repeated->second), culprit, api,
+                      repeated->first == 0 ? 1 : kRepeatsToExposeDamage);
+}
+
+Finding confirm(const Suspect& suspect, const ApiDescription& api,
+                const std::vector<RuleSet>& rules, Executor& executor,
+                const ConfirmationTime& time) {
+  const Call small =
+      shrink(suspect.call, SameFailure(suspect, api, executor, time.shrinking), time.shrinking);
+  Suspect best = make_suspect(suspect.finding, small, api, suspect.repeats);
+  FindingState state = try_script(best, api, executor, time.all);
+  // Shrinking can leave a call that fails only just, or only in the worker's memory.
+  if (state == FindingState::kUnreproduced && small.arguments != suspect.call.arguments) {
+    best = suspect;
+    state = try_script(best, api, executor, time.all);
+  }
+  best.finding.state = state;
+  best.finding.input = validity_of(best.call, rules);
+  return best.finding;
+}
+
+Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline) {
+  return executor.run_script(finding.script, deadline.within(kScriptSeconds));
+}
+
+}  // namespace tensorhound

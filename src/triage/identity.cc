@@ -1,0 +1,164 @@
+#include "triage/identity.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <span>
+
+#include "coverage/symbols.h"
+#include "oracle/verdict.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr std::string_view kFingerprintVersion = "v1";
+constexpr std::string_view kHeapCorruption = "heap corruption";
+// One frame would merge all bugs that die in a common accessor; many would split one by its
+// callers.
+constexpr size_t kIdentifyingFrames = 2;
+constexpr size_t kShownFrames = 12;
+constexpr size_t kIdentifyingMessageLength = 35;
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes,
+                             [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+bool is_runtime(const NamedFrame& frame) {
+  return starts_with_any(frame.object, {"libc.", "libc-", "libm.", "libm-", "libstdc++", "libgcc",
+                                        "libpthread", "libgomp", "ld-", "linux-vdso"}) ||
+         starts_with_any(frame.function, {"std::", "__gnu_cxx::"});
+}
+
+bool is_interpreter(const NamedFrame& frame) {
+  return starts_with_any(frame.object, {"python", "libpython"});
+}
+
+// The allocator is the victim: the stack says nothing about who wrote out of bounds.
+bool died_in_allocator(const Outcome& outcome, const std::vector<NamedFrame>& stack) {
+  for (const NamedFrame& frame : stack) {
+    if (!is_runtime(frame)) break;
+    const std::string& name = frame.function;
+    if (name.ends_with("free") || name.ends_with("alloc") || contains(name, "memalign"))
+      return true;
+  }
+  const std::vector<std::string> lines = split(trim(outcome.message), '\n');
+  return starts_with_any(lines.back(), {"malloc", "free()", "realloc()", "corrupted ",
+                                        "double free", "munmap_chunk()"});
+}
+
+// The frames of the library, down to where the interpreter called it.
+std::vector<std::string> library_frames(const std::vector<NamedFrame>& stack) {
+  std::vector<std::string> names;
+  for (const NamedFrame& frame : stack) {
+    if (is_interpreter(frame) || names.size() == kShownFrames) break;
+    const std::string& name = frame.function.empty() ? frame.object : frame.function;
+    if (!is_runtime(frame) && std::ranges::find(names, name) == names.end())
+      names.push_back(printable(name, 200));
+  }
+  return names;
+}
+
+// Build folders differ between builds, so "/a/b/File.cpp" becomes "File.cpp".
+std::string without_folders(std::string_view message) {
+  std::vector<std::string> words = split(message, ' ');
+  for (std::string& word : words) {
+    if (contains(word, "/") && contains(word, ".")) word.erase(0, word.rfind('/') + 1);
+    std::erase(word, '"');
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+std::string identify_assert(const Outcome& outcome, const Library& library, Finding& finding) {
+  finding.kind = "assert";
+  finding.symptom = outcome.error_type;
+  for (const std::string& marker : library.assert_markers) {
+    if (contains(outcome.message, marker)) finding.symptom = marker;
+  }
+  const std::string message = without_folders(split(outcome.message, '\n').front());
+  finding.title = printable(message, 200);
+  // The condition and the file, and the start of the explanation: many conditions are just "false".
+  const size_t marker = std::min(message.find(finding.symptom), message.size());
+  const size_t sentence_end = std::min(message.find(". ", marker), message.size());
+  return mask_message(message.substr(0, sentence_end)) +
+         mask_message(message.substr(sentence_end)).substr(0, kIdentifyingMessageLength);
+}
+
+std::string identify_crash(const Outcome& outcome, const std::vector<NamedFrame>& stack,
+                           Finding& finding) {
+  finding.kind = "crash";
+  finding.symptom = describe_death(outcome);
+  if (died_in_allocator(outcome, stack)) {
+    finding.title = fmt::format("{} ({})", kHeapCorruption, finding.symptom);
+    return fmt::format("{}|{}", kHeapCorruption, finding.api);
+  }
+  const auto first_named = std::ranges::find_if(stack, [](const NamedFrame& frame) {
+    return is_interpreter(frame) || (!is_runtime(frame) && !frame.function.empty());
+  });
+  if (first_named == stack.end() || is_interpreter(*first_named)) {
+    finding.title = finding.symptom;
+    return fmt::format("{}|{}", finding.symptom, finding.api);
+  }
+  finding.title = fmt::format("{} in {}", finding.symptom, finding.stack.front());
+  const std::span frames =
+      std::span(finding.stack).first(std::min(kIdentifyingFrames, finding.stack.size()));
+  // A wild address is SIGSEGV or SIGBUS by chance.
+  return fmt::format("{}|{}", finding.symptom == "SIGBUS" ? "SIGSEGV" : finding.symptom,
+                     fmt::join(frames, "|"));
+}
+
+}  // namespace
+
+std::string describe_death(const Outcome& outcome) {
+  if (outcome.status != Status::kSignalled) return fmt::format("exit status {}", outcome.code);
+  const char* name = sigabbrev_np(outcome.code);
+  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", outcome.code);
+}
+
+Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
+                 const std::string& api, const Library& library) {
+  Finding finding{
+      .api = api, .stack = library_frames(stack), .library = library.name + " " + library.version};
+  std::string essence;
+  switch (judge(outcome, library)) {
+    case Verdict::kAssert: essence = identify_assert(outcome, library, finding); break;
+    case Verdict::kHang:
+      finding.kind = "hang";
+      finding.symptom = kHangSymptom;
+      finding.title = finding.stack.empty() ? "hang" : "hang in " + finding.stack.front();
+      essence = api;  // where a loop is caught is chance
+      break;
+    default: essence = identify_crash(outcome, stack, finding); break;
+  }
+  finding.fingerprint =
+      printable(fmt::format("{}|{}|{}", kFingerprintVersion, finding.kind, essence), 600);
+  finding.id = fmt::format("{:08x}", stable_hash(finding.fingerprint) >> 32);
+  return finding;
+}
+
+Finding identify(const Outcome& outcome, const std::string& api, const Library& library) {
+  std::vector<NamedFrame> stack;
+  stack.reserve(outcome.stack.size());
+  for (const NativeFrame& frame : outcome.stack) {
+    stack.push_back(
+        {std::filesystem::path(frame.object).filename(), function_at(frame.object, frame.offset)});
+  }
+  return identify(outcome, stack, api, library);
+}
+
+bool is_heap_corruption(const Finding& finding) {
+  return finding.title.starts_with(kHeapCorruption);
+}
+
+bool shows_symptom(const Outcome& script_run, std::string_view symptom) {
+  if (script_run.status != Status::kSignalled && script_run.status != Status::kExited) return false;
+  if (describe_death(script_run) == symptom) return true;
+  // faulthandler's words for a watchdog that fired.
+  return script_run.status == Status::kExited && !symptom.starts_with("SIG") &&
+         contains(script_run.message, symptom == kHangSymptom ? "Timeout (" : symptom);
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,33 @@
+// Which bug a failure is. Details that vary from call to call stay out of the fingerprint.
+#pragma once
+
+#include "call/library.h"
+#include "execute/outcome.h"
+#include "store/finding.h"
+
+namespace tensorhound {
+
+inline constexpr std::string_view kHangSymptom = "timeout";
+
+struct NamedFrame {
+  std::string object;    // the file's name, without its folder
+  std::string function;  // empty where no symbol covers it
+};
+
+// Fills in the id, fingerprint, API, kind, symptom, title and stack. The outcome must be a finding.
+Finding identify(const Outcome& outcome, const std::string& api, const Library& library);
+
+// The same, for a stack that already has its names.
+Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
+                 const std::string& api, const Library& library);
+
+// Such a crash depends on where things happen to lie in memory, more than any other.
+bool is_heap_corruption(const Finding& finding);
+
+// Whether a script's run ended with this symptom.
+bool shows_symptom(const Outcome& script_run, std::string_view symptom);
+
+// "SIGSEGV" or "exit status 3".
+std::string describe_death(const Outcome& outcome);
+
+}  // namespace tensorhound

@@ -1,0 +1,52 @@
+#include "triage/reproducer.h"
+
+#include <fmt/format.h>
+
+#include "call/python_text.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+std::string indented(const std::vector<std::string>& lines, std::string_view margin) {
+  std::string text;
+  for (const std::string& line : lines) text += fmt::format("{}{}\n", margin, line);
+  return text;
+}
+
+std::vector<std::string> attempt(const Finding& finding, const PythonCall& python) {
+  std::vector<std::string> lines = {"try:", "    " + python.expression,
+                                    "except Exception as error:"};
+  if (finding.kind == "assert") {
+    lines.push_back(fmt::format("    if {} in repr(error):", quote(finding.symptom)));
+    lines.emplace_back("        raise");
+  }
+  lines.emplace_back(R"(    print("rejected:", error))");
+  return lines;
+}
+
+}  // namespace
+
+std::string write_script(const Finding& finding, const Call& call, const ApiDescription& api,
+                         const ScriptOptions& options) {
+  const PythonCall python = to_python(call, api.library.dialect);
+  const bool hangs = finding.kind == "hang";
+  // Python takes an encoding from a comment on the first two lines, so the library's words go
+  // third.
+  std::string script = fmt::format(
+      "# Found by tensorhound in {}.\n# Fails while the bug is there, and exits 0 once it is "
+      "fixed.\n# {}: {}\n",
+      finding.api, printable(finding.library, 60), printable(finding.title, 200));
+  if (hangs) script += "import faulthandler\n";
+  script += indented(api.setup_lines, "") + "\n";
+  if (options.repeats > 1) script += fmt::format("for _ in range({}):\n", options.repeats);
+  const std::string_view margin = options.repeats > 1 ? "    " : "";
+  script += indented(python.assignments, margin);
+  if (hangs) {
+    script += fmt::format("{}faulthandler.dump_traceback_later({}, exit=True)\n", margin,
+                          options.watchdog_seconds);
+  }
+  return script + indented(attempt(finding, python), margin);
+}
+
+}  // namespace tensorhound

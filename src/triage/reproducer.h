@@ -1,0 +1,19 @@
+#pragma once
+
+#include "call/call.h"
+#include "call/description.h"
+#include "store/finding.h"
+
+namespace tensorhound {
+
+struct ScriptOptions {
+  size_t repeats = 1;  // for damage to memory that one call does not bring to light
+  int watchdog_seconds = 5;
+};
+
+// A standalone script that fails with the finding's symptom while the bug is there, and exits 0
+// once the call returns or raises an ordinary error.
+std::string write_script(const Finding& finding, const Call& call, const ApiDescription& api,
+                         const ScriptOptions& options = {});
+
+}  // namespace tensorhound

@@ -1,0 +1,191 @@
+#include "triage/shrinker.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "call/elements.h"
+#include "call/slot.h"
+#include "generate/mutator.h"
+
+namespace tensorhound {
+namespace {
+
+// What "simpler" means, in one place. Every step must lower it, so shrinking ends.
+double complexity(const Value& value) {
+  double score = value.is_given() ? 4 : 0;
+  for (const Value& item : value.items) score += complexity(item);
+  if (value.is_number() && value.number() != 1) {
+    score += std::isfinite(value.number()) ? 0.5 + std::log1p(std::abs(value.number())) : 1000;
+    score += value.number() == std::round(value.number()) ? 0 : 2;
+  }
+  if (value.kind != Kind::kTensor) return score;
+  const Tensor& tensor = value.tensor;
+  score += 1000;
+  for (const int64_t size : tensor.shape) score += size == 0 ? 2.5 : 1 + static_cast<double>(size);
+  score += tensor.layout == Layout::kContiguous ? 0 : 2;
+  score += tensor.dtype == DType::kFloat32 ? 0 : tensor.dtype == DType::kInt64 ? 0.5 : 1;
+  score += tensor.fill == Fill::kRandom ? 0 : tensor.fill == Fill::kSomeNonFinite ? 4 : 1;
+  if (tensor.low != tensor.high) return score + 5;
+  return score + (tensor.low == 1 ? 0 : tensor.low == 0 ? 0.5 : 1);
+}
+
+double complexity(const Call& call) {
+  double score = 0;
+  for (const Value& argument : call.arguments) score += complexity(argument);
+  return score;
+}
+
+// The simplifications of one call, boldest first.
+class Simplifier {
+ public:
+  explicit Simplifier(const Call& call) : call_(call), to_beat_(complexity(call)) {}
+
+  std::vector<Call> candidates() {
+    drop_options();
+    simplify_all_tensors();
+    for (const Slot slot : slots_of(call_)) simplify(slot);
+    return std::move(candidates_);
+  }
+
+ private:
+  template <typename Change>
+  void offer(const Change& change) {
+    Call candidate = call_;
+    change(candidate);
+    for_each_tensor(candidate, [](Tensor& tensor) { tensor.fit_to_dtype(); });
+    if (complexity(candidate) < to_beat_ - 1e-9) candidates_.push_back(std::move(candidate));
+  }
+
+  template <typename Change>
+  void offer_for_all_tensors(const Change& change) {
+    offer([&](Call& call) { for_each_tensor(call, change); });
+  }
+
+  template <typename Change>
+  void offer_at(Slot slot, const Change& change) {
+    offer([&](Call& call) { change(leaf_at(call.arguments[slot.parameter], slot)); });
+  }
+
+  static void make_constant(Tensor& tensor, double element) {
+    tensor.fill = std::isnan(element)   ? Fill::kNan
+                  : std::isinf(element) ? Fill::kInfinity
+                                        : Fill::kRandom;
+    tensor.low = tensor.high = std::isfinite(element) ? element : 1;
+  }
+
+  void drop_options() {
+    const std::vector<Parameter>& parameters = call_.signature->parameters;
+    for (size_t index = 0; index < parameters.size(); ++index) {
+      if (parameters[index].is_optional) offer([&](Call& call) { call.arguments[index] = {}; });
+    }
+  }
+
+  // Arguments must often change together to stay consistent with each other.
+  void simplify_all_tensors() {
+    offer_for_all_tensors([](Tensor& tensor) { tensor.layout = Layout::kContiguous; });
+    offer_for_all_tensors([](Tensor& tensor) { make_constant(tensor, 1); });
+    offer_for_all_tensors([](Tensor& tensor) {
+      std::ranges::replace_if(tensor.shape, [](int64_t size) { return size > 1; }, 1);
+    });
+    for_each_tensor(call_, [&](const Tensor& model) {
+      offer_for_all_tensors([&](Tensor& tensor) {
+        if (tensor.dtype == model.dtype) tensor.dtype = DType::kFloat32;
+      });
+      for (size_t axis = 0; axis < model.shape.size(); ++axis) {
+        offer_for_all_tensors([&](Tensor& tensor) {
+          if (tensor.shape.size() == model.shape.size()) tensor.shape.erase(axis);
+        });
+        for (const int64_t smaller : smaller_sizes(model.shape[axis])) {
+          offer([&](Call& call) { replace_size(call, model.shape[axis], smaller); });
+        }
+      }
+    });
+  }
+
+  static std::vector<int64_t> smaller_sizes(int64_t size) {
+    if (size <= 2) return {1};
+    return size > 16 ? std::vector<int64_t>{1, 2, size / 2}
+                     : std::vector<int64_t>{1, 2, size / 2, size - 1};
+  }
+
+  void simplify_elements(Slot slot, const Tensor& tensor) {
+    std::vector<double> constants = {1, 0, -1, tensor.low, tensor.high};
+    if (!tensor.is_finite()) constants.insert(constants.end(), {NAN, INFINITY});
+    const std::vector<double> parts = build_storage(tensor).parts;
+    constants.insert(constants.end(), parts.begin(),
+                     parts.begin() + std::min<ptrdiff_t>(4, std::ssize(parts)));
+    for (const double element : constants)
+      offer_at(slot, [&](Value& leaf) { make_constant(leaf.tensor, element); });
+  }
+
+  // A huge number is not bisected. The smallest index that is far enough out of bounds to crash in
+  // this process would often be too small in the next.
+  void simplify_number(Slot slot, const Value& number) {
+    for (const int simple : {1, 0, -1, 2, 3, 4}) {
+      if (number.kind == Kind::kBool) return;
+      offer_at(slot, [&](Value& leaf) {
+        leaf = leaf.kind == Kind::kInt ? Value::of_int(simple) : Value::of_float(simple);
+      });
+    }
+    if (number.kind == Kind::kInt && number.integer > 4 && number.integer <= 1024) {
+      for (const int64_t smaller : smaller_sizes(number.integer))
+        offer_at(slot, [&](Value& leaf) { leaf.integer = smaller; });
+    }
+  }
+
+  void simplify(Slot slot) {
+    const Value& argument = call_.arguments[slot.parameter];
+    const Value& current = leaf_at(argument, slot);
+    switch (slot.field) {
+      case Field::kLength:
+        for (ptrdiff_t item = 0; item < std::ssize(argument.items); ++item) {
+          offer([&](Call& call) {
+            std::vector<Value>& items = call.arguments[slot.parameter].items;
+            items.erase(items.begin() + item);
+          });
+        }
+        break;
+      case Field::kNumber: simplify_number(slot, current); break;
+      case Field::kDType:
+        for (const DType usual : {DType::kFloat32, DType::kInt64}) {
+          if (current.kind == Kind::kTensor)
+            offer_at(slot, [&](Value& leaf) { leaf.tensor.dtype = usual; });
+        }
+        break;
+      case Field::kSize:
+        offer_at(slot, [&](Value& leaf) { leaf.tensor.shape.erase(slot.axis); });
+        for (const int64_t smaller : smaller_sizes(current.tensor.shape[slot.axis])) {
+          offer_at(slot, [&](Value& leaf) { leaf.tensor.shape[slot.axis] = smaller; });
+        }
+        break;
+      case Field::kLayout:
+        offer_at(slot, [](Value& leaf) { leaf.tensor.layout = Layout::kContiguous; });
+        break;
+      case Field::kFill: simplify_elements(slot, current.tensor); break;
+      default: break;
+    }
+  }
+
+  const Call& call_;
+  double to_beat_;
+  std::vector<Call> candidates_;
+};
+
+}  // namespace
+
+Call shrink(Call call, const FirstFailing& first_failing, const Deadline& deadline) {
+  while (!deadline.passed()) {
+    std::vector<Call> candidates = Simplifier(call).candidates();
+    // Filling an empty axis must not turn a huge empty tensor into a huge full one.
+    std::erase_if(candidates, [&](const Call& candidate) {
+      return candidate.largest_tensor() > std::max(call.largest_tensor(), 4096.0);
+    });
+    const std::optional<size_t> index =
+        candidates.empty() ? std::nullopt : first_failing(candidates);
+    if (!index) break;
+    call = std::move(candidates[*index]);
+  }
+  return call;
+}
+
+}  // namespace tensorhound
