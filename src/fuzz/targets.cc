@@ -1,6 +1,7 @@
 #include "fuzz/targets.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>

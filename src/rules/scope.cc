@@ -1,6 +1,7 @@
 #include "rules/scope.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

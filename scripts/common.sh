@@ -1,0 +1,49 @@
+# Set-up steps that the other scripts share. Each does nothing where its work is already done.
+# shellcheck shell=bash
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+say() { echo "== $*" >&2; }
+
+install_system_packages() {
+  local package missing=() elevate=()
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian or Ubuntu. Going on, and assuming the equivalents of: $*"
+    return
+  fi
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  say "Installing ${missing[*]}"
+  [ "$(id -u)" = 0 ] || elevate=(sudo)
+  "${elevate[@]}" apt-get update -qq
+  "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Takes requirements as pip does.
+install_python_packages() {
+  [ -x .venv/bin/pip ] || python3 -m venv .venv
+  say "Installing $* into .venv"
+  .venv/bin/pip install --quiet "$@" >&2
+}
+
+# Takes options for CMake.
+build() {
+  say "Building"
+  cmake -S . -B build -G Ninja --log-level=WARNING "$@" >&2
+  cmake --build build >&2
+}
+
+set_up_product() {
+  install_system_packages g++ cmake ninja-build pkg-config python3-venv libcli11-dev libelf-dev \
+    libfmt-dev libseccomp-dev libsqlite3-dev libsqlitecpp-dev libz3-dev nlohmann-json3-dev \
+    tao-pegtl-dev "$@"
+  install_python_packages torch numpy
+}
+
+set_up_development() {
+  set_up_product libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev "$@"
+  install_python_packages pytest
+}

@@ -1,0 +1,64 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TENSORHOUND_BUILD", ROOT / "build"))
+
+
+class Tensorhound:
+    """Runs the built program in an empty folder, as a user would."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.environment = {
+            **os.environ,
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONPATH": str(ROOT / "tests/targets"),
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "PLANTED_LIBRARY": str(BUILD / "tests/libplanted.so"),
+        }
+
+    def start(self, *arguments, **streams):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
+        command = [BUILD / "bin/tensorhound", *map(str, arguments)]
+        return subprocess.Popen(
+            command, cwd=self.folder, env=self.environment, text=True, **streams
+        )
+
+    def run(self, *arguments, status):
+        with self.start(*arguments) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=600)
+            finally:
+                process.kill()
+        assert process.returncode in ({status} if isinstance(status, int) else status), stderr
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+    def json(self, *arguments, status):
+        return json.loads(self.run(*arguments, "--json", status=status).stdout)
+
+    def plain_python(self, script):
+        return subprocess.run(
+            [sys.executable, script],
+            cwd="/",
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=False,
+        )
+
+
+@pytest.fixture
+def hound(tmp_path):
+    return Tensorhound(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_hound(tmp_path_factory):
+    return Tensorhound(tmp_path_factory.mktemp("shared"))

@@ -1,0 +1,15 @@
+"""Describes a tensor completely, so that two ways of building it can be compared."""
+
+import hashlib
+
+import torch
+
+
+def digest(x):
+    values = [] if x.numel() == 0 else (x.int_repr() if x.is_quantized else x).tolist()
+    elements = hashlib.sha256(repr(values).encode()).hexdigest()
+    return f"{x.dtype} {x.shape} {x.stride()} {x.storage_offset()} {elements}"
+
+
+def raise_digest(x: torch.Tensor):
+    raise LookupError(digest(x))

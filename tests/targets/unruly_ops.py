@@ -1,0 +1,53 @@
+"""Operators that misbehave in ways that must cost no more than one child."""
+
+import os
+import signal
+import socket
+import time
+
+
+def chatter(n: int):
+    while n == 2:
+        print("x" * 10000)
+
+
+def quits(n: int):
+    if n == 2:
+        os._exit(0)
+
+
+def glutton(n: int):
+    if n == 2:
+        return bytearray(4 << 30)
+    return None
+
+
+def orphan(n: int):
+    if n == 2:
+        os.kill(os.getppid(), signal.SIGKILL)
+        time.sleep(0.5)
+
+
+def scribble(n: int):
+    with open(os.environ["UNRULY_FILE"], "w") as file:
+        file.write("changed")
+
+
+def scratch(n: int):
+    with open("here.txt", "w") as file:
+        file.write("fine")
+
+
+def dial(n: int):
+    socket.create_connection(("127.0.0.1", int(os.environ["UNRULY_PORT"])), timeout=1).close()
+
+
+def daemon(n: int):
+    if os.fork() == 0:
+        os.setsid()
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    time.sleep(60)
+
+
+def save_model(path: str):
+    raise AssertionError("must not be called")

@@ -1,0 +1,74 @@
+// Builds signatures, calls and fake libraries from text.
+#pragma once
+
+#include <functional>
+
+#include "call/description.h"
+#include "execute/executor.h"
+#include "generate/drawer.h"
+#include "rules/declarations.h"
+#include "rules/rule_file.h"
+
+namespace tensorhound {
+
+inline RuleSet rules_from(const std::string& text) { return parse_rule_file(text, "test").at(0); }
+
+inline SignaturePtr signature_from(const std::string& text) {
+  return rules_from("api " + text).signature;
+}
+
+inline Call call_from(const SignaturePtr& signature, const std::string& arguments) {
+  TokenStream tokens(arguments);
+  return read_arguments(tokens, signature);
+}
+
+inline ValueLimits usual_limits() { return {all_dtypes()}; }
+
+inline Library fake_library() {
+  return {.name = "fake",
+          .version = "1",
+          .dtypes = all_dtypes(),
+          .dialect = {"import fake", "fake.{name}", "fake.tensor({elements}, {dtype})",
+                      "fake.full({shape}, {element}, {dtype})",
+                      "{storage}.view({shape}, {strides}, {offset})", "fake.quantize({tensor})"},
+          .assert_markers = {"INTERNAL ASSERT FAILED"},
+          .memory_markers = {"can't allocate memory"},
+          .constants = {{"memoryformat", {"fake.plain", "fake.channels_last"}}}};
+}
+
+inline Outcome rejection(const std::string& message) {
+  return {.status = Status::kRaised, .error_type = "RuntimeError", .message = message};
+}
+
+inline Outcome death_by(int signal) { return {.status = Status::kSignalled, .code = signal}; }
+
+// A library that is a C++ function. It validates every call that it is given.
+class ScriptedExecutor : public Executor {
+ public:
+  explicit ScriptedExecutor(std::function<Outcome(const Call&)> behaviour)
+      : behave(std::move(behaviour)) {}
+
+  std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override {
+    std::vector<Outcome> outcomes;
+    for (const Call& call : calls) {
+      validate(call);
+      outcomes.push_back(behave(call));
+      if (!ended_the_process(outcomes.back())) continue;
+      ++deaths;
+      on_new_process();
+      if (limits.stop_at_death) break;
+    }
+    return outcomes;
+  }
+  void forget_state() override { on_new_process(); }
+  Outcome run_script(const std::string& source, const Deadline& /*deadline*/) override {
+    return on_script(source);
+  }
+
+  std::function<Outcome(const Call&)> behave;
+  std::function<Outcome(const std::string&)> on_script = [](const std::string&) { return Outcome(); };
+  std::function<void()> on_new_process = [] {};
+  size_t deaths = 0;
+};
+
+}  // namespace tensorhound
