@@ -25,7 +25,8 @@ void z3_alone(benchmark::State& state, const RuleSet& rules) {
   int64_t models = 0;
   for ([[maybe_unused]] auto round : state) models += solver.solve() ? 1 : 0;
   state.SetItemsProcessed(models);
-  state.counters["solved_share"] = static_cast<double>(models) / static_cast<double>(state.iterations());
+  state.counters["solved_share"] =
+      static_cast<double>(models) / static_cast<double>(state.iterations());
 }
 
 }  // namespace

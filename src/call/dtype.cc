@@ -20,9 +20,7 @@ uint64_t encode_small_float(const DTypeTraits& dtype, double number) {
   const int bias = (1 << (dtype.exponent_bits - 1)) - 1;
   if (std::isnan(number)) return not_a_number;
   if (std::isinf(number)) {
-    const bool spends_top_exponent_on_numbers = dtype.highest >= std::ldexp(1.0, bias + 1);
-    const uint64_t infinity = not_a_number >> dtype.mantissa_bits << dtype.mantissa_bits;
-    return sign | (spends_top_exponent_on_numbers ? not_a_number : infinity);
+    return sign | (not_a_number >> dtype.mantissa_bits << dtype.mantissa_bits);
   }
   const double magnitude = std::min(std::abs(number), dtype.highest);
   if (magnitude == 0) return sign;
@@ -58,6 +56,10 @@ constexpr std::array<DTypeTraits, kDTypeCount> kDTypeTraits = {{
     {"quint8", Category::kQuantized, 1, 0, 255},
     {"qint32", Category::kQuantized, 4, -0x1p31, 0x1p31 - 1},
 }};
+
+bool DTypeTraits::has_infinity() const {
+  return exponent_bits > 0 && std::ilogb(highest) < 1 << (exponent_bits - 1);
+}
 
 std::vector<DType> all_dtypes() {
   std::vector<DType> dtypes(kDTypeCount);

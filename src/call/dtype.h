@@ -49,6 +49,8 @@ struct DTypeTraits {
   int mantissa_bits = 0;
 
   bool holds_whole_numbers() const { return exponent_bits == 0; }
+  // Some formats spend their top exponent on numbers.
+  bool has_infinity() const;
   size_t parts() const { return category == Category::kComplex ? 2 : 1; }
 };
 

@@ -78,6 +78,9 @@ std::vector<double> real_elements(const Tensor& tensor, const Shape& shape, Rand
       break;
     default: break;
   }
+  if (!tensor.is_finite() && !traits(tensor.dtype).has_infinity()) {
+    std::ranges::replace_if(elements, [](double element) { return std::isinf(element); }, kNan);
+  }
   return elements;
 }
 

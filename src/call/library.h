@@ -29,6 +29,9 @@ struct Library {
   std::vector<std::string> assert_markers;
   // Text that marks an exception as a failed allocation.
   std::vector<std::string> memory_markers;
+  // How the names start of native functions and objects that serve every operator: dispatchers,
+  // accessors, BLAS. A crash in one is put down to its caller.
+  std::vector<std::string> plumbing;
   // By lower-case type name, the objects of that type: "memoryformat" -> torch.channels_last...
   std::map<std::string, std::vector<std::string>> constants;
 };

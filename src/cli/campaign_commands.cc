@@ -17,7 +17,7 @@ namespace {
 
 using nlohmann::ordered_json;
 
-constexpr double kDefaultFuzzSeconds = 60;
+constexpr std::string_view kDefaultFuzzTime = "60s";
 
 ordered_json intended_call_to_json(const Call& call, Intent intent) {
   ordered_json line = call_to_json(call);
@@ -118,8 +118,9 @@ std::vector<RuleSet> checked_rules(const std::string& path) {
 }  // namespace
 
 ExitStatus fuzz_command(const Settings& settings) {
-  CampaignOptions options = campaign_options_from(settings);
-  if (!options.seconds && !options.calls) options.seconds = kDefaultFuzzSeconds;
+  Settings with_budget = settings;
+  if (!settings.time && !settings.calls) with_budget.time = kDefaultFuzzTime;
+  const CampaignOptions options = campaign_options_from(with_budget);
   const Stopwatch clock;
   const Run run(settings, options);
   const std::vector<Finding> findings = run.tally.findings(FindingState::kConfirmed);

@@ -103,6 +103,7 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   options.targets = read_targets(settings.subjects);
   options.jobs = settings.jobs > 0 ? static_cast<size_t>(settings.jobs) : default_jobs();
   options.hunt.seed = settings.seed;
+  options.hunt.is_repeatable = !options.seconds;
   options.hunt.dtypes = parse_dtypes(settings.dtypes);
   options.hunt.max_elements = static_cast<double>(settings.max_elements);
   options.hunt.invalid_share = settings.invalid_share.value_or(options.hunt.invalid_share);

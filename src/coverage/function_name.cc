@@ -38,6 +38,8 @@ std::string name_ending(std::string_view text) {
 std::string function_name(std::string_view demangled) {
   std::string text(demangled.substr(0, demangled.find(" [clone ")));
   erase_all(text, "(anonymous namespace)::");
+  // A kernel that is compiled once for each instruction set is still one function.
+  for (const char* variant : {"AVX2::", "AVX512::", "DEFAULT::"}) erase_all(text, variant);
   // Their angle brackets have no partners.
   for (const char* spelling :
        {"operator<<", "operator>>", "operator->", "operator<", "operator>"}) {

@@ -24,6 +24,7 @@ Library read_library(const json& facts) {
                   dialect.at("constant"), dialect.at("view"), dialect.value("quantized", "")},
       .assert_markers = facts.at("assert_markers"),
       .memory_markers = facts.at("memory_markers"),
+      .plumbing = facts.at("plumbing"),
       .constants = facts.at("constants")};
   for (const std::string name : facts.at("dtypes")) {
     if (const auto dtype = dtype_named(name)) library.dtypes.push_back(*dtype);

@@ -29,7 +29,8 @@ struct Outcome {
   std::string error_type{};
   // The exception's text, the side effect, or the last output of a process that died.
   std::string message{};
-  int code = 0;  // the signal or the exit status
+  int code = 0;           // the signal or the exit status
+  bool was_slow = false;  // it ended, but took as long as a thousand usual calls
   bool allocation_had_failed = false;
   std::vector<NativeFrame> stack{};  // innermost first
 };

@@ -157,6 +157,10 @@ void read_reply_line(std::string_view line, std::span<Outcome> outcomes) {
   }
   const auto index = record[0].get<size_t>();
   if (index >= outcomes.size() || outcomes[index].status == Status::kSideEffect) return;
+  if (record[1] == "slow") {
+    outcomes[index].was_slow = true;
+    return;
+  }
   Status status = Status::kSideEffect;
   if (record[1] == "raised") status = Status::kRaised;
   if (record[1] == "unbuildable") status = Status::kUnbuildable;

@@ -33,8 +33,10 @@ void FindingLedger::record(const Finding& finding) {
   workspace_.save(finding);
   events_.emit(FindingUpdated{finding});
   const std::scoped_lock lock(mutex_);
+  // Another try at a hang would cost too long, for what is likely just another slow call.
   entries_[finding.fingerprint].is_open =
-      finding.state == FindingState::kUnreproduced || finding.state == FindingState::kFixed;
+      finding.state == FindingState::kFixed ||
+      (finding.state == FindingState::kUnreproduced && finding.kind != "hang");
 }
 
 }  // namespace tensorhound

@@ -16,7 +16,7 @@ class FindingLedger {
       : workspace_(workspace), events_(events) {}
 
   // True if the caller is now the one to look into this bug, and must record() what comes of it. A
-  // bug that would not reproduce gets a few more chances with other calls.
+  // crash that would not reproduce gets a few more chances with other calls.
   bool claim(const std::string& fingerprint, const std::string& api);
 
   // Saves a claimed sighting at once. False if the workspace already holds the bug as confirmed,

@@ -59,13 +59,13 @@ std::string Hunt::setting() const {
 
 std::vector<RuleSet> Hunt::learn_rules(const Deadline& deadline, std::string& problem) {
   const ApiDescription& api = subject_.description;
-  WatchedExecutor watched(api, executor_, investigator_, context_.events);
+
   std::vector<RuleSet> rules;
   bool is_complete = true;
   size_t overloads_left = subject_.declared.size();
   for (const SignaturePtr& signature : subject_.declared) {
     Learned learned =
-        learn(signature, api.library, subject_.limits, watched,
+        learn(signature, api.library, subject_.limits, watched_,
               stable_hash(api.name, context_.options.seed),
               deadline.within(deadline.seconds_left() / static_cast<double>(overloads_left--)));
     is_complete = is_complete && !learned.was_cut_short;
@@ -115,7 +115,9 @@ void Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t> c
                            "check that they do not contradict each other",
                            api.name)});
   }
-  WatchedExecutor watched(api, executor_, investigator_, context_.events);
+  // A run that finds its rules in the workspace has not seen what learning saw.
+  if (options.is_repeatable) watched_.forget_failures();
+  watched_.restart_clock();
   executor_.forget_state();
   uint64_t left = calls.value_or(std::numeric_limits<uint64_t>::max());
   for (uint64_t generated = 0; mix.can_make_calls() && left > 0 && !deadline.passed() &&
@@ -127,11 +129,11 @@ void Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t> c
       batch.push_back(std::move(call));
       intents.push_back(intent);
     }
-    for (const Outcome& outcome : watched.run(batch, intents, {.deadline = deadline})) {
+    for (const Outcome& outcome : watched_.run(batch, intents, {.deadline = deadline})) {
       left -= outcome.status == Status::kNotRun ? 0 : 1;
     }
     investigator_.work(subject_.rules, context_.end, /*with_hangs=*/false);
-    watched.restart_clock();
+    watched_.restart_clock();
   }
   investigator_.work(subject_.rules, context_.end, /*with_hangs=*/true);
 }

@@ -14,6 +14,7 @@ struct HuntOptions {
   double invalid_share = 0.4;
   std::vector<RuleSet> user_rules{};  // replace the learned rules of the APIs that they name
   bool relearn = false;
+  bool is_repeatable = true;  // no choice may depend on how long a call took
 };
 
 // An API as the campaign knows it. Only read once it has its rules.
@@ -60,6 +61,8 @@ class Hunt {
   Executor& executor_;
   const HuntContext& context_;
   Investigator investigator_{subject_.description, executor_, context_.ledger};
+  WatchedExecutor watched_{subject_.description, executor_, investigator_, context_.events,
+                           !context_.options.is_repeatable};
 };
 
 }  // namespace tensorhound

@@ -10,10 +10,9 @@
 namespace tensorhound {
 namespace {
 
-// How often a failure may recur before it is steered around: the dearer, the sooner.
-size_t patience_for(const Outcome& outcome) {
-  if (outcome.status == Status::kTimedOut) return 1;
-  return ended_the_process(outcome) ? 2 : 16;
+Expense expense_of(const Outcome& outcome) {
+  if (outcome.status == Status::kTimedOut) return Expense::kTimeout;
+  return ended_the_process(outcome) ? Expense::kProcess : Expense::kException;
 }
 
 }  // namespace
@@ -60,7 +59,7 @@ void WatchedExecutor::observe(std::span<const Call> history, const Outcome& outc
     Finding finding = identify(outcome, api_.name, api_.library);
     const std::string key = finding.fingerprint;
     investigator_.report(std::move(finding), history);
-    steering_.add_failure(call, key, patience_for(outcome));
+    steering_.add_failure(call, key, expense_of(outcome));
   } else if (ended_the_process(outcome)) {
     if (!std::exchange(has_warned_, true)) {
       const std::string how = outcome.status == Status::kFlooded
@@ -70,7 +69,9 @@ void WatchedExecutor::observe(std::span<const Call> history, const Outcome& outc
           fmt::format("{} {}, which is not counted as a bug",
                       printable(to_python(call, api_.library.dialect).expression, 200), how)});
     }
-    steering_.add_failure(call, "no bug", patience_for(outcome));
+    steering_.add_failure(call, "no bug", expense_of(outcome));
+  } else if (outcome.was_slow && minds_the_clock_) {
+    steering_.add_failure(call, "slow", Expense::kSlowCall);
   } else {
     steering_.add_survivor(call);
   }

@@ -17,9 +17,14 @@ class SideEffectSeen : public std::runtime_error {
 
 class WatchedExecutor : public Executor {
  public:
+  // With `minds_the_clock` it also steers around slow calls, at the price of repeatability.
   WatchedExecutor(const ApiDescription& api, Executor& inner, Investigator& investigator,
-                  EventStream& events)
-      : api_(api), inner_(inner), investigator_(investigator), events_(events) {}
+                  EventStream& events, bool minds_the_clock)
+      : api_(api),
+        inner_(inner),
+        investigator_(investigator),
+        events_(events),
+        minds_the_clock_(minds_the_clock) {}
 
   std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override {
     return run(calls, {}, limits);
@@ -32,6 +37,8 @@ class WatchedExecutor : public Executor {
     return inner_.run_script(source, deadline);
   }
 
+  void forget_failures() { steering_ = {}; }
+
   // Time that went into something else is not charged to the next batch.
   void restart_clock() { since_last_batch_ = {}; }
 
@@ -42,6 +49,7 @@ class WatchedExecutor : public Executor {
   Executor& inner_;
   Investigator& investigator_;
   EventStream& events_;
+  bool minds_the_clock_;
   Steering steering_;
   Stopwatch since_last_batch_;
   bool has_warned_ = false;

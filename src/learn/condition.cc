@@ -171,7 +171,7 @@ class Search {
     const double cost = parent.cost + cost_of(choice);
     if (others == 0 || goal_.penalty * static_cast<double>(others) < static_cast<double>(targets)) {
       if (worth(targets, others, cost) > best_worth_ &&
-          (parent.parts.empty() || is_earned(parent, choice, targets, others))) {
+          ((parent.parts.empty() && others == 0) || is_earned(parent, choice, targets, others))) {
         propose(apply(parent, choice));
       }
     }
@@ -252,6 +252,24 @@ std::string choice_text(const Choice& choice, bool holds, const Vocabulary& voca
                      fmt::join(lists_inside ? inside : outside, ", "));
 }
 
+// "x != 3 and x != 4" fails exactly where "x in [3, 4]" is broken.
+std::optional<std::string> as_membership(const Condition& condition, const Vocabulary& vocabulary) {
+  const size_t subject = vocabulary.atom_of(condition.parts.front().front()).left;
+  std::vector<std::string> options;
+  for (const Choice& part : condition.parts) {
+    const Atom& atom = vocabulary.atom_of(part.front());
+    const Term& option = vocabulary.terms[atom.right];
+    if (part.size() > 1 || part.front() % 2 == 0 || atom.relation != Relation::kEqual ||
+        atom.left != subject || option.program.parameters != 0) {
+      return std::nullopt;
+    }
+    options.push_back(option.text);
+  }
+  if (options.size() < 2) return std::nullopt;
+  std::ranges::sort(options);
+  return fmt::format("{} in [{}]", vocabulary.terms[subject].text, fmt::join(options, ", "));
+}
+
 }  // namespace
 
 std::optional<Condition> find_condition(const TruthTable& table, const Rows& targets,
@@ -261,6 +279,8 @@ std::optional<Condition> find_condition(const TruthTable& table, const Rows& tar
 }
 
 Expression rule_against(const Condition& condition, const Vocabulary& vocabulary) {
+  if (const std::optional<std::string> set = as_membership(condition, vocabulary))
+    return parse_expression(*set);
   // The first part found explains most, so it reads best as the conclusion.
   std::vector<std::string> premises;
   for (const Choice& part : std::span(condition.parts).subspan(1)) {

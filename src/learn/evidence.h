@@ -21,6 +21,9 @@ class Evidence {
  public:
   explicit Evidence(SignaturePtr declared) : declared_(std::move(declared)), rules_{declared_} {}
 
+  // Before the first revision only.
+  void widen(SignaturePtr declared) { rules_.signature = declared_ = std::move(declared); }
+
   // Each returns whether the current rules predicted otherwise.
   bool add_accepted(Call call);
   bool add_rejected(Call call, const Outcome& outcome);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "call/type_hint.h"
 #include "generate/edges.h"
 #include "generate/generator.h"
 #include "learn/condition.h"
@@ -32,6 +33,25 @@ constexpr double kToleratedFailureShare = 0.004;
 constexpr double kValidCallsPerFailure = 2.5;
 constexpr size_t kExamples = 3;
 
+constexpr std::string_view kNoSuchOption = "nosuchoption";
+constexpr size_t kMostStrings = 32;
+constexpr int kTriesPerString = 6;
+
+void adopt_strings(const std::string& complaint, Parameter& parameter) {
+  std::vector<std::string> words = words_of(complaint.substr(0, complaint.find('\n')));
+  const bool is_about_it =
+      std::ranges::count(words, parameter.name) + std::ranges::count(words, kNoSuchOption) > 0;
+  // A complaint about the type, where a string was only a guess, lists no options.
+  if (!is_about_it || std::ranges::count(words, "str") > 0) return;
+  if (std::vector<std::string> quoted = quoted_strings(complaint); quoted.size() > 1)
+    words = std::move(quoted);
+  for (std::string& word : words) {
+    if (word != kNoSuchOption && parameter.type.strings.size() < kMostStrings) {
+      parameter.type.widen_to_admit(Value::of_string(std::move(word)));
+    }
+  }
+}
+
 class Learner {
  public:
   Learner(const SignaturePtr& signature, const Library& library, const ValueLimits& limits,
@@ -45,6 +65,7 @@ class Learner {
 
   Learned run() {
     find_first_calls();
+    if (adopt_strings_from_errors() && evidence_.accepted().empty()) find_first_calls();
     if (evidence_.accepted().empty()) return {std::nullopt, commonest_error(), deadline_.passed()};
     explore();
     for (int round = 1; round <= kMostRounds && !deadline_.passed(); ++round) {
@@ -82,16 +103,44 @@ class Learner {
       for (size_t index = 0; index < outcomes.size(); ++index) {
         if (outcomes[index].status != Status::kRaised) continue;
         search.observe_rejection(calls[index], outcomes[index]);
-        auto& [count, message] = errors_[check_behind(outcomes[index])];
-        if (count++ == 0) message = outcomes[index].error_type + ": " + outcomes[index].message;
+        Error& error = errors_[check_behind(outcomes[index])];
+        if (error.count++ > 0) continue;
+        error.message = outcomes[index].error_type + ": " + outcomes[index].message;
+        error.call = calls[index];
       }
     }
   }
 
+  // Docs often leave out an API's strings, but its complaint about a wrong one tends to list them.
+  // The words that are not options are narrowed away like any other value that never passes.
+  bool adopt_strings_from_errors() {
+    std::vector<Call> bases;
+    if (evidence_.accepted().empty()) {
+      for (const auto& [check, error] : errors_) bases.push_back(error.call);
+    } else {
+      bases.push_back(evidence_.accepted().front());
+    }
+    Signature wider = *declared_;
+    for (size_t index = 0; index < wider.parameters.size(); ++index) {
+      Parameter& parameter = wider.parameters[index];
+      if (!parameter.type.kinds.has(Kind::kString)) continue;
+      std::vector<Call> probes = bases;
+      for (Call& call : probes)
+        call.arguments[index] = Value::of_string(std::string(kNoSuchOption));
+      for (const Outcome& outcome : executor_.run(probes, {.deadline = deadline_})) {
+        if (outcome.status == Status::kRaised) adopt_strings(outcome.message, parameter);
+      }
+    }
+    if (wider == *declared_) return false;
+    declared_ = std::make_shared<const Signature>(std::move(wider));
+    evidence_.widen(declared_);
+    return true;
+  }
+
   std::string commonest_error() const {
     const auto commonest =
-        std::ranges::max_element(errors_, {}, [](auto& entry) { return entry.second.first; });
-    return commonest == errors_.end() ? "" : printable(commonest->second.second, 160);
+        std::ranges::max_element(errors_, {}, [](auto& entry) { return entry.second.count; });
+    return commonest == errors_.end() ? "" : printable(commonest->second.message, 160);
   }
 
   // An accepted call, changed with no regard for rules or for how far the types were narrowed.
@@ -109,8 +158,22 @@ class Learner {
     }
   }
 
+  void try_every_string() {
+    std::vector<Call> calls;
+    for (size_t index = 0; index < declared_->parameters.size(); ++index) {
+      for (const std::string& text : declared_->parameters[index].type.strings) {
+        for (int copy = 0; copy < kTriesPerString; ++copy) {
+          calls.push_back(copy % 2 == 0 ? random_.pick(evidence_.accepted()) : near_miss());
+          calls.back().arguments[index] = Value::of_string(text);
+        }
+      }
+    }
+    observe(calls);
+  }
+
   // Spreads out from the first calls, so that the first rules do not just describe those.
   void explore() {
+    try_every_string();
     for (int generation = 0; generation < 6; ++generation) {
       std::vector<Call> calls(kCallsPerRound / 6);
       std::ranges::generate(calls, [&] { return near_miss(); });
@@ -221,7 +284,12 @@ class Learner {
   Random& random_ = drawer_.random();
   Mutator mutator_{drawer_};
   Evidence evidence_;
-  std::map<std::string, std::pair<size_t, std::string>> errors_;
+  struct Error {
+    size_t count = 0;
+    std::string message;
+    Call call;
+  };
+  std::map<std::string, Error> errors_;
   size_t surprises_ = 0;
 };
 

@@ -35,6 +35,10 @@ bool names_a_type(std::string_view word) {
 // How far the value at the start of the text reaches: a number, a list or a type's name.
 size_t value_length(std::string_view text) {
   if (text.front() == '[') return std::min(text.find(']'), text.size() - 1) + 1;
+  if (text.front() == '(') {
+    const size_t end = text.find_first_not_of("0123456789-, ", 1);
+    if (end != std::string_view::npos && text[end] == ')') return end + 1;
+  }
   size_t length = text.front() == '-' ? 1 : 0;
   while (length < text.size() && is_word_letter(text[length])) ++length;
   const std::string_view word = text.substr(0, length);

@@ -122,7 +122,7 @@ std::vector<std::string> nearest_names(std::string_view name,
   std::ranges::sort(near);
   std::vector<std::string> names;
   for (const auto& [distance, candidate] : near) {
-    if (names.size() < 3 && distance <= near.front().first + 1) names.push_back(candidate);
+    if (names.size() < 3 && distance == near.front().first) names.push_back(candidate);
   }
   return names;
 }

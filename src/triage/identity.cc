@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
-#include <span>
 
 #include "coverage/symbols.h"
 #include "oracle/verdict.h"
@@ -17,11 +16,9 @@ namespace {
 
 constexpr std::string_view kFingerprintVersion = "v1";
 constexpr std::string_view kHeapCorruption = "heap corruption";
-// One frame would merge all bugs that die in a common accessor; many would split one by its
-// callers.
-constexpr size_t kIdentifyingFrames = 2;
+
 constexpr size_t kShownFrames = 12;
-constexpr size_t kIdentifyingMessageLength = 35;
+constexpr size_t kIdentifyingWords = 3;
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes,
@@ -29,8 +26,9 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
 }
 
 bool is_runtime(const NamedFrame& frame) {
-  return starts_with_any(frame.object, {"libc.", "libc-", "libm.", "libm-", "libstdc++", "libgcc",
-                                        "libpthread", "libgomp", "ld-", "linux-vdso"}) ||
+  return starts_with_any(frame.object,
+                         {"libc.", "libc-", "libm.", "libm-", "libstdc++", "libgcc", "libpthread",
+                          "libgomp", "ld-", "linux-vdso", "_ctypes", "libffi"}) ||
          starts_with_any(frame.function, {"std::", "__gnu_cxx::"});
 }
 
@@ -84,31 +82,39 @@ std::string identify_assert(const Outcome& outcome, const Library& library, Find
   // The condition and the file, and the start of the explanation: many conditions are just "false".
   const size_t marker = std::min(message.find(finding.symptom), message.size());
   const size_t sentence_end = std::min(message.find(". ", marker), message.size());
-  return mask_message(message.substr(0, sentence_end)) +
-         mask_message(message.substr(sentence_end)).substr(0, kIdentifyingMessageLength);
+  std::vector<std::string> explanation = words_of(mask_message(message.substr(sentence_end)));
+  explanation.resize(std::min(explanation.size(), kIdentifyingWords));
+  return fmt::format("{}|{}", mask_message(message.substr(0, sentence_end)),
+                     fmt::join(explanation, " "));
+}
+
+// The innermost function that belongs to an operator; empty if there is none. Its callers are left
+// out, or one bug would be one finding for each way of reaching it.
+std::string function_at_fault(const std::vector<NamedFrame>& stack, const Library& library) {
+  for (const NamedFrame& frame : stack) {
+    if (is_interpreter(frame)) break;
+    const bool is_plumbing = std::ranges::any_of(library.plumbing, [&](const std::string& prefix) {
+      return frame.function.starts_with(prefix) || frame.object.starts_with(prefix);
+    });
+    if (!is_runtime(frame) && !is_plumbing && !frame.function.empty())
+      return printable(frame.function, 200);
+  }
+  return "";
 }
 
 std::string identify_crash(const Outcome& outcome, const std::vector<NamedFrame>& stack,
-                           Finding& finding) {
+                           const Library& library, Finding& finding) {
   finding.kind = "crash";
   finding.symptom = describe_death(outcome);
   if (died_in_allocator(outcome, stack)) {
     finding.title = fmt::format("{} ({})", kHeapCorruption, finding.symptom);
     return fmt::format("{}|{}", kHeapCorruption, finding.api);
   }
-  const auto first_named = std::ranges::find_if(stack, [](const NamedFrame& frame) {
-    return is_interpreter(frame) || (!is_runtime(frame) && !frame.function.empty());
-  });
-  if (first_named == stack.end() || is_interpreter(*first_named)) {
-    finding.title = finding.symptom;
-    return fmt::format("{}|{}", finding.symptom, finding.api);
-  }
-  finding.title = fmt::format("{} in {}", finding.symptom, finding.stack.front());
-  const std::span frames =
-      std::span(finding.stack).first(std::min(kIdentifyingFrames, finding.stack.size()));
+  const std::string function = function_at_fault(stack, library);
+  finding.title = finding.symptom + (function.empty() ? "" : " in " + function);
   // A wild address is SIGSEGV or SIGBUS by chance.
   return fmt::format("{}|{}", finding.symptom == "SIGBUS" ? "SIGSEGV" : finding.symptom,
-                     fmt::join(frames, "|"));
+                     function.empty() ? finding.api : function);
 }
 
 }  // namespace
@@ -129,10 +135,12 @@ Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
     case Verdict::kHang:
       finding.kind = "hang";
       finding.symptom = kHangSymptom;
-      finding.title = finding.stack.empty() ? "hang" : "hang in " + finding.stack.front();
+      finding.title = "hang";
+      if (const std::string function = function_at_fault(stack, library); !function.empty())
+        finding.title += " in " + function;
       essence = api;  // where a loop is caught is chance
       break;
-    default: essence = identify_crash(outcome, stack, finding); break;
+    default: essence = identify_crash(outcome, stack, library, finding); break;
   }
   finding.fingerprint =
       printable(fmt::format("{}|{}|{}", kFingerprintVersion, finding.kind, essence), 600);

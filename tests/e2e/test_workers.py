@@ -25,11 +25,9 @@ def test_misbehaviour_is_pinned_on_its_call_and_the_run_goes_on(hound, name):
     api = f"unruly_ops.{name}"
     _, calls = trace_of(hound, api, *without_learning(hound, api))
     assert len(calls) == 60
-    assert {(call["args"][0], call["accepted"]) for call in calls} == {
-        (1, True),
-        (2, False),
-        (3, True),
-    }
+    accepted = [call["accepted"] for call in calls]
+    assert accepted == [call["args"][0] != 2 for call in calls]
+    assert True in accepted[accepted.index(False) :]
 
 
 def test_only_the_scratch_folder_can_be_written(hound):

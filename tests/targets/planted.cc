@@ -7,8 +7,8 @@ namespace kernels {
 // NOLINTBEGIN: wrong on purpose
 int64_t read_row(const int64_t* rows, int64_t index) { return rows[index]; }
 
-int64_t spin(volatile int64_t steps) {
-  while (steps != 0) steps = steps - 2;
+int64_t spin(int64_t steps) {
+  for (volatile int64_t left = steps; left != 0;) left = left - 2;
   return 0;
 }
 // NOLINTEND

@@ -12,8 +12,10 @@ namespace {
 
 using testing::ElementsAre;
 
-std::string typed(const std::string& hint, Parameter parameter = {.name = "x"}, const std::string& doc = "") {
-  const ApiDescription api{"f", "", doc, {{{{std::move(parameter), {hint}}}, std::nullopt}}, {}, fake_library()};
+std::string typed(const std::string& hint, Parameter parameter = {.name = "x"},
+                  const std::string& doc = "") {
+  const ApiDescription api{
+      "f", "", doc, {{{{std::move(parameter), {hint}}}, std::nullopt}}, {}, fake_library()};
   const std::vector<Signature> signatures = signatures_of(api);
   return signatures.empty() ? "unsupported" : to_text(signatures.front());
 }
@@ -39,20 +41,25 @@ TEST(TypeHints, ReadSchemasAnnotationsAndProse) {
 }
 
 TEST(TypeHints, TakeStringsFromTheDoc) {
-  EXPECT_EQ(typed("str", {.name = "mode"}, "It's one of ``'floor'`` or \"trunc\"."), R"(f(mode: "floor" | "trunc"))");
+  EXPECT_EQ(typed("str", {.name = "mode"}, "It's one of ``'floor'`` or \"trunc\"."),
+            R"(f(mode: "floor" | "trunc"))");
 }
 
 TEST(Signatures, MergeOverloadsThatDifferOnlyInTypesOrKeywords) {
-  const auto parameter = [](const char* name, const char* hint, Passing passing = Passing::kEither) {
+  const auto parameter = [](const char* name, const char* hint,
+                            Passing passing = Passing::kEither) {
     return ParameterDescription{{.name = name, .passing = passing}, {hint}};
   };
   ApiDescription api{"f", "", "", {}, {}, fake_library()};
   api.overloads = {{{parameter("a", "Tensor"), parameter("b", "float")}, {}},
-                   {{parameter("a", "Tensor"), parameter("b", "Tensor"), parameter("out", "Tensor", Passing::kKeywordOnly)}, {}},
+                   {{parameter("a", "Tensor"), parameter("b", "Tensor"),
+                     parameter("out", "Tensor", Passing::kKeywordOnly)},
+                    {}},
                    {{parameter("a", "Tensor")}, {}}};
   std::vector<std::string> texts;
   for (const Signature& signature : signatures_of(api)) texts.push_back(to_text(signature));
-  EXPECT_THAT(texts, ElementsAre("f(a: tensor, b: float | tensor, *, out?: tensor)", "f(a: tensor)"));
+  EXPECT_THAT(texts,
+              ElementsAre("f(a: tensor, b: float | tensor, *, out?: tensor)", "f(a: tensor)"));
 }
 
 TEST(Elements, HoldBothEndsOfTheRangeInEveryLayout) {
@@ -96,11 +103,16 @@ TEST(DTypes, EncodeNarrowFloatsAndExtremeIntegers) {
 }
 
 TEST(PythonText, PassesEachArgumentItsOwnWay) {
-  const SignaturePtr signature = signature_from(R"(nn.Layer(width: int = 1, /, from: float = 0.0, name: "x" = "x")(input: tensor, *rest: tuple[int]))");
+  const SignaturePtr signature = signature_from(
+      R"(nn.Layer(width: int = 1, /, from: float = 0.0, name: "x" = "x")(input: tensor, *rest: tuple[int]))");
   const PythonCall python = to_python(
-      call_from(signature, R"((width=3, from=-inf, name="\"); evil(\"", input=tensor(int8, [2], -128, -128), rest=[1, 2]))"), fake_library().dialect);
+      call_from(
+          signature,
+          R"((width=3, from=-inf, name="\"); evil(\"", input=tensor(int8, [2], -128, -128), rest=[1, 2]))"),
+      fake_library().dialect);
   EXPECT_THAT(python.assignments, ElementsAre("input = fake.full((2,), -128, fake.int8)"));
-  EXPECT_EQ(python.expression, R"py(nn.Layer(3, **{"from": float("-inf")}, name="\"); evil(\"")(input, 1, 2))py");
+  EXPECT_EQ(python.expression,
+            R"py(nn.Layer(3, **{"from": float("-inf")}, name="\"); evil(\"")(input, 1, 2))py");
 }
 
 }  // namespace

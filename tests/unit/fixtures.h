@@ -33,6 +33,7 @@ inline Library fake_library() {
                       "{storage}.view({shape}, {strides}, {offset})", "fake.quantize({tensor})"},
           .assert_markers = {"INTERNAL ASSERT FAILED"},
           .memory_markers = {"can't allocate memory"},
+          .plumbing = {"nn::Tensor::", "libblas"},
           .constants = {{"memoryformat", {"fake.plain", "fake.channels_last"}}}};
 }
 
@@ -66,7 +67,9 @@ class ScriptedExecutor : public Executor {
   }
 
   std::function<Outcome(const Call&)> behave;
-  std::function<Outcome(const std::string&)> on_script = [](const std::string&) { return Outcome(); };
+  std::function<Outcome(const std::string&)> on_script = [](const std::string&) {
+    return Outcome();
+  };
   std::function<void()> on_new_process = [] {};
   size_t deaths = 0;
 };

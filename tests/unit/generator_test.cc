@@ -48,12 +48,15 @@ TEST(Generator, ValidCallsObeyTheRulesAndReachTheEdges) {
     seen.insert("bias " + std::string(name_of(call.arguments[2].kind)));
     if (input.shape.elements() == 0) seen.insert("empty");
     if (input.low == -0x1p63) seen.insert("lowest int64");
-    if (call.arguments[3].integer == std::numeric_limits<int64_t>::max()) seen.insert("huge padding");
+    if (call.arguments[3].integer == std::numeric_limits<int64_t>::max())
+      seen.insert("huge padding");
     if (call.arguments[4].integer > 2) seen.insert("groups");
   }
   EXPECT_EQ(dtypes.size(), kDTypeCount);
-  EXPECT_THAT(seen, testing::IsSupersetOf({"strided", "expanded", "channels_last", "nan", "inf", "rank 3", "rank 4", "bias absent",
-                                           "bias none", "bias tensor", "empty", "lowest int64", "huge padding", "groups"}));
+  EXPECT_THAT(seen,
+              testing::IsSupersetOf({"strided", "expanded", "channels_last", "nan", "inf", "rank 3",
+                                     "rank 4", "bias absent", "bias none", "bias tensor", "empty",
+                                     "lowest int64", "huge padding", "groups"}));
 }
 
 TEST(Generator, BreaksExactlyOneRuleAndEachInTurn) {
@@ -93,7 +96,8 @@ TEST(Generator, RepeatsWithItsSeed) {
 }
 
 TEST(Generator, AsksZ3ForWhatTheWalkCannotReach) {
-  const RuleSet set = rules_from("api f(a: int, b: int)\nrequire 7 * a + 11 * b == 100008\nrequire 13 * a - 5 * b == 42134");
+  const RuleSet set = rules_from(
+      "api f(a: int, b: int)\nrequire 7 * a + 11 * b == 100008\nrequire 13 * a - 5 * b == 42134");
   Generator generator(set, usual_limits(), 4);
   ASSERT_TRUE(generator.can_generate());
   EXPECT_EQ(arguments_to_text(generator.valid()), "(a=5413, b=5647)");
@@ -116,7 +120,8 @@ TEST(Solver, SpreadsItsModelsAndBreaksRulesOnRequest) {
     models.insert(arguments_to_text(*call));
   }
   EXPECT_GE(models.size(), 25U);
-  EXPECT_THAT(broken_rules(set, solver.solve(&set.rules[4]).value_or(Call(set.signature))), testing::ElementsAre(4));
+  EXPECT_THAT(broken_rules(set, solver.solve(&set.rules[4]).value_or(Call(set.signature))),
+              testing::ElementsAre(4));
 }
 
 }  // namespace

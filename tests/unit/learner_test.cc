@@ -33,7 +33,8 @@ double agreement(const RuleSet& source, const RuleSet& judge) {
 }
 
 RuleSet learn_from(const RuleSet& truth, Executor& executor) {
-  return learn(truth.signature, fake_library(), usual_limits(), executor, 1, {}).rules.value_or(RuleSet{truth.signature});
+  return learn(truth.signature, fake_library(), usual_limits(), executor, 1, {})
+      .rules.value_or(RuleSet{truth.signature});
 }
 
 class Learner : public testing::TestWithParam<const char*> {};
@@ -47,13 +48,15 @@ TEST_P(Learner, FindsRulesThatAreNeitherLooseNorStrict) {
   EXPECT_GE(agreement(truth, learned), 0.97) << to_rule_file({learned});
 }
 
-INSTANTIATE_TEST_SUITE_P(PlantedRules, Learner, testing::Values(
-    R"(api pick(table: tensor, dim: int, index: tensor)
+INSTANTIATE_TEST_SUITE_P(
+    PlantedRules, Learner,
+    testing::Values(
+        R"(api pick(table: tensor, dim: int, index: tensor)
        require is_axis(dim, table)
        require dtype(index) in [int32, int64]
        require rank(index) <= 1
        require min(index) >= 0 and max(index) < shape(table, dim))",
-    R"(api cell(x: tensor, state: tensor, w: tensor, bias: tensor | none = none)
+        R"(api cell(x: tensor, state: tensor, w: tensor, bias: tensor | none = none)
        require rank(x) == 2
        require rank(state) == 2
        require rank(w) == 2
@@ -61,7 +64,7 @@ INSTANTIATE_TEST_SUITE_P(PlantedRules, Learner, testing::Values(
        require shape(w, 0) == 3 * shape(state, 1)
        require rank(bias) == 1
        require shape(bias, 0) == shape(w, 0))",
-    R"(api join(parts: list[tensor], mode: "cat" | "add" | "typo" = "cat", rate: float = 0.5)
+        R"(api join(parts: list[tensor], mode: "cat" | "add" | "typo" = "cat", rate: float = 0.5)
        require mode != "typo"
        require len(parts) >= 1
        require finite(rate) and 0 <= rate and rate <= 1
@@ -70,16 +73,28 @@ INSTANTIATE_TEST_SUITE_P(PlantedRules, Learner, testing::Values(
 TEST(LearnerEvidence, ACrashDoesNotMakeAnInputInvalid) {
   const RuleSet truth = rules_from("api f(x: tensor, n: int)\nrequire n >= 0");
   ScriptedExecutor executor([&](const Call& call) {
-    return call.arguments[0].tensor.shape.size() == 3 ? death_by(SIGSEGV) : library_checking(truth)(call);
+    return call.arguments[0].tensor.shape.size() == 3 ? death_by(SIGSEGV)
+                                                      : library_checking(truth)(call);
   });
   const RuleSet learned = learn_from(truth, executor);
   EXPECT_TRUE(learned.prefers(call_from(truth.signature, "(x=tensor(float32, [2, 2, 2]), n=1)")));
   EXPECT_FALSE(learned.accepts(call_from(truth.signature, "(x=tensor(float32, [2, 2]), n=-1)")));
 }
 
+TEST(LearnerEvidence, TakesStringsFromTheComplaintAboutAWrongOne) {
+  ScriptedExecutor executor([](const Call& call) {
+    const std::string& how = call.arguments[0].text;
+    return how == "amin" || how == "prod" ? Outcome()
+                                          : rejection("how must be either amin or prod");
+  });
+  const RuleSet learned = learn_from(rules_from(R"(api f(how: ""))"), executor);
+  EXPECT_EQ(to_text(*learned.signature), R"(f(how: "amin" | "prod"))");
+}
+
 TEST(LearnerEvidence, SaysWhyItFoundNoValidCall) {
   ScriptedExecutor executor([](const Call&) { return rejection("needs a GPU"); });
-  const Learned learned = learn(signature_from("f(x: tensor)"), fake_library(), usual_limits(), executor, 1, {});
+  const Learned learned =
+      learn(signature_from("f(x: tensor)"), fake_library(), usual_limits(), executor, 1, {});
   EXPECT_FALSE(learned.rules.has_value());
   EXPECT_EQ(learned.commonest_error, "RuntimeError: needs a GPU");
 }

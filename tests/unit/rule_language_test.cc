@@ -17,7 +17,8 @@ std::string truth_of(const std::string& rule) {
   const SignaturePtr signature = signature_from(
       R"(f(a: tensor, scalar: tensor, empty: tensor, parts: list[tensor], bias: tensor | none, dim: int, rate: float,
            size: int | tuple[int], stride: int | tuple[int] = 2, mode: "same" | "valid" = "same"))");
-  const Call call = call_from(signature, R"((a=tensor(bfloat16, [2, 3, 4], -1, 5), scalar=tensor(int64, [], 3, 9),
+  const Call call =
+      call_from(signature, R"((a=tensor(bfloat16, [2, 3, 4], -1, 5), scalar=tensor(int64, [], 3, 9),
       empty=tensor(bool, [0, 2]), parts=[tensor(float32, [2, 1]), tensor(float32, [2, 5])], bias=none, dim=-1,
       rate=nan, size=[6, -1]))");
   const double value = evaluate(compile(parse_expression(rule), *signature), call);
@@ -52,7 +53,8 @@ TEST(RuleLanguage, HoldsWhereTheManualSaysSo) {
 }
 
 TEST(RuleLanguage, SaysNothingAboutWhatIsNotThere) {
-  for (const char* rule : {"rank(bias) == 1", "shape(a, 3) == 1", "max(empty) < 1", "rate > 0", "size[2] > 0", "1 % 0 == 0", "not rank(bias) == 1"}) {
+  for (const char* rule : {"rank(bias) == 1", "shape(a, 3) == 1", "max(empty) < 1", "rate > 0",
+                           "size[2] > 0", "1 % 0 == 0", "not rank(bias) == 1"}) {
     EXPECT_EQ(truth_of(rule), "no value") << rule;
   }
   EXPECT_EQ(truth_of("rank(bias) == 1 and dim == 0"), "false");
@@ -100,8 +102,11 @@ TEST(RuleFile, PointsAtTheMistake) {
 }
 
 TEST(RuleFile, KeepsEveryWayOfPassing) {
-  for (const char* text : {"f(a: int, /, b: float = 0.5, *rest: tuple[tensor], c?: dtype)", "f(a: int = 1, *, b: tensor | none = none)",
-                           "nn.Layer(width: int, act: \"relu\" | \"gelu\" = \"relu\")(input: tensor)", "nn.Plain()(input: tensor)"}) {
+  for (const char* text :
+       {"f(a: int, /, b: float = 0.5, *rest: tuple[tensor], c?: dtype)",
+        "f(a: int = 1, *, b: tensor | none = none)",
+        "nn.Layer(width: int, act: \"relu\" | \"gelu\" = \"relu\")(input: tensor)",
+        "nn.Plain()(input: tensor)"}) {
     EXPECT_EQ(to_text(*signature_from(text)), text);
   }
 }

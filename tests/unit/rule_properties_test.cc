@@ -27,7 +27,8 @@ class RuleWriter {
 
   std::string write(char sort, int depth) {
     const auto& [leaves, branches] = grammar().at(sort);
-    const std::string pattern = random_.pick(depth > 0 && !branches.empty() && random_.chance(0.8) ? branches : leaves);
+    const std::string pattern =
+        random_.pick(depth > 0 && !branches.empty() && random_.chance(0.8) ? branches : leaves);
     std::string text;
     for (const char letter : pattern) {
       if (letter == '{') ++bound_;
@@ -36,7 +37,8 @@ class RuleWriter {
       if (letter == 'V') {
         text += bound_ > 0 ? "i" : "n";
       } else {
-        text += grammar().contains(letter) ? write(letter, bound_ > 1 ? 0 : depth - 1) : std::string(1, letter);
+        text += grammar().contains(letter) ? write(letter, bound_ > 1 ? 0 : depth - 1)
+                                           : std::string(1, letter);
       }
     }
     return text;
@@ -47,20 +49,43 @@ class RuleWriter {
   static const std::map<char, std::pair<Patterns, Patterns>>& grammar() {
     static const std::map<char, std::pair<Patterns, Patterns>> rules = {
         {'B',
-         {{"flag", "true", "given(l)", "given(d)", "is_none(b)", "is_list(l)", "is_tensor(c)", "finite(x)", "finite(ts)",
-           "finite(a)", "mode == \"sum\"", "mode != lib.fast", "layout(T) == \"strided\"", "fill(T) in [\"sorted\", \"nan\"]",
-           "D == D", "is_floating(D)", "D not in [int64, float32]", "N < N"},
-          {"(B and B)", "(B or B)", "(B implies B)", "(not B)", "(N == N)", "(N != N)", "(N < N)", "(N <= N)", "(N > N)",
-           "(N >= N)", "(N in L)", "(N in [0, 1, N])", "(forall i in L: {B})", "(exists i in L: {B})", "(if B then B)",
-           "(if B then B else B)", "(flag == B)", "is_axis(N, T)", "distinct(l)", "same(shape(T), l)",
-           "broadcastable(shape(T), shape(T))", "expandable(l, shape(T))"}}},
+         {{"flag", "true", "given(l)", "given(d)", "is_none(b)", "is_list(l)", "is_tensor(c)",
+           "finite(x)", "finite(ts)", "finite(a)", "mode == \"sum\"", "mode != lib.fast",
+           "layout(T) == \"strided\"", "fill(T) in [\"sorted\", \"nan\"]", "D == D",
+           "is_floating(D)", "D not in [int64, float32]", "(N < N)"},
+          {"(B and B)",
+           "(B or B)",
+           "(B implies B)",
+           "(not B)",
+           "(N == N)",
+           "(N != N)",
+           "(N < N)",
+           "(N <= N)",
+           "(N > N)",
+           "(N >= N)",
+           "(N in L)",
+           "(N in [0, 1, N])",
+           "(forall i in L: {B})",
+           "(exists i in L: {B})",
+           "(if B then B)",
+           "(if B then B else B)",
+           "(flag == (B))",
+           "is_axis(N, T)",
+           "distinct(l)",
+           "same(shape(T), l)",
+           "broadcastable(shape(T), shape(T))",
+           "expandable(l, shape(T))"}}},
         {'N',
-         {{"0", "1", "2", "3", "0.5", "V", "V", "n", "x", "c", "l", "flag", "rank(T)", "numel(T)", "len(ts)", "len(l)",
-           "min(T)", "max(T)", "max(c)", "category(D)", "shape(T, -1)"},
-          {"(N + N)", "(N - N)", "(N * N)", "(N / 4)", "(N // N)", "(N % N)", "(-N)", "abs(N)", "min(N, N)", "max(N, N)",
-           "shape(T, N)", "l[N]", "(L)[N]", "sum(L)", "product(l)", "min(L)", "max(L)", "len(L)", "count(l, N)",
-           "(if B then N else N)"}}},
-        {'L', {{"l", "shape(T)", "axes(T)", "indices(ts)", "[]"}, {"l", "shape(T)", "(N..N)", "[N, N]", "[{N} for i in L]"}}},
+         {{"0",       "1",      "2",      "3",      "0.5",    "V",           "V",
+           "n",       "x",      "c",      "l",      "flag",   "rank(T)",     "numel(T)",
+           "len(ts)", "len(l)", "min(T)", "max(T)", "max(c)", "category(D)", "shape(T, -1)"},
+          {"(N + N)",     "(N - N)", "(N * N)", "(N / 4)",     "(N // N)",
+           "(N % N)",     "(-N)",    "abs(N)",  "min(N, N)",   "max(N, N)",
+           "shape(T, N)", "l[N]",    "(L)[N]",  "sum(L)",      "product(l)",
+           "min(L)",      "max(L)",  "len(L)",  "count(l, N)", "(if B then N else N)"}}},
+        {'L',
+         {{"l", "shape(T)", "axes(T)", "indices(ts)", "[]"},
+          {"l", "shape(T)", "(N..N)", "[N, N]", "[{N} for i in L]"}}},
         {'T', {{"a", "a", "b", "c", "ts[0]", "ts[-1]", "ts[V]"}, {}}},
         {'D', {{"dtype(T)", "d", "float32"}, {}}}};
     return rules;
@@ -87,9 +112,12 @@ Call exact_call(Drawer& drawer, const SignaturePtr& signature) {
   return call;
 }
 
-uint64_t any_seed() { return *rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint64_t>())); }
+uint64_t any_seed() {
+  return *rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint64_t>()));
+}
 
-// True, false or no value: Z3 must be forced to what the evaluator says, for a rule and its negation.
+// True, false or no value: Z3 must be forced to what the evaluator says, for a rule and its
+// negation.
 RC_GTEST_PROP(RuleProperties, EncodingAgreesWithEvaluator, ()) {
   const SignaturePtr signature = signature_from(kEveryType);
   Drawer drawer(any_seed(), usual_limits());
@@ -108,7 +136,8 @@ RC_GTEST_PROP(RuleProperties, EncodingAgreesWithEvaluator, ()) {
     RC_LOG() << text << " on " << arguments_to_text(call) << "\n";
     for (const std::string& side : {text, "not (" + text + ")"}) {
       const Program program = compile(parse_expression(side), *signature);
-      RC_ASSERT(model.eval(encode_broken(program, symbolic), true).is_true() == is_broken(program, call));
+      RC_ASSERT(model.eval(encode_broken(program, symbolic), true).is_true() ==
+                is_broken(program, call));
     }
   }
 }
@@ -116,11 +145,13 @@ RC_GTEST_PROP(RuleProperties, EncodingAgreesWithEvaluator, ()) {
 RC_GTEST_PROP(RuleProperties, TracingDoesNotChangeTheValue, ()) {
   const SignaturePtr signature = signature_from(kEveryType);
   Drawer drawer(any_seed(), usual_limits());
-  const Program program = compile(parse_expression(RuleWriter(any_seed()).write('B', 4)), *signature);
+  const Program program =
+      compile(parse_expression(RuleWriter(any_seed()).write('B', 4)), *signature);
   for (int count = 0; count < 20; ++count) {
     const Call call = exact_call(drawer, signature);
     Trace trace;
-    RC_ASSERT(fmt::to_string(std::abs(evaluate(program, call, trace))) == fmt::to_string(std::abs(evaluate(program, call))));
+    RC_ASSERT(fmt::to_string(std::abs(evaluate(program, call, trace))) ==
+              fmt::to_string(std::abs(evaluate(program, call))));
   }
 }
 
@@ -136,7 +167,9 @@ RC_GTEST_PROP(RuleProperties, PrintedRulesParseBack, ()) {
 RC_GTEST_PROP(RuleProperties, PrintedFilesParseBack, ()) {
   Drawer drawer(any_seed(), usual_limits());
   RuleSet set{signature_from(kEveryType)};
-  set.rules.push_back(make_rule(Strength::kPrefer, parse_expression(RuleWriter(any_seed()).write('B', 3)), *set.signature, "a \"quoted\" \\ error\n"));
+  set.rules.push_back(make_rule(Strength::kPrefer,
+                                parse_expression(RuleWriter(any_seed()).write('B', 3)),
+                                *set.signature, "a \"quoted\" \\ error\n"));
   Call example = drawer.call(set.signature);
   for (int count = 0; count < 5; ++count) add_edge(example, drawer);
   set.examples.push_back(example);

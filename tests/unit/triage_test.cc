@@ -19,9 +19,12 @@ ApiDescription fake_api() { return {"fake.f", "", "", {}, {"import fake"}, fake_
 
 TEST(FunctionName, IsWhatAPersonWouldSay) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"at::native::(anonymous namespace)::pool(at::Tensor const&, long) [clone .cold]", "at::native::pool"},
+      {"at::native::(anonymous namespace)::pool(at::Tensor const&, long) [clone .cold]",
+       "at::native::pool"},
       {"std::tuple<A, B> ns::loss<float, (c10::ScalarType)4>(ns::X<int> const&)", "ns::loss"},
-      {"void ref<void (char**)>::call<loop<ns::divide(It&)::{lambda()#1}::operator()() const::{lambda(int, int)#1}> >(long)", "ns::divide"},
+      {"void ref<void (char**)>::call<loop<ns::divide(It&)::{lambda()#1}::operator()() "
+       "const::{lambda(int, int)#1}> >(long)",
+       "ns::divide"},
       {"void run<int, ns::fill<float>(long) const::{lambda(long)#1}>(long)", "ns::fill"},
       {"ns::Grid::operator[](long) const", "ns::Grid::operator"},
       {"gemm.part.0", "gemm"},
@@ -30,8 +33,10 @@ TEST(FunctionName, IsWhatAPersonWouldSay) {
 }
 
 TEST(Masking, GivesOneTextForOneCheck) {
-  EXPECT_EQ(mask_message("size [2, 3] of Float is not -1 or 12x4 for 'add'"), mask_message("size [] of long int is not 7 or 1x1 for 'add'"));
-  EXPECT_NE(mask_message("stride must be positive, got 0"), mask_message("padding must be positive, got 0"));
+  EXPECT_EQ(mask_message("size [2, 3] of Float is not -1 or 12x4 for 'add'"),
+            mask_message("size [] of long int is not 7 or 1x1 for 'add'"));
+  EXPECT_NE(mask_message("stride must be positive, got 0"),
+            mask_message("padding must be positive, got 0"));
 }
 
 TEST(Verdict, RunningOutOfMemoryIsNoBug) {
@@ -42,30 +47,43 @@ TEST(Verdict, RunningOutOfMemoryIsNoBug) {
   EXPECT_EQ(judge(rejection("can't allocate memory: 4 GB"), fake_library()), Verdict::kTooCostly);
 }
 
-std::string fingerprint(const Outcome& outcome, const std::vector<NamedFrame>& stack, const std::string& api = "f") {
+std::string fingerprint(const Outcome& outcome, const std::vector<NamedFrame>& stack,
+                        const std::string& api = "f") {
   return identify(outcome, stack, api, fake_library()).fingerprint;
 }
 
-TEST(Identity, FollowsTheInnermostFramesOfTheLibrary) {
+TEST(Identity, FollowsTheInnermostFunctionOfAnOperator) {
   const NamedFrame kernel{"libnn.so", "nn::kernel"};
-  const NamedFrame loop{"libnn.so", "nn::loop"};
-  const std::string original = fingerprint(death_by(SIGSEGV), {kernel, loop, {"libnn.so", "nn::add"}});
-  EXPECT_EQ(original, "v1|crash|SIGSEGV|nn::kernel|nn::loop");
-  EXPECT_EQ(original, fingerprint(death_by(SIGBUS), {{"libc.so.6", ""}, kernel, kernel, loop}, "alias"));
-  EXPECT_NE(original, fingerprint(death_by(SIGFPE), {kernel, loop}));
-  EXPECT_NE(original, fingerprint(death_by(SIGSEGV), {{"libnn.so", "nn::other"}, loop}));
+  const NamedFrame accessor{"libnn.so", "nn::Tensor::data"};
+  const std::string original = fingerprint(death_by(SIGSEGV), {kernel, {"libnn.so", "nn::add"}});
+  EXPECT_EQ(original, "v1|crash|SIGSEGV|nn::kernel");
+  EXPECT_EQ(original,
+            fingerprint(death_by(SIGBUS),
+                        {{"libc.so.6", ""}, {"libblas.so", "sgemm"}, accessor, kernel}, "alias"));
+  EXPECT_NE(original, fingerprint(death_by(SIGFPE), {kernel}));
+  EXPECT_NE(original, fingerprint(death_by(SIGSEGV), {accessor, {"libnn.so", "nn::other"}}));
+}
+
+TEST(Identity, FallsBackOnTheApiWhereNoOperatorHasAName) {
+  const std::vector<NamedFrame> stack = {
+      {"_ctypes.so", "string_at"}, {"python3", "PyEval"}, {"libnn.so", "nn::callback"}};
+  EXPECT_EQ(fingerprint(death_by(SIGSEGV), stack, "mine.op"), "v1|crash|SIGSEGV|mine.op");
 }
 
 TEST(Identity, DoesNotBlameTheAllocatorsCaller) {
   const NamedFrame release{"libc.so.6", "cfree"};
-  EXPECT_EQ(fingerprint(death_by(SIGABRT), {release, {"libnn.so", "nn::a"}}), fingerprint(death_by(SIGSEGV), {release, {"libnn.so", "nn::b"}}));
+  EXPECT_EQ(fingerprint(death_by(SIGABRT), {release, {"libnn.so", "nn::a"}}),
+            fingerprint(death_by(SIGSEGV), {release, {"libnn.so", "nn::b"}}));
 }
 
 TEST(Identity, OfAnAssertSurvivesARebuild) {
   const auto of = [](const std::string& place, const std::string& condition) {
-    return fingerprint(rejection(condition + " INTERNAL ASSERT FAILED at " + place + ", please report. Got 3"), {});
+    return fingerprint(
+        rejection(condition + " INTERNAL ASSERT FAILED at " + place + ", please report. Got 3"),
+        {});
   };
-  EXPECT_EQ(of("\"/ci/build7/src/Norm.cpp\":12", "n > 0"), of("\"/home/me/src/Norm.cpp\":480", "n > 0"));
+  EXPECT_EQ(of("\"/ci/build7/src/Norm.cpp\":12", "n > 0"),
+            of("\"/home/me/src/Norm.cpp\":480", "n > 0"));
   EXPECT_NE(of("\"/src/Norm.cpp\":12", "n > 0"), of("\"/src/Pool.cpp\":12", "n > 0"));
   EXPECT_NE(of("\"/src/Norm.cpp\":12", "n > 0"), of("\"/src/Norm.cpp\":12", "defined"));
 }
@@ -77,14 +95,19 @@ class Confirmation : public testing::Test {
     return suspect ? confirm(*suspect, fake_api(), {rules}, executor, {}) : Finding();
   }
 
-  RuleSet rules = rules_from("api fake.f(a: tensor, b: tensor, dims: list[int], rate: float = 1.0)\nrequire len(dims) != 1");
-  Call bulky = call_from(rules.signature, R"((a=tensor(int32, [4, 7, 3], -2147483648, 9, "strided", "edges"),
+  RuleSet rules = rules_from(
+      "api fake.f(a: tensor, b: tensor, dims: list[int], rate: float = 1.0)\nrequire len(dims) != "
+      "1");
+  Call bulky =
+      call_from(rules.signature, R"((a=tensor(int32, [4, 7, 3], -2147483648, 9, "strided", "edges"),
       b=tensor(float64, [6, 5], -3, 3, "transposed"), dims=[5, 900, -3], rate=0.37))");
   ScriptedExecutor executor{[](const Call& call) {
     const std::vector<double> elements = build_storage(call.arguments[0].tensor).parts;
-    const bool fails = call.arguments[0].tensor.dtype == DType::kInt32 && std::ranges::count(elements, -0x1p31) > 0 &&
+    const bool fails = call.arguments[0].tensor.dtype == DType::kInt32 &&
+                       std::ranges::count(elements, -0x1p31) > 0 &&
                        call.arguments[1].tensor.shape.elements() >= 3 &&
-                       std::ranges::any_of(call.arguments[2].items, [](const Value& dim) { return dim.integer < 0; });
+                       std::ranges::any_of(call.arguments[2].items,
+                                           [](const Value& dim) { return dim.integer < 0; });
     return fails ? death_by(SIGFPE) : Outcome();
   }};
 };
@@ -94,11 +117,15 @@ TEST_F(Confirmation, ShrinksToTheExactMinimum) {
   const Finding finding = confirm_last({bulky});
   EXPECT_EQ(finding.state, FindingState::kConfirmed);
   EXPECT_EQ(finding.input, "invalid");
-  EXPECT_EQ(arguments_to_text(stored_call(finding)), "(a=tensor(int32, [], -2147483648, -2147483648), b=tensor(float32, [3], 1, 1), dims=[-1])");
+  EXPECT_EQ(
+      arguments_to_text(stored_call(finding)),
+      "(a=tensor(int32, [], -2147483648, -2147483648), b=tensor(float32, [3], 1, 1), dims=[-1])");
 }
 
 TEST_F(Confirmation, KeepsTheOriginalWhereOnlyItsScriptFails) {
-  executor.on_script = [](const std::string& source) { return source.find("900") == std::string::npos ? Outcome() : death_by(SIGFPE); };
+  executor.on_script = [](const std::string& source) {
+    return source.find("900") == std::string::npos ? Outcome() : death_by(SIGFPE);
+  };
   const Finding finding = confirm_last({bulky});
   EXPECT_EQ(finding.state, FindingState::kConfirmed);
   EXPECT_EQ(stored_call(finding).arguments, bulky.arguments);
@@ -127,7 +154,9 @@ TEST_F(Confirmation, BlamesTheCallThatDamagedMemoryAndNotItsVictim) {
 
 TEST(Steering, AvoidsAKnownCrashAndLittleElse) {
   const RuleSet set = rules_from("api f(x: tensor, n: int, flag: bool)");
-  const auto crashes = [](const Call& call) { return call.arguments[1].integer < 0 && call.arguments[2].integer != 0; };
+  const auto crashes = [](const Call& call) {
+    return call.arguments[1].integer < 0 && call.arguments[2].integer != 0;
+  };
   Generator generator(set, usual_limits(), 1);
   Steering steering;
   int would_crash = 0;
@@ -140,7 +169,7 @@ TEST(Steering, AvoidsAKnownCrashAndLittleElse) {
       lost += crashes(call) ? 0 : 1;
     } else if (crashes(call)) {
       ++crashed;
-      steering.add_failure(call, "bug", 2);
+      steering.add_failure(call, "bug", Expense::kProcess);
     } else {
       steering.add_survivor(call);
     }

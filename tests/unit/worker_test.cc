@@ -40,11 +40,13 @@ TEST_P(Tensors, AreTheSameInTheWorkerAndInAScript) {
   ASSERT_EQ(outcomes.size(), calls.size());
   for (size_t index = 0; index < calls.size(); ++index) {
     if (outcomes[index].status == Status::kUnbuildable) {
-      ASSERT_EQ(calls[index].largest_tensor(), 0) << outcomes[index].message;  // its strides overflow
+      ASSERT_EQ(calls[index].largest_tensor(), 0)
+          << outcomes[index].message;  // its strides overflow
       continue;
     }
     ASSERT_EQ(outcomes[index].error_type, "LookupError") << outcomes[index].message;
-    script += fmt::format("{}\nassert {}.digest(x) == {}, {}\n", to_python(calls[index], api.library.dialect).assignments.at(0), module,
+    script += fmt::format("{}\nassert {}.digest(x) == {}, {}\n",
+                          to_python(calls[index], api.library.dialect).assignments.at(0), module,
                           quote(outcomes[index].message), quote(arguments_to_text(calls[index])));
   }
   const Outcome run = worker.run_script(script, {});

@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 from . import adapters, names
-from .parameters import Overload, parameters_from_doc, parameters_of
+from .parameters import NO_DEFAULT, Overload, parameter, parameters_from_doc, parameters_of
 
 
 def describe(api: str, imports: list[str]) -> dict[str, Any]:
@@ -18,8 +18,8 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
     doc = inspect.getdoc(target) or ""
     overloads = adapter.overloads(target) or _python_overloads(target, doc, adapter)
     for overload in overloads:
-        for parameter in overload["parameters"]:
-            parameter["hints"] += _hints_in_doc(parameter["name"], doc)
+        for each in overload["parameters"]:
+            each["hints"] = each["hints"] + _hints_in_doc(each["name"], doc)
     root = sys.modules[api.partition(".")[0]]
     return {
         "version": str(getattr(root, "__version__", None) or _last_change(target)),
@@ -41,8 +41,10 @@ def _python_overloads(target: Any, doc: str, adapter: adapters.Adapter) -> list[
     if inspect.isclass(target):
         construct = parameters_of(target.__init__, adapter.encode)
         invoke = parameters_of(getattr(target, "forward", None) or target.__call__, adapter.encode)
-        if construct is None or invoke is None or not any(
-            "__call__" in vars(base) for base in target.__mro__
+        if (
+            construct is None
+            or invoke is None
+            or not any("__call__" in vars(base) for base in target.__mro__)
         ):
             return []
         # A constructor that only takes *args passes them to a base class that wants none.
@@ -51,7 +53,11 @@ def _python_overloads(target: Any, doc: str, adapter: adapters.Adapter) -> list[
     parameters = parameters_of(target, adapter.encode)
     if parameters is None or [each["passing"] for each in parameters] == ["variadic"]:
         parameters = parameters_from_doc(doc, adapter.encode) or parameters
-    return [] if parameters is None else [{"parameters": parameters}]
+    if parameters is not None:
+        return [{"parameters": parameters}]
+    # Nothing describes this native function, so the library's errors must tell what it takes.
+    unknown = [parameter(name, "positional", "", NO_DEFAULT, adapter.encode) for name in "abc"]
+    return [{"parameters": unknown[:count]} for count in range(len(unknown) + 1)]
 
 
 def _hints_in_doc(name: str, doc: str) -> list[str]:

@@ -24,7 +24,7 @@ def added_folder_holding(name: str) -> str | None:
     root = sys.modules[name.partition(".")[0]]
     for location in getattr(root, "__path__", None) or [getattr(root, "__file__", "") or ""]:
         if os.path.dirname(location) in _added_folders:
-            return os.path.dirname(location)
+            return str(os.path.dirname(location))
     return None
 
 

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import json
 import os
+from time import perf_counter
 from typing import Any, Callable
 
 from . import adapters, channel, names
 from .side_effects import SideEffectWatch
 
 LONGEST_MESSAGE = 600
+SLOW_SECONDS = 0.03
 
 
 class Runner:
     def __init__(self, memory: channel.SharedMemory, watch_side_effects: bool) -> None:
         self._memory = memory
+        self._is_warm = False
         self._watch = SideEffectWatch(memory) if watch_side_effects else None
 
     def run(self, api: str, calls: list[str]) -> None:
@@ -28,6 +31,7 @@ class Runner:
             self._watch.start(adapter)
         for index, line in enumerate(calls):
             counters[channel.CURRENT_CALL] = index
+            started = perf_counter()
             status = "unbuildable"
             try:
                 stages = decode(line)[0]
@@ -42,6 +46,10 @@ class Runner:
             stages = result = args = kwargs = None
             if os.getpid() != pid:
                 os._exit(0)  # the call forked, and this is the copy
+            # A child's first call also pays for waking the library up.
+            if perf_counter() - started > SLOW_SECONDS and self._is_warm:
+                self._memory.add_reply([index, "slow", "", ""])
+            self._is_warm = True
         if self._watch:
             self._watch.stop(adapter)
         counters[channel.CURRENT_CALL] = len(calls)

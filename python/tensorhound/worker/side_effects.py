@@ -11,7 +11,8 @@ from . import adapters, channel
 
 _EFFECTS = {
     **dict.fromkeys(
-        ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "os.chmod"), "writes files"
+        ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "os.chmod"),
+        "writes files",
     ),
     **dict.fromkeys(("socket.__new__", "socket.getaddrinfo"), "uses the network"),
     **dict.fromkeys(

@@ -9,10 +9,22 @@ import numpy as np
 
 from .base import Adapter, View
 
-_DTYPES = (
-    "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 "
-    "float16 float32 float64 complex64 complex128"
-).split()
+_DTYPES = [
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float16",
+    "float32",
+    "float64",
+    "complex64",
+    "complex128",
+]
 
 
 def array_from_memory(dtype: Any, shape: list[int], address: int, size: int, view: View) -> Any:
@@ -44,6 +56,7 @@ class NumpyAdapter(Adapter):
             },
             "assert_markers": [],
             "memory_markers": ["array is too big"],
+            "plumbing": ["libscipy_openblas", "libopenblas"],
             "constants": {},
         }
 

@@ -20,6 +20,34 @@ _DTYPES = {
 _ENUM_TYPES = {"dtype": "ScalarType", "layout": "Layout", "memory_format": "MemoryFormat"}
 
 
+_PLUMBING = [
+    "c10::",
+    "caffe2::",
+    "torch::",
+    "THP",
+    "at::_ops::",
+    "at::Tensor",
+    "at::internal::",
+    "at::detail::",
+    "at::impl::",
+    "at::vec::",
+    "at::parallel",
+    "at::cpu::",
+    "at::wrapper",
+    "at::native::cpublas::",
+    "at::native::copy_",
+    "at::native::direct_copy",
+    "dnnl",
+    "ideep::",
+    "fbgemm::",
+    "mkl_",
+    "libmkl",
+    "libopenblas",
+    "liblapack",
+    "libblas",
+]
+
+
 class TorchAdapter(Adapter):
     def facts(self) -> dict[str, Any]:
         formats = ("contiguous_format", "preserve_format", "channels_last", "channels_last_3d")
@@ -37,6 +65,7 @@ class TorchAdapter(Adapter):
             },
             "assert_markers": ["INTERNAL ASSERT FAILED"],
             "memory_markers": ["can't allocate memory", "not enough memory", "out of memory"],
+            "plumbing": _PLUMBING,
             "constants": {
                 "memoryformat": ["torch." + name for name in formats],
                 "layout": ["torch.strided", "torch.sparse_coo"],
