@@ -14,8 +14,10 @@ struct Dialect {
   std::string dtype;      // {name}
   std::string literal;    // {elements}, {dtype}
   std::string constant;   // {shape}, {element}, {dtype}
-  std::string view;       // {storage}, {shape}, {strides}, {byte_strides}, {offset}
-  std::string quantized;  // {tensor}, which holds the underlying integers
+  std::string view;       // {storage}, {shape}, {strides}, {byte_strides}, {offset}; may be empty
+  std::string quantized;  // {tensor}, which holds the underlying integers, and {dtype}
+
+  bool has_layouts() const { return !view.empty(); }
 };
 
 // What the engine knows about a tensor library. Its adapter in the worker supplies all of it, so

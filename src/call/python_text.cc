@@ -100,10 +100,12 @@ class Printer {
         varies || elements.size() == 1
             ? fmt::format(fmt::runtime(dialect_.literal), fmt::arg("dtype", stored_as),
                           fmt::arg("elements", nested_list(elements, shape, 0)))
-            : fmt::format(fmt::runtime(dialect_.constant), fmt::arg("dtype", stored_as),
-                          fmt::arg("shape", shape_text(shape)),
-                          fmt::arg("element", elements.empty() ? "0" : elements.front()));
-    return is_quantized ? fmt::format(fmt::runtime(dialect_.quantized), fmt::arg("tensor", text))
+            : fmt::format(
+                  fmt::runtime(dialect_.constant), fmt::arg("dtype", stored_as),
+                  fmt::arg("shape", shape_text(shape)),
+                  fmt::arg("element", elements.empty() ? part_text(type, 0) : elements.front()));
+    return is_quantized ? fmt::format(fmt::runtime(dialect_.quantized), fmt::arg("tensor", text),
+                                      fmt::arg("dtype", dtype(type.name)))
                         : text;
   }
 

@@ -16,16 +16,16 @@ using nlohmann::json;
 
 Library read_library(const json& facts) {
   const json& dialect = facts.at("dialect");
-  Library library{
-      .name = facts.at("name"),
-      .version = facts.at("version"),
-      .dtypes = {},
-      .dialect = {dialect.at("import_line"), dialect.at("dtype"), dialect.at("literal"),
-                  dialect.at("constant"), dialect.at("view"), dialect.value("quantized", "")},
-      .assert_markers = facts.at("assert_markers"),
-      .memory_markers = facts.at("memory_markers"),
-      .plumbing = facts.at("plumbing"),
-      .constants = facts.at("constants")};
+  Library library{.name = facts.at("name"),
+                  .version = facts.at("version"),
+                  .dtypes = {},
+                  .dialect = {dialect.at("import_line"), dialect.at("dtype"), dialect.at("literal"),
+                              dialect.at("constant"), dialect.value("view", ""),
+                              dialect.value("quantized", "")},
+                  .assert_markers = facts.at("assert_markers"),
+                  .memory_markers = facts.at("memory_markers"),
+                  .plumbing = facts.at("plumbing"),
+                  .constants = facts.at("constants")};
   for (const std::string name : facts.at("dtypes")) {
     if (const auto dtype = dtype_named(name)) library.dtypes.push_back(*dtype);
   }

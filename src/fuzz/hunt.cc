@@ -39,7 +39,7 @@ Subject make_subject(ApiDescription description, const HuntOptions& options,
                                     ? "has no signature that introspection can find"
                                     : "has no signature whose arguments can be generated"));
   }
-  subject.limits = {api.library.dtypes, options.max_elements};
+  subject.limits = {api.library.dtypes, options.max_elements, api.library.dialect.has_layouts()};
   if (!options.dtypes.empty()) {
     std::erase_if(subject.limits.dtypes,
                   [&](DType dtype) { return std::ranges::count(options.dtypes, dtype) == 0; });

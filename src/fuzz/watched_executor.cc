@@ -10,6 +10,8 @@
 namespace tensorhound {
 namespace {
 
+constexpr size_t kLeastQuickPerSlow = 5;
+
 Expense expense_of(const Outcome& outcome) {
   if (outcome.status == Status::kTimedOut) return Expense::kTimeout;
   return ended_the_process(outcome) ? Expense::kProcess : Expense::kException;
@@ -52,6 +54,13 @@ std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
   return outcomes;
 }
 
+// Where most valid calls are slow, steering around those would leave only the invalid ones.
+bool WatchedExecutor::is_unusually_slow(const Outcome& outcome) {
+  if (outcome.status == Status::kReturned) ++(outcome.was_slow ? slow_returns_ : quick_returns_);
+  return minds_the_clock_ && outcome.was_slow &&
+         kLeastQuickPerSlow * slow_returns_ < quick_returns_;
+}
+
 void WatchedExecutor::observe(std::span<const Call> history, const Outcome& outcome) {
   const Call& call = history.back();
   if (outcome.status == Status::kSideEffect) throw SideEffectSeen(printable(outcome.message, 80));
@@ -62,15 +71,15 @@ void WatchedExecutor::observe(std::span<const Call> history, const Outcome& outc
     steering_.add_failure(call, key, expense_of(outcome));
   } else if (ended_the_process(outcome)) {
     if (!std::exchange(has_warned_, true)) {
-      const std::string how = outcome.status == Status::kFlooded
-                                  ? "flooded the output"
-                                  : fmt::format("ended its process ({})", describe_death(outcome));
+      std::string_view how = "ran out of memory or was killed";
+      if (outcome.status == Status::kFlooded) how = "flooded the output";
+      if (outcome.status == Status::kExited && outcome.code == 0) how = "exited with status 0";
       events_.emit(Warned{
           fmt::format("{} {}, which is not counted as a bug",
                       printable(to_python(call, api_.library.dialect).expression, 200), how)});
     }
     steering_.add_failure(call, "no bug", expense_of(outcome));
-  } else if (outcome.was_slow && minds_the_clock_) {
+  } else if (is_unusually_slow(outcome)) {
     steering_.add_failure(call, "slow", Expense::kSlowCall);
   } else {
     steering_.add_survivor(call);

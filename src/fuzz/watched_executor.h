@@ -43,6 +43,7 @@ class WatchedExecutor : public Executor {
   void restart_clock() { since_last_batch_ = {}; }
 
  private:
+  bool is_unusually_slow(const Outcome& outcome);
   void observe(std::span<const Call> history, const Outcome& outcome);
 
   const ApiDescription& api_;
@@ -52,6 +53,8 @@ class WatchedExecutor : public Executor {
   bool minds_the_clock_;
   Steering steering_;
   Stopwatch since_last_batch_;
+  size_t slow_returns_ = 0;
+  size_t quick_returns_ = 0;
   bool has_warned_ = false;
 };
 

@@ -12,6 +12,7 @@ namespace tensorhound {
 struct ValueLimits {
   std::vector<DType> dtypes;
   double max_elements = 4096;  // of one tensor
+  bool has_layouts = true;     // else every tensor is contiguous
 };
 
 class Drawer {

@@ -85,7 +85,7 @@ void Generator::try_edges(Call& call, const Rule* to_break) {
     } while (random_.chance(0.4));
     if (repairer_.repair(edged, kShortRepair, to_break)) call = std::move(edged);
   }
-  mutator_.reseed(call);
+  mutator_.finish(call);
 }
 
 Call Generator::valid() {
@@ -116,7 +116,7 @@ std::optional<Call> Generator::breaking_one_rule() {
 }
 
 Call Generator::wild() {
-  const Call start = walk();
+  Call start = walk();
   for (int attempt = 0; attempt < kTriesPerWalk; ++attempt) {
     Call call = start;
     while (random_.chance(0.4)) mutator_.step(call);
@@ -124,9 +124,10 @@ Call Generator::wild() {
       add_edge(call, drawer_);
     } while (random_.chance(0.6));
     if (random_.chance(0.03)) add_foreign_value(call, random_);
-    mutator_.reseed(call);
+    mutator_.finish(call);
     if (drawer_.is_within_limits(call)) return call;
   }
+  mutator_.finish(start);
   return start;
 }
 

@@ -220,9 +220,11 @@ bool Mutator::assign_in_tensor(Call& call, Slot slot, double target) {
   }
 }
 
-void Mutator::reseed(Call& call) {
-  for_each_tensor(call,
-                  [&](Tensor& tensor) { tensor.seed = static_cast<uint32_t>(random_.next()); });
+void Mutator::finish(Call& call) {
+  for_each_tensor(call, [&](Tensor& tensor) {
+    tensor.seed = static_cast<uint32_t>(random_.next());
+    if (!drawer_.limits().has_layouts) tensor.layout = Layout::kContiguous;
+  });
 }
 
 }  // namespace tensorhound

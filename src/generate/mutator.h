@@ -18,8 +18,9 @@ class Mutator {
   // Gives the slot this value, as the evaluator reads it. False if the slot cannot hold it.
   bool assign(Call& call, Slot slot, double target);
 
-  // Gives every tensor new elements.
-  void reseed(Call& call);
+  // The last step before a call is used: gives every tensor new elements, and a layout that the
+  // library has.
+  void finish(Call& call);
 
  private:
   void replace_size_everywhere(Call& call);

@@ -9,7 +9,7 @@ namespace tensorhound {
 namespace {
 
 constexpr size_t kSolverMaxRank = 5;
-constexpr unsigned kStepsPerCheck = 150'000;
+constexpr unsigned kStepsPerCheck = 200'000;
 // Z3 does not count every step of nonlinear arithmetic.
 constexpr unsigned kBackstopMilliseconds = 1000;
 constexpr double kPinnedShare = 0.3;
@@ -40,6 +40,9 @@ class Solver::Implementation {
     settings.set("rlimit", kStepsPerCheck);
     settings.set("timeout", kBackstopMilliseconds);
     settings.set("ctrl_c", false);
+    // Made for real polynomials. On products of small sizes they take most of the time, uncounted.
+    for (const char* tactic : {"arith.nl.nra", "arith.nl.grobner", "arith.nl.horner"})
+      settings.set(tactic, false);
     solver_.set(settings);
     solver_.add(call_.is_well_typed());
     for (size_t index = 0; index < rules.signature->parameters.size(); ++index) add_limits(index);

@@ -77,6 +77,7 @@ class Search {
         if (could_win(parent.targets.size(), parent.cost + 1)) extend(parent);
       }
       std::vector<Condition> next;
+      next.reserve(promising_.size());
       for (const Extension& extension : promising_)
         next.push_back(apply(*extension.parent, extension.choice));
       beam = std::move(next);

@@ -22,6 +22,21 @@ std::vector<double> small_numbers_in(std::string_view message) {
   return numbers;
 }
 
+// Libraries often use the names of C's types.
+std::vector<DType> dtypes_in(std::string_view message) {
+  static const std::map<std::string, DType> aliases = {
+      {"float", DType::kFloat32},    {"double", DType::kFloat64}, {"half", DType::kFloat16},
+      {"int", DType::kInt32},        {"long", DType::kInt64},     {"byte", DType::kUInt8},
+      {"complex", DType::kComplex64}};
+  std::vector<DType> dtypes;
+  for (const std::string& word : words_of(lowercase(message))) {
+    if (const auto alias = aliases.find(word); alias != aliases.end())
+      dtypes.push_back(alias->second);
+    if (const std::optional<DType> dtype = dtype_named(word)) dtypes.push_back(*dtype);
+  }
+  return dtypes;
+}
+
 }  // namespace
 
 Call ErrorGuidedSearch::propose() {
@@ -53,6 +68,14 @@ void ErrorGuidedSearch::follow_message(Call& call, const std::string& message) {
   if (named != 0)
     std::erase_if(slots, [&](Slot slot) { return (named >> slot.parameter & 1) == 0; });
   if (slots.empty()) return;
+  if (const std::vector<DType> dtypes = dtypes_in(message);
+      !dtypes.empty() && random_.chance(0.6)) {
+    const auto wanted = static_cast<double>(random_.pick(dtypes));
+    for (const Slot slot : slots) {
+      if (slot.field == Field::kDType && random_.chance(0.5)) mutator_.assign(call, slot, wanted);
+    }
+    return;
+  }
   const std::vector<double> numbers = small_numbers_in(message);
   if (!numbers.empty() && random_.chance(0.7)) {
     const double got = random_.pick(numbers);

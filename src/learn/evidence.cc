@@ -189,6 +189,7 @@ void Evidence::revise(bool afresh) {
   tabulate();
   drop_refuted_rules();
   std::vector<Check*> largest_first;
+  largest_first.reserve(checks_.size());
   for (auto& [key, check] : checks_) largest_first.push_back(&check);
   std::ranges::stable_sort(largest_first, std::greater(),
                            [](Check* check) { return check->rows.size(); });

@@ -98,6 +98,7 @@ class Learner {
       std::vector<Call> calls(kSearchBatch);
       for (Call& call : calls) {
         call = evidence_.accepted().empty() || random_.chance(0.5) ? search.propose() : near_miss();
+        mutator_.finish(call);
       }
       const std::vector<Outcome> outcomes = observe(calls);
       for (size_t index = 0; index < outcomes.size(); ++index) {
@@ -153,7 +154,7 @@ class Learner {
       do {
         mutator_.step(call);
       } while (random_.chance(0.35));
-      mutator_.reseed(call);
+      mutator_.finish(call);
       if (drawer_.is_within_limits(call)) return call;
     }
   }

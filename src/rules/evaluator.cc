@@ -15,7 +15,7 @@ double finite_or_none(double number) { return std::isfinite(number) ? number : k
 
 // Counts from the end where the index is negative; kNoLength where it is out of range.
 int position_in(int length, double index) {
-  if (!(index >= -length && index < length)) return kNoLength;
+  if (std::isnan(index) || index < -length || index >= length) return kNoLength;
   const int whole = static_cast<int>(index);
   if (whole != index) return kNoLength;
   return whole < 0 ? whole + length : whole;

@@ -263,10 +263,10 @@ Call SymbolicCall::decode(const z3::model& model) const {
   for (size_t index = 0; index < arguments_.size(); ++index) {
     const SymbolicArgument& argument = arguments_[index];
     if (!decoder.truth(argument.is_given)) continue;
-    std::vector<Value> leaves;
-    for (size_t item = 0; item < decoder.whole<size_t>(argument.length); ++item) {
-      leaves.push_back(decoder.leaf(decoder.whole<Kind>(argument.leaf_kind), argument.leaves[item],
-                                    signature_->parameters[index].type));
+    std::vector<Value> leaves(decoder.whole<size_t>(argument.length));
+    for (size_t item = 0; item < leaves.size(); ++item) {
+      leaves[item] = decoder.leaf(decoder.whole<Kind>(argument.leaf_kind), argument.leaves[item],
+                                  signature_->parameters[index].type);
     }
     const bool is_list = decoder.whole<Kind>(argument.kind) == Kind::kList;
     call.arguments[index] = is_list ? Value::of_list(std::move(leaves)) : leaves.front();

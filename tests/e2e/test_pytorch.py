@@ -42,7 +42,7 @@ def test_valid_mode_is_valid_and_varied(valid_mode_calls, api):
 
 
 def test_real_reproducers_fail_under_plain_python(module_hound, valid_mode_calls):
-    module_hound.run("fuzz", "torch.div", "--calls", 100000, status=(0, 1))
+    module_hound.run("fuzz", f"{F}.batch_norm", "--calls", 20000, status=(0, 1))
     findings = module_hound.json("findings", status=(0, 1))["findings"]
     # Wild reads are left out: whether they fault is up to the memory map of each process.
     steady = [each for each in findings if each["symptom"] in ("SIGFPE", "INTERNAL ASSERT FAILED")]

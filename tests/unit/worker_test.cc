@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "call/python_text.h"
 #include "execute/introspection.h"
@@ -23,17 +24,21 @@ class Tensors : public testing::TestWithParam<const char*> {};
 // The worker gets bytes and a script gets literals. If they differed, findings would not reproduce.
 TEST_P(Tensors, AreTheSameInTheWorkerAndInAScript) {
   std::filesystem::current_path(TARGETS_FOLDER);
-  const std::string module = GetParam();
+  const std::string library = GetParam();
+  const std::string module = "digest_" + library;
+  if (Worker({.python = find_interpreter("")}).ask({{"survey", library}}).contains("error")) {
+    GTEST_SKIP() << library << " is not installed";
+  }
   Worker worker({.python = find_interpreter(""), .imports = {module}});
   const ApiDescription api = describe(worker, module + ".raise_digest");
   const SignaturePtr signature = signature_from(api.name + "(x: tensor)");
-  Drawer drawer(1, {api.library.dtypes, 64});
+  Drawer drawer(1, {api.library.dtypes, 64, api.library.dialect.has_layouts()});
   std::vector<Call> calls;
   std::string script = fmt::format("{}\n", fmt::join(api.setup_lines, "\n"));
-  while (calls.size() < 1500) {
+  while (calls.size() < (library == "jax" ? 200 : 1500)) {
     Call call = drawer.call(signature);
     while (drawer.random().chance(0.6)) add_edge(call, drawer);
-    Mutator(drawer).reseed(call);
+    Mutator(drawer).finish(call);
     if (drawer.is_within_limits(call)) calls.push_back(call);
   }
   const std::vector<Outcome> outcomes = worker.run(calls, {.seconds_per_call = 60});
@@ -53,7 +58,8 @@ TEST_P(Tensors, AreTheSameInTheWorkerAndInAScript) {
   EXPECT_EQ(run.status, Status::kReturned) << run.message;
 }
 
-INSTANTIATE_TEST_SUITE_P(Libraries, Tensors, testing::Values("digest_numpy", "digest_torch"));
+INSTANTIATE_TEST_SUITE_P(Libraries, Tensors,
+                         testing::Values("numpy", "torch", "tensorflow", "jax"));
 
 }  // namespace
 }  // namespace tensorhound

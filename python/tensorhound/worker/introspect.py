@@ -20,7 +20,7 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
     for overload in overloads:
         for each in overload["parameters"]:
             each["hints"] = each["hints"] + _hints_in_doc(each["name"], doc)
-    root = sys.modules[api.partition(".")[0]]
+    root = sys.modules[names.package_of(api)]
     return {
         "version": str(getattr(root, "__version__", None) or _last_change(target)),
         "doc": doc[:20000].encode(errors="replace").decode(),

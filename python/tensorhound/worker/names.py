@@ -9,7 +9,14 @@ import os
 import sys
 from typing import Any
 
+# Names that everyone writes; the adapter's import line binds them in scripts.
+_ALIASES = {"tf": "tensorflow"}
 _added_folders: list[str] = []
+
+
+def package_of(name: str) -> str:
+    root = name.partition(".")[0]
+    return _ALIASES.get(root, root)
 
 
 def search_last(folder: str) -> None:
@@ -21,7 +28,7 @@ def search_last(folder: str) -> None:
 
 def added_folder_holding(name: str) -> str | None:
     """The folder that a script must add to sys.path before it can import this name."""
-    root = sys.modules[name.partition(".")[0]]
+    root = sys.modules[package_of(name)]
     for location in getattr(root, "__path__", None) or [getattr(root, "__file__", "") or ""]:
         if os.path.dirname(location) in _added_folders:
             return str(os.path.dirname(location))
@@ -36,15 +43,17 @@ def explain(error: BaseException) -> str:
 def resolve(name: str) -> Any:
     owner, _, member = name.rpartition(".")
     if not owner:
-        return importlib.import_module(name)
+        return importlib.import_module(package_of(name))
     namespace = resolve(owner)
     if hasattr(namespace, member) or not hasattr(namespace, "__path__"):
         return getattr(namespace, member)
-    return importlib.import_module(name)
+    return importlib.import_module(f"{namespace.__name__}.{member}")
 
 
 def module_to_import(name: str) -> str:
-    """The longest prefix of the name that an import statement can load."""
+    """The longest prefix of the name that an import statement can load; none for an alias."""
+    if name.partition(".")[0] in _ALIASES:
+        return ""
     while "." in name and name not in sys.modules:
         name = name.rpartition(".")[0]
     return name
@@ -55,8 +64,9 @@ def survey(name: str) -> dict[str, Any]:
     try:
         found = resolve(name)
     except (AttributeError, ModuleNotFoundError) as error:
-        missing_module = getattr(error, "name", None) if isinstance(error, ImportError) else name
-        if "." not in name or not (name + ".").startswith(f"{missing_module}."):
+        # A module that lacks a dependency is there, but broken.
+        missing = str(error.name) if isinstance(error, ImportError) else name
+        if "." not in name or missing.rpartition(".")[2] not in name.split(".")[1:]:
             raise
         return {**survey(name.rpartition(".")[0]), "is_missing": True}
     members = {member: getattr(found, member, None) for member in _member_names(found)}
@@ -80,4 +90,4 @@ def _is_own_api(value: object, namespace: str) -> bool:
     if inspect.isclass(value) and not any("__call__" in vars(base) for base in value.__mro__):
         return False
     home = str(getattr(value, "__module__", None) or namespace)
-    return home.lstrip("_").startswith(namespace.partition(".")[0].lstrip("_"))
+    return home.lstrip("_").startswith(package_of(namespace).lstrip("_"))

@@ -12,18 +12,18 @@ from .base import Adapter
 __all__ = ["Adapter", "for_api", "load_all"]
 
 # By top-level package, in order of preference: nearly every module imports NumPy too.
-_ADAPTER_MODULES = {"torch": "torch_adapter", "numpy": "numpy_adapter"}
+_LIBRARIES = ("torch", "tensorflow", "jax", "numpy")
 
 
 @functools.lru_cache(maxsize=None)
 def _load(library: str) -> Adapter:
-    adapter: Adapter = importlib.import_module("." + _ADAPTER_MODULES[library], __name__).create()
+    adapter: Adapter = importlib.import_module(f".{library}_adapter", __name__).create()
     return adapter
 
 
 def load_all() -> None:
     """Import ahead of the first fork what every child would otherwise import again."""
-    for library in _ADAPTER_MODULES:
+    for library in _LIBRARIES:
         if library in sys.modules:
             _load(library)
 
@@ -36,8 +36,8 @@ def for_api(api: str) -> Adapter:
         str(getattr(value, "__module__", None) or getattr(value, "__name__", "")).partition(".")[0]
         for value in list(getattr(home, "__dict__", {}).values())
     }
-    for packages in ({api.partition(".")[0]}, imported, sys.modules):
-        for library in _ADAPTER_MODULES:
+    for packages in ({names.package_of(api)}, imported, sys.modules):
+        for library in _LIBRARIES:
             if library in packages:
                 return _load(library)
     return _load("numpy")

@@ -9,7 +9,7 @@ import numpy as np
 
 from .base import Adapter, View
 
-_DTYPES = [
+NUMPY_DTYPES = [
     "bool",
     "int8",
     "int16",
@@ -43,7 +43,7 @@ class NumpyAdapter(Adapter):
         return {
             "name": "numpy",
             "version": np.__version__,
-            "dtypes": _DTYPES,
+            "dtypes": NUMPY_DTYPES,
             "dialect": {
                 "import_line": "import numpy",
                 "dtype": 'numpy.dtype("{name}")',

@@ -108,6 +108,10 @@ class TorchAdapter(Adapter):
                 target = dispatch[target]["if_true"]
                 return [{"parameters": parameters_of(target, self.encode)}]
             return []
+        # One overload from torch.ops, or a function made by torch.library.custom_op.
+        own_schema = getattr(getattr(target, "_opoverload", target), "_schema", None)
+        if own_schema is not None:
+            return [self._from_schema(own_schema, is_method=False, is_raw=True)]
         operator = getattr(target, "_qualified_op_name", None)
         if operator is None:
             owner = getattr(target, "__objclass__", target)

@@ -1,0 +1,116 @@
+"""TensorFlow 2, in eager mode."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import re
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from tensorflow.python.framework import op_def_registry
+
+from ..parameters import Overload, parameters_of
+from .base import Adapter, View
+from .numpy_adapter import NUMPY_DTYPES, array_from_memory
+
+# Shapes and axes are tensors whose very values matter, and TensorFlow converts lists to them.
+_INDEX_TENSOR = "Tensor or int or List[int]"
+_ATTRIBUTE_HINTS = {"type": "dtype", "func": "callable", "list(type)": "List[dtype]"}
+
+
+class TensorFlowAdapter(Adapter):
+    def facts(self) -> dict[str, Any]:
+        return {
+            "name": "tensorflow",
+            "version": tf.__version__,
+            "dtypes": [*NUMPY_DTYPES, "bfloat16", "qint8", "quint8", "qint32"],
+            "dialect": {
+                "import_line": "import numpy\nimport tensorflow as tf",
+                "dtype": "tf.{name}",
+                "literal": "tf.constant({elements}, {dtype})",
+                # TensorFlow's own fill wraps sizes round at 32 bits.
+                "constant": "tf.constant(numpy.full({shape}, {element}), {dtype})",
+                "quantized": "tf.bitcast({tensor}, {dtype})",
+            },
+            "assert_markers": [],
+            "memory_markers": ["OOM when allocating"],
+            "plumbing": [
+                "absl::",
+                "tsl::",
+                "Eigen::",
+                "dnnl",
+                "tensorflow::internal::",
+                "tensorflow::Tensor::",
+                "tensorflow::TensorShape",
+                "tensorflow::OpKernelContext::",
+            ],
+            "constants": {},
+        }
+
+    def dtype(self, name: str) -> Any:
+        return getattr(tf, name)
+
+    def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
+        if dtype[0] == "q":
+            return tf.bitcast(self.tensor(dtype[1:], shape, address, size, view), self.dtype(dtype))
+        stored_as = np.dtype(self.dtype(dtype).as_numpy_dtype)
+        return tf.constant(array_from_memory(stored_as, shape, address, size, view))
+
+    def encode(self, value: Any) -> Any:
+        return {"dtype": value.name} if isinstance(value, tf.DType) else super().encode(value)
+
+    def overloads(self, target: Any) -> list[Overload]:
+        is_own = str(getattr(target, "__module__", "")).startswith("tensorflow")
+        parameters = parameters_of(target, self.encode)
+        if not is_own or parameters is None or inspect.isclass(target):
+            return []
+        parameters = [each for each in parameters if each["name"] != "name"]  # only a label
+        raw_names = [name for name, function in vars(tf.raw_ops).items() if function is target]
+        declared = _declared_hints(op_def_registry.get(raw_names[0])) if raw_names else None
+        for each in parameters:
+            if declared is None:
+                each["hints"] = _prose_hints(each["name"], inspect.getdoc(target) or "")
+            else:
+                each["hints"] = [declared.get(each["name"].rstrip("_"), "")]
+                each["passing"] = "keyword"
+        return [{"parameters": parameters}]
+
+
+def _declared_hints(operation: Any) -> dict[str, str]:
+    hints = {}
+    allowed_types = {}
+    for attribute in operation.attr:
+        allowed = attribute.allowed_values.list
+        allowed_types[attribute.name] = allowed.type
+        hint = _ATTRIBUTE_HINTS.get(
+            attribute.type, attribute.type.replace("(", "[").replace(")", "]")
+        )
+        hints[attribute.name] = f"Literal{[s.decode() for s in allowed.s]}" if allowed.s else hint
+    for argument in operation.input_arg:
+        types = allowed_types.get(argument.type_attr, [argument.type])
+        if argument.number_attr or argument.type_list_attr:
+            hints[argument.name] = "List[Tensor]"
+        elif types and all(tf.as_dtype(each).is_integer for each in types):
+            hints[argument.name] = _INDEX_TENSOR
+        else:
+            hints[argument.name] = "Tensor"
+    return hints
+
+
+def _prose_hints(name: str, doc: str) -> list[str]:
+    """Read an entry such as "axis: A `Tensor`. Must be one of the following types: `int32`"."""
+    entry = re.search(rf"^( +){re.escape(name)}: (.*(?:\n\1 +.*)*)", doc, re.MULTILINE)
+    if entry is None:
+        return []
+    text = " ".join(entry.group(2).split())
+    if re.search("int32|int64", text) and "float" not in text and "DType" not in text:
+        return [_INDEX_TENSOR]
+    return [text.partition(". ")[0]]
+
+
+def create() -> Adapter:
+    # Read when a child runs its first operator.
+    os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
+    return TensorFlowAdapter()
