@@ -40,10 +40,6 @@ std::vector<Finding> choose(std::vector<Finding> stored, const std::vector<std::
   return chosen;
 }
 
-std::string last_line(const std::string& output) {
-  return printable(split(trim(output), '\n').back(), 200);
-}
-
 struct Replay {
   std::string result;
   std::string detail;

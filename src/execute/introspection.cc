@@ -80,7 +80,7 @@ Survey survey(Worker& worker, const std::string& name) {
 ApiDescription describe(Worker& worker, const std::string& api) {
   const json reply = worker.ask({{"describe", api}});
   if (reply.contains("error")) {
-    throw UserError("cannot be inspected: " + printable(reply.value("error", ""), 300));
+    throw Untestable("it cannot be inspected: " + printable(reply.value("error", ""), 300));
   }
   ApiDescription description{.name = api,
                              .version = reply.at("version"),

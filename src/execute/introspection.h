@@ -18,7 +18,7 @@ struct Survey {
   std::vector<std::string> apis;  // the members that can be called and belong to the package
 };
 
-// Both throw UserError where the library fails to answer.
+// Where the library fails to answer, these throw UserError and Untestable.
 Survey survey(Worker& worker, const std::string& name);
 ApiDescription describe(Worker& worker, const std::string& api);
 

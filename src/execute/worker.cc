@@ -131,10 +131,7 @@ Worker::Parent& Worker::parent() {
     throw UserError(fmt::format(
         "{} did not get as far as importing the library. Check that it is Python 3.8 or later and "
         "that the import works there. Its last output: {}",
-        options_.python.string(),
-        output.empty()
-            ? "none"
-            : printable(output.substr(output.size() - std::min<size_t>(output.size(), 400)), 400)));
+        options_.python.string(), output.empty() ? "none" : last_line(output)));
   }
   parent_ = std::move(started);
   return *parent_;
@@ -225,8 +222,7 @@ std::vector<Outcome> Worker::run(std::span<const Call> calls, const RunLimits& l
       outcomes.back() = *death;
       if (limits.stop_at_death) break;
     } else if (death && finished == 0 && ++deaths_between_calls == 3) {
-      throw UserError(fmt::format("the worker dies before it can call {}. Its last output: {}",
-                                  calls.front().signature->api, printable(death->message, 1000)));
+      throw Untestable("the worker dies before it can make a call: " + last_line(death->message));
     }
   }
   return outcomes;

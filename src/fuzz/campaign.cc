@@ -109,32 +109,20 @@ class Campaign {
     while (const std::optional<Schedule::Turn> turn = schedule.next()) {
       try {
         take(*turn, worker, schedule);
-      } catch (const SideEffectSeen& effect) {
-        skip(turn->api,
-             fmt::format("was seen to be an API that {}; --allow-side-effects includes it",
-                         effect.what()),
-             schedule);
+      } catch (const Untestable& reason) {
+        schedule.drop(turn->api);
+        events_.emit(ApiSkipped{apis_[turn->api], reason.what()});
       }
       worker.forget_state();
     }
   }
 
-  void skip(size_t api, const std::string& reason, Schedule& schedule) {
-    schedule.drop(api);
-    events_.emit(ApiSkipped{apis_[api], reason});
-  }
-
   void take(const Schedule::Turn& turn, Worker& worker, Schedule& schedule) {
     std::optional<Subject>& subject = subjects_[turn.api];
     if (turn.lane == 0) {
-      try {
-        subject = make_subject(describe(worker, apis_[turn.api]), options_.hunt,
-                               !options_.worker.watch_side_effects);
-      } catch (const UserError& reason) {
-        skip(turn.api, reason.what(), schedule);
-      }
+      subject = make_subject(describe(worker, apis_[turn.api]), options_.hunt,
+                             !options_.worker.watch_side_effects);
     }
-    if (!subject) return;
     Hunt hunt(*subject, worker, context_);
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});

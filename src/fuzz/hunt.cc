@@ -27,17 +27,16 @@ Subject make_subject(ApiDescription description, const HuntOptions& options,
   std::vector<Signature> signatures = signatures_of(api);
   if (const auto effect =
           allow_side_effects ? std::nullopt : apparent_side_effect(api, signatures)) {
-    throw UserError(
-        fmt::format("appears to be an API that {}; --allow-side-effects includes it", *effect));
+    throw Untestable(fmt::format("it seems that it {}; --allow-side-effects includes it", *effect));
   }
   for (Signature& signature : signatures)
     subject.declared.push_back(std::make_shared<const Signature>(std::move(signature)));
   const auto has_file = [&](const RuleSet& set) { return set.signature->api == api.name; };
   if (subject.declared.empty() && std::ranges::none_of(options.user_rules, has_file)) {
-    throw UserError(fmt::format("{}; a file given with --rules can declare one",
-                                api.overloads.empty()
-                                    ? "has no signature that introspection can find"
-                                    : "has no signature whose arguments can be generated"));
+    throw Untestable(fmt::format("{}; a file given with --rules can declare one",
+                                 api.overloads.empty()
+                                     ? "it has no signature that introspection can find"
+                                     : "it has no signature whose arguments can be generated"));
   }
   subject.limits = {api.library.dtypes, options.max_elements, api.library.dialect.has_layouts()};
   if (!options.dtypes.empty()) {
@@ -45,7 +44,7 @@ Subject make_subject(ApiDescription description, const HuntOptions& options,
                   [&](DType dtype) { return std::ranges::count(options.dtypes, dtype) == 0; });
   }
   if (subject.limits.dtypes.empty())
-    throw UserError(fmt::format("{} has none of the --dtypes", api.library.name));
+    throw Untestable(fmt::format("{} has none of the --dtypes", api.library.name));
   return subject;
 }
 

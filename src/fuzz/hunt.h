@@ -25,7 +25,7 @@ struct Subject {
   std::vector<RuleSet> rules{};
 };
 
-// Throws UserError, with the reason, if the API cannot be tested or is left out.
+// Throws Untestable.
 Subject make_subject(ApiDescription description, const HuntOptions& options,
                      bool allow_side_effects);
 

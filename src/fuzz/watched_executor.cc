@@ -4,6 +4,7 @@
 
 #include "call/python_text.h"
 #include "oracle/verdict.h"
+#include "support/error.h"
 #include "support/text.h"
 #include "triage/identity.h"
 
@@ -63,7 +64,10 @@ bool WatchedExecutor::is_unusually_slow(const Outcome& outcome) {
 
 void WatchedExecutor::observe(std::span<const Call> history, const Outcome& outcome) {
   const Call& call = history.back();
-  if (outcome.status == Status::kSideEffect) throw SideEffectSeen(printable(outcome.message, 80));
+  if (outcome.status == Status::kSideEffect) {
+    throw Untestable(fmt::format("it {}, as a call showed; --allow-side-effects includes it",
+                                 printable(outcome.message, 80)));
+  }
   if (is_finding(judge(outcome, api_.library))) {
     Finding finding = identify(outcome, api_.name, api_.library);
     const std::string key = finding.fingerprint;

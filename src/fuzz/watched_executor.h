@@ -1,19 +1,12 @@
 // The executor that learning and fuzzing run through. It reports every failure that passes by, and
 // leaves out calls that would only repeat a known one; those come back as Status::kNotRun.
+// It throws Untestable if the API turns out to reach beyond its arguments.
 #pragma once
-
-#include <stdexcept>
 
 #include "fuzz/investigator.h"
 #include "fuzz/steering.h"
 
 namespace tensorhound {
-
-// The API turned out to reach beyond its arguments; what() says how.
-class SideEffectSeen : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 class WatchedExecutor : public Executor {
  public:

@@ -11,6 +11,12 @@ class UserError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// One API cannot be tested, or must not be. The run goes on without it; what() is the reason.
+class Untestable : public UserError {
+ public:
+  using UserError::UserError;
+};
+
 // Ctrl-C came during work that has no partial result to give.
 class Interrupted : public std::runtime_error {
  public:

@@ -111,6 +111,10 @@ std::string printable(std::string_view text, size_t limit) {
   return nlohmann::json::parse(quote(line)).get<std::string>();
 }
 
+std::string last_line(std::string_view output) {
+  return printable(split(trim(output), '\n').back(), 300);
+}
+
 std::vector<std::string> nearest_names(std::string_view name,
                                        const std::vector<std::string>& candidates) {
   const size_t reach = std::max<size_t>(2, last_component(name).size() / 3);

@@ -35,6 +35,9 @@ std::string quote(std::string_view text);
 // At most `limit` bytes of valid UTF-8 on one line, with nothing that a terminal would act on.
 std::string printable(std::string_view text, size_t limit);
 
+// Of a program's output, where a Python traceback has its point; made printable.
+std::string last_line(std::string_view output);
+
 // Up to three candidates that the name is the likeliest misspelling of.
 std::vector<std::string> nearest_names(std::string_view name,
                                        const std::vector<std::string>& candidates);

@@ -44,9 +44,9 @@ bool died_in_allocator(const Outcome& outcome, const std::vector<NamedFrame>& st
     if (name.ends_with("free") || name.ends_with("alloc") || contains(name, "memalign"))
       return true;
   }
-  const std::vector<std::string> lines = split(trim(outcome.message), '\n');
-  return starts_with_any(lines.back(), {"malloc", "free()", "realloc()", "corrupted ",
-                                        "double free", "munmap_chunk()"});
+
+  return starts_with_any(last_line(outcome.message), {"malloc", "free()", "realloc()", "corrupted ",
+                                                      "double free", "munmap_chunk()"});
 }
 
 // The frames of the library, down to where the interpreter called it.
