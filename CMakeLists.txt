@@ -31,6 +31,7 @@ find_package(SQLiteCpp REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(z3 REQUIRED IMPORTED_TARGET z3)
+pkg_check_modules(libcurl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(libseccomp REQUIRED IMPORTED_TARGET libseccomp)
 
@@ -40,12 +41,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${HELPER_DIR})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/tensorhound/worker
      ${PROJECT_BINARY_DIR}/${HELPER_DIR}/worker SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/rules ${PROJECT_BINARY_DIR}/${HELPER_DIR}/rules SYMBOLIC)
 
 add_subdirectory(agent)
 add_subdirectory(jail)
 add_subdirectory(src)
 
-install(DIRECTORY python/tensorhound/worker DESTINATION ${HELPER_DIR}
+install(DIRECTORY python/tensorhound/worker rules DESTINATION ${HELPER_DIR}
         PATTERN __pycache__ EXCLUDE)
 
 if(TENSORHOUND_TESTS)

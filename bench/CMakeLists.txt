@@ -1,4 +1,7 @@
 find_package(benchmark REQUIRED)
 
-add_executable(generator_speed generator_speed.cc)
-target_link_libraries(generator_speed PRIVATE engine benchmark::benchmark)
+foreach(name generator_speed learning_quality rule_accuracy)
+  add_executable(${name} ${name}.cc)
+  target_link_libraries(${name} PRIVATE engine)
+endforeach()
+target_link_libraries(generator_speed PRIVATE benchmark::benchmark)

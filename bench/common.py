@@ -21,11 +21,16 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def command(options: argparse.Namespace, workspace: Path, *arguments: str) -> list[str]:
+    words = [options.tensorhound, *arguments, "--json", "--workspace", str(workspace)]
+    return [*words, "--python", options.python, "--seed", options.seed, "--jobs", options.jobs]
+
+
 def run(options: argparse.Namespace, workspace: Path, *arguments: str) -> Any:
     """Run one tensorhound command and return its JSON."""
-    command = [options.tensorhound, *arguments, "--json", "--workspace", str(workspace)]
-    command += ["--python", options.python, "--seed", options.seed, "--jobs", options.jobs]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    result = subprocess.run(
+        command(options, workspace, *arguments), capture_output=True, text=True, check=False
+    )
     if result.returncode > 1:
         sys.exit(result.stderr)
     return json.loads(result.stdout)

@@ -5,9 +5,11 @@ add_library(engine STATIC ${engine_sources})
 target_include_directories(engine PUBLIC . ${PROJECT_SOURCE_DIR}/agent)
 target_link_libraries(engine
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json PkgConfig::z3 Threads::Threads
-  PRIVATE CLI11::CLI11 PkgConfig::libelf SQLiteCpp taocpp::pegtl)
-set_source_files_properties(cli/command_line.cc PROPERTIES
-  COMPILE_DEFINITIONS TENSORHOUND_VERSION="${PROJECT_VERSION}")
+  PRIVATE CLI11::CLI11 PkgConfig::libcurl PkgConfig::libelf SQLiteCpp taocpp::pegtl)
+target_compile_definitions(engine PRIVATE TENSORHOUND_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(engine PRIVATE
+  <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <optional> <ranges> <set> <span>
+  <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
 add_dependencies(engine agent jail)
 
 add_executable(tensorhound cli/main.cc)

@@ -6,6 +6,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "call/subscripts.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -42,13 +44,53 @@ Value list_from_json(const json& array) {
   for (const json& item : array) {
     if (item.is_array()) return {};
     items.push_back(value_from_json(item));
-    if (items.back().kind != items.front().kind) return {};
     if (!items.back().is_number() && items.back().kind != Kind::kTensor) return {};
+  }
+  const bool has_floats = std::ranges::count(items, Kind::kFloat, &Value::kind) > 0;
+  for (Value& item : items) {
+    if (has_floats && item.is_number()) item = Value::of_float(item.number());
+    if (item.kind != items.front().kind) return {};
   }
   return Value::of_list(std::move(items));
 }
 
+Value tensor_from_json(const json& recipe) try {
+  const std::optional<DType> dtype = dtype_named(recipe.value("dtype", "float32"));
+  const std::optional<Layout> layout = layout_named(recipe.value("layout", "contiguous"));
+  const std::optional<Fill> fill = fill_named(recipe.value("fill", "random"));
+  const json& sizes = recipe.at("shape");
+  if (!dtype || !layout || !fill || !sizes.is_array() || sizes.size() > kMaxLength) return {};
+  Tensor tensor{*dtype,
+                *layout,
+                *fill,
+                recipe.value("seed", 0U),
+                {},
+                recipe.value("low", 0.0),
+                recipe.value("high", 1.0)};
+  for (const json& size : sizes) {
+    if (!size.is_number_integer() || size.get<int64_t>() < 0) return {};
+    tensor.shape.push_back(size.get<int64_t>());
+  }
+  tensor.fit_to_dtype();
+  return Value::of_tensor(tensor);
+} catch (const json::exception&) {
+  return {};
+}
+
+Arguments arguments_from_json(const json& stage) {
+  const json positional = stage.value("args", json::array());
+  const json keywords = stage.value("kwargs", json::object());
+  if (!positional.is_array() || !keywords.is_object())
+    throw UserError(R"("args" must be a list and "kwargs" an object)");
+  Arguments arguments;
+  for (const json& value : positional) arguments.positional.push_back(value_from_json(value));
+  for (const auto& [name, value] : keywords.items())
+    arguments.keywords.emplace_back(name, value_from_json(value));
+  return arguments;
+}
+
 Value tagged_from_json(const std::string& tag, const json& content) {
+  if (tag == "tensor") return tensor_from_json(content);
   if (!content.is_string()) return {};
   const auto& text = content.get_ref<const std::string&>();
   if (tag == "float") return Value::of_float(std::strtod(text.c_str(), nullptr));
@@ -80,10 +122,39 @@ ordered_json value_to_json(const Value& value) {
 }
 
 ordered_json call_to_json(const Call& call) {
+  if (const std::optional<Call> spelled = with_subscripts_spelled(call))
+    return call_to_json(*spelled);
   ordered_json result = {{"format", kCallFormatVersion}, {"api", call.signature->api}};
   if (call.signature->constructor_arity) add_arguments(call, Stage::kConstruct, result["init"]);
   add_arguments(call, Stage::kInvoke, result);
   return result;
+}
+
+json parse_json(std::string_view text) try {
+  static constexpr int kDeepestNesting = 32;
+  return json::parse(text, [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
+    if (depth > kDeepestNesting)
+      throw UserError(fmt::format("this JSON nests over {} deep", kDeepestNesting));
+    return true;
+  });
+} catch (const json::exception& error) {
+  const std::string_view what = error.what();
+  throw UserError("this is not JSON:" + printable(what.substr(what.find(']') + 1), 200));
+}
+
+WrittenCall call_from_json(const json& json) {
+  if (!json.is_object() || !json.contains("api") || !json["api"].is_string()) {
+    throw UserError(
+        R"(a call is a JSON object with an "api", as `tensorhound sample` prints them)");
+  }
+  if (json.contains("format") && json["format"] != kCallFormatVersion) {
+    throw UserError(
+        fmt::format("this tensorhound reads calls of format {}; upgrade it", kCallFormatVersion));
+  }
+  WrittenCall call{.api = json["api"], .invoke = arguments_from_json(json)};
+  if (json.contains("init") && json["init"].is_object())
+    call.construct = arguments_from_json(json["init"]);
+  return call;
 }
 
 Value value_from_json(const json& json) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "call/subscripts.h"
 #include "call/type_hint.h"
 #include "support/text.h"
 
@@ -32,7 +33,8 @@ void add_strings_from_doc(Parameter& parameter, std::string_view doc) {
   for (const std::string_view part : {doc.substr(std::min(entry, doc.size())), doc}) {
     for (std::string& text : quoted_strings(part)) {
       if (parameter.type.strings.size() == kMostCandidateStrings) return;
-      parameter.type.widen_to_admit(Value::of_string(std::move(text)));
+      parameter.type.widen_to_admit(
+          Value::of_string(contains(text, "->") ? std::string(kSubscripts) : std::move(text)));
     }
   }
 }
@@ -63,8 +65,10 @@ Parameter typed_parameter(const ParameterDescription& description, const ApiDesc
     type.widen_to_admit(parameter.default_value);
   }
   if (type.kinds.has(Kind::kString) && !lists_its_strings) add_strings_from_doc(parameter, api.doc);
-  if (type.kinds == KindSet{Kind::kString} && type.strings.empty()) type.strings = {""};
+  if (type.kinds == KindSet{Kind::kString} && type.strings.empty())
+    type.strings = {"", std::string(kSubscripts)};
   if (type.strings.empty()) type.kinds.remove(Kind::kString);
+  type.may_be_sparse = type.has_tensors() && !api.library.dialect.sparse_coo.empty();
   return parameter;
 }
 

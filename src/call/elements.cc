@@ -39,6 +39,19 @@ std::vector<double> edge_elements(const Tensor& tensor, size_t count, Random& ra
   return elements;
 }
 
+std::vector<double> distinct_elements(const Tensor& tensor, size_t count, Random& random) {
+  const bool whole = traits(tensor.dtype).holds_whole_numbers();
+  std::vector<double> elements(count);
+  for (size_t index = 0; index < count; ++index) {
+    const double share =
+        index == 0 ? 0 : static_cast<double>(index) / static_cast<double>(count - 1);
+    const double element = (tensor.low * (1 - share)) + (tensor.high * share);
+    elements[index] = std::clamp(whole ? std::round(element) : element, tensor.low, tensor.high);
+    std::swap(elements[index], elements[random.below(index + 1)]);
+  }
+  return elements;
+}
+
 // Symmetric and diagonally dominant.
 std::vector<double> definite_elements(const Shape& shape, size_t count, Random& random) {
   const auto columns = static_cast<size_t>(shape.size() > 0 ? shape[shape.size() - 1] : 1);
@@ -61,9 +74,13 @@ std::vector<double> definite_elements(const Shape& shape, size_t count, Random& 
 std::vector<double> real_elements(const Tensor& tensor, const Shape& shape, Random& random) {
   const auto count = static_cast<size_t>(shape.elements());
   if (tensor.fill == Fill::kDefinite) return definite_elements(shape, count, random);
+  if (tensor.fill == Fill::kDistinct) return distinct_elements(tensor, count, random);
   std::vector<double> elements = tensor.fill == Fill::kEdges
                                      ? edge_elements(tensor, count, random)
                                      : uniform_elements(tensor, count, random);
+  if (tensor.is_sparse() && tensor.low <= 0 && tensor.high >= 0) {
+    for (double& element : elements) element = random.chance(0.5) ? 0 : element;
+  }
   const size_t lowest = random.below(count);
   elements[(lowest + 1 + random.below(count - 1)) % count] = tensor.high;
   elements[lowest] = tensor.low;
@@ -164,7 +181,7 @@ Storage build_storage(const Tensor& tensor) {
   const Shape stored =
       tensor.layout == Layout::kExpanded ? collapse_for_expansion(tensor) : tensor.shape;
   storage.parts = parts_in_order(tensor, stored);
-  if (tensor.layout == Layout::kContiguous) return storage;
+  if (tensor.layout == Layout::kContiguous || tensor.is_sparse()) return storage;
 
   storage.strides = strides_of(stored, tensor.layout);
   for (size_t axis = 0; axis < stored.size(); ++axis) {

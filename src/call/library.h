@@ -17,6 +17,9 @@ struct Dialect {
   std::string view;       // {storage}, {shape}, {strides}, {byte_strides}, {offset}; may be empty
   std::string quantized;  // {tensor}, which holds the underlying integers, and {dtype}
 
+  std::string sparse_coo{};  // {tensor}, which is dense; may be empty
+  std::string sparse_csr{};  // likewise
+
   bool has_layouts() const { return !view.empty(); }
 };
 
@@ -34,6 +37,8 @@ struct Library {
   // How the names start of native functions and objects that serve every operator: dispatchers,
   // accessors, BLAS. A crash in one is put down to its caller.
   std::vector<std::string> plumbing;
+  // Whether a number, or a list of them, may stand wherever a tensor may.
+  bool converts_to_tensors = false;
   // By lower-case type name, the objects of that type: "memoryformat" -> torch.channels_last...
   std::map<std::string, std::vector<std::string>> constants;
 };

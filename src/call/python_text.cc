@@ -10,6 +10,7 @@
 #include <span>
 
 #include "call/elements.h"
+#include "call/subscripts.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -112,6 +113,11 @@ class Printer {
   std::string tensor(const Tensor& tensor) const {
     const DTypeTraits& type = traits(tensor.dtype);
     const Storage storage = build_storage(tensor);
+    if (tensor.is_sparse()) {
+      return fmt::format(
+          fmt::runtime(tensor.is_compressed() ? dialect_.sparse_csr : dialect_.sparse_coo),
+          fmt::arg("tensor", dense(type, storage.parts, tensor.shape)));
+    }
     if (!storage.is_view) return dense(type, storage.parts, tensor.shape);
     const Shape flat = {static_cast<int64_t>(storage.parts.size() / type.parts())};
     return fmt::format(
@@ -160,6 +166,8 @@ std::string argument_list(const Call& call, Stage stage, const Dialect& dialect,
 }  // namespace
 
 PythonCall to_python(const Call& call, const Dialect& dialect) {
+  if (const std::optional<Call> spelled = with_subscripts_spelled(call))
+    return to_python(*spelled, dialect);
   PythonCall python{.assignments = {}, .expression = call.signature->api};
   if (call.signature->constructor_arity) {
     python.expression += argument_list(call, Stage::kConstruct, dialect, python.assignments);

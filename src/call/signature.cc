@@ -9,6 +9,10 @@ bool has(const std::vector<std::string>& texts, const std::string& text) {
   return std::ranges::find(texts, text) != texts.end();
 }
 
+bool holds_sparse(const Value& value) {
+  return value.tensor.is_sparse() || std::ranges::any_of(value.items, holds_sparse);
+}
+
 void add_once(std::vector<std::string>& texts, const std::string& text) {
   if (!has(texts, text)) texts.push_back(text);
 }
@@ -24,7 +28,7 @@ std::vector<Kind> KindSet::members() const {
 }
 
 bool Type::admits(const Value& value) const {
-  if (!kinds.has(value.kind)) return false;
+  if (!kinds.has(value.kind) || (!may_be_sparse && holds_sparse(value))) return false;
   switch (value.kind) {
     case Kind::kString: return has(strings, value.text);
     case Kind::kConstant: return has(constants, value.text);
@@ -35,6 +39,7 @@ bool Type::admits(const Value& value) const {
 
 void Type::widen(const Type& other) {
   if (!kinds.has(Kind::kList)) is_tuple = other.is_tuple;
+  may_be_sparse = may_be_sparse || other.may_be_sparse;
   kinds.add(other.kinds);
   item_kinds.add(other.item_kinds);
   for (const std::string& text : other.strings) add_once(strings, text);
@@ -44,6 +49,7 @@ void Type::widen(const Type& other) {
 void Type::widen_to_admit(const Value& value) {
   if (!value.is_given()) return;
   kinds.add(value.kind);
+  may_be_sparse = may_be_sparse || holds_sparse(value);
   if (value.kind == Kind::kString) add_once(strings, value.text);
   if (value.kind == Kind::kConstant) add_once(constants, value.text);
   if (!value.items.empty()) item_kinds.add(value.items.front().kind);

@@ -43,11 +43,13 @@ inline constexpr KindSet kTextKinds = {Kind::kString, Kind::kConstant};
 // The values that a parameter may take.
 struct Type {
   KindSet kinds{};
-  KindSet item_kinds{};   // of a list: numbers or tensors
-  bool is_tuple = false;  // how a list is passed
+  KindSet item_kinds{};        // of a list: numbers or tensors
+  bool is_tuple = false;       // how a list is passed
+  bool may_be_sparse = false;  // its tensors
   std::vector<std::string> strings{};
   std::vector<std::string> constants{};
 
+  bool has_tensors() const { return kinds.has(Kind::kTensor) || item_kinds.has(Kind::kTensor); }
   bool admits(const Value& value) const;
   void widen(const Type& other);
   void widen_to_admit(const Value& value);

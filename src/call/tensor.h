@@ -49,22 +49,28 @@ enum class Layout : uint8_t {
   kTransposed,
   kExpanded,
   kChannelsLast,
-  kOffset
+  kOffset,
+  // The library converts these from dense elements, so their indices are always well formed.
+  kSparseCoo,
+  kSparseCsr,  // for matrices; other ranks, and libraries without it, get the one above
 };
-inline constexpr std::array<std::string_view, 6> kLayoutNames = {
-    "contiguous", "strided", "transposed", "expanded", "channels_last", "offset"};
+inline constexpr std::array<std::string_view, 8> kLayoutNames = {
+    "contiguous",    "strided", "transposed", "expanded",
+    "channels_last", "offset",  "sparse_coo", "sparse_csr"};
+inline constexpr size_t kDenseLayoutCount = static_cast<size_t>(Layout::kSparseCoo);
 
 enum class Fill : uint8_t {
   kRandom,
   kSorted,
   kEdges,     // the ends of the range, 0, 1, -1 and their neighbours
+  kDistinct,  // evenly spaced and shuffled: no ties, and a permutation where the range fits
   kDefinite,  // symmetric positive-definite matrices; the range is not used
   kSomeNonFinite,
   kNan,
   kInfinity,
 };
-inline constexpr std::array<std::string_view, 7> kFillNames = {
-    "random", "sorted", "edges", "definite", "some_nonfinite", "nan", "inf"};
+inline constexpr std::array<std::string_view, 8> kFillNames = {
+    "random", "sorted", "edges", "distinct", "definite", "some_nonfinite", "nan", "inf"};
 
 inline std::string_view name_of(Layout layout) { return kLayoutNames[static_cast<size_t>(layout)]; }
 inline std::string_view name_of(Fill fill) { return kFillNames[static_cast<size_t>(fill)]; }
@@ -82,6 +88,8 @@ struct Tensor {
   double low = 1;
   double high = 1;
 
+  bool is_sparse() const { return layout >= Layout::kSparseCoo; }
+  bool is_compressed() const { return layout == Layout::kSparseCsr && shape.size() == 2; }
   bool is_finite() const { return fill < Fill::kSomeNonFinite; }
   bool uses_range() const { return fill < Fill::kDefinite; }
 

@@ -47,15 +47,17 @@ void trace_calls(const std::string& path, EventStream& events) {
 
 struct Run {
   Workspace workspace;
-  std::vector<Subject> subjects;
   Tally tally;
 
-  Run(const Settings& settings, const CampaignOptions& options) : workspace(settings.workspace) {
+  Run(const Settings& settings, const CampaignOptions& options,
+      const std::function<void(const Event&)>& listener = {})
+      : workspace(settings.workspace) {
     EventStream events;
+    if (listener) events.subscribe(listener);
     if (!settings.trace.empty()) trace_calls(settings.trace, events);
     Progress progress(options.only_learns ? std::nullopt : options.seconds);
     events.subscribe([&](const Event& event) { progress.show(event); });
-    subjects = run_campaign(options, workspace, events);
+    run_campaign(options, workspace, events);
     tally = progress.finish();
     if (tally.apis().empty() && tally.findings(FindingState::kConfirmed).empty())
       refuse_empty_run();
@@ -77,13 +79,18 @@ struct Run {
 std::vector<Subject> subjects_with_rules(const Settings& settings) {
   CampaignOptions options = campaign_options_from(settings);
   options.only_learns = true;
-  std::vector<Subject> subjects = Run(settings, options).subjects;
+  std::vector<Subject> subjects;
+  const Run run(settings, options, [&](const Event& event) {
+    const auto* obtained = std::get_if<RulesObtained>(&event);
+    if (obtained != nullptr && !obtained->subject.rules.empty())
+      subjects.push_back(obtained->subject);
+  });
   if (Deadline::interrupted()) throw Interrupted();
-  std::erase_if(subjects, [](const Subject& subject) { return subject.rules.empty(); });
+  std::ranges::sort(subjects, {}, [](const Subject& subject) { return subject.description.name; });
   if (subjects.empty()) {
     throw UserError(
-        "no valid call is known, so there are no rules. A file given with --rules can supply "
-        "them.");
+        "no valid call is known, so there are no rules. Give a call with --examples, or the rules "
+        "with --rules.");
   }
   return subjects;
 }
@@ -95,6 +102,7 @@ ordered_json rules_to_json(const std::vector<RuleSet>& sets) {
     for (const Rule& rule : set.rules) {
       rules.push_back({{"rule", to_text(rule.expression)},
                        {"strength", rule.strength == Strength::kRequire ? "require" : "prefer"},
+                       {"unless", rule.unless ? to_text(rule.unless->expression) : ""},
                        {"prevents", rule.prevents}});
     }
     overloads.push_back(
@@ -144,7 +152,7 @@ ExitStatus fuzz_command(const Settings& settings) {
 ExitStatus learn_command(const Settings& settings) {
   CampaignOptions options = campaign_options_from(settings);
   options.only_learns = true;
-  options.hunt.relearn = true;
+  options.learning.is_afresh = true;
   const Run run(settings, options);
   if (settings.json) {
     print_json(tally_to_json(run.tally));
@@ -164,6 +172,10 @@ ExitStatus rules_command(const Settings& settings) {
       std::ranges::move(subject.rules, std::back_inserter(sets));
   } else {
     sets = checked_rules(settings.check);
+  }
+  for (RuleSet& set : settings.compact ? std::span(sets) : std::span<RuleSet>()) {
+    for (Rule& rule : set.rules) rule.prevents.clear();
+    set.examples.resize(std::min<size_t>(set.examples.size(), 1));
   }
   if (settings.json) {
     print_json(rules_to_json(sets));

@@ -58,6 +58,29 @@ void add_common_flags(CLI::App& command, Settings& settings) {
       ->capture_default_str();
 }
 
+void add_learning_flags(CLI::App& command, Settings& settings) {
+  add_repeatable(command, "--examples", settings.example_files,
+                 "Calls to start learning from: a Python script that makes them, or JSON lines")
+      ->type_name("FILE");
+  add_repeatable(command, "--start-from", settings.start_from,
+                 "Where else first calls come from (default: docs,samples)")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"docs", "samples", "none"}))
+      ->type_name("LIST");
+  command.add_option("--learn-time", settings.learn_time, "Most time for learning one API")
+      ->type_name("DURATION")
+      ->capture_default_str();
+  command.add_flag("--no-shipped-rules", settings.no_shipped_rules,
+                   "Learn instead of using the rules that come with tensorhound");
+  command
+      .add_option(
+          "--llm-url", settings.llm_url,
+          "An OpenAI-compatible server to help learning; its key goes in TENSORHOUND_LLM_KEY")
+      ->type_name("URL");
+  command.add_option("--llm-model", settings.llm_model, "The model on that server")
+      ->type_name("NAME");
+}
+
 void add_generation_flags(CLI::App& command, Settings& settings) {
   add_repeatable(command, "--dtypes", settings.dtypes, "Only these dtypes, such as float32,int64")
       ->delimiter(',')
@@ -67,6 +90,7 @@ void add_generation_flags(CLI::App& command, Settings& settings) {
       ->capture_default_str();
   command.add_flag("--allow-side-effects", settings.allow_side_effects,
                    "Include APIs that touch files, the network, processes or global state");
+  add_learning_flags(command, settings);
 }
 
 void add_rules_flag(CLI::App& command, Settings& settings) {
@@ -85,6 +109,7 @@ class Interface {
         "Exit status: 0 no findings, 1 findings, 2 wrong usage or set-up, 3 tensorhound itself "
         "failed.");
     app_.require_subcommand(0, 1);
+    settings_.llm_key = take_llm_key();
     define_fuzz();
     define_rule_commands();
     define_finding_commands();
@@ -149,6 +174,8 @@ class Interface {
                           "tensorhound rules torch.gather > gather.rules");
     rules.add_option("api", settings_.subjects, "The API; its rules are learned first if need be");
     rules.add_option("--check", settings_.check, "Check this rule file instead")->type_name("FILE");
+    rules.add_flag("--compact", settings_.compact,
+                   "Leave out the library's errors, and all examples but one");
     add_generation_flags(rules, settings_);
     add_rules_flag(rules, settings_);
 
@@ -165,6 +192,9 @@ class Interface {
         ->check(from_to(0, 1));
     add_generation_flags(sample, settings_);
     add_rules_flag(sample, settings_);
+
+    // Not listed: it is private to the Python module.
+    add_rules_flag(*add("module-server", module_server_command, "", "").group(""), settings_);
   }
 
   void define_finding_commands() {

@@ -10,6 +10,9 @@ ExitStatus learn_command(const Settings& settings);
 ExitStatus rules_command(const Settings& settings);
 ExitStatus sample_command(const Settings& settings);
 
+// module_server.cc
+ExitStatus module_server_command(const Settings& settings);
+
 // finding_commands.cc
 ExitStatus findings_command(const Settings& settings);
 ExitStatus replay_command(const Settings& settings);

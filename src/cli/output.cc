@@ -31,6 +31,39 @@ size_t name_width(const Tally& tally) {
   return width;
 }
 
+ordered_json learning_to_json(const ApiTally& api) {
+  const Provenance& provenance = api.provenance;
+  const Contribution& model = provenance.from_model;
+  return {{"source", provenance.source},
+          {"rules", api.rules},
+          {"calls", api.learning_calls},
+          {"seconds", provenance.seconds},
+          {"cut_short", provenance.was_cut_short},
+          {"problem", provenance.problem},
+          {"llm",
+           {{"answers", model.answers},
+            {"proposed_rules", model.proposed_rules},
+            {"kept_rules", model.kept_rules},
+            {"proposed_calls", model.proposed_calls},
+            {"valid_calls", model.valid_calls}}}};
+}
+
+void print_learning_notes(const Tally& tally) {
+  const auto hurried = std::ranges::count_if(
+      tally.apis(), [](const ApiTally& api) { return api.provenance.was_cut_short; });
+  if (hurried > 0) {
+    fmt::print("Learning was hurried for {}; a run with twice the time learns those again.\n",
+               counted(static_cast<uint64_t>(hurried), "API"));
+  }
+  if (const Contribution& model = tally.total().provenance.from_model; model.answers > 0) {
+    fmt::print("In {}, the language model added {} of {} and {} from {}.\n",
+               counted(model.answers, "answer"), model.kept_rules,
+               counted(model.proposed_rules, "proposed rule"),
+               counted(model.valid_calls, "valid call"),
+               counted(model.proposed_calls, "proposed call"));
+  }
+}
+
 void print_skipped(const Tally& tally) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const ApiSkipped& skipped : tally.skipped())
@@ -100,12 +133,7 @@ ordered_json tally_to_json(const Tally& tally) {
          {"seconds", api.seconds},
          {"valid_mode",
           {{"calls", api.meant_valid.calls}, {"valid_calls", api.meant_valid.accepted}}},
-         {"learning",
-          {{"source", api.rules_source},
-           {"rules", api.rules},
-           {"calls", api.learning_calls},
-           {"seconds", api.learning_seconds},
-           {"problem", api.problem}}}});
+         {"learning", learning_to_json(api)}});
   }
   for (const ApiSkipped& skipped : tally.skipped()) {
     result["skipped"].push_back({{"name", skipped.api}, {"reason", skipped.reason}});
@@ -127,6 +155,7 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
 void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double seconds) {
   if (tally.apis().size() <= kMostTableRows) print_api_table(tally);
   print_skipped(tally);
+  print_learning_notes(tally);
   const std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
   const CallCount& calls = tally.total().fuzzing;
   fmt::print("{} from {} ({:.0f}% valid) to {} in {:.0f} s.\n", counted(findings.size(), "finding"),
@@ -152,9 +181,11 @@ void print_learn_summary(const Tally& tally) {
   for (const ApiTally& api : tally.apis()) {
     fmt::print("{:{}}  {} from {} in {:.1f} s{}\n", api.name, name_width(tally),
                counted(api.rules, "rule"), counted(api.learning_calls, "call"),
-               api.learning_seconds, api.problem.empty() ? "" : "; " + api.problem);
+               api.provenance.seconds,
+               api.provenance.problem.empty() ? "" : "; " + api.provenance.problem);
   }
   print_skipped(tally);
+  print_learning_notes(tally);
   if (const size_t count = tally.findings(FindingState::kPending).size()) {
     fmt::print("Learning met {}; `tensorhound fuzz` on the same targets confirms what it met.\n",
                counted(count, "failure"));

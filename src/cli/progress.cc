@@ -36,7 +36,8 @@ std::string clock_text(double seconds) {
 std::string line_for(const Event& event) {
   if (const auto* warned = std::get_if<Warned>(&event)) return "warning: " + warned->text;
   if (const auto* obtained = std::get_if<RulesObtained>(&event)) {
-    if (!obtained->problem.empty()) return fmt::format("{}: {}", obtained->api, obtained->problem);
+    const std::string& problem = obtained->provenance.problem;
+    if (!problem.empty()) return fmt::format("{}: {}", obtained->subject.description.name, problem);
   }
   if (const auto* updated = std::get_if<FindingUpdated>(&event)) {
     const Finding& finding = updated->finding;

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <nlohmann/json.hpp>
 
+#include "call/call_json.h"
 #include "rules/rule_file.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -18,6 +20,7 @@ namespace {
 constexpr double kLongestRunSeconds = 365.0 * 24 * 3600;
 // Each job holds its own copy of the library.
 constexpr int kMostDefaultJobs = 8;
+constexpr size_t kLongestExamples = size_t{1} << 20;
 
 size_t default_jobs() {
   cpu_set_t cores;
@@ -39,9 +42,70 @@ std::vector<DType> parse_dtypes(const std::vector<std::string>& names) {
   return dtypes;
 }
 
+void read_examples(const std::string& path, LearningOptions& options) {
+  const std::string text = read_user_text(path, "file of examples");
+  if (text.size() > kLongestExamples)
+    throw UserError(
+        fmt::format("--examples: {} is over 1 MiB. A few calls of each API are enough.", path));
+  options.examples_digest = fmt::format("{:016x}", stable_hash(options.examples_digest + text));
+  if (trim(text).empty())
+    throw UserError(
+        fmt::format("--examples: {} is empty. Write a Python script that calls the API.", path));
+  if (!trim(text).starts_with('{')) {
+    options.example_scripts.push_back({std::filesystem::absolute(path), text});
+    return;
+  }
+  size_t number = 0;
+  for (const std::string& line : split(text, '\n')) {
+    ++number;
+    try {
+      if (!trim(line).empty()) options.example_calls.push_back(call_from_json(parse_json(line)));
+    } catch (const UserError& error) {
+      throw UserError(fmt::format("{}:{}: {}", path, number, error.what()));
+    }
+  }
+}
+
+std::optional<ChatServerOptions> model_from(const Settings& settings) {
+  if (settings.llm_url.empty() && settings.llm_model.empty()) return std::nullopt;
+  if (!settings.llm_url.starts_with("http://") && !settings.llm_url.starts_with("https://")) {
+    throw UserError("--llm-url must give the server, as in --llm-url http://127.0.0.1:8080/v1.");
+  }
+  if (std::ranges::any_of(settings.llm_key, [](char letter) { return letter < ' '; })) {
+    throw UserError(
+        "the key in TENSORHOUND_LLM_KEY has a line break or another odd character. Set it again.");
+  }
+  return ChatServerOptions{settings.llm_url,
+                           settings.llm_model.empty() ? "default" : settings.llm_model,
+                           settings.llm_key};
+}
+
+LearningOptions learning_options_from(const Settings& settings) {
+  const auto starts_from = [&](const char* source) {
+    return std::ranges::count(settings.start_from, source) > 0;
+  };
+  LearningOptions options{.seed = settings.seed,
+                          .seconds_per_api = parse_duration(settings.learn_time, "--learn-time"),
+                          .uses_shipped = !settings.no_shipped_rules,
+                          .starts_from_docs = starts_from("docs"),
+                          .starts_from_samples = starts_from("samples"),
+                          .model = model_from(settings)};
+  for (const std::string& path : settings.example_files) read_examples(path, options);
+  return options;
+}
+
 }  // namespace
 
-double parse_duration(const std::string& text) {
+std::string take_llm_key() {
+  std::string key;
+  for (const char* name : {"OPENAI_API_KEY", "TENSORHOUND_LLM_KEY"}) {
+    if (const char* value = std::getenv(name)) key = trim(value);
+    unsetenv(name);
+  }
+  return key;
+}
+
+double parse_duration(const std::string& text, std::string_view flag) {
   constexpr std::string_view kUnits = "smhd";
   constexpr std::array<double, 4> kSeconds = {1, 60, 3600, 86400};
   double seconds = 0;
@@ -59,9 +123,9 @@ double parse_duration(const std::string& text) {
   }
   if (!rest.empty() || seconds <= 0 || seconds > kLongestRunSeconds) {
     throw UserError(
-        fmt::format("--time: '{}' is not a duration above zero and up to a year. Write a number "
+        fmt::format("{}: '{}' is not a duration above zero and up to a year. Write a number "
                     "and a unit, such as 90s, 10m or 8h.",
-                    printable(text, 40)));
+                    flag, printable(text, 40)));
   }
   return seconds;
 }
@@ -104,11 +168,13 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   options.jobs = settings.jobs > 0 ? static_cast<size_t>(settings.jobs) : default_jobs();
   options.hunt.seed = settings.seed;
   options.hunt.is_repeatable = !options.seconds;
-  options.hunt.dtypes = parse_dtypes(settings.dtypes);
-  options.hunt.max_elements = static_cast<double>(settings.max_elements);
+  options.learning = learning_options_from(settings);
+  options.subject.allow_side_effects = settings.allow_side_effects;
+  options.subject.dtypes = parse_dtypes(settings.dtypes);
+  options.subject.max_elements = static_cast<double>(settings.max_elements);
   options.hunt.invalid_share = settings.invalid_share.value_or(options.hunt.invalid_share);
   for (const std::string& path : settings.rule_files) {
-    std::ranges::move(read_rule_file(path), std::back_inserter(options.hunt.user_rules));
+    std::ranges::move(read_rule_file(path), std::back_inserter(options.subject.user_rules));
   }
   options.worker = worker_options_from(settings);
   return options;

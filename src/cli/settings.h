@@ -28,6 +28,14 @@ struct Settings {
   std::optional<double> invalid_share;
   std::vector<std::string> rule_files;
   bool allow_side_effects = false;
+  std::vector<std::string> example_files;
+  std::vector<std::string> start_from = {"docs", "samples"};
+  std::string learn_time = "2m";
+  bool no_shipped_rules = false;
+  std::string llm_url;
+  std::string llm_model;
+  std::string llm_key;  // from the environment
+  bool compact = false;
   std::string trace;
   std::string check;
   int64_t count = 10;
@@ -35,7 +43,10 @@ struct Settings {
 };
 
 // "90s", "10m", "8h" or "1h30m", in seconds.
-double parse_duration(const std::string& text);
+double parse_duration(const std::string& text, std::string_view flag = "--time");
+
+// Takes the key out of the environment, so that no worker inherits it. Not safe beside threads.
+std::string take_llm_key();
 
 // These check what they read, and start nothing.
 std::vector<RuleSet> read_rule_file(const std::string& path);

@@ -21,10 +21,12 @@ Library read_library(const json& facts) {
                   .dtypes = {},
                   .dialect = {dialect.at("import_line"), dialect.at("dtype"), dialect.at("literal"),
                               dialect.at("constant"), dialect.value("view", ""),
-                              dialect.value("quantized", "")},
+                              dialect.value("quantized", ""), dialect.value("sparse_coo", ""),
+                              dialect.value("sparse_csr", dialect.value("sparse_coo", ""))},
                   .assert_markers = facts.at("assert_markers"),
                   .memory_markers = facts.at("memory_markers"),
                   .plumbing = facts.at("plumbing"),
+                  .converts_to_tensors = facts.value("converts_to_tensors", false),
                   .constants = facts.at("constants")};
   for (const std::string name : facts.at("dtypes")) {
     if (const auto dtype = dtype_named(name)) library.dtypes.push_back(*dtype);
@@ -64,7 +66,39 @@ std::vector<std::string> setup_lines(const json& reply, const Library& library,
   return lines;
 }
 
+std::vector<WrittenCall> calls_among(const std::vector<json>& replies) {
+  std::vector<WrittenCall> calls;
+  for (const json& reply : replies) {
+    if (reply.contains("api") && reply.value("accepted", json()) != false)
+      calls.push_back(call_from_json(reply));
+  }
+  return calls;
+}
+
 }  // namespace
+
+std::vector<WrittenCall> calls_in_docs(Worker& worker, const std::string& api,
+                                       const Deadline& deadline) {
+  return calls_among(worker.gather({{"examples", api}, {"from", "docs"}}, deadline));
+}
+
+std::vector<WrittenCall> calls_in_samples(Worker& worker, const std::string& api,
+                                          const Deadline& deadline) {
+  return calls_among(worker.gather({{"examples", api}, {"from", "samples"}}, deadline));
+}
+
+std::vector<WrittenCall> calls_in_script(Worker& worker, const std::string& api,
+                                         const std::string& path, const std::string& source,
+                                         const Deadline& deadline) {
+  const std::vector<json> replies = worker.gather(
+      {{"examples", api}, {"from", "script"}, {"path", path}, {"source", source}}, deadline);
+  if (!replies.empty() && replies.back().contains("error")) {
+    throw UserError(fmt::format(
+        "--examples: {} fails with {}. Make it run under plain Python, from any folder.", path,
+        printable(replies.back().value("error", ""), 300)));
+  }
+  return calls_among(replies);
+}
 
 Survey survey(Worker& worker, const std::string& name) {
   const json reply = worker.ask({{"survey", name}});

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "call/binding.h"
 #include "call/description.h"
 #include "execute/worker.h"
 
@@ -21,5 +22,15 @@ struct Survey {
 // Where the library fails to answer, these throw UserError and Untestable.
 Survey survey(Worker& worker, const std::string& name);
 ApiDescription describe(Worker& worker, const std::string& api);
+
+// The calls of the API that its docs make, or the library's own tests. Failures only end the list.
+std::vector<WrittenCall> calls_in_docs(Worker& worker, const std::string& api,
+                                       const Deadline& deadline);
+std::vector<WrittenCall> calls_in_samples(Worker& worker, const std::string& api,
+                                          const Deadline& deadline);
+// Throws UserError where the script raises.
+std::vector<WrittenCall> calls_in_script(Worker& worker, const std::string& api,
+                                         const std::string& path, const std::string& source,
+                                         const Deadline& deadline);
 
 }  // namespace tensorhound

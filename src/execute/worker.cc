@@ -237,6 +237,18 @@ json Worker::ask(const json& question) {
   return reply;
 }
 
+std::vector<json> Worker::gather(const json& question, const Deadline& deadline) {
+  memory_.write_request(question.dump(-1, ' ', false, json::error_handler_t::replace));
+  serve_request({.deadline = deadline});
+  std::vector<json> replies;
+  for (const std::string& line : split(memory_.reply(), '\n')) {
+    if (json reply = json::parse(line, nullptr, false); reply.is_object())
+      replies.push_back(std::move(reply));
+  }
+  forget_state();
+  return replies;
+}
+
 Outcome Worker::run_script(const std::string& source, const Deadline& deadline) {
   const Descriptor file(memfd_create("script", MFD_CLOEXEC));
   if (pwrite(file.number(), source.data(), source.size(), 0) != std::ssize(source)) {

@@ -34,6 +34,9 @@ class Worker : public Executor {
   // Asks a child about the library. The reply has "error" where that failed.
   nlohmann::json ask(const nlohmann::json& question);
 
+  // For a question that runs code of the library: all that the child replied in time. The
+  // child is then replaced.
+  std::vector<nlohmann::json> gather(const nlohmann::json& question, const Deadline& deadline);
   Confinement confinement();
   const WorkerOptions& options() const { return options_; }
 

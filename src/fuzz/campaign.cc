@@ -13,8 +13,6 @@ namespace {
 
 // Of an API's turn; what learning does not need goes to fuzzing.
 constexpr double kLearningShare = 0.6;
-// For APIs so slow that learning's budget of calls would take all day.
-constexpr double kLongestLearningSeconds = 120;
 // Enough to confirm a hang that was found in the last moment.
 constexpr double kGraceSeconds = 15;
 
@@ -51,16 +49,16 @@ class Campaign {
       : options_(options),
         events_(events),
         ledger_(workspace, events),
+        supply_(options.learning, workspace, events),
         context_{options.hunt, workspace, ledger_, events,
                  options.seconds ? ConfirmationTime{Deadline(*options.seconds),
                                                     Deadline(*options.seconds + kGraceSeconds)}
                                  : ConfirmationTime{}} {}
 
-  std::vector<Subject> run() {
+  void run() {
     Worker first(worker_options(options_));
     warn_of_gaps(first.confinement(), events_);
     apis_ = expand_targets(options_.targets, first, events_);
-    subjects_.resize(apis_.size());
     events_.emit(RunStarted{apis_.size()});
 
     const bool fills_time = options_.seconds && !options_.only_learns;
@@ -83,12 +81,6 @@ class Campaign {
     if (failure_) std::rethrow_exception(failure_);
     for (size_t index = schedule.first_unstarted(); index < apis_.size(); ++index)
       leave_unstarted(apis_[index]);
-
-    std::vector<Subject> tested;
-    for (std::optional<Subject>& subject : subjects_) {
-      if (subject) tested.push_back(std::move(*subject));
-    }
-    return tested;
   }
 
  private:
@@ -117,20 +109,19 @@ class Campaign {
     }
   }
 
+  // Nothing of an API stays in memory between its turns, so a run can cover any number of them.
   void take(const Schedule::Turn& turn, Worker& worker, Schedule& schedule) {
-    std::optional<Subject>& subject = subjects_[turn.api];
-    if (turn.lane == 0) {
-      subject = make_subject(describe(worker, apis_[turn.api]), options_.hunt,
-                             !options_.worker.watch_side_effects);
-    }
-    Hunt hunt(*subject, worker, context_);
+    Subject subject = make_subject(describe(worker, apis_[turn.api]), options_.subject);
+    Hunt hunt(subject, worker, context_);
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});
       if (!options_.only_learns) hunt.resume_findings();
       const double share = options_.only_learns ? 1 : kLearningShare;
-      subject->rules = hunt.obtain_rules(turn.deadline.within(
-          std::min(kLongestLearningSeconds, share * turn.deadline.seconds_left())));
+      supply_.obtain(subject, worker, hunt.watched_executor(),
+                     turn.deadline.within(share * turn.deadline.seconds_left()));
       schedule.mark_ready(turn.api);
+    } else {
+      supply_.recall(subject);
     }
     if (!options_.only_learns) hunt.fuzz(turn.lane, turn.deadline, calls_for(turn.api));
   }
@@ -151,18 +142,17 @@ class Campaign {
   const CampaignOptions& options_;
   EventStream& events_;
   FindingLedger ledger_;
+  RuleSupply supply_;
   HuntContext context_;
   std::vector<std::string> apis_;
-  std::vector<std::optional<Subject>> subjects_;
   std::once_flag first_failure_;
   std::exception_ptr failure_;
 };
 
 }  // namespace
 
-std::vector<Subject> run_campaign(const CampaignOptions& options, Workspace& workspace,
-                                  EventStream& events) {
-  return Campaign(options, workspace, events).run();
+void run_campaign(const CampaignOptions& options, Workspace& workspace, EventStream& events) {
+  Campaign(options, workspace, events).run();
 }
 
 }  // namespace tensorhound

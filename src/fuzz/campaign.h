@@ -3,6 +3,7 @@
 
 #include "execute/worker.h"
 #include "fuzz/hunt.h"
+#include "fuzz/rule_supply.h"
 #include "fuzz/targets.h"
 
 namespace tensorhound {
@@ -10,6 +11,8 @@ namespace tensorhound {
 struct CampaignOptions {
   std::vector<Target> targets;
   WorkerOptions worker;
+  SubjectOptions subject;
+  LearningOptions learning;
   HuntOptions hunt;
   size_t jobs = 1;
   bool only_learns = false;
@@ -17,8 +20,6 @@ struct CampaignOptions {
   std::optional<uint64_t> calls;  // over all APIs
 };
 
-// Returns the APIs that were not skipped, with their rules.
-std::vector<Subject> run_campaign(const CampaignOptions& options, Workspace& workspace,
-                                  EventStream& events);
+void run_campaign(const CampaignOptions& options, Workspace& workspace, EventStream& events);
 
 }  // namespace tensorhound

@@ -7,7 +7,9 @@
 #include <variant>
 
 #include "execute/outcome.h"
+#include "fuzz/subject.h"
 #include "generate/call_mix.h"
+#include "learn/consultation.h"
 #include "store/finding.h"
 
 namespace tensorhound {
@@ -22,12 +24,17 @@ struct ApiSkipped {
   std::string api;
   std::string reason;
 };
+struct Provenance {
+  std::string source{};  // "file", "workspace", "shipped" or "learned"
+  double seconds = 0;
+  bool was_cut_short = false;
+  std::string problem{};  // why there are no rules
+  Contribution from_model{};
+};
+
 struct RulesObtained {
-  std::string api;
-  std::string source;  // "learned", "workspace" or "file"
-  const std::vector<RuleSet>& rules;
-  double seconds;
-  std::string problem;  // why there are none, or why they are incomplete
+  const Subject& subject;
+  Provenance provenance;
 };
 struct CallsRan {
   std::string api;

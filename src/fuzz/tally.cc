@@ -41,11 +41,10 @@ void Tally::add(const Event& event) {
   } else if (const auto* updated = std::get_if<FindingUpdated>(&event)) {
     findings_[updated->finding.fingerprint] = updated->finding;
   } else if (const auto* obtained = std::get_if<RulesObtained>(&event)) {
-    ApiTally& api = *find(obtained->api);
-    api.rules_source = obtained->source;
-    api.learning_seconds = obtained->seconds;
-    api.problem = obtained->problem;
-    for (const RuleSet& set : obtained->rules) api.rules += set.rules.size();
+    ApiTally& api = *find(obtained->subject.description.name);
+    api.provenance = obtained->provenance;
+    total_.provenance.from_model.add(api.provenance.from_model);
+    for (const RuleSet& set : obtained->subject.rules) api.rules += set.rules.size();
   }
 }
 

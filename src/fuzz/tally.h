@@ -26,10 +26,8 @@ struct ApiTally {
   CallCount meant_valid{};  // part of the above
   double seconds = 0;       // of fuzzing
   uint64_t learning_calls = 0;
-  double learning_seconds = 0;
   size_t rules = 0;
-  std::string rules_source{};
-  std::string problem{};
+  Provenance provenance{};
 };
 
 class Tally {

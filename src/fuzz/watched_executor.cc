@@ -42,7 +42,7 @@ std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
 
     std::vector<Outcome> results = inner_.run(batch, until_death);
     for (size_t index = 0; index < results.size(); ++index)
-      observe(batch.first(index + 1), results[index]);
+      observe(batch.first(index + 1), results[index], limits);
     events_.emit(CallsRan{api_.name, batch.first(results.size()), results, batch_intents,
                           since_last_batch_.seconds()});
     restart_clock();
@@ -62,13 +62,17 @@ bool WatchedExecutor::is_unusually_slow(const Outcome& outcome) {
          kLeastQuickPerSlow * slow_returns_ < quick_returns_;
 }
 
-void WatchedExecutor::observe(std::span<const Call> history, const Outcome& outcome) {
+void WatchedExecutor::observe(std::span<const Call> history, const Outcome& outcome,
+                              const RunLimits& limits) {
   const Call& call = history.back();
   if (outcome.status == Status::kSideEffect) {
     throw Untestable(fmt::format("it {}, as a call showed; --allow-side-effects includes it",
                                  printable(outcome.message, 80)));
   }
-  if (is_finding(judge(outcome, api_.library))) {
+  if (outcome.status == Status::kTimedOut &&
+      limits.seconds_per_call < RunLimits().seconds_per_call) {
+    steering_.add_failure(call, "impatience", Expense::kTimeout);
+  } else if (is_finding(judge(outcome, api_.library))) {
     Finding finding = identify(outcome, api_.name, api_.library);
     const std::string key = finding.fingerprint;
     investigator_.report(std::move(finding), history);

@@ -37,7 +37,7 @@ class WatchedExecutor : public Executor {
 
  private:
   bool is_unusually_slow(const Outcome& outcome);
-  void observe(std::span<const Call> history, const Outcome& outcome);
+  void observe(std::span<const Call> history, const Outcome& outcome, const RunLimits& limits);
 
   const ApiDescription& api_;
   Executor& inner_;

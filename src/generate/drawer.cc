@@ -2,11 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace tensorhound {
 namespace {
 
 constexpr double kLargestOrdinaryNumber = 1024;
+constexpr double kSparseShare = 0.03;
+
+bool is_common(DType dtype) {
+  return dtype <= DType::kUInt8 ||
+         (dtype >= DType::kFloat16 && dtype <= DType::kComplex128 && dtype != DType::kComplex32);
+}
 
 double usual_weight(DType dtype) {
   switch (dtype) {
@@ -84,8 +91,12 @@ size_t Drawer::rank() { return random_.weighted(std::array{0.6, 2.5, 3., 2.5, 2.
 
 DType Drawer::dtype() { return static_cast<DType>(random_.weighted(dtype_weights_)); }
 
-Layout Drawer::layout() {
-  return static_cast<Layout>(random_.weighted(std::array{10., 1., 1., 1., 1., 0.5}));
+Layout Drawer::layout(const Type& type) {
+  if (type.may_be_sparse && !limits_.is_plain && random_.chance(kSparseShare)) {
+    return random_.chance(0.7) ? Layout::kSparseCoo : Layout::kSparseCsr;
+  }
+  return static_cast<Layout>(
+      random_.weighted(std::array{10., 1., 1., limits_.is_plain ? 0. : 1., 1., 0.5}));
 }
 
 void Drawer::range(Tensor& tensor, const Call& context) {
@@ -109,11 +120,11 @@ void Drawer::range(Tensor& tensor, const Call& context) {
                                                                                {1, 10},
                                                                                {-100, 100},
                                                                                {bound, bound}}});
-  tensor.fill = static_cast<Fill>(random_.weighted(std::array{10., 1.5, 0.7, 0.7}));
+  tensor.fill = static_cast<Fill>(random_.weighted(std::array{10., 1.5, 0.7, 0.7, 0.7}));
   tensor.fit_to_dtype();
 }
 
-Tensor Drawer::tensor(const Call& context) {
+Tensor Drawer::tensor(const Type& type, const Call& context) {
   Tensor drawn;
   const Tensor* model = some_tensor(context);
   drawn.dtype = model != nullptr && random_.chance(0.65) ? model->dtype : dtype();
@@ -126,7 +137,7 @@ Tensor Drawer::tensor(const Call& context) {
     int64_t& largest = *std::ranges::max_element(drawn.shape);
     largest = (largest + 1) / 2;
   }
-  drawn.layout = layout();
+  drawn.layout = layout(type);
   range(drawn, context);
   return drawn;
 }
@@ -150,7 +161,7 @@ Value Drawer::leaf(Kind kind, const Type& type, const Call& context) {
       const Tensor* model = some_tensor(context);
       return Value::of_dtype(model != nullptr && random_.chance(0.4) ? model->dtype : dtype());
     }
-    case Kind::kTensor: return Value::of_tensor(tensor(context));
+    case Kind::kTensor: return Value::of_tensor(tensor(type, context));
     default: return Value::none();
   }
 }
@@ -197,7 +208,10 @@ Call Drawer::plain_call(const SignaturePtr& signature) {
     if (leaf.kind == Kind::kInt)
       leaf.integer = random_.pick(std::array<int64_t, 5>{0, 1, 1, usual, usual});
     if (leaf.kind != Kind::kTensor) return;
-    Tensor tensor{.shape = {}, .low = 0.125, .high = 0.875};
+    Tensor tensor{.layout = leaf.tensor.is_sparse() ? Layout::kSparseCoo : Layout::kContiguous,
+                  .shape = {},
+                  .low = 0.125,
+                  .high = 0.875};
     for (size_t axes = random_.chance(0.5) ? usual_rank : rank(); axes > 0; --axes) {
       tensor.shape.push_back(usual);
     }
@@ -216,6 +230,29 @@ Call Drawer::plain_call(const SignaturePtr& signature) {
     for_each_leaf(plain.arguments[index], simplify);
   }
   return plain;
+}
+
+ValueLimits plain_part(ValueLimits limits) {
+  std::erase_if(limits.dtypes, std::not_fn(is_common));
+  limits.is_plain = true;
+  return limits;
+}
+
+bool has_common_types(const Call& call) {
+  bool common = std::ranges::all_of(call.arguments,
+                                    [](const Value& value) { return is_common(value.dtype); });
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    common = common && is_common(tensor.dtype) && !tensor.is_sparse();
+  });
+  return common;
+}
+
+bool is_plain(const Call& call) {
+  bool is_expanded = false;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    is_expanded = is_expanded || tensor.layout == Layout::kExpanded;
+  });
+  return !is_expanded && is_ordinary(call) && has_common_types(call);
 }
 
 bool is_ordinary(const Call& call) {

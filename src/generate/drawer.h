@@ -12,8 +12,12 @@ namespace tensorhound {
 struct ValueLimits {
   std::vector<DType> dtypes;
   double max_elements = 4096;  // of one tensor
-  bool has_layouts = true;     // else every tensor is contiguous
+  bool has_layouts = true;     // else every dense tensor is contiguous
+  bool is_plain = false;       // no edge values, and no layout that is_plain() rules out
 };
+
+// The part of the limits in which every call is plain; they have no dtype where none is common.
+ValueLimits plain_part(ValueLimits limits);
 
 class Drawer {
  public:
@@ -31,7 +35,7 @@ class Drawer {
   double real();
   size_t rank();
   DType dtype();
-  Layout layout();
+  Layout layout(const Type& type);
   void range(Tensor& tensor, const Call& context);
   Value leaf(Kind kind, const Type& type, const Call& context);
   // Given, not absent.
@@ -49,7 +53,7 @@ class Drawer {
 
  private:
   Kind kind(KindSet kinds);
-  Tensor tensor(const Call& context);
+  Tensor tensor(const Type& type, const Call& context);
   int64_t size_in(const Call& call);
 
   Random random_;
@@ -59,5 +63,10 @@ class Drawer {
 
 // No empty tensor, no huge number and nothing that is not finite.
 bool is_ordinary(const Call& call);
+// Only dense tensors of the dtypes that nearly every operator has.
+bool has_common_types(const Call& call);
+// Both of the above, and no tensor whose elements share memory. Libraries treat plain calls by
+// their documented rules, and all others by a thicket of special cases.
+bool is_plain(const Call& call);
 
 }  // namespace tensorhound

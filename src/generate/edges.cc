@@ -5,6 +5,8 @@
 
 #include "generate/mutator.h"
 
+#include "call/subscripts.h"
+
 namespace tensorhound {
 namespace {
 
@@ -38,6 +40,14 @@ void set_edge_range(Tensor& tensor, Random& random) {
   tensor.fill = random.chance(0.6) ? Fill::kEdges : Fill::kRandom;
 }
 
+void add_typo(std::string& text, Random& random) {
+  do {
+    const size_t place = random.below(text.size() + 1);
+    const std::string inserted = random.pick(std::array{"", "a", "b", "z", ",", ".", "...", "->"});
+    text.replace(place, random.below(3), inserted);
+  } while (random.chance(0.4));
+}
+
 void add_tensor_edge(Tensor& tensor, Call& call, Drawer& drawer) {
   Random& random = drawer.random();
   Shape& shape = tensor.shape;
@@ -54,7 +64,7 @@ void add_tensor_edge(Tensor& tensor, Call& call, Drawer& drawer) {
     case 4:
       tensor.fill = random.pick(std::array{Fill::kSomeNonFinite, Fill::kNan, Fill::kInfinity});
       break;
-    case 5: tensor.layout = static_cast<Layout>(random.between(1, kLayoutNames.size() - 1)); break;
+    case 5: tensor.layout = static_cast<Layout>(random.between(1, kDenseLayoutCount - 1)); break;
     case 6: tensor.dtype = random.pick(drawer.limits().dtypes); break;
     default:
       if (shape.size() < 2) break;
@@ -95,6 +105,13 @@ void add_edge(Call& call, Drawer& drawer) {
 
 void add_foreign_value(Call& call, Random& random) {
   if (call.arguments.empty()) return;
+  if (std::optional<Call> spelled = with_subscripts_spelled(call)) {
+    call = std::move(*spelled);
+    for (Value& argument : call.arguments) {
+      if (argument.kind == Kind::kString) add_typo(argument.text, random);
+    }
+    return;
+  }
   Value& argument = random.pick(call.arguments);
   argument = argument.kind == Kind::kString ? Value::of_string(random.chance(0.5) ? "" : "?")
                                             : Value::none();

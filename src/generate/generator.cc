@@ -78,7 +78,7 @@ Call Generator::walk() {
 }
 
 void Generator::try_edges(Call& call, const Rule* to_break) {
-  if (random_.chance(kEdgeShare)) {
+  if (!drawer_.limits().is_plain && random_.chance(kEdgeShare)) {
     Call edged = call;
     do {
       add_edge(edged, drawer_);
@@ -96,14 +96,17 @@ Call Generator::valid() {
 
 std::optional<Call> Generator::breaking_one_rule() {
   if (breaches_.empty()) return std::nullopt;
-  const size_t index = random_.below(breaches_.size());
-  const Rule* rule = &rules_.rules[index];
-  Breach& breach = breaches_[index];
+  return breaking(random_.below(breaches_.size()));
+}
+
+std::optional<Call> Generator::breaking(size_t rule_index) {
+  const Rule* rule = &rules_.rules[rule_index];
+  Breach& breach = breaches_[rule_index];
   Call call = walk();
   if (breach.last && random_.chance(0.3)) {
     call = *breach.last;
     mutator_.step(call);
-  } else if (random_.chance(0.2)) {
+  } else if (!drawer_.limits().is_plain && random_.chance(0.2)) {
     add_edge(call, drawer_);
   }
   if (!repairer_.repair(call, kShortRepair, rule)) {

@@ -25,6 +25,7 @@ class Generator {
   Call valid();
   // Breaks exactly one rule. Nothing if this try failed.
   std::optional<Call> breaking_one_rule();
+  std::optional<Call> breaking(size_t rule_index);
   // A valid call with a few parts pushed to edges, whatever that does to the rules.
   Call wild();
 

@@ -151,7 +151,7 @@ void Mutator::redraw(Call& call, Slot slot) {
     case Field::kLow:
     case Field::kHigh:
     case Field::kFill: drawer_.range(tensor, call); break;
-    case Field::kLayout: tensor.layout = drawer_.layout(); break;
+    case Field::kLayout: tensor.layout = drawer_.layout(parameter.type); break;
     default: leaf = drawer_.leaf(leaf.kind, parameter.type, call); return;
   }
   tensor.fit_to_dtype();
@@ -223,7 +223,7 @@ bool Mutator::assign_in_tensor(Call& call, Slot slot, double target) {
 void Mutator::finish(Call& call) {
   for_each_tensor(call, [&](Tensor& tensor) {
     tensor.seed = static_cast<uint32_t>(random_.next());
-    if (!drawer_.limits().has_layouts) tensor.layout = Layout::kContiguous;
+    if (!drawer_.limits().has_layouts && !tensor.is_sparse()) tensor.layout = Layout::kContiguous;
   });
 }
 

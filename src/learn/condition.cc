@@ -13,7 +13,6 @@ namespace tensorhound {
 namespace {
 
 constexpr size_t kBeamWidth = 4;
-constexpr size_t kMostParts = 4;
 // Each unit of cost must buy about this much more coverage.
 constexpr double kDiscountPerCost = 0.95;
 // A part that keeps less of the targets is a coincidence more often than a cause.
@@ -71,7 +70,7 @@ class Search {
 
   std::optional<Condition> run() {
     std::vector<Condition> beam = {root_};
-    for (size_t depth = 0; depth < kMostParts && !beam.empty(); ++depth) {
+    for (size_t depth = 0; depth < goal_.most_parts && !beam.empty(); ++depth) {
       promising_.clear();
       for (const Condition& parent : beam) {
         if (could_win(parent.targets.size(), parent.cost + 1)) extend(parent);
@@ -120,6 +119,12 @@ class Search {
     return child;
   }
 
+  std::vector<uint32_t> count_spared(const Condition& parent,
+                                     const std::vector<Literal>& literals) const {
+    return count_matches(
+        table_, goal_.spared != nullptr && parent.parts.empty() ? *goal_.spared : Rows(), literals);
+  }
+
   void extend(const Condition& parent) {
     const auto least = static_cast<uint32_t>(
         std::max({1.0, best_worth_, kLeastShareKept * static_cast<double>(root_.targets.size())}));
@@ -132,10 +137,11 @@ class Search {
       frequent_targets.push_back(targets[index]);
     }
     const std::vector<uint32_t> others = count_matches(table_, parent.others, frequent);
+    const std::vector<uint32_t> spared = count_spared(parent, frequent);
     Choice single(1);
     for (size_t index = 0; index < frequent.size(); ++index) {
       single[0] = frequent[index];
-      if (others[index] < parent.others.size())
+      if (others[index] < parent.others.size() && spared[index] == 0)
         consider(parent, single, frequent_targets[index], others[index]);
     }
     for (const size_t family : table_.vocabulary().dtype_families) consider_dtypes(parent, family);
@@ -149,12 +155,15 @@ class Search {
       each[dtype] = static_cast<Literal>(2 * (family + dtype));
     const std::vector<uint32_t> targets = count_matches(table_, parent.targets, each);
     const std::vector<uint32_t> others = count_matches(table_, parent.others, each);
+    const std::vector<uint32_t> spared = count_spared(parent, each);
     const size_t least = parent.parts.empty() ? 1 : 2;
     Choice chosen;
     size_t matched_targets = 0;
     size_t matched_others = 0;
     for (size_t dtype = 0; dtype < kDTypeCount; ++dtype) {
-      if (targets[dtype] < least || worth(targets[dtype], others[dtype], 0) <= 0) continue;
+      if (targets[dtype] < least || spared[dtype] > 0 ||
+          worth(targets[dtype], others[dtype], 0) <= 0)
+        continue;
       chosen.push_back(each[dtype]);
       matched_targets += targets[dtype];
       matched_others += others[dtype];
@@ -277,6 +286,14 @@ std::optional<Condition> find_condition(const TruthTable& table, const Rows& tar
                                         const Rows& others, const ConditionGoal& goal) {
   if (targets.size() == 0 || others.size() == 0) return std::nullopt;
   return Search(table, targets, others, goal).run();
+}
+
+std::string to_text(const Condition& condition, const Vocabulary& vocabulary) {
+  std::vector<std::string> parts;
+  parts.reserve(condition.parts.size());
+  for (const Choice& part : condition.parts)
+    parts.push_back("(" + choice_text(part, true, vocabulary) + ")");
+  return fmt::format("{}", fmt::join(parts, " and "));
 }
 
 Expression rule_against(const Condition& condition, const Vocabulary& vocabulary) {

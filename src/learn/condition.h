@@ -28,6 +28,9 @@ struct ConditionGoal {
   // Whether each of several parts must be more than a lucky fit. Off where targets are too dear to
   // wait for more of them.
   bool needs_evidence = true;
+  // Where set, the first part must by itself hold of none of these calls.
+  const Rows* spared = nullptr;
+  size_t most_parts = 4;
 };
 
 std::optional<Condition> find_condition(const TruthTable& table, const Rows& targets,
@@ -35,5 +38,6 @@ std::optional<Condition> find_condition(const TruthTable& table, const Rows& tar
 
 // The rule that is broken exactly where the condition holds.
 Expression rule_against(const Condition& condition, const Vocabulary& vocabulary);
+std::string to_text(const Condition& condition, const Vocabulary& vocabulary);
 
 }  // namespace tensorhound

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "learn/evidence.h"
+#include "learn/prose.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -15,9 +16,8 @@ constexpr double kFreshShare = 0.3;
 
 std::vector<double> small_numbers_in(std::string_view message) {
   std::vector<double> numbers;
-  for (const std::string& word : words_of(message)) {
-    if (is_digit(word.front()) && word.size() <= 3)
-      numbers.push_back(std::strtod(word.c_str(), nullptr));
+  for (const int64_t number : numbers_in(message)) {
+    if (number < 1000) numbers.push_back(static_cast<double>(number));
   }
   return numbers;
 }
@@ -51,6 +51,7 @@ Call ErrorGuidedSearch::propose() {
   ++frontier.tries;
   const Rejection& parent = random_.pick(frontier.samples);
   Call call = parent.call;
+  call.signature = signature_;
   do {
     if (random_.chance(0.6)) {
       follow_message(call, parent.message);

@@ -17,6 +17,11 @@ class ErrorGuidedSearch {
         random_(drawer.random()),
         mutator_(drawer) {}
 
+  // The same parameters, with wider types.
+  void widen(SignaturePtr signature) {
+    signature_ = std::move(signature);
+    calls_since_progress_ = 0;
+  }
   Call propose();
   void observe_rejection(const Call& call, const Outcome& outcome);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "learn/condition.h"
+#include "learn/prose.h"
 #include "learn/templates.h"
 #include "oracle/verdict.h"
 #include "rules/compiler.h"
@@ -16,6 +16,7 @@ namespace {
 constexpr size_t kMostChecks = 200;
 constexpr size_t kMostRows = 16'000;
 constexpr size_t kMostRules = 80;
+constexpr size_t kMostSuggestions = 400;
 // Of each check, in one revision.
 constexpr size_t kSurprisesKept = 48;
 constexpr size_t kExpectedKept = 16;
@@ -25,18 +26,13 @@ constexpr size_t kCounterexamplesKept = 24;
 constexpr int kMostRefutations = 3;
 constexpr double kExceptionPenalty = 0.5;
 constexpr size_t kLeastRoughSupport = 5;
-constexpr size_t kLongestMessage = 160;
+constexpr size_t kLeastFringeSupport = 3;
+// A number in this many messages of a check belongs to the check, not to the calls.
+constexpr size_t kMessagesToTrustANumber = 8;
+// The templates try all numbers up to here.
+constexpr int64_t kLargestUsualConstant = 4;
 
 }  // namespace
-
-uint64_t parameters_named_in(std::string_view message, const Signature& signature) {
-  uint64_t named = 0;
-  for (const std::string& word : words_of(message)) {
-    if (const auto index = signature.index_of(word == "self" ? "input" : word))
-      named |= uint64_t{1} << *index;
-  }
-  return named;
-}
 
 std::string check_behind(const Outcome& rejection) {
   // What follows in a TypeError lists the types of all arguments, which is no news about the check.
@@ -47,7 +43,8 @@ std::string check_behind(const Outcome& rejection) {
 }
 
 bool Evidence::add_accepted(Call call) {
-  const bool is_surprise = !rules_.accepts(call);
+  const bool is_surprise =
+      is_core(call) ? !rules_.accepts(call) : !call.conforms_to(*rules_.signature);
   if (call.conforms_to(*declared_)) accepted_.push_back(std::move(call));
   return is_surprise;
 }
@@ -57,21 +54,49 @@ bool Evidence::add_rejected(Call call, const Outcome& outcome) {
   std::string key = check_behind(outcome);
   if (checks_.size() >= kMostChecks && !checks_.contains(key)) key = outcome.error_type;
   Check& check = checks_[key];
-  if (check.message.empty()) {
-    check.message = printable(split(outcome.message, '\n').front(), kLongestMessage);
-  }
-  const bool is_wanted = is_surprise ? check.surprises++ < kSurprisesKept
-                                     : check.arrivals.size() < kExpectedKept &&
-                                           check.rows.size() < kRowsBeforeOnlySurprises &&
-                                           call.conforms_to(*rules_.signature);
-  if (is_wanted) check.arrivals.push_back(std::move(call));
+  if (++check.calls <= kMessagesToTrustANumber) read_message(check, gist_of(outcome));
+  const bool is_wanted = is_surprise
+                             ? check.surprises++ < kSurprisesKept
+                             : check.arrivals.size() < kExpectedKept &&
+                                   (is_core(call) ? check.core_rows : check.fringe_rows).size() <
+                                       kRowsBeforeOnlySurprises &&
+                                   call.conforms_to(*rules_.signature);
+  if (is_wanted) check.arrivals.push_back(rejected_.size());
+  rejected_.push_back({std::move(call), &check.message});
   return is_surprise;
 }
 
-void Evidence::update_vocabulary() {
+void Evidence::read_message(Check& check, const std::string& message) {
+  const std::vector<int64_t> numbers = numbers_in(message);
+  if (check.calls == 1) {
+    check.message = message;
+    check.constants = numbers;
+    for (const std::string& test : comparisons_in(message, *declared_)) suggest(test);
+  }
+  std::erase_if(check.constants, [&](int64_t number) {
+    return number <= kLargestUsualConstant || std::ranges::count(numbers, number) == 0;
+  });
+  if (check.calls < kMessagesToTrustANumber) return;
+  for (const int64_t number : check.constants) {
+    for (const std::string& test : tests_against(number, message, *declared_)) suggest(test);
+  }
+}
+
+void Evidence::suggest(const std::string& test) {
+  if (suggestions_.size() < kMostSuggestions && std::ranges::count(suggestions_, test) == 0)
+    suggestions_.push_back(test);
+}
+
+void Evidence::update_vocabulary(bool afresh) {
   Usage usage = usage_of(*declared_, accepted_);
+  usage.suggestions = afresh || !usage_ ? suggestions_ : usage_->suggestions;
   if (usage == usage_) return;
   rules_.signature = std::make_shared<const Signature>(usage.signature);
+  // A type that nothing had shown yet narrows once a call shows it.
+  verified_rules_ = 0;
+  std::erase_if(rules_.rules, [&](const Rule& rule) {
+    return !is_rule_over(to_text(rule.expression), usage.signature);
+  });
   for (Rule& rule : rules_.rules) rule.program = compile(rule.expression, usage.signature);
   table_.emplace(std::make_shared<const Vocabulary>(build_vocabulary(usage)));
   usage_ = std::move(usage);
@@ -81,6 +106,7 @@ void Evidence::tabulate_accepted(size_t index) {
   if (is_tabulated_[index]) return;
   is_tabulated_[index] = true;
   accepted_rows_.add(row_calls_.size());
+  if (is_core(accepted_[index])) accepted_core_rows_.add(row_calls_.size());
   row_calls_.push_back(accepted_[index]);
 }
 
@@ -92,10 +118,11 @@ void Evidence::tabulate() {
   for (size_t index = first_new; index < accepted_.size(); index += stride)
     tabulate_accepted(index);
   for (auto& [key, check] : checks_) {
-    for (Call& call : check.arrivals) {
+    for (const size_t index : check.arrivals) {
       if (row_calls_.size() >= kMostRows) break;
-      check.rows.push_back(row_calls_.size());
-      row_calls_.push_back(std::move(call));
+      const Call& call = rejected_[index].call;
+      (is_core(call) ? check.core_rows : check.fringe_rows).push_back(row_calls_.size());
+      row_calls_.push_back(call);
     }
     check.arrivals.clear();
     check.surprises = 0;
@@ -109,7 +136,7 @@ bool Evidence::drop_refuted_rules() {
     size_t counterexamples = 0;
     for (size_t index = position++ < verified_rules_ ? verified_calls_ : 0;
          index < accepted_.size() && counterexamples < kCounterexamplesKept; ++index) {
-      if (!is_broken(rule.program, accepted_[index])) continue;
+      if (!is_broken(rule.program, accepted_[index]) || !is_core(accepted_[index])) continue;
       tabulate_accepted(index);
       ++counterexamples;
     }
@@ -120,19 +147,24 @@ bool Evidence::drop_refuted_rules() {
   return dropped > 0;
 }
 
-void Evidence::explain(Check& check) {
+void Evidence::add_rule(Strength strength, const Condition& condition, const std::string& message) {
+  rules_.rules.push_back(make_rule(strength, rule_against(condition, table_->vocabulary()),
+                                   *rules_.signature, message));
+}
+
+void Evidence::explain_core(Check& check) {
   const uint64_t named = parameters_named_in(check.message, *declared_);
-  std::vector<size_t> open = check.rows;
+  std::vector<size_t> open = check.core_rows;
   std::erase_if(open, [&](size_t row) { return !rules_.prefers(row_calls_[row]); });
   // The same number of open calls as last time have defeated the search before.
   while (open.size() != check.unexplained_rows && rules_.rules.size() < kMostRules) {
     const Rows targets(open);
     std::optional<Condition> condition =
-        find_condition(*table_, targets, accepted_rows_, {.named_parameters = named});
+        find_condition(*table_, targets, accepted_core_rows_, {.named_parameters = named});
     // A rule with a few exceptions is better than a narrow exact one. Breaking it on purpose will
     // bring more exceptions, and with them the evidence for what they have in common.
     if (!condition || condition->targets.size() < open.size() / 2) {
-      auto rough = find_condition(*table_, targets, accepted_rows_,
+      auto rough = find_condition(*table_, targets, accepted_core_rows_,
                                   {.penalty = kExceptionPenalty, .named_parameters = named});
       const size_t to_beat = condition ? 2 * condition->targets.size() : kLeastRoughSupport;
       if (rough && rough->targets.size() >= to_beat) condition = std::move(rough);
@@ -141,10 +173,27 @@ void Evidence::explain(Check& check) {
       check.unexplained_rows = open.size();
       return;
     }
-    rules_.rules.push_back(make_rule(
-        condition->others.size() == 0 ? Strength::kRequire : Strength::kPrefer,
-        rule_against(*condition, table_->vocabulary()), *rules_.signature, check.message));
+    add_rule(condition->others.size() == 0 ? Strength::kRequire : Strength::kPrefer, *condition,
+             check.message);
     condition->targets.remove_from(open);
+  }
+}
+
+void Evidence::explain_fringe() {
+  for (auto& [key, check] : checks_) {
+    std::vector<size_t> open = check.fringe_rows;
+    std::erase_if(open, [&](size_t row) { return !rules_.prefers(row_calls_[row]); });
+    while (open.size() >= kLeastFringeSupport && rules_.rules.size() < kMostRules) {
+      const std::optional<Condition> condition =
+          find_condition(*table_, Rows(open), accepted_rows_,
+                         {.penalty = kExceptionPenalty,
+                          .named_parameters = parameters_named_in(check.message, *declared_),
+                          .spared = &accepted_core_rows_,
+                          .most_parts = 2});
+      if (!condition || condition->targets.size() < kLeastFringeSupport) break;
+      add_rule(Strength::kRequire, *condition, check.message);
+      condition->targets.remove_from(open);
+    }
   }
 }
 
@@ -152,16 +201,19 @@ void Evidence::explain(Check& check) {
 void Evidence::drop_redundant_rules() {
   std::vector<std::vector<size_t>> stopped(rules_.rules.size());
   std::vector<size_t> stoppers(row_calls_.size());
-  for (const auto& [key, check] : checks_) {
-    for (const size_t row : check.rows) {
-      if (!row_calls_[row].conforms_to(*rules_.signature)) continue;
-      for (size_t rule = 0; rule < stopped.size(); ++rule) {
-        if (!is_broken(rules_.rules[rule].program, row_calls_[row])) continue;
-        stopped[rule].push_back(row);
-        ++stoppers[row];
-      }
+  const auto count_stoppers = [&](size_t row) {
+    if (!row_calls_[row].conforms_to(*rules_.signature)) return;
+    for (size_t rule = 0; rule < stopped.size(); ++rule) {
+      if (!is_broken(rules_.rules[rule].program, row_calls_[row])) continue;
+      stopped[rule].push_back(row);
+      ++stoppers[row];
     }
+  };
+  for (const auto& [key, check] : checks_) {
+    std::ranges::for_each(check.core_rows, count_stoppers);
+    std::ranges::for_each(check.fringe_rows, count_stoppers);
   }
+
   std::vector<size_t> weakest_first(stopped.size());
   std::iota(weakest_first.begin(), weakest_first.end(), 0);
   std::ranges::stable_sort(weakest_first, {}, [&](size_t rule) {
@@ -185,17 +237,19 @@ void Evidence::revise(bool afresh) {
     verified_rules_ = 0;
     for (auto& [key, check] : checks_) check.unexplained_rows = 0;
   }
-  update_vocabulary();
+  update_vocabulary(afresh);
   tabulate();
   drop_refuted_rules();
+
   std::vector<Check*> largest_first;
   largest_first.reserve(checks_.size());
   for (auto& [key, check] : checks_) largest_first.push_back(&check);
   std::ranges::stable_sort(largest_first, std::greater(),
-                           [](Check* check) { return check->rows.size(); });
+                           [](Check* check) { return check->core_rows.size(); });
   for (int attempt = 0; attempt < kMostRefutations; ++attempt) {
     table_->extend_to(row_calls_);
-    for (Check* check : largest_first) explain(*check);
+    for (Check* check : largest_first) explain_core(*check);
+    explain_fringe();
     if (!drop_refuted_rules()) break;
   }
   drop_redundant_rules();

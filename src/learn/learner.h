@@ -1,27 +1,39 @@
 // Learns the rules of one overload from the library itself:
-//  1. Search for first valid calls, guided by error messages.
+//  1. Get first valid calls, from seeds and from a search guided by error messages.
 //  2. In rounds, revise the rules and test them from both sides. A rejected call that obeys them
-//     tightens them; an accepted call that breaks one loosens them.
-//  3. Cover what no template explains exactly with preferred rules.
-// Effort is counted in calls, so that a seed repeats it unless the deadline cuts in.
+//     tightens them; an accepted call that breaks one loosens them. Plain calls come first.
+//  3. Cover what no candidate explains exactly with preferred rules, and grade them all.
+// Effort is counted in calls, so that a seed repeats it unless the deadline is tight.
 #pragma once
 
-#include <optional>
+#include <functional>
 
 #include "call/library.h"
 #include "execute/executor.h"
 #include "generate/drawer.h"
+#include "learn/consultation.h"
 #include "rules/rule_set.h"
 
 namespace tensorhound {
+
+// What is known of an API before it is run. None of it is trusted.
+struct Leads {
+  std::string doc{};
+  std::vector<Call> seeds{};
+  // Dearer to get, so asked for only where no valid call is found otherwise.
+  std::function<std::vector<Call>()> more_seeds{};
+  std::vector<std::string> suggestions{};  // rules that held of another release
+  Chat* model = nullptr;
+};
 
 struct Learned {
   std::optional<RuleSet> rules;  // nothing where no valid call was found
   std::string commonest_error;   // in that case
   bool was_cut_short = false;
+  Contribution from_model{};
 };
 
 Learned learn(const SignaturePtr& signature, const Library& library, const ValueLimits& limits,
-              Executor& executor, uint64_t seed, const Deadline& deadline);
+              Executor& executor, uint64_t seed, const Deadline& deadline, const Leads& leads = {});
 
 }  // namespace tensorhound

@@ -19,6 +19,8 @@ using fmt::format;
 constexpr size_t kMostRelatedTensors = 7;
 constexpr size_t kMostRelatedIntegers = 8;
 constexpr size_t kMostAtoms = 14'000;
+// Just above the plainest templates, which say the same more simply where they say it.
+constexpr double kSuggestionCost = 1.05;
 
 bool mentions(const std::string& name, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(name, part); });
@@ -29,6 +31,10 @@ class Builder {
   explicit Builder(const Usage& usage) : usage_(usage) {}
 
   Vocabulary build() {
+    for (const std::string& suggestion : usage_.suggestions) {
+      // Narrower types than those that it was written for can make it meaningless.
+      if (is_rule_over(suggestion, usage_.signature)) test(suggestion, kSuggestionCost);
+    }
     for (size_t index = 0; index < usage_.signature.parameters.size(); ++index) describe(index);
     for (const std::string& tensor : tensors_) {
       for (const std::string& other : tensors_) relate_tensors(tensor, other);
@@ -228,7 +234,12 @@ class Builder {
     for (const char* layout : {"contiguous", "expanded", "strided", "transposed", "offset"}) {
       spelled(format("layout({})", name), quote(layout), 1.6);
     }
-    for (const char* fill : {"random", "sorted", "definite", "edges"}) {
+    if (usage_.signature.parameters[index].type.may_be_sparse) {
+      test(format("is_sparse({})", name), 1.1);
+      for (const char* layout : {"sparse_coo", "sparse_csr"})
+        spelled(format("layout({})", name), quote(layout), 1.3);
+    }
+    for (const char* fill : {"random", "sorted", "definite", "edges", "distinct"}) {
       spelled(format("fill({})", name), quote(fill), 1.8);
     }
   }
@@ -253,7 +264,7 @@ class Builder {
     for (const char* body :
          {"dtype({0}) == dtype({1})", "rank({0}) == rank({1})", "same(shape({0}), shape({1}))",
           "numel({0}) > 0", "broadcastable(shape({0}), shape({1}))", "is_floating(dtype({0}))",
-          "not is_quantized(dtype({0}))", "not is_complex(dtype({0}))",
+          "not is_quantized(dtype({0}))", "not is_sparse({0})", "not is_complex(dtype({0}))",
           "layout({0}) != \"expanded\"", "shape({0}, 0) == shape({1}, 0)",
           "shape({0}, -1) == shape({1}, -1)", "same_except({0}, {1}, 0)",
           "same_except({0}, {1}, 1)", "same_except({0}, {1}, 2)"}) {

@@ -15,6 +15,8 @@ struct Usage {
   Signature signature;  // with its types narrowed to the values seen
   std::vector<size_t> lowest_rank;
   std::vector<size_t> highest_rank;
+  // Tests that no template gives: from error messages, docs or a language model.
+  std::vector<std::string> suggestions{};
 
   bool operator==(const Usage&) const = default;
 };

@@ -65,13 +65,19 @@ Verdict judge(const Outcome& outcome, const Library& library) {
     case Status::kExited:
       return outcome.code == 0 || ran_out_of_memory(outcome, library) ? Verdict::kTooCostly
                                                                       : Verdict::kCrash;
+    case Status::kUnbuildable: return Verdict::kRejected;
     case Status::kTimedOut: return Verdict::kHang;
     case Status::kFlooded: return Verdict::kTooCostly;
     default: return Verdict::kNoEvidence;
   }
 }
 
+std::string gist_of(const Outcome& outcome) {
+  return printable(trim(outcome.message).substr(0, trim(outcome.message).find('\n')), kLongestMask);
+}
+
 std::string mask_message(std::string_view message) {
+  message = trim(message);
   std::string_view rest = message.substr(0, message.find('\n'));
   std::string masked;
   while (!rest.empty() && masked.size() < kLongestMask) {

@@ -27,4 +27,7 @@ Verdict judge(const Outcome& outcome, const Library& library);
 // one text whatever the arguments were.
 std::string mask_message(std::string_view message);
 
+// The start of an error's message, fit to show beside a rule.
+std::string gist_of(const Outcome& outcome);
+
 }  // namespace tensorhound

@@ -1,4 +1,5 @@
 #include "rules/compiler.h"
+#include "rules/parser.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -302,6 +303,12 @@ class Compiler {
 };
 
 }  // namespace
+
+bool is_rule_over(std::string_view text, const Signature& signature) try {
+  return compile(parse_expression(text), signature).parameters != 0;
+} catch (const RuleError&) {
+  return false;
+}
 
 Program compile(const Expression& expression, const Signature& signature, Sort sort) {
   const Scope outermost{.signature = &signature};

@@ -57,6 +57,7 @@ std::string to_text(const Type& type) {
       options.emplace_back(name_of(kind));
     }
   }
+  if (type.may_be_sparse) options.emplace_back("sparse");
   if (type.kinds.has(Kind::kNone)) std::ranges::rotate(options, options.begin() + 1);
   return fmt::format("{}", fmt::join(options, " | "));
 }
@@ -194,6 +195,8 @@ Type read_type(TokenStream& tokens) {
     if (token.kind == TokenKind::kString ||
         (token.kind == TokenKind::kWord && contains(token.text, "."))) {
       type.widen_to_admit(read_leaf(tokens));
+    } else if (tokens.accept("sparse")) {
+      type.may_be_sparse = true;
     } else if (tokens.accept("list") || tokens.accept("tuple")) {
       type.kinds.add(Kind::kList);
       type.is_tuple = token.text == "tuple";
@@ -205,11 +208,12 @@ Type read_type(TokenStream& tokens) {
     } else {
       KindSet allowed = kItemKinds;
       allowed.add({Kind::kNone, Kind::kDType});
-      type.kinds.add(read_kind(
-          tokens, allowed,
-          "a type (tensor, int, float, bool, dtype, none, list[...], tuple[...] or a string)"));
+      type.kinds.add(read_kind(tokens, allowed,
+                               "a type (tensor, sparse, int, float, bool, dtype, none, list[...], "
+                               "tuple[...] or a string)"));
     }
   } while (tokens.accept("|"));
+  if (type.may_be_sparse && !type.has_tensors()) type.kinds.add(Kind::kTensor);
   return type;
 }
 

@@ -27,6 +27,7 @@ expandable(a, b) = len(a) <= len(b) and forall i in -len(a)..-1: a[i] == b[i] or
 window_fits(t, n, kernel, padding, dilation) = (forall i in -n..-1:
     shape(t, i) + 2 * per_axis(padding, i) > per_axis(dilation, i) * (per_axis(kernel, i) - 1))
 
+is_sparse(t) = layout(t) in ["sparse_coo", "sparse_csr"]
 is_integer(d) = d in [int8, int16, int32, int64, uint8, uint16, uint32, uint64]
 is_floating(d) = d in [float8_e4m3fn, float8_e5m2, float16, bfloat16, float32, float64]
 is_complex(d) = d in [complex32, complex64, complex128]

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "rules/compiler.h"
 #include "rules/declarations.h"
 #include "rules/parser.h"
 #include "support/error.h"
@@ -20,10 +21,19 @@ void read_format(TokenStream& tokens) {
   }
 }
 
+// A clause may start a line of its own.
+bool accept_clause(TokenStream& tokens, std::string_view word) {
+  if (tokens.peek().kind == TokenKind::kEndOfLine && tokens.next_is(word, 1)) tokens.take();
+  return tokens.accept(word);
+}
+
 void read_rule(TokenStream& tokens, Strength strength, RuleSet& set) {
   Rule rule = make_rule(strength, parse_expression(tokens), *set.signature);
-  if (tokens.peek().kind == TokenKind::kEndOfLine && tokens.next_is("prevents", 1)) tokens.take();
-  if (tokens.accept("prevents")) {
+  if (accept_clause(tokens, "unless")) {
+    const Expression exception = parse_expression(tokens);
+    rule.unless = {exception, compile(exception, *set.signature)};
+  }
+  if (accept_clause(tokens, "prevents")) {
     rule.prevents = tokens.expect(TokenKind::kString, "the library's error, in quotes").text;
   }
   set.rules.push_back(std::move(rule));
@@ -89,6 +99,7 @@ std::string to_rule_file(const std::vector<RuleSet>& rule_sets) {
     for (const Rule& rule : set.rules) {
       text += fmt::format("  {} {}\n", rule.strength == Strength::kRequire ? "require" : "prefer",
                           to_text(rule.expression));
+      if (rule.unless) text += fmt::format("    unless {}\n", to_text(rule.unless->expression));
       if (!rule.prevents.empty()) text += fmt::format("    prevents {}\n", quote(rule.prevents));
     }
     for (const Call& example : set.examples) {

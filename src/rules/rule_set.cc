@@ -13,10 +13,14 @@ Rule make_rule(Strength strength, Expression expression, const Signature& signat
   return {strength, std::move(expression), std::move(program), std::move(prevents)};
 }
 
+bool Rule::rejects(const Call& call) const {
+  return strength == Strength::kRequire && is_broken(program, call) &&
+         !(unless && evaluate(unless->program, call) == 1);
+}
+
 bool RuleSet::accepts(const Call& call) const {
-  return call.conforms_to(*signature) && std::ranges::none_of(rules, [&](const Rule& rule) {
-           return rule.strength == Strength::kRequire && is_broken(rule.program, call);
-         });
+  return call.conforms_to(*signature) &&
+         std::ranges::none_of(rules, [&](const Rule& rule) { return rule.rejects(call); });
 }
 
 bool RuleSet::prefers(const Call& call) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,16 @@ struct Rule {
   Expression expression;
   Program program;
   std::string prevents;  // the library's error, where known
+
+  // Where this holds, the library skips its check. The generator obeys the rule even so.
+  struct Exception {
+    Expression expression;
+    Program program;
+  };
+  std::optional<Exception> unless{};
+
+  // Whether the rule says that the library rejects the call.
+  bool rejects(const Call& call) const;
 };
 
 // Throws RuleError.

@@ -48,9 +48,10 @@ z3::expr is_among(const z3::expr& variable, const std::vector<std::string>& text
   return any;
 }
 
-z3::expr is_a_tensor(const SymbolicLeaf& leaf) {
+z3::expr is_a_tensor(const SymbolicLeaf& leaf, const Type& type) {
   z3::expr all = below(leaf.rank, leaf.sizes.size() + 1) && leaf.low <= leaf.high &&
-                 below(leaf.layout, kLayoutNames.size()) && below(leaf.fill, kFillNames.size());
+                 below(leaf.layout, type.may_be_sparse ? kLayoutNames.size() : kDenseLayoutCount) &&
+                 below(leaf.fill, kFillNames.size());
   for (const z3::expr& size : leaf.sizes) all = all && size >= 0;
   return all;
 }
@@ -177,7 +178,7 @@ z3::expr SymbolicCall::is_well_typed(const SymbolicArgument& argument,
   KindSet leaf_kinds = type.kinds;
   leaf_kinds.add(type.item_kinds);
   for (const SymbolicLeaf& leaf : argument.leaves) {
-    if (leaf_kinds.has(Kind::kTensor)) given = given && is_a_tensor(leaf);
+    if (leaf_kinds.has(Kind::kTensor)) given = given && is_a_tensor(leaf, type);
     if (leaf_kinds.overlaps({Kind::kTensor, Kind::kDType})) {
       given = given && below(leaf.dtype, kDTypeCount);
     }

@@ -28,7 +28,9 @@ CREATE TABLE IF NOT EXISTS findings (
 CREATE TABLE IF NOT EXISTS sightings (
   api TEXT NOT NULL, fingerprint TEXT NOT NULL, PRIMARY KEY (api, fingerprint));
 CREATE TABLE IF NOT EXISTS rules (
-  api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (api, setting));
+  api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, leads TEXT NOT NULL,
+  cut_short_at REAL NOT NULL, PRIMARY KEY (api, setting));
+CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT NULL);
 )";
 
 Finding read_finding(const SQLite::Statement& row) {
@@ -165,17 +167,35 @@ fs::path Workspace::reproducer(const Finding& finding) const {
 }
 
 void Workspace::save_rules(const std::string& api, const std::string& setting,
-                           const std::string& text) {
+                           const StoredRules& rules) {
   with_database([&] {
-    execute(*database_, "INSERT OR REPLACE INTO rules VALUES (?,?,?)", api, setting, text);
+    execute(*database_, "INSERT OR REPLACE INTO rules VALUES (?,?,?,?,?)", api, setting, rules.text,
+            rules.leads, rules.cut_short_at);
   });
 }
 
-std::optional<std::string> Workspace::rules(const std::string& api,
+std::optional<StoredRules> Workspace::rules(const std::string& api,
                                             const std::string& setting) const {
-  return with_database([&] {
-    SQLite::Statement query(*database_, "SELECT text FROM rules WHERE api = ? AND setting = ?");
+  return with_database([&]() -> std::optional<StoredRules> {
+    SQLite::Statement query(
+        *database_, "SELECT text, leads, cut_short_at FROM rules WHERE api = ? AND setting = ?");
     SQLite::bind(query, api, setting);
+    if (!query.executeStep()) return std::nullopt;
+    return StoredRules{query.getColumn(0).getString(), query.getColumn(1).getString(),
+                       query.getColumn(2).getDouble()};
+  });
+}
+
+void Workspace::save_answer(const std::string& question, const std::string& answer) {
+  with_database([&] {
+    execute(*database_, "INSERT OR REPLACE INTO answers VALUES (?,?)", question, answer);
+  });
+}
+
+std::optional<std::string> Workspace::answer(const std::string& question) const {
+  return with_database([&] {
+    SQLite::Statement query(*database_, "SELECT answer FROM answers WHERE question = ?");
+    query.bind(1, question);
     return query.executeStep() ? std::optional(query.getColumn(0).getString()) : std::nullopt;
   });
 }

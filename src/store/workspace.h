@@ -17,6 +17,12 @@ namespace tensorhound {
 
 inline constexpr int kWorkspaceFormatVersion = 1;
 
+struct StoredRules {
+  std::string text;
+  std::string leads{};      // a digest of the user's examples and model, where there were any
+  double cut_short_at = 0;  // the seconds that learning had, where it could have used more
+};
+
 class Workspace {
  public:
   // Creates it where it is missing. Throws UserError if it is damaged or from a newer release.
@@ -39,8 +45,12 @@ class Workspace {
   std::filesystem::path reproducer(const Finding& finding) const;
 
   // `setting` says what the rules were learned from; rules from another setting are not returned.
-  void save_rules(const std::string& api, const std::string& setting, const std::string& text);
-  std::optional<std::string> rules(const std::string& api, const std::string& setting) const;
+  void save_rules(const std::string& api, const std::string& setting, const StoredRules& rules);
+  std::optional<StoredRules> rules(const std::string& api, const std::string& setting) const;
+
+  // A language model's, by a digest of the question.
+  void save_answer(const std::string& question, const std::string& answer);
+  std::optional<std::string> answer(const std::string& question) const;
 
  private:
   // Runs the work under the lock, and turns the database's failures into advice.

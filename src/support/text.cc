@@ -138,7 +138,7 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
 
 std::string with_commas(uint64_t count) {
   std::string digits = std::to_string(count);
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
 }
 

@@ -9,7 +9,7 @@ import resource
 import traceback
 from typing import Any, NoReturn
 
-from . import channel, introspect, names
+from . import adapters, channel, examples, introspect, names
 from .runner import Runner
 
 
@@ -43,13 +43,26 @@ class Child:
             runner.run(request["run"], calls)
             return
         try:
-            if "describe" in request:
+            if "examples" in request:
+                reply = self._record_examples(request)
+            elif "describe" in request:
                 reply = introspect.describe(request["describe"], self._settings["imports"])
             else:
-                reply = names.survey(request["survey"])
+                reply = names.survey(request["survey"], adapters.is_operator)
         except Exception as error:
             reply = {"error": names.explain(error)}
         self._memory.add_reply(reply)
+
+    def _record_examples(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Each call is a reply of its own, so that it survives whatever the next line does."""
+        api, report = request["examples"], self._memory.add_reply
+        if request["from"] == "script":
+            examples.from_script(api, request["source"], request["path"], report)
+        elif request["from"] == "docs":
+            examples.from_docs(api, report)
+        else:
+            examples.from_samples(api, report)
+        return {}
 
 
 def _limit_memory(allowance: int) -> None:

@@ -7,7 +7,7 @@ import importlib
 import inspect
 import os
 import sys
-from typing import Any
+from typing import Any, Callable
 
 # Names that everyone writes; the adapter's import line binds them in scripts.
 _ALIASES = {"tf": "tensorflow"}
@@ -17,6 +17,11 @@ _added_folders: list[str] = []
 def package_of(name: str) -> str:
     root = name.partition(".")[0]
     return _ALIASES.get(root, root)
+
+
+def with_alias(name: str) -> str:
+    root, dot, rest = name.partition(".")
+    return {package: alias for alias, package in _ALIASES.items()}.get(root, root) + dot + rest
 
 
 def search_last(folder: str) -> None:
@@ -59,7 +64,7 @@ def module_to_import(name: str) -> str:
     return name
 
 
-def survey(name: str) -> dict[str, Any]:
+def survey(name: str, is_operator: Callable[[object], bool]) -> dict[str, Any]:
     """Say what the name is: an API, a namespace with these members, or missing from this one."""
     try:
         found = resolve(name)
@@ -68,14 +73,18 @@ def survey(name: str) -> dict[str, Any]:
         missing = str(error.name) if isinstance(error, ImportError) else name
         if "." not in name or missing.rpartition(".")[2] not in name.split(".")[1:]:
             raise
-        return {**survey(name.rpartition(".")[0]), "is_missing": True}
+        return {**survey(name.rpartition(".")[0], is_operator), "is_missing": True}
     members = {member: getattr(found, member, None) for member in _member_names(found)}
     return {
         "name": name,
         "is_missing": False,
         "is_api": callable(found) and not inspect.ismodule(found),
         "members": list(members),
-        "apis": [member for member, value in members.items() if _is_own_api(value, name)],
+        "apis": [
+            member
+            for member, value in members.items()
+            if _is_own_api(value, name) or is_operator(value)
+        ],
     }
 
 

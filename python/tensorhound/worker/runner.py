@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 from time import perf_counter
-from typing import Any, Callable
 
 from . import adapters, channel, names
+from .decoding import decoder
 from .side_effects import SideEffectWatch
 
 LONGEST_MESSAGE = 600
@@ -24,7 +23,7 @@ class Runner:
         """Run each call. One that returns normally leaves no reply."""
         function = names.resolve(api)
         adapter = adapters.for_api(api)
-        decode = self._decoder(adapter)
+        decode = decoder(adapter, self._memory.elements_address)
         counters = self._memory.counters
         pid = os.getpid()
         if self._watch:
@@ -41,7 +40,7 @@ class Runner:
                     result = result(*args, **kwargs)
                 adapter.wait_for(result)
             except BaseException as error:
-                self._report(index, status, error)
+                self._report(index, status, error, adapter)
             # Freed now, so that damage to these buffers is pinned on this call.
             stages = result = args = kwargs = None
             if os.getpid() != pid:
@@ -54,30 +53,11 @@ class Runner:
             self._watch.stop(adapter)
         counters[channel.CURRENT_CALL] = len(calls)
 
-    def _report(self, index: int, status: str, error: BaseException) -> None:
+    def _report(
+        self, index: int, status: str, error: BaseException, adapter: adapters.Adapter
+    ) -> None:
         try:
-            message = str(error)[:LONGEST_MESSAGE].encode(errors="replace").decode()
+            message = adapter.message_of(error)[:LONGEST_MESSAGE].encode(errors="replace").decode()
         except Exception:
             message = ""
         self._memory.add_reply([index, status, type(error).__name__, message])
-
-    def _decoder(self, adapter: adapters.Adapter) -> Callable[[str], Any]:
-        elements = self._memory.elements_address
-        make_tensor = adapter.tensor
-        builders: dict[str, Callable[[Any], Any]] = {
-            "$tuple": tuple,
-            "$dtype": adapter.dtype,
-            "$constant": names.resolve,
-        }
-
-        def build(pairs: list[tuple[str, Any]]) -> Any:
-            if len(pairs) == 1:
-                tag, content = pairs[0]
-                if tag == "$tensor":
-                    dtype, shape, start, size, view = content
-                    return make_tensor(dtype, shape, elements + start, size, view)
-                if tag in builders:
-                    return builders[tag](content)
-            return dict(pairs)
-
-        return json.JSONDecoder(object_pairs_hook=build).raw_decode

@@ -9,7 +9,7 @@ import sys
 from .. import names
 from .base import Adapter
 
-__all__ = ["Adapter", "for_api", "load_all"]
+__all__ = ["Adapter", "for_api", "is_operator", "load_all"]
 
 # By top-level package, in order of preference: nearly every module imports NumPy too.
 _LIBRARIES = ("torch", "tensorflow", "jax", "numpy")
@@ -25,7 +25,13 @@ def load_all() -> None:
     """Import ahead of the first fork what every child would otherwise import again."""
     for library in _LIBRARIES:
         if library in sys.modules:
-            _load(library)
+            _load(library).set_up_worker()
+
+
+def is_operator(value: object) -> bool:
+    return any(
+        _load(library).is_operator(value) for library in _LIBRARIES if library in sys.modules
+    )
 
 
 @functools.lru_cache(maxsize=None)

@@ -1,15 +1,16 @@
-"""What the worker needs from each tensor library."""
+"""What the worker needs from each tensor library. docs/libraries.md walks through it."""
 
 from __future__ import annotations
 
 import abc
 import math
-from typing import Any, List, Optional
+from typing import Any, Iterator, List, Union
 
 from ..parameters import Overload
 
-# The storage's length, the strides and the offset, all in elements; None for a contiguous tensor.
-View = Optional[List[Any]]
+# None for a contiguous tensor; "coo" or "csr" for a sparse one; else the storage's length, the
+# strides and the offset, all in elements.
+View = Union[None, str, List[Any]]
 
 
 class Adapter(abc.ABC):
@@ -25,23 +26,52 @@ class Adapter(abc.ABC):
     def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
         """A tensor that owns a copy of these `size` bytes, since borrowed memory behaves apart."""
 
+    @abc.abstractmethod
+    def encode_own(self, value: Any) -> Any:
+        """The JSON form of a tensor, a dtype or a constant of the library; else None."""
+
+    def set_up_worker(self) -> None:  # noqa: B027
+        """Change settings that a user's own process would not want changed."""
+
     def overloads(self, target: Any) -> list[Overload]:
         """Overloads from the library's own registry, where it knows more than Python does."""
         return []
 
+    def is_operator(self, value: Any) -> bool:
+        """Whether a user's module defined this object as an operator of the library."""
+        return False
+
+    def doc_preamble(self) -> str:
+        """The imports that the library's doc examples take for granted."""
+        return str(self.facts()["dialect"]["import_line"])
+
+    def samples(self, api: str) -> Iterator[Any]:
+        """The library's own test inputs, each as [(args, kwargs)]; two pairs for a class."""
+        return iter(())
+
+    def to_device(self, tensor: Any, device: str) -> Any:
+        raise ValueError(f"{self.facts()['name']} has no device but 'cpu'")
+
     def wait_for(self, result: Any) -> None:  # noqa: B027
         """Finish work that the library defers, so that a failure is pinned on its own call."""
+
+    def message_of(self, error: BaseException) -> str:
+        """What the error says, without what the library wraps around every message."""
+        return str(error)
 
     def settings(self) -> object:
         """Global state that a call is not supposed to change."""
         return None
 
     def encode(self, value: Any) -> Any:
-        """A default value in the JSON form of calls; {} where it has none."""
-        if isinstance(value, float) and not math.isfinite(value):
-            return {"float": str(value)}
-        if value is None or type(value) in (bool, int, float, str):
+        """A value in the JSON form of calls; {} where it has none."""
+        if value is None or type(value) in (bool, int, str):
             return value
-        if isinstance(value, (list, tuple)):
-            return [self.encode(item) for item in value]
-        return {}
+        if isinstance(value, float):
+            return float(value) if math.isfinite(value) else {"float": str(value)}
+        own = self.encode_own(value)
+        if own is not None:
+            return own
+        if isinstance(value, (list, tuple, range)):
+            return [self.encode(item) for item in value[:64]]
+        return int(value) if hasattr(value, "__index__") else {}

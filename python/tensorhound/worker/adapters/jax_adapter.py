@@ -10,7 +10,7 @@ import numpy as np
 
 from ..parameters import Overload, parameters_of
 from .base import Adapter, View
-from .numpy_adapter import NUMPY_DTYPES, array_from_memory
+from .numpy_adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
 
 
 class JaxAdapter(Adapter):
@@ -37,6 +37,22 @@ class JaxAdapter(Adapter):
     def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
         return jax.device_put(array_from_memory(np.dtype(dtype), shape, address, size, view))
 
+    def encode_own(self, value: Any) -> Any:
+        if isinstance(value, type(jnp.float32)):
+            return {"dtype": jnp.dtype(value).name}
+        is_array = isinstance(value, jax.Array) and not isinstance(value, jax.core.Tracer)
+        return encode_numpy(np.asarray(value) if is_array else value)
+
+    def set_up_worker(self) -> None:
+        jax.config.update("jax_enable_x64", True)
+
+    def doc_preamble(self) -> str:
+        return "import jax, jax.numpy as jnp, numpy as np; from jax import lax"
+
+    def to_device(self, tensor: Any, device: str) -> Any:
+        platform, _, number = device.partition(":")
+        return jax.device_put(tensor, jax.devices(platform)[int(number or 0)])
+
     def wait_for(self, result: Any) -> None:
         jax.block_until_ready(result)
 
@@ -48,5 +64,4 @@ class JaxAdapter(Adapter):
 
 
 def create() -> Adapter:
-    jax.config.update("jax_enable_x64", True)
     return JaxAdapter()

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..recipes import layout_of, recipe
 from .base import Adapter, View
 
 NUMPY_DTYPES = [
@@ -28,14 +29,34 @@ NUMPY_DTYPES = [
 
 
 def array_from_memory(dtype: Any, shape: list[int], address: int, size: int, view: View) -> Any:
-    owner = np.empty(view[0] if view else shape, dtype)
+    owner = np.empty(view[0] if isinstance(view, list) else shape, dtype)
     ctypes.memmove(owner.ctypes.data, address, size)
-    if not view:
+    if not isinstance(view, list):
         return owner
     _, strides, offset = view
     return np.lib.stride_tricks.as_strided(
         owner[offset:], shape, [stride * dtype.itemsize for stride in strides]
     )
+
+
+def encode_numpy(value: Any) -> Any:
+    """Arrays and dtypes of NumPy, which other libraries take as their own."""
+    if isinstance(value, np.generic):
+        return (
+            None
+            if value.dtype.kind in "iu"
+            else value.item()
+            if value.dtype.kind in "bf" and np.isfinite(value)
+            else {}
+        )
+    if isinstance(value, np.ndarray):
+        if value.dtype.kind in "OSUMm":
+            return {}
+        strides = [abs(stride) // value.itemsize for stride in value.strides]
+        return recipe(value, value.dtype.name, layout_of(value.shape, strides))
+    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
+        return {"dtype": np.dtype(value).name}
+    return None
 
 
 class NumpyAdapter(Adapter):
@@ -65,6 +86,12 @@ class NumpyAdapter(Adapter):
 
     def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
         return array_from_memory(np.dtype(dtype), shape, address, size, view)
+
+    def encode_own(self, value: Any) -> Any:
+        return encode_numpy(value)
+
+    def doc_preamble(self) -> str:
+        return "import numpy, numpy as np"
 
     def settings(self) -> object:
         return np.geterr()

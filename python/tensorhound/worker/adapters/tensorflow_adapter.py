@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import os
 import re
@@ -12,11 +13,14 @@ import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
 from ..parameters import Overload, parameters_of
+from ..recipes import recipe
 from .base import Adapter, View
-from .numpy_adapter import NUMPY_DTYPES, array_from_memory
+from .numpy_adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
 
+_DTYPES = [*NUMPY_DTYPES, "bfloat16", "qint8", "quint8", "qint32"]
 # Shapes and axes are tensors whose very values matter, and TensorFlow converts lists to them.
 _INDEX_TENSOR = "Tensor or int or List[int]"
+_WRAPPING = re.compile(r"^\{\{function_node \S+\}\} | \[Op:\w+\]( name: )?")
 _ATTRIBUTE_HINTS = {"type": "dtype", "func": "callable", "list(type)": "List[dtype]"}
 
 
@@ -25,7 +29,7 @@ class TensorFlowAdapter(Adapter):
         return {
             "name": "tensorflow",
             "version": tf.__version__,
-            "dtypes": [*NUMPY_DTYPES, "bfloat16", "qint8", "quint8", "qint32"],
+            "dtypes": _DTYPES,
             "dialect": {
                 "import_line": "import numpy\nimport tensorflow as tf",
                 "dtype": "tf.{name}",
@@ -33,6 +37,7 @@ class TensorFlowAdapter(Adapter):
                 # TensorFlow's own fill wraps sizes round at 32 bits.
                 "constant": "tf.constant(numpy.full({shape}, {element}), {dtype})",
                 "quantized": "tf.bitcast({tensor}, {dtype})",
+                "sparse_coo": "tf.sparse.from_dense({tensor})",
             },
             "assert_markers": [],
             "memory_markers": ["OOM when allocating"],
@@ -46,6 +51,7 @@ class TensorFlowAdapter(Adapter):
                 "tensorflow::TensorShape",
                 "tensorflow::OpKernelContext::",
             ],
+            "converts_to_tensors": True,
             "constants": {},
         }
 
@@ -53,13 +59,46 @@ class TensorFlowAdapter(Adapter):
         return getattr(tf, name)
 
     def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
+        if isinstance(view, str):
+            return tf.sparse.from_dense(self.tensor(dtype, shape, address, size, None))
         if dtype[0] == "q":
             return tf.bitcast(self.tensor(dtype[1:], shape, address, size, view), self.dtype(dtype))
         stored_as = np.dtype(self.dtype(dtype).as_numpy_dtype)
         return tf.constant(array_from_memory(stored_as, shape, address, size, view))
 
-    def encode(self, value: Any) -> Any:
-        return {"dtype": value.name} if isinstance(value, tf.DType) else super().encode(value)
+    def encode_own(self, value: Any) -> Any:
+        if isinstance(value, tf.DType):
+            return {"dtype": value.name}
+        if isinstance(value, tf.TensorShape):
+            return value.as_list()
+        if isinstance(value, tf.SparseTensor) and value.dtype != tf.string:
+            dense = tf.scatter_nd(value.indices, value.values, value.dense_shape)
+            return recipe(dense.numpy(), value.dtype.name, "sparse_coo")
+        if isinstance(value, list) and value and isinstance(value[0], (list, tuple)):
+            with contextlib.suppress(ValueError, TypeError):
+                value = tf.convert_to_tensor(value)
+        if not isinstance(value, (tf.Tensor, tf.Variable)):
+            return encode_numpy(value)
+        if not hasattr(value, "numpy") or value.dtype.name not in _DTYPES:
+            return {}
+        stored = tf.bitcast(value, value.dtype.name[1:]) if value.dtype.is_quantized else value
+        return recipe(np.asarray(stored), value.dtype.name)
+
+    def set_up_worker(self) -> None:
+        # Read when a child runs its first operator.
+        os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
+        # It rebuilds the traceback of every error, which takes longer than most calls.
+        tf.debugging.disable_traceback_filtering()
+
+    def message_of(self, error: BaseException) -> str:
+        return _WRAPPING.sub("", str(error))
+
+    def doc_preamble(self) -> str:
+        return "import tensorflow as tf, numpy as np"
+
+    def to_device(self, tensor: Any, device: str) -> Any:
+        with tf.device(device):
+            return tf.nest.map_structure(tf.identity, tensor, expand_composites=True)
 
     def overloads(self, target: Any) -> list[Overload]:
         is_own = str(getattr(target, "__module__", "")).startswith("tensorflow")
@@ -111,6 +150,4 @@ def _prose_hints(name: str, doc: str) -> list[str]:
 
 
 def create() -> Adapter:
-    # Read when a child runs its first operator.
-    os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
     return TensorFlowAdapter()

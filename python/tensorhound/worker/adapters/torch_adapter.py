@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ctypes
-import inspect
-from typing import Any
+from typing import Any, Iterator
 
 import torch
 
-from ..parameters import NO_DEFAULT, Overload, parameter, parameters_of
+from ..parameters import Overload
+from . import torch_samples, torch_schemas
 from .base import Adapter, View
 
 _DTYPES = {
@@ -16,10 +16,6 @@ _DTYPES = {
     for value in vars(torch).values()
     if isinstance(value, torch.dtype)
 }
-# Schemas store these types as plain integers, and old releases also print them so.
-_ENUM_TYPES = {"dtype": "ScalarType", "layout": "Layout", "memory_format": "MemoryFormat"}
-
-
 _PLUMBING = [
     "c10::",
     "caffe2::",
@@ -62,6 +58,8 @@ class TorchAdapter(Adapter):
                 "constant": "torch.full({shape}, {element}, dtype={dtype})",
                 "view": "{storage}.as_strided({shape}, {strides}, {offset})",
                 "quantized": "torch._make_per_tensor_quantized_tensor({tensor}, 1.0, 0)",
+                "sparse_coo": "{tensor}.to_sparse()",
+                "sparse_csr": "{tensor}.to_sparse_csr()",
             },
             "assert_markers": ["INTERNAL ASSERT FAILED"],
             "memory_markers": ["can't allocate memory", "not enough memory", "out of memory"],
@@ -76,6 +74,9 @@ class TorchAdapter(Adapter):
         return _DTYPES[name]
 
     def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
+        if isinstance(view, str):
+            dense = self.tensor(dtype, shape, address, size, None)
+            return dense.to_sparse_csr() if view == "csr" else dense.to_sparse()
         is_quantized = dtype[0] == "q"
         stored_as = _DTYPES[dtype[1:] if is_quantized else dtype]
         owner = torch.empty(view[0] if view else shape, dtype=stored_as)
@@ -94,76 +95,46 @@ class TorchAdapter(Adapter):
             *(getattr(torch, query)() for query in queries if hasattr(torch, query)),
         ]
 
-    def encode(self, value: Any) -> Any:
+    def encode_own(self, value: Any) -> Any:
         if isinstance(value, torch.dtype):
             return {"dtype": str(value).rpartition(".")[2]}
-        return super().encode(value)
+        if isinstance(value, (torch.memory_format, torch.layout)):
+            return {"constant": str(value)}
+        if isinstance(value, torch.device):
+            return "cpu"  # rules are learned there, and stand for every device
+        return _recipe_of(value.detach().cpu()) if isinstance(value, torch.Tensor) else None
 
     def overloads(self, target: Any) -> list[Overload]:
-        if inspect.isclass(target):
-            return []
-        dispatch = torch._jit_internal.boolean_dispatched
-        if inspect.isfunction(target):
-            if target in dispatch:
-                target = dispatch[target]["if_true"]
-                return [{"parameters": parameters_of(target, self.encode)}]
-            return []
-        # One overload from torch.ops, or a function made by torch.library.custom_op.
-        own_schema = getattr(getattr(target, "_opoverload", target), "_schema", None)
-        if own_schema is not None:
-            return [self._from_schema(own_schema, is_method=False, is_raw=True)]
-        operator = getattr(target, "_qualified_op_name", None)
-        if operator is None:
-            owner = getattr(target, "__objclass__", target)
-            if not str(getattr(owner, "__module__", None) or "torch").startswith("torch"):
-                return []
-            operator = "aten::" + getattr(target, "__name__", "")
-        schemas = torch._C._jit_get_schemas_for_operator(operator)
-        native = [schema for schema in schemas if _has_kernel(schema)]
-        is_method = inspect.ismethoddescriptor(target) and hasattr(target, "__objclass__")
-        is_raw = hasattr(target, "_qualified_op_name")
-        return [self._from_schema(schema, is_method, is_raw) for schema in native]
+        return torch_schemas.overloads_of(target, self.encode)
 
-    def _from_schema(self, schema: Any, is_method: bool, is_raw: bool) -> Overload:
-        text = str(schema)
-        keywords = text.partition("*, ")[2].partition(") ->")[0]
-        parameters = []
-        outputs = 0
-        for argument in schema.arguments:
-            is_keyword = f" {argument.name}," in f"{keywords}," or f" {argument.name}=" in keywords
-            default = argument.default_value if argument.has_default_value() else NO_DEFAULT
-            hint = _hint(argument)
-            if is_keyword and hint == "Tensor" and default is NO_DEFAULT and not is_raw:
-                outputs += 1
-                continue
-            if argument.name in _ENUM_TYPES and type(default) is int:
-                default = ...  # known only as a number
-            name = "input" if argument.name == "self" and not is_method else argument.name
-            passing = "keyword" if is_keyword else "either"
-            parameters.append(parameter(name, passing, hint, default, self.encode))
-        if is_method:
-            parameters.sort(key=lambda each: each["name"] != "self")
-        elif outputs:
-            hint = "Tensor" if outputs == 1 else "Tensor[]"
-            parameters.append(parameter("out", "keyword", hint, ..., self.encode))
-        return {"parameters": parameters}
+    def is_operator(self, value: Any) -> bool:
+        return type(value).__name__ in ("CustomOpDef", "OpOverloadPacket")
+
+    def doc_preamble(self) -> str:
+        return (
+            "import math, numpy as np, torch; import torch.nn.functional as F; from torch import nn"
+        )
+
+    def samples(self, api: str) -> Iterator[Any]:
+        return torch_samples.samples_of(api)
+
+    def to_device(self, tensor: Any, device: str) -> Any:
+        return tensor.to(device)
 
 
-def _hint(argument: Any) -> str:
-    declared = str(getattr(argument, "real_type", argument.type))
-    if argument.name in _ENUM_TYPES and "int" in declared:
-        return declared.replace("int", _ENUM_TYPES[argument.name])
-    if declared.endswith(("[int]", "[int]]", "[SymInt]", "[SymInt]]")) and argument.N:
-        return f"int[{argument.N}]" + ("?" if declared.startswith("Optional") else "")
-    return declared.replace("List[", "Tuple[")
+def _recipe_of(tensor: Any) -> Any:
+    from ..recipes import layout_of, recipe  # PyTorch works without NumPy, and so does fuzzing it
 
-
-def _has_kernel(schema: Any) -> bool:
-    """Tell operators from the overloads that exist only inside TorchScript."""
-    name = schema.name + ("." + schema.overload_name if schema.overload_name else "")
-    if hasattr(torch._C, "_dispatch_has_kernel"):
-        return bool(torch._C._dispatch_has_kernel(name))
-    return "Tensor" in str(schema)
+    dtype = str(tensor.dtype).rpartition(".")[2]
+    if tensor.layout == torch.strided:
+        layout = layout_of(tensor.shape, tensor.stride(), tensor.storage_offset())
+    else:
+        layout, tensor = "sparse_coo" if tensor.is_sparse else "sparse_csr", tensor.to_dense()
+    if tensor.is_quantized:
+        tensor = tensor.int_repr()
+    elif tensor.is_complex() or tensor.is_floating_point():
+        tensor = tensor.to(torch.complex128 if tensor.is_complex() else torch.float64, copy=True)
+    return recipe(tensor.numpy(), dtype, layout)
 
 
 def create() -> Adapter:

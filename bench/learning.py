@@ -1,0 +1,102 @@
+"""Learn a list of APIs from nothing, then judge the rules by calls that the learner did not see.
+
+PyTorch's OpInfo samples and TensorFlow's doc examples are held back for that. The folder gets the
+workspace, each API's figures, and the reason for each name that gave no valid call.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import statistics
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import common
+
+MEASURES = {
+    "validity": "Fresh calls that were valid on the first try",
+    "opinfo": "Valid OpInfo samples that the rules accept",
+    "random": "Valid random calls that the rules accept",
+    "docs": "Valid doc examples that the rules accept",
+    "opinfo_errors": "OpInfo's error inputs that the rules reject",
+    "near_misses": "Rejected near misses that the rules reject",
+}
+
+
+def peak_megabytes(pid: int) -> float:
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) / 1024 for line in lines if line.startswith("VmHWM"))
+
+
+def learn(options: Any, is_torch: bool) -> None:
+    arguments = ["learn", f"@{options.names}", "--learn-time", options.learn_time]
+    arguments += ["--start-from", "docs" if is_torch else "none"]
+    path, peak = options.folder / "learn.json", 0.0
+    with path.open("w") as output, (options.folder / "learn.log").open("w") as log:
+        command = common.command(options, options.folder / "workspace", *arguments)
+        process = subprocess.Popen(command, stdout=output, stderr=log)
+        while process.poll() is None:
+            peak = max(peak, peak_megabytes(process.pid))
+            time.sleep(1)
+    path.write_text(json.dumps({**json.loads(path.read_text()), "peak_megabytes": peak}))
+
+
+def judge(options: Any, apis: list[str]) -> list[Any]:
+    program = Path(options.tensorhound).with_name("learning_quality")
+    command = [str(program), options.python, str(options.folder / "workspace")]
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).resolve().parent)}
+    jobs = int(options.jobs)
+    with ThreadPoolExecutor(jobs) as pool:
+        outputs = pool.map(
+            lambda job: subprocess.check_output(command + apis[job::jobs], env=environment),
+            range(min(jobs, len(apis))),
+        )
+    lines = b"".join(outputs)
+    (options.folder / "quality.jsonl").write_bytes(lines)
+    return [json.loads(line) for line in lines.splitlines()]
+
+
+def main() -> None:
+    parser = common.argument_parser(__doc__)
+    parser.add_argument("names", type=Path, help="a file with one API a line")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--learn-time", default="10s", help="the most for one API")
+    parser.add_argument("--judge-only", action="store_true", help="use what the folder holds")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    if not options.judge_only:
+        learn(options, options.names.read_text().startswith("torch."))
+
+    report = json.loads((options.folder / "learn.json").read_text())
+    reasons = {each["name"]: each["reason"] for each in report["skipped"]}
+    reasons.update({api["name"]: api["learning"]["problem"] for api in report["apis"]})
+    learned = [api for api in report["apis"] if not reasons[api["name"]]]
+    results = judge(options, [api["name"] for api in learned])
+    for result in results:
+        if result["validity"]["right"] == 0:
+            reasons[result["api"]] = "no call from its rules was valid"
+    results = [result for result in results if not reasons[result["api"]]]
+    (options.folder / "without_valid_calls.tsv").write_text(
+        "".join(f"{name}\t{reason}\n" for name, reason in sorted(reasons.items()) if reason)
+    )
+
+    seconds = statistics.median(api["learning"]["seconds"] for api in learned)
+    print(f"{len(results)} of {len(reasons)} names yield valid calls.")
+    print(f"Median learning time {seconds:.2f} s; engine memory {report['peak_megabytes']:.0f} MB.")
+    for key, title in MEASURES.items():
+        shares = [result[key] for result in results if result.get(key, {}).get("all")]
+        if shares:
+            mean = statistics.mean(share["right"] / share["all"] for share in shares)
+            right, total = (sum(share[part] for share in shares) for part in ("right", "all"))
+            pooled = f"{right / total:.1%} of {total:,}"
+            print(
+                f"{title}: mean {mean:.1%} over {len(shares)} APIs, {pooled}"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,31 @@
+"""Builds real arguments from the lines that src/execute/call_writer.cc writes."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, Callable
+
+from . import names
+from .adapters import Adapter
+
+
+def decoder(adapter: Adapter, elements_address: int) -> Callable[[str], Any]:
+    """The result's first item is [(args, kwargs)], with two pairs for a class."""
+    make_tensor = adapter.tensor
+    builders: dict[str, Callable[[Any], Any]] = {
+        "$tuple": tuple,
+        "$dtype": adapter.dtype,
+        "$constant": names.resolve,
+    }
+
+    def build(pairs: list[tuple[str, Any]]) -> Any:
+        if len(pairs) == 1:
+            tag, content = pairs[0]
+            if tag == "$tensor":
+                dtype, shape, start, size, view = content
+                return make_tensor(dtype, shape, elements_address + start, size, view)
+            if tag in builders:
+                return builders[tag](content)
+        return dict(pairs)
+
+    return json.JSONDecoder(object_pairs_hook=build).raw_decode

@@ -1,0 +1,55 @@
+"""Describes a real array as the recipe that the engine would have built it from."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+
+def recipe(elements: Any, dtype: str, layout: str = "contiguous") -> dict[str, Any]:
+    """`elements` is a NumPy array of the same values, in any dtype that holds them."""
+    described = {"dtype": dtype, "shape": list(elements.shape), "layout": layout}
+    real = np.real(elements).astype(np.float64).ravel()
+    finite = real[np.isfinite(real)]
+    if finite.size:
+        described.update(low=float(finite.min()), high=float(finite.max()))
+    if real.size:
+        described["fill"] = _fill(elements, real, finite)
+    return {"tensor": described}
+
+
+def _fill(elements: Any, real: Any, finite: Any) -> str:
+    if finite.size < real.size:
+        if np.isnan(real).all():
+            return "nan"
+        return "inf" if np.isposinf(real).all() else "some_nonfinite"
+    if _is_definite(elements):
+        return "definite"
+    if real.size > 1 and (real[1:] >= real[:-1]).all():
+        return "sorted"
+    return "random"
+
+
+def _is_definite(elements: Any) -> bool:
+    if elements.dtype.kind not in "fc" or elements.ndim < 2:
+        return False
+    if not elements.shape[-1] == elements.shape[-2] > 1:
+        return False
+    matrices = elements.astype(np.complex128)
+    is_hermitian = np.allclose(matrices, np.conj(np.swapaxes(matrices, -1, -2)), atol=1e-6)
+    return bool(is_hermitian and (np.linalg.eigvalsh(matrices) > 0).all())
+
+
+def layout_of(shape: Any, strides: Any, offset: int = 0) -> str:
+    """The nearest of the engine's layouts. Strides are in elements."""
+    steps = [stride for size, stride in zip(shape, strides) if size > 1]
+    if not steps or 0 in shape:
+        return "contiguous"
+    if 0 in steps:
+        return "expanded"
+    if steps != sorted(steps, reverse=True):
+        return "channels_last" if len(shape) > 3 and strides[1] == 1 else "transposed"
+    if steps[-1] != 1:
+        return "strided"
+    return "offset" if offset else "contiguous"

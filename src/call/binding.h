@@ -1,0 +1,28 @@
+// Calls that someone else wrote: doc examples, a library's own samples, a user's arguments.
+#pragma once
+
+#include <optional>
+
+#include "call/call.h"
+#include "call/description.h"
+
+namespace tensorhound {
+
+// As Python passes them. An absent value stands for an object that no Value can express.
+struct Arguments {
+  std::vector<Value> positional;
+  std::vector<std::pair<std::string, Value>> keywords;
+};
+
+struct WrittenCall {
+  std::string api;
+  std::optional<Arguments> construct{};
+  Arguments invoke{};
+};
+
+// Matches arguments to parameters as Python would, and converts those that the library would
+// convert. Nothing where the names or the count do not fit. The types may still not fit.
+std::optional<Call> bind_call(const WrittenCall& written, const SignaturePtr& signature,
+                              const ApiDescription& api);
+
+}  // namespace tensorhound

@@ -1,0 +1,19 @@
+// Calls in the form that python/tensorhound/worker/decoding.py builds real arguments from.
+#pragma once
+
+#include <span>
+
+#include "call/call.h"
+
+namespace tensorhound {
+
+struct WrittenBatch {
+  size_t calls = 0;
+  std::string lines;  // each after a line end
+  size_t element_bytes = 0;
+};
+
+// Writes a batch's worth of the calls, from the first: none if that is too large by itself.
+WrittenBatch write_batch(std::span<const Call> calls, std::span<std::byte> elements);
+
+}  // namespace tensorhound

@@ -1,0 +1,48 @@
+#include "fuzz/subject.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fuzz/screening.h"
+#include "support/error.h"
+
+namespace tensorhound {
+
+bool Subject::accepts(const WrittenCall& written) const {
+  return std::ranges::any_of(rules, [&](const RuleSet& set) {
+    const std::optional<Call> call = bind_call(written, set.signature, description);
+    return call && set.accepts(*call);
+  });
+}
+
+Subject make_subject(ApiDescription description, const SubjectOptions& options) {
+  Subject subject{std::move(description)};
+  const ApiDescription& api = subject.description;
+  std::vector<Signature> signatures = signatures_of(api);
+  if (const auto effect =
+          options.allow_side_effects ? std::nullopt : apparent_side_effect(api, signatures)) {
+    throw Untestable(fmt::format("it seems that it {}; --allow-side-effects includes it", *effect));
+  }
+  for (Signature& signature : signatures)
+    subject.declared.push_back(std::make_shared<const Signature>(std::move(signature)));
+  std::ranges::copy_if(options.user_rules, std::back_inserter(subject.rules),
+                       [&](const RuleSet& set) { return set.signature->api == api.name; });
+  if (subject.declared.empty() && subject.rules.empty()) {
+    throw Untestable(fmt::format("{}; a file given with --rules can declare one",
+                                 api.overloads.empty()
+                                     ? "it has no signature that introspection can find"
+                                     : "it has no signature whose arguments can be generated"));
+  }
+
+  subject.limits = {api.library.dtypes, options.max_elements, api.library.dialect.has_layouts()};
+  if (!options.dtypes.empty()) {
+    std::erase_if(subject.limits.dtypes,
+                  [&](DType dtype) { return std::ranges::count(options.dtypes, dtype) == 0; });
+  }
+  if (subject.limits.dtypes.empty())
+    throw Untestable(fmt::format("{} has none of the --dtypes", api.library.name));
+  return subject;
+}
+
+}  // namespace tensorhound

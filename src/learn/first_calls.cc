@@ -1,0 +1,165 @@
+#include "learn/first_calls.h"
+
+#include <algorithm>
+
+#include "call/type_hint.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kSearchBatch = 64;
+constexpr size_t kMostSearchCalls = 40'000;
+constexpr size_t kSearchPatience = 3000;
+// Where only odd calls pass, plain ones get this many more tries.
+constexpr size_t kPatienceForPlainCalls = 1500;
+constexpr ptrdiff_t kEnoughPlainCalls = 8;
+constexpr double kSearchShareOfTime = 0.5;
+constexpr size_t kMostSeeds = 40;
+constexpr int64_t kLargestSeedSize = 16;
+constexpr std::string_view kNoSuchOption = "nosuchoption";
+constexpr size_t kMostStrings = 32;
+
+int64_t largest_size(const Call& call) {
+  int64_t largest = 0;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    for (const int64_t size : tensor.shape) largest = std::max(largest, size);
+  });
+  return largest;
+}
+
+// Equal sizes stay equal. Halving also keeps most ratios, and small sizes suit the rest.
+Call scaled_down(Call call, bool by_halving, Drawer& drawer) {
+  for (int64_t size = largest_size(call);
+       size > 2 && (size > kLargestSeedSize || !drawer.is_within_limits(call));
+       size = largest_size(call)) {
+    replace_size(
+        call, size,
+        by_halving ? size / 2 : drawer.random().between(2, std::min<int64_t>(size - 1, 6)));
+  }
+  return call;
+}
+
+void adopt_strings(const std::string& complaint, Parameter& parameter) {
+  std::vector<std::string> words = words_of(complaint.substr(0, complaint.find('\n')));
+  const bool is_about_it =
+      std::ranges::count(words, parameter.name) + std::ranges::count(words, kNoSuchOption) > 0;
+  // A complaint about the type, where a string was only a guess, lists no options.
+  if (!is_about_it || std::ranges::count(words, "str") > 0) return;
+  if (std::vector<std::string> quoted = quoted_strings(complaint); quoted.size() > 1)
+    words = std::move(quoted);
+  for (std::string& word : words) {
+    if (word != kNoSuchOption && parameter.type.strings.size() < kMostStrings) {
+      parameter.type.widen_to_admit(Value::of_string(std::move(word)));
+    }
+  }
+}
+
+}  // namespace
+
+void FirstCalls::widen(Signature wider) {
+  lab_.evidence().widen(std::make_shared<const Signature>(std::move(wider)));
+  search_.widen(lab_.declared());
+}
+
+size_t FirstCalls::try_seeds(const std::vector<Call>& seeds) {
+  std::vector<Call> calls;
+  const size_t stride = 1 + (seeds.size() / kMostSeeds);
+  for (size_t index = 0; index < seeds.size(); index += stride) {
+    for (Call call : {seeds[index], scaled_down(seeds[index], true, lab_.drawer()),
+                      scaled_down(seeds[index], false, lab_.drawer())}) {
+      const bool is_repeated = !calls.empty() && calls.back().arguments == call.arguments;
+      if (lab_.drawer().is_within_limits(call) && !is_repeated) calls.push_back(std::move(call));
+    }
+  }
+  for (Call& call : calls) Mutator(lab_.drawer()).finish(call);
+
+  const std::vector<Outcome> outcomes = lab_.run(calls);
+  Signature wider = *lab_.declared();
+  std::vector<Call> passed;
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    if (lab_.verdict_on(outcomes[index]) != Verdict::kAccepted) continue;
+    for (size_t place = 0; place < wider.parameters.size(); ++place) {
+      wider.parameters[place].type.widen_to_admit(calls[index].arguments[place]);
+    }
+    passed.push_back(calls[index]);
+  }
+  widen(std::move(wider));
+  note_rejections(calls, outcomes);
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    if (lab_.verdict_on(outcomes[index]) == Verdict::kRejected)
+      lab_.evidence().add_rejected(calls[index], outcomes[index]);
+  }
+  for (Call& call : passed) {
+    call.signature = lab_.declared();
+    lab_.evidence().add_accepted(call);
+  }
+  return passed.size();
+}
+
+bool FirstCalls::has_enough_plain() const {
+  return std::ranges::count_if(lab_.evidence().accepted(), is_plain) >= kEnoughPlainCalls;
+}
+
+void FirstCalls::search() {
+  size_t tried_since_first = 0;
+  for (size_t tried = 0; tried < kMostSearchCalls && !has_enough_plain() &&
+                         tried_since_first < kPatienceForPlainCalls &&
+                         search_.calls_since_progress() < kSearchPatience &&
+                         !lab_.is_past(kSearchShareOfTime);) {
+    std::vector<Call> calls(lab_.affordable(kSearchBatch, 0.05));
+    for (Call& call : calls) {
+      call = !has_any() || lab_.random().chance(0.5) ? search_.propose()
+                                                     : lab_.near_miss(lab_.random().chance(0.7));
+      Mutator(lab_.drawer()).finish(call);
+    }
+    note_rejections(calls, lab_.observe(calls));
+    tried += calls.size();
+    if (has_any()) tried_since_first += calls.size();
+  }
+}
+
+void FirstCalls::note_rejections(const std::vector<Call>& calls,
+                                 const std::vector<Outcome>& outcomes) {
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    const Outcome& outcome = outcomes[index];
+    if (outcome.status != Status::kRaised || !calls[index].conforms_to(*lab_.declared())) continue;
+    search_.observe_rejection(calls[index], outcome);
+    Error& error = errors_[check_behind(outcome)];
+    if (error.count++ > 0) continue;
+    error.message = outcome.error_type + ": " + outcome.message;
+    error.call = calls[index];
+  }
+}
+
+bool FirstCalls::adopt_strings_from_errors() {
+  std::vector<Call> bases;
+  if (has_any()) {
+    bases.push_back(lab_.evidence().accepted().front());
+  } else {
+    for (const auto& [check, error] : errors_) bases.push_back(error.call);
+  }
+  Signature wider = *lab_.declared();
+  for (size_t index = 0; index < wider.parameters.size(); ++index) {
+    Parameter& parameter = wider.parameters[index];
+    // Other devices are the user's to choose.
+    if (!parameter.type.kinds.has(Kind::kString) || parameter.type.admits(Value::of_string("cpu")))
+      continue;
+    std::vector<Call> probes = bases;
+    for (Call& call : probes) call.arguments[index] = Value::of_string(std::string(kNoSuchOption));
+    for (const Outcome& outcome : lab_.run(probes)) {
+      if (outcome.status == Status::kRaised) adopt_strings(outcome.message, parameter);
+    }
+  }
+  if (wider == *lab_.declared()) return false;
+  widen(std::move(wider));
+  return true;
+}
+
+std::string FirstCalls::commonest_error() const {
+  const auto commonest =
+      std::ranges::max_element(errors_, {}, [](auto& entry) { return entry.second.count; });
+  return commonest == errors_.end() ? "" : printable(commonest->second.message, 160);
+}
+
+}  // namespace tensorhound

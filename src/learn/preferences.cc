@@ -1,0 +1,76 @@
+#include "learn/preferences.h"
+
+#include <algorithm>
+#include <set>
+
+#include "generate/generator.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kCallsPerRound = 1200;
+constexpr double kToleratedFailureShare = 0.007;
+// By round, the valid calls that a rule may give up for each invalid one that it avoids.
+constexpr std::array<double, 6> kValidCallsPerFailure = {2.5, 4, 6, 8, 10, 12};
+constexpr size_t kExamples = 3;
+
+// Crashes and hangs count on neither side: they are findings, not a sign of invalid input.
+bool cover_failures(RuleSet& rules, const std::vector<Call>& calls, double price, Laboratory& lab) {
+  const std::vector<Outcome> outcomes = lab.observe(calls);
+  std::vector<size_t> failed;
+  std::vector<size_t> passed;
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    const Verdict verdict = lab.verdict_on(outcomes[index]);
+    if (verdict == Verdict::kAccepted) passed.push_back(index);
+    if (verdict == Verdict::kRejected || verdict == Verdict::kTooCostly) failed.push_back(index);
+  }
+  const double tolerated = kToleratedFailureShare * static_cast<double>(outcomes.size());
+  if (static_cast<double>(failed.size()) <= tolerated) return false;
+
+  TruthTable table(lab.evidence().vocabulary());
+  table.extend_to(calls);
+  while (static_cast<double>(failed.size()) > tolerated / 2) {
+    const std::optional<Condition> condition =
+        find_condition(table, Rows(failed), Rows(passed), {.penalty = 1 / price, .most_parts = 3});
+    if (!condition || condition->others.size() == passed.size()) break;
+    rules.rules.push_back(make_rule(Strength::kPrefer, rule_against(*condition, table.vocabulary()),
+                                    *rules.signature,
+                                    gist_of(outcomes[condition->targets.list().front()])));
+    condition->targets.remove_from(failed);
+    condition->others.remove_from(passed);
+  }
+  return true;
+}
+
+}  // namespace
+
+void add_preferences(RuleSet& rules, Laboratory& lab) {
+  for (const double price : kValidCallsPerFailure) {
+    if (lab.is_past(0.97)) return;
+    rules.examples = examples_for(rules, lab.evidence());
+    Generator generator(rules, lab.drawer().limits(), lab.random().next());
+    if (!generator.can_generate()) return;
+    std::vector<Call> calls(lab.affordable(kCallsPerRound, 0.07));
+    std::ranges::generate(calls, [&] { return generator.valid(); });
+    if (!cover_failures(rules, calls, price, lab)) return;
+  }
+}
+
+std::vector<Call> examples_for(const RuleSet& rules, const Evidence& evidence) {
+  std::vector<Call> examples;
+  std::set<std::string> forms;
+  for (const Call& call : evidence.accepted()) {
+    if (examples.size() == kExamples) break;
+    if (!evidence.is_core(call) || !rules.prefers(call)) continue;
+    std::string form;
+    for (const Value& argument : call.arguments)
+      form += argument.text + std::to_string(argument.tensor.shape.size());
+    if (!forms.insert(form).second) continue;
+    Call& example = examples.emplace_back(call);
+    example.signature = rules.signature;
+    for_each_tensor(example, [](Tensor& tensor) { tensor.seed = 0; });
+  }
+  return examples;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,58 @@
+#include "learn/verification.h"
+
+#include <algorithm>
+
+#include "generate/generator.h"
+#include "oracle/verdict.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kValidCalls = 200;
+constexpr size_t kMostFailures = 14;
+constexpr int kTriesPerRule = 12;
+// Rules are only ever nearly exact, so one accepted call in a dozen proves no change.
+constexpr size_t kExceptionsThatRefute = 3;
+constexpr double kSecondsPerCall = 0.5;
+
+}  // namespace
+
+bool still_hold(RuleSet& rules, const Library& library, const ValueLimits& limits,
+                Executor& executor, const Deadline& deadline) {
+  Generator generator(rules, limits, 0);
+  if (!generator.can_generate()) return false;
+  std::vector<Call> calls(kValidCalls);
+  std::ranges::generate(calls, [&] { return generator.valid(); });
+  std::vector<size_t> broken_rules;
+  for (size_t index = 0; index < rules.rules.size(); ++index) {
+    for (int attempt = 0; attempt < kTriesPerRule; ++attempt) {
+      if (std::optional<Call> call = generator.breaking(index)) {
+        calls.push_back(std::move(*call));
+        broken_rules.push_back(index);
+      }
+    }
+  }
+
+  const std::vector<Outcome> outcomes =
+      executor.run(calls, {.deadline = deadline, .seconds_per_call = kSecondsPerCall});
+  size_t failures = 0;
+  std::vector<size_t> exceptions(rules.rules.size());
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    const Verdict verdict = judge(outcomes[index], library);
+    if (index < kValidCalls) {
+      failures += verdict == Verdict::kRejected ? 1 : 0;
+      continue;
+    }
+    const size_t broken = broken_rules[index - kValidCalls];
+    Rule& rule = rules.rules[broken];
+    if (verdict == Verdict::kRejected && (rule.prevents.empty() || is_plain(calls[index])))
+      rule.prevents = gist_of(outcomes[index]);
+    if (verdict == Verdict::kAccepted && is_ordinary(calls[index]) && rule.rejects(calls[index]))
+      ++exceptions[broken];
+  }
+  return failures <= kMostFailures && std::ranges::all_of(exceptions, [](size_t count) {
+           return count < kExceptionsThatRefute;
+         });
+}
+
+}  // namespace tensorhound

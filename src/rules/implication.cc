@@ -1,0 +1,24 @@
+#include "rules/implication.h"
+
+#include "rules/compiler.h"
+#include "rules/encoding.h"
+
+namespace tensorhound {
+
+Implication implies(const SignaturePtr& signature, const std::vector<Expression>& premises,
+                    const Expression& conclusion, size_t max_rank) {
+  constexpr unsigned kMilliseconds = 20'000;
+  z3::context context;
+  const SymbolicCall call(context, signature, max_rank);
+  z3::solver solver(context, z3::solver::simple());
+  solver.set("timeout", kMilliseconds);
+  solver.add(call.is_well_typed());
+  for (const Expression& premise : premises)
+    solver.add(!encode_broken(compile(premise, *signature), call));
+  solver.add(encode_broken(compile(conclusion, *signature), call));
+  const z3::check_result result = solver.check();
+  if (result == z3::sat) return {false, call.decode(solver.get_model())};
+  return {result == z3::unsat, std::nullopt};
+}
+
+}  // namespace tensorhound

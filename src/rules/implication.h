@@ -1,0 +1,20 @@
+// Proofs about rules, by Z3.
+#pragma once
+
+#include <optional>
+
+#include "rules/rule_set.h"
+
+namespace tensorhound {
+
+struct Implication {
+  bool is_proved = false;
+  std::optional<Call> counterexample;  // neither is set where Z3 gave up
+};
+
+// Whether every call of the signature that breaks none of the premises obeys the conclusion. Calls
+// range over tensors of up to `max_rank` axes.
+Implication implies(const SignaturePtr& signature, const std::vector<Expression>& premises,
+                    const Expression& conclusion, size_t max_rank);
+
+}  // namespace tensorhound

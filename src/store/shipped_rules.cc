@@ -1,0 +1,32 @@
+#include "store/shipped_rules.h"
+
+#include "rules/rule_file.h"
+#include "support/files.h"
+
+namespace tensorhound {
+
+const ShippedRules::File& ShippedRules::file_of(const std::string& library) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, is_new] = files_.try_emplace(library);
+  if (!is_new) return entry->second;
+  for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder_)) {
+    const std::string name = path.stem();
+    if (path.extension() == ".rules" && name.starts_with(library + "-")) {
+      entry->second = {name.substr(library.size() + 1), read_user_text(path, "shipped rule file")};
+    }
+  }
+  return entry->second;
+}
+
+ShippedRules::Found ShippedRules::find(const std::string& library, const std::string& api) {
+  const auto& [version, text] = file_of(library);
+  const std::string heading = "\napi " + api + "(";
+  std::string part;
+  for (size_t start = text.find(heading); start != std::string::npos;
+       start = text.find(heading, start + 1)) {
+    part += text.substr(start, text.find("\napi ", start + 1) - start);
+  }
+  return {parse_rule_file(part, "the shipped rules of " + api), version};
+}
+
+}  // namespace tensorhound
