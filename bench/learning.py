@@ -93,9 +93,7 @@ def main() -> None:
             mean = statistics.mean(share["right"] / share["all"] for share in shares)
             right, total = (sum(share[part] for share in shares) for part in ("right", "all"))
             pooled = f"{right / total:.1%} of {total:,}"
-            print(
-                f"{title}: mean {mean:.1%} over {len(shares)} APIs, {pooled}"
-            )
+            print(f"{title}: mean {mean:.1%} over {len(shares)} APIs, {pooled}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #include "call/binding.h"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -59,7 +60,9 @@ class Binder {
       return std::nullopt;
     }
     for (size_t index = 0; index < parameters_.size(); ++index) {
-      if (!call_.arguments[index].is_given() && !parameters_[index].is_optional)
+      const Parameter& parameter = parameters_[index];
+      const bool is_unknown_list = is_placed_[index] && parameter.type.kinds.has(Kind::kList);
+      if (!call_.arguments[index].is_given() && !parameter.is_optional && !is_unknown_list)
         return std::nullopt;
     }
     for (size_t index = 0; index < parameters_.size(); ++index)
@@ -77,12 +80,14 @@ class Binder {
       const size_t count = takes_the_rest(parameters_[index], is_last, rest) ? rest.size() : 0;
       call_.arguments[index] =
           count > 0 ? Value::of_list({rest.begin(), rest.end()}) : rest.front();
+      is_placed_[index] = true;
       rest = rest.subspan(std::max<size_t>(count, 1));
     }
     return std::ranges::all_of(arguments.keywords, [&](const auto& keyword) {
       const std::optional<size_t> index = call_.signature->index_of(keyword.first);
       if (!index) return is_beyond_signatures(keyword.first);
-      if (*index < first || *index >= end || call_.arguments[*index].is_given()) return false;
+      if (*index < first || *index >= end || is_placed_[*index]) return false;
+      is_placed_[*index] = true;
       call_.arguments[*index] = keyword.second;
       return true;
     });
@@ -134,6 +139,9 @@ class Binder {
       } else if (value.kind == Kind::kString && type.admits(marker) &&
                  are_subscripts_of(value.text, call_)) {
         value = marker;
+      } else if (value.kind == Kind::kString &&
+                 type.admits(Value::of_string(std::string(kAnyString)))) {
+        value.text = kAnyString;
       } else if (has_numbers && api_.library.converts_to_tensors && type.kinds.has(Kind::kTensor)) {
         value = as_tensor(value, first_tensor_);
       }
@@ -144,6 +152,7 @@ class Binder {
   Call call_;
   const std::vector<Parameter>& parameters_;
   const ApiDescription& api_;
+  std::bitset<kMaxParameters> is_placed_;
   const Tensor* first_tensor_ = nullptr;
 };
 

@@ -8,6 +8,9 @@
 
 namespace tensorhound {
 
+// Passed as it is. A parameter that takes it takes any string.
+inline constexpr std::string_view kAnyString = "<anything>";
+
 // As Python passes them. An absent value stands for an object that no Value can express.
 struct Arguments {
   std::vector<Value> positional;
@@ -21,7 +24,8 @@ struct WrittenCall {
 };
 
 // Matches arguments to parameters as Python would, and converts those that the library would
-// convert. Nothing where the names or the count do not fit. The types may still not fit.
+// convert. Nothing where the names or the count do not fit. The types may still not fit, and a list
+// that no Value can express, such as a longer one, is left absent even where it is required.
 std::optional<Call> bind_call(const WrittenCall& written, const SignaturePtr& signature,
                               const ApiDescription& api);
 

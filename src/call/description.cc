@@ -65,7 +65,10 @@ Parameter typed_parameter(const ParameterDescription& description, const ApiDesc
     type.widen_to_admit(parameter.default_value);
   }
   if (type.kinds.has(Kind::kString) && !lists_its_strings) add_strings_from_doc(parameter, api.doc);
-  if (type.kinds == KindSet{Kind::kString} && type.strings.empty())
+  // What else such a doc quotes are pieces of subscripts.
+  if (!parameter.is_optional && std::ranges::count(type.strings, kSubscripts) > 0)
+    type.strings = {std::string(kSubscripts)};
+  if (hinted && type.kinds.has(Kind::kString) && type.strings.empty())
     type.strings = {"", std::string(kSubscripts)};
   if (type.strings.empty()) type.kinds.remove(Kind::kString);
   type.may_be_sparse = type.has_tensors() && !api.library.dialect.sparse_coo.empty();

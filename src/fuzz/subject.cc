@@ -12,7 +12,14 @@ namespace tensorhound {
 bool Subject::accepts(const WrittenCall& written) const {
   return std::ranges::any_of(rules, [&](const RuleSet& set) {
     const std::optional<Call> call = bind_call(written, set.signature, description);
-    return call && set.accepts(*call);
+    if (!call) return false;
+    // What is absent here is optional, or a list that the rules cannot judge.
+    for (size_t index = 0; index < call->arguments.size(); ++index) {
+      const Value& argument = call->arguments[index];
+      if (argument.is_given() && !set.signature->parameters[index].type.admits(argument))
+        return false;
+    }
+    return std::ranges::none_of(set.rules, [&](const Rule& rule) { return rule.rejects(*call); });
   });
 }
 

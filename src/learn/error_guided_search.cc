@@ -25,9 +25,11 @@ std::vector<double> small_numbers_in(std::string_view message) {
 // Libraries often use the names of C's types.
 std::vector<DType> dtypes_in(std::string_view message) {
   static const std::map<std::string, DType> aliases = {
-      {"float", DType::kFloat32},    {"double", DType::kFloat64}, {"half", DType::kFloat16},
-      {"int", DType::kInt32},        {"long", DType::kInt64},     {"byte", DType::kUInt8},
-      {"complex", DType::kComplex64}};
+      {"float", DType::kFloat32},      {"double", DType::kFloat64},
+      {"half", DType::kFloat16},       {"int", DType::kInt32},
+      {"long", DType::kInt64},         {"byte", DType::kUInt8},
+      {"complex", DType::kComplex64},  {"quantized", DType::kQUInt8},
+      {"quantizedcpu", DType::kQUInt8}};
   std::vector<DType> dtypes;
   for (const std::string& word : words_of(lowercase(message))) {
     if (const auto alias = aliases.find(word); alias != aliases.end())
@@ -38,6 +40,10 @@ std::vector<DType> dtypes_in(std::string_view message) {
 }
 
 }  // namespace
+
+bool is_type_error(const Outcome& outcome) {
+  return outcome.error_type == "TypeError" || outcome.error_type == "AttributeError";
+}
 
 Call ErrorGuidedSearch::propose() {
   ++calls_since_progress_;
@@ -69,6 +75,16 @@ void ErrorGuidedSearch::follow_message(Call& call, const std::string& message) {
   if (named != 0)
     std::erase_if(slots, [&](Slot slot) { return (named >> slot.parameter & 1) == 0; });
   if (slots.empty()) return;
+  if (contains(lowercase(message), "sparse") && random_.chance(0.4)) {
+    const double layout = text_code(name_of(random_.pick(std::array{
+        Layout::kSparseCoo, Layout::kSparseCoo, Layout::kSparseCsr, Layout::kContiguous})));
+    for (const Slot slot : slots) {
+      if (slot.field == Field::kLayout &&
+          signature_->parameters[slot.parameter].type.may_be_sparse && random_.chance(0.5))
+        mutator_.assign(call, slot, layout);
+    }
+    return;
+  }
   if (const std::vector<DType> dtypes = dtypes_in(message);
       !dtypes.empty() && random_.chance(0.6)) {
     const auto wanted = static_cast<double>(random_.pick(dtypes));
@@ -99,9 +115,7 @@ void ErrorGuidedSearch::observe_rejection(const Call& call, const Outcome& outco
   if (!indexes_.contains(check)) {
     if (frontiers_.size() == kMostFrontiers) return;
     indexes_[check] = frontiers_.size();
-    frontiers_.push_back({.samples = {},
-                          .is_type_error = outcome.error_type == "TypeError" ||
-                                           outcome.error_type == "AttributeError"});
+    frontiers_.push_back({.samples = {}, .is_type_error = is_type_error(outcome)});
     calls_since_progress_ = 0;
   }
   Frontier& frontier = frontiers_[indexes_[check]];

@@ -9,6 +9,8 @@
 
 namespace tensorhound {
 
+bool is_type_error(const Outcome& outcome);
+
 class ErrorGuidedSearch {
  public:
   ErrorGuidedSearch(SignaturePtr signature, Drawer& drawer)

@@ -25,6 +25,7 @@ constexpr size_t kAcceptedKept = 256;
 constexpr size_t kCounterexamplesKept = 24;
 constexpr int kMostRefutations = 3;
 constexpr double kExceptionPenalty = 0.5;
+constexpr double kFringePenalty = 0.15;
 constexpr size_t kLeastRoughSupport = 5;
 constexpr size_t kLeastFringeSupport = 3;
 // A number in this many messages of a check belongs to the check, not to the calls.
@@ -186,7 +187,7 @@ void Evidence::explain_fringe() {
     while (open.size() >= kLeastFringeSupport && rules_.rules.size() < kMostRules) {
       const std::optional<Condition> condition =
           find_condition(*table_, Rows(open), accepted_rows_,
-                         {.penalty = kExceptionPenalty,
+                         {.penalty = kFringePenalty,
                           .named_parameters = parameters_named_in(check.message, *declared_),
                           .spared = &accepted_core_rows_,
                           .most_parts = 2});

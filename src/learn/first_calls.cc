@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "call/binding.h"
+#include "call/subscripts.h"
 #include "call/type_hint.h"
 #include "support/text.h"
 
@@ -17,8 +19,14 @@ constexpr ptrdiff_t kEnoughPlainCalls = 8;
 constexpr double kSearchShareOfTime = 0.5;
 constexpr size_t kMostSeeds = 40;
 constexpr int64_t kLargestSeedSize = 16;
-constexpr std::string_view kNoSuchOption = "nosuchoption";
 constexpr size_t kMostStrings = 32;
+
+bool is_complete(const Call& call) {
+  return std::ranges::equal(call.arguments, call.signature->parameters,
+                            [](const Value& argument, const Parameter& parameter) {
+                              return argument.is_given() || parameter.is_optional;
+                            });
+}
 
 int64_t largest_size(const Call& call) {
   int64_t largest = 0;
@@ -43,13 +51,13 @@ Call scaled_down(Call call, bool by_halving, Drawer& drawer) {
 void adopt_strings(const std::string& complaint, Parameter& parameter) {
   std::vector<std::string> words = words_of(complaint.substr(0, complaint.find('\n')));
   const bool is_about_it =
-      std::ranges::count(words, parameter.name) + std::ranges::count(words, kNoSuchOption) > 0;
+      std::ranges::count(words, parameter.name) > 0 || contains(complaint, kAnyString);
   // A complaint about the type, where a string was only a guess, lists no options.
   if (!is_about_it || std::ranges::count(words, "str") > 0) return;
   if (std::vector<std::string> quoted = quoted_strings(complaint); quoted.size() > 1)
     words = std::move(quoted);
   for (std::string& word : words) {
-    if (word != kNoSuchOption && parameter.type.strings.size() < kMostStrings) {
+    if (word != words_of(kAnyString).front() && parameter.type.strings.size() < kMostStrings) {
       parameter.type.widen_to_admit(Value::of_string(std::move(word)));
     }
   }
@@ -66,6 +74,7 @@ size_t FirstCalls::try_seeds(const std::vector<Call>& seeds) {
   std::vector<Call> calls;
   const size_t stride = 1 + (seeds.size() / kMostSeeds);
   for (size_t index = 0; index < seeds.size(); index += stride) {
+    if (!is_complete(seeds[index])) continue;
     for (Call call : {seeds[index], scaled_down(seeds[index], true, lab_.drawer()),
                       scaled_down(seeds[index], false, lab_.drawer())}) {
       const bool is_repeated = !calls.empty() && calls.back().arguments == call.arguments;
@@ -119,6 +128,14 @@ void FirstCalls::search() {
   }
 }
 
+Call FirstCalls::propose_elsewhere(const RuleSet& rules) {
+  Call call = search_.propose();
+  for (int tries = 0; tries < 4 && (rules.prefers(call) || !is_plain(call)); ++tries)
+    call = search_.propose();
+  Mutator(lab_.drawer()).finish(call);
+  return call;
+}
+
 void FirstCalls::note_rejections(const std::vector<Call>& calls,
                                  const std::vector<Outcome>& outcomes) {
   for (size_t index = 0; index < outcomes.size(); ++index) {
@@ -142,13 +159,17 @@ bool FirstCalls::adopt_strings_from_errors() {
   Signature wider = *lab_.declared();
   for (size_t index = 0; index < wider.parameters.size(); ++index) {
     Parameter& parameter = wider.parameters[index];
-    // Other devices are the user's to choose.
-    if (!parameter.type.kinds.has(Kind::kString) || parameter.type.admits(Value::of_string("cpu")))
+    // Other devices are the user's to choose, and any word would pass for subscripts.
+    const Type& type = parameter.type;
+    if (type.strings.empty() || type.admits(Value::of_string("cpu")) ||
+        type.strings.front() == kSubscripts)
       continue;
     std::vector<Call> probes = bases;
-    for (Call& call : probes) call.arguments[index] = Value::of_string(std::string(kNoSuchOption));
+    for (Call& call : probes) call.arguments[index] = Value::of_string(std::string(kAnyString));
     for (const Outcome& outcome : lab_.run(probes)) {
       if (outcome.status == Status::kRaised) adopt_strings(outcome.message, parameter);
+      if (outcome.status == Status::kReturned)
+        parameter.type.widen_to_admit(probes.front().arguments[index]);
     }
   }
   if (wider == *lab_.declared()) return false;

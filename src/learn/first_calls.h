@@ -18,6 +18,11 @@ class FirstCalls {
   // The words that are not options are narrowed away like any other value that never passes.
   bool adopt_strings_from_errors();
 
+  // The search goes on once there are rules, since those can fence off a region that only several
+  // changes at once lead to. This gives a plain call that they do not accept, if it finds one.
+  Call propose_elsewhere(const RuleSet& rules);
+  void note_rejections(const std::vector<Call>& calls, const std::vector<Outcome>& outcomes);
+
   bool has_any() const { return !lab_.evidence().accepted().empty(); }
   // Whether enough plain calls passed to learn the rules from those.
   bool has_enough_plain() const;
@@ -30,7 +35,6 @@ class FirstCalls {
     Call call;
   };
 
-  void note_rejections(const std::vector<Call>& calls, const std::vector<Outcome>& outcomes);
   void widen(Signature wider);
 
   Laboratory& lab_;

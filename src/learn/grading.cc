@@ -98,7 +98,42 @@ bool is_trustworthy(const Rule& rule, const Breakers& breakers, const Evidence& 
   return doubt <= rejected;
 }
 
+// The dtypes that a rule such as `dtype(x) not in [int8, uint8]` excludes.
+std::optional<std::vector<Expression>> excluded_dtypes(const Rule& rule) {
+  const Expression& test = rule.expression;
+  if (rule.unless || test.form != Form::kBinary || (test.text != "!=" && test.text != "not in"))
+    return std::nullopt;
+  const Expression& right = test.operands.back();
+  std::vector<Expression> names = right.form == Form::kList ? right.operands : std::vector{right};
+  const auto is_dtype = [](const Expression& name) {
+    return name.form == Form::kName && dtype_named(name.text);
+  };
+  return std::ranges::all_of(names, is_dtype) ? std::optional(names) : std::nullopt;
+}
+
 }  // namespace
+
+void merge_dtype_rules(RuleSet& rules) {
+  std::vector<Rule> merged;
+  for (Rule& rule : rules.rules) {
+    auto names = excluded_dtypes(rule);
+    const auto host = std::ranges::find_if(merged, [&](const Rule& earlier) {
+      return names && earlier.strength == rule.strength && excluded_dtypes(earlier) &&
+             earlier.expression.operands.front() == rule.expression.operands.front();
+    });
+    if (!names || host == merged.end()) {
+      merged.push_back(std::move(rule));
+      continue;
+    }
+    std::ranges::copy(excluded_dtypes(*host).value_or(*names), std::back_inserter(*names));
+    std::ranges::sort(*names, {}, [](const Expression& name) { return dtype_named(name.text); });
+    names->erase(std::unique(names->begin(), names->end()), names->end());
+    const Expression both{
+        Form::kBinary, "not in", {rule.expression.operands.front(), {Form::kList, "", *names}}};
+    *host = make_rule(rule.strength, both, *rules.signature, host->prevents);
+  }
+  rules.rules = std::move(merged);
+}
 
 void grade(RuleSet& rules, const Evidence& evidence) {
   const std::vector<Breakers> all = find_breakers(rules, evidence);

@@ -9,4 +9,7 @@ namespace tensorhound {
 // common that becomes its exception, such as being empty. Otherwise it is only preferred.
 void grade(RuleSet& rules, const Evidence& evidence);
 
+// The dtypes that a parameter cannot have come to light one by one. This lists them in one rule.
+void merge_dtype_rules(RuleSet& rules);
+
 }  // namespace tensorhound

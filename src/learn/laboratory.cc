@@ -90,6 +90,11 @@ size_t Laboratory::affordable(size_t calls, double share_of_time) {
   return std::max(std::min(calls, kFewestCalls), static_cast<size_t>(most));
 }
 
+// A slow start can trim a round or two of a run that then ends with time to spare.
+bool Laboratory::was_cut_short() const {
+  return deadline_.passed() || (was_cut_short_ && clock_.seconds() > 0.4 * seconds_);
+}
+
 bool Laboratory::is_past(double share_of_time) {
   const bool is_late = clock_.seconds() > share_of_time * seconds_ || deadline_.passed();
   was_cut_short_ = was_cut_short_ || is_late;

@@ -39,7 +39,7 @@ class Laboratory {
   size_t affordable(size_t calls, double share_of_time);
   // Whether more than this share of the time is gone.
   bool is_past(double share_of_time);
-  bool was_cut_short() const { return was_cut_short_ || deadline_.passed(); }
+  bool was_cut_short() const;
 
  private:
   const Library& library_;

@@ -7,6 +7,7 @@
 #include "learn/grading.h"
 #include "learn/preferences.h"
 #include "learn/prose.h"
+#include "learn/unused_types.h"
 
 namespace tensorhound {
 namespace {
@@ -24,7 +25,6 @@ constexpr Phase kFringePhase = {false, 2, 3, 0.02, 0.72};
 constexpr size_t kCallsPerRound = 900;
 constexpr double kRoundShareOfTime = 0.07;
 constexpr int kGenerations = 5;
-constexpr int kTriesPerString = 6;
 constexpr int kMostTurnsOfModel = 3;
 
 class Learner {
@@ -40,19 +40,28 @@ class Learner {
     for (const std::string& test : comparisons_in(leads_.doc, *lab_.declared()))
       evidence_.suggest(test);
 
-    try_every_string();
-    go_through(kCorePhase);
+    explore(has_plain_core_);
+    try_unused_types(lab_);
+    test_in_rounds(kCorePhase);
     for (int turn = 0; consultation_ && turn < kMostTurnsOfModel && consultation_->ask_for_rules();
          ++turn) {
       test_in_rounds(kCorePhase);
     }
-    go_through(kFringePhase);
+    explore(/*is_plain=*/false);
+    test_in_rounds(kFringePhase);
     evidence_.revise(/*afresh=*/false);
 
     RuleSet rules = evidence_.rules();
     add_preferences(rules, lab_);
     grade(rules, evidence_);
+    merge_dtype_rules(rules);
     rules.examples = examples_for(rules, evidence_);
+    // Preferences that no accepted call meets might leave the generator nothing.
+    while (rules.examples.empty() && !rules.rules.empty() &&
+           rules.rules.back().strength == Strength::kPrefer) {
+      rules.rules.pop_back();
+      rules.examples = examples_for(rules, evidence_);
+    }
     return {rules, "", lab_.was_cut_short(), contribution(rules)};
   }
 
@@ -88,32 +97,14 @@ class Learner {
     }
   }
 
-  void try_every_string() {
-    std::vector<Call> calls;
-    const Signature& declared = *lab_.declared();
-    for (int copy = 0; copy < kTriesPerString; ++copy) {
-      for (size_t index = 0; index < declared.parameters.size(); ++index) {
-        for (const std::string& text : declared.parameters[index].type.strings) {
-          calls.push_back(copy % 2 == 0 ? random_.pick(evidence_.accepted())
-                                        : lab_.near_miss(has_plain_core_));
-          calls.back().arguments[index] = Value::of_string(text);
-        }
-      }
-    }
-    calls.resize(lab_.affordable(calls.size(), kRoundShareOfTime));
-    lab_.observe(calls);
-  }
-
-  void go_through(const Phase& phase) {
-    // Spreads out from the calls so far, so that the first rules do not just describe those.
+  // Spreads out from the calls so far, so that the first rules do not just describe those.
+  void explore(bool is_plain) {
     for (int generation = 0; generation < kGenerations; ++generation) {
       std::vector<Call> calls(
           lab_.affordable(kCallsPerRound / kGenerations, kRoundShareOfTime / kGenerations));
-      std::ranges::generate(calls,
-                            [&] { return lab_.near_miss(phase.is_plain && has_plain_core_); });
+      std::ranges::generate(calls, [&] { return lab_.near_miss(is_plain); });
       lab_.observe(calls);
     }
-    test_in_rounds(phase);
   }
 
   void test_in_rounds(const Phase& phase) {
@@ -132,15 +123,18 @@ class Learner {
     for (const size_t count = lab_.affordable(kCallsPerRound, kRoundShareOfTime);
          calls.size() < count;) {
       const double choice = generator.can_generate() ? random_.unit() : 1;
-      if (choice < 0.35) {
+      if (choice < 0.3) {
         calls.push_back(generator.valid());
-      } else if (choice >= 0.75) {
+      } else if (choice >= 0.8) {
         calls.push_back(lab_.near_miss(is_plain));
+      } else if (choice >= 0.62 && is_plain) {
+        calls.push_back(first_.propose_elsewhere(rules));
       } else if (std::optional<Call> call = generator.breaking_one_rule()) {
         calls.push_back(std::move(*call));
       }
     }
-    lab_.observe(calls);
+    const std::vector<Outcome> outcomes = lab_.observe(calls);
+    if (is_plain) first_.note_rejections(calls, outcomes);
   }
 
   Laboratory& lab_;

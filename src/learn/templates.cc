@@ -43,6 +43,7 @@ class Builder {
     }
     for (const std::string& list : tensor_lists_) {
       for (const std::string& integer : integers_) relate_items_along(list, integer);
+      if (!tensors_.empty()) relate_items_as_indices(list, tensors_[0]);
     }
     relate_integer_lists();
     relate_dtypes();
@@ -195,6 +196,7 @@ class Builder {
     test(format("0 in {}", name), 1.3);
     test(format("distinct({})", name), 1.3);
     test(format("ascending({})", name), 1.5);
+    test(format("max({0}) < len({0})", name), 1.6);
     if (type.item_kinds.has(Kind::kFloat)) test(format("finite({})", name));
     if (!type.item_kinds.has(Kind::kInt) || integer_lists_.size() == kMostRelatedIntegers) return;
     integer_lists_.push_back(name);
@@ -229,6 +231,7 @@ class Builder {
     const size_t most = term(format("max({})", name), 0.3);
     bound_extremes(least, most);
     atom(Relation::kLess, least, most, 1.3);
+    test(format("min({0}) <= 0 and max({0}) >= 0", name), 1.5);
     if (is_related) elements_.insert(elements_.end(), {least, most});
     test(format("finite({})", name), 1.3);
     for (const char* layout : {"contiguous", "expanded", "strided", "transposed", "offset"}) {
@@ -264,7 +267,8 @@ class Builder {
     for (const char* body :
          {"dtype({0}) == dtype({1})", "rank({0}) == rank({1})", "same(shape({0}), shape({1}))",
           "numel({0}) > 0", "broadcastable(shape({0}), shape({1}))", "is_floating(dtype({0}))",
-          "not is_quantized(dtype({0}))", "not is_sparse({0})", "not is_complex(dtype({0}))",
+          "not is_quantized(dtype({0}))", "not is_sparse({0})", "min({0}) >= 0",
+          "is_integer(dtype({0}))", "dtype({0}) in [int32, int64]", "not is_complex(dtype({0}))",
           "layout({0}) != \"expanded\"", "shape({0}, 0) == shape({1}, 0)",
           "shape({0}, -1) == shape({1}, -1)", "same_except({0}, {1}, 0)",
           "same_except({0}, {1}, 1)", "same_except({0}, {1}, 2)"}) {
@@ -277,6 +281,11 @@ class Builder {
   void relate_items_along(const std::string& list, const std::string& axis) {
     for_all_items(list, "same_except({0}, {1}, " + axis + ")");
     for_all_items(list, "is_axis(" + axis + ", {0})");
+  }
+
+  void relate_items_as_indices(const std::string& list, const std::string& tensor) {
+    for_all_items(list, "max({0}) < shape(" + tensor + ", i)");
+    for_all_items(list, "min({0}) >= -shape(" + tensor + ", i)");
   }
 
   void relate_tensors(const std::string& first, const std::string& second) {
@@ -299,6 +308,19 @@ class Builder {
           format("forall i in 1..rank({0}) - 1: shape({0}, i) == shape({1}, i + 1)", first, second),
           1.8);
     }
+    for (const std::string& third :
+         is_leading_pair&& tensors_.size() <= 4 ? tensors_ : std::vector<std::string>()) {
+      if (third == first || third == second) continue;
+      // A term added to a product of matrices or vectors.
+      for (const char* sizes :
+           {"shape({1}, -2), shape({2}, -1)", "shape({1}, 0), shape({1}, 1), shape({2}, -1)",
+            "shape({1}, 0), shape({2}, 0)"}) {
+        test(format(fmt::runtime(format("expandable(shape({{0}}), [{}])", sizes)), first, second,
+                    third),
+             1.5);
+      }
+    }
+    test(format("expandable(shape({}), [shape({}, 0)])", first, second), 1.6);
     if (first > second) return;
     test(format("same(shape({}), shape({}))", first, second));
     test(format("broadcastable(shape({}), shape({}))", first, second));
@@ -316,6 +338,14 @@ class Builder {
               term(format("axis({}, {})", integer, tensor)));
       } else if (other != integer) {
         test(format("-shape({0}, {1}) <= {2}", tensor, integer, other), 1.5);
+        // A start that may count from the end, and a length.
+        for (const std::string& length :
+             integers_.size() <= 4 ? integers_ : std::vector<std::string>()) {
+          if (length == other || length == integer) continue;
+          test(format("{2} + {3} <= (if {2} < 0 then 0 else shape({0}, {1}))", tensor, integer,
+                      other, length),
+               1.6);
+        }
       }
     }
   }
@@ -333,6 +363,11 @@ class Builder {
     add("forall i in -rank({0})..-1: shape({0}, i) == 1 or {1}[i] in [-1, shape({0}, i)]", 1.6);
     add("forall i in -len({1})..-1: {1}[i] <= shape({0}, i)", 1.6);
     add("len({1}) <= 2 * rank({0})", 1.5);
+    add("forall i in indices({1}): {1}[i] <= shape({0}, i)", 1.6);
+    add("forall i in indices({1}): {1}[i] < shape({0}, i)", 1.7);
+    for (const char* axes : {"-2..-1", "-3..-1"}) {
+      test(format("forall i in {2}: per_axis({1}, i) <= shape({0}, i)", tensor, list, axes), 1.6);
+    }
     add("forall i in indices({1}): {1}[i] < shape({0}, -1 - i // 2)", 1.8);
     for (const int extra : {1, 2}) {
       atom(Relation::kEqual, term(format("rank({})", tensor)),

@@ -83,7 +83,7 @@ int runs_to_trust(const Suspect& suspect) {
   const Finding& finding = suspect.finding;
   if (is_heap_corruption(finding) || suspect.repeats > 1) return 5;
   // Whether a stray address is mapped changes from one process to the next.
-  return finding.symptom == "SIGSEGV" || finding.symptom == "SIGBUS" ? 2 : 1;
+  return finding.symptom == "SIGSEGV" || finding.symptom == "SIGBUS" ? 4 : 1;
 }
 
 FindingState try_script(const Suspect& suspect, const ApiDescription& api, Executor& executor,

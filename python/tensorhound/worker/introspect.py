@@ -16,10 +16,14 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
     target = names.resolve(api)
     adapter = adapters.for_api(api)
     doc = inspect.getdoc(target) or ""
-    overloads = adapter.overloads(target) or _python_overloads(target, doc, adapter)
+    registered = adapter.overloads(target)
+    overloads = registered or _python_overloads(target, doc, adapter)
+    doc += _doc_referred_to(doc, names.package_of(api))
     for overload in overloads:
         for each in overload["parameters"]:
-            each["hints"] = each["hints"] + _hints_in_doc(each["name"], doc)
+            hints = each["hints"] + _hints_in_doc(each["name"], doc)
+            # Nothing enforces an annotation, and the doc often allows more.
+            each["hints"] = hints if registered else [" or ".join(hints), *hints]
     root = sys.modules[names.package_of(api)]
     return {
         "version": str(getattr(root, "__version__", None) or _last_change(target)),
@@ -29,6 +33,17 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         "library": adapter.facts(),
         "overloads": overloads,
     }
+
+
+def _doc_referred_to(doc: str, package: str) -> str:
+    """An alias or a wrapper often says only "See :func:`the.real.one`"."""
+    reference = re.search(rf"(?:See|Alias (?:for|of)|version of) :\w+:`~?({package}\.[\w.]+)`", doc)
+    if reference is None or "Args:" in doc:
+        return ""
+    try:
+        return "\n\n" + (inspect.getdoc(names.resolve(reference.group(1))) or "")
+    except (AttributeError, ImportError):
+        return ""
 
 
 def _last_change(target: Any) -> str:
