@@ -52,17 +52,6 @@ std::vector<Expression> domain_of(const Signature& learned, const Signature& ref
   return domain;
 }
 
-std::vector<Expression> required_by(const RuleSet& set) {
-  std::vector<Expression> rules;
-  for (const Rule& rule : set.rules) {
-    if (rule.strength != Strength::kRequire) continue;
-    rules.push_back(
-        rule.unless ? Expression{Form::kBinary, "or", {rule.expression, rule.unless->expression}}
-                    : rule.expression);
-  }
-  return rules;
-}
-
 struct Count {
   size_t implied = 0;
   size_t all = 0;

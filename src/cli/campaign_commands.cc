@@ -128,9 +128,16 @@ std::vector<RuleSet> checked_rules(const std::string& path) {
 ExitStatus fuzz_command(const Settings& settings) {
   Settings with_budget = settings;
   if (!settings.time && !settings.calls) with_budget.time = kDefaultFuzzTime;
-  const CampaignOptions options = campaign_options_from(with_budget);
+  CampaignOptions options = campaign_options_from(with_budget);
+  if (!settings.no_coverage) options.worker.covering = Covering::kOncePerWorker;
+  // Now, so that a wrong path shows before the run.
+  if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
   const Stopwatch clock;
-  const Run run(settings, options);
+  const Run run(settings, options, [&](const Event& event) {
+    const auto* ended = std::get_if<RunEnded>(&event);
+    if (ended != nullptr && !settings.coverage_file.empty())
+      write_coverage(settings.coverage_file, ended->coverage.places());
+  });
   const std::vector<Finding> findings = run.tally.findings(FindingState::kConfirmed);
   if (findings.empty() && run.tally.total().fuzzing.calls == 0 && !Deadline::interrupted()) {
     throw UserError(

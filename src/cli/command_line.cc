@@ -161,6 +161,14 @@ class Interface {
     fuzz.add_option("--invalid-share", settings_.invalid_share,
                     "Share of calls that are not meant to be valid (default 0.4)")
         ->check(from_to(0, 1));
+    fuzz.add_option("--search", settings_.search,
+                    "How calls are made (default: guided by coverage, but unguided with --calls)")
+        ->check(CLI::IsMember(std::vector<std::string>(kSearchNames.begin(), kSearchNames.end())));
+    fuzz.add_option("--coverage", settings_.coverage_file,
+                    "Write the functions and lines that were reached to this file, as JSON")
+        ->type_name("FILE");
+    fuzz.add_flag("--no-coverage", settings_.no_coverage, "Set no breakpoints")
+        ->excludes("--coverage");
     fuzz.add_option("--trace", settings_.trace,
                     "Write every fuzzed call to this file, as JSON lines")
         ->type_name("FILE");

@@ -95,7 +95,8 @@ class ModuleServer {
       throw UserError(api + " is a module. Name one API in it.");
     Subject subject = make_subject(describe(worker, api), options_.subject);
     FindingLedger ledger(workspace_, events_);
-    const HuntContext context{options_.hunt, workspace_, ledger, events_, {}};
+    CoverageMap unused;
+    const HuntContext context{options_.hunt, workspace_, ledger, unused, events_, {}};
     supply_.obtain(subject, worker, Hunt(subject, worker, context).watched_executor(), {});
     if (subject.rules.empty()) {
       throw UserError(fmt::format(

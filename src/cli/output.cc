@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "coverage/listing.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -29,6 +31,12 @@ size_t name_width(const Tally& tally) {
   size_t width = 3;
   for (const ApiTally& api : tally.apis()) width = std::max(width, api.name.size());
   return width;
+}
+
+ordered_json coverage_to_json(const CoverageCount& count) {
+  return {{"blocks", count.blocks},
+          {"functions", count.functions},
+          {"python_lines", count.python_lines}};
 }
 
 ordered_json learning_to_json(const ApiTally& api) {
@@ -124,13 +132,16 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
 }
 
 ordered_json tally_to_json(const Tally& tally) {
-  ordered_json result = {{"apis", ordered_json::array()}, {"skipped", ordered_json::array()}};
+  ordered_json result = {{"apis", ordered_json::array()},
+                         {"skipped", ordered_json::array()},
+                         {"coverage", coverage_to_json(tally.total().discovered)}};
   for (const ApiTally& api : tally.apis()) {
     result["apis"].push_back(
         {{"name", api.name},
          {"calls", api.fuzzing.calls},
          {"valid_calls", api.fuzzing.accepted},
          {"seconds", api.seconds},
+         {"coverage", coverage_to_json(api.discovered)},
          {"valid_mode",
           {{"calls", api.meant_valid.calls}, {"valid_calls", api.meant_valid.accepted}}},
          {"learning", learning_to_json(api)}});
@@ -139,6 +150,24 @@ ordered_json tally_to_json(const Tally& tally) {
     result["skipped"].push_back({{"name", skipped.api}, {"reason", skipped.reason}});
   }
   return result;
+}
+
+void write_coverage(const std::string& path, std::span<const Place> places) {
+  ordered_json document = {{"format", kJsonFormatVersion},
+                           {"functions", ordered_json::array()},
+                           {"python", ordered_json::array()}};
+  for (const ListedFunction& function : list_by_function(places)) {
+    if (function.object.empty()) {
+      document["python"].push_back({{"file", function.file}, {"lines", function.lines}});
+    } else {
+      document["functions"].push_back({{"name", function.name},
+                                       {"file", function.file},
+                                       {"object", function.object},
+                                       {"blocks", function.places.size()},
+                                       {"lines", function.lines}});
+    }
+  }
+  write_file_atomically(path, to_json_line(document));
 }
 
 void print_findings(const std::vector<Finding>& findings, const Workspace& workspace) {
@@ -161,6 +190,11 @@ void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double s
   fmt::print("{} from {} ({:.0f}% valid) to {} in {:.0f} s.\n", counted(findings.size(), "finding"),
              counted(calls.calls, "call"), calls.percent_accepted(),
              counted(tally.apis().size(), "API"), seconds);
+  if (const CoverageCount& reached = tally.total().discovered; reached.places() > 0) {
+    fmt::print("They reached {} in {}, and {}.\n", counted(reached.blocks, "basic block"),
+               counted(reached.functions, "native function"),
+               counted(reached.python_lines, "Python line"));
+  }
   if (!findings.empty()) {
     fmt::print("\n");
     print_findings(findings, workspace);

@@ -18,6 +18,8 @@ nlohmann::ordered_json findings_to_json(const std::vector<Finding>& findings,
                                         const Workspace& workspace);
 nlohmann::ordered_json tally_to_json(const Tally& tally);
 
+void write_coverage(const std::string& path, std::span<const Place> places);
+
 void print_findings(const std::vector<Finding>& findings, const Workspace& workspace);
 void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double seconds);
 void print_learn_summary(const Tally& tally);

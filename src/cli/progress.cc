@@ -82,11 +82,12 @@ std::string Progress::status() {
   std::string time = clock_text(now) + " in";
   if (planned_seconds_)
     time = now < *planned_seconds_ ? clock_text(*planned_seconds_ - now) + " left" : "finishing";
-  return fmt::format("{} | {} calls/s | {:.0f}% valid | {} | API {}/{} | {}", time,
-                     with_commas(static_cast<uint64_t>(calls_per_second_)),
-                     total.fuzzing.percent_accepted(),
-                     counted(tally_.findings(FindingState::kConfirmed).size(), "finding"),
-                     tally_.apis().size(), tally_.planned_apis(), activity_);
+  return fmt::format(
+      "{} | {} calls/s | {:.0f}% valid | {}{} | API {}/{} | {}", time,
+      with_commas(static_cast<uint64_t>(calls_per_second_)), total.fuzzing.percent_accepted(),
+      total.discovered.blocks == 0 ? "" : counted(total.discovered.blocks, "block") + " | ",
+      counted(tally_.findings(FindingState::kConfirmed).size(), "finding"), tally_.apis().size(),
+      tally_.planned_apis(), activity_);
 }
 
 void Progress::tick(const std::stop_token& stop) {

@@ -168,6 +168,12 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   options.jobs = settings.jobs > 0 ? static_cast<size_t>(settings.jobs) : default_jobs();
   options.hunt.seed = settings.seed;
   options.hunt.is_repeatable = !options.seconds;
+  // Which call reaches a block first depends on the jobs' timing and on earlier runs.
+  const std::string_view usual_search =
+      options.hunt.is_repeatable || settings.no_coverage ? "unguided" : "guided";
+  options.hunt.search = static_cast<Search>(
+      std::ranges::find(kSearchNames, settings.search.empty() ? usual_search : settings.search) -
+      kSearchNames.begin());
   options.learning = learning_options_from(settings);
   options.subject.allow_side_effects = settings.allow_side_effects;
   options.subject.dtypes = parse_dtypes(settings.dtypes);

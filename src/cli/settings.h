@@ -36,6 +36,9 @@ struct Settings {
   std::string llm_model;
   std::string llm_key;  // from the environment
   bool compact = false;
+  std::string search;
+  bool no_coverage = false;
+  std::string coverage_file;
   std::string trace;
   std::string check;
   int64_t count = 10;

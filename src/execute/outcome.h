@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "coverage/place.h"
+
 namespace tensorhound {
 
 enum class Status : uint8_t {
@@ -33,6 +35,7 @@ struct Outcome {
   bool was_slow = false;  // it ended, but took as long as a thousand usual calls
   bool allocation_had_failed = false;
   std::vector<NativeFrame> stack{};  // innermost first
+  std::vector<Place> reached{};      // for the first time in this worker
 };
 
 }  // namespace tensorhound

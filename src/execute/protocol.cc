@@ -7,9 +7,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "coverage_log.h"
 #include "execute/call_writer.h"
 
 namespace tensorhound {
@@ -18,6 +20,7 @@ namespace tensorhound {
 struct SharedMemory::Layout {
   std::atomic<int64_t> current_call, heartbeat, request_bytes, reply_bytes;
   alignas(4096) CrashRecord crash_record;
+  alignas(4096) CoverageLog coverage_log;
   alignas(4096) std::array<char, size_t{8} << 20> reply;
   std::array<char, size_t{8} << 20> request;
   std::array<std::byte, size_t{256} << 20> elements;
@@ -27,12 +30,15 @@ namespace {
 
 void read_reply_line(std::string_view line, std::span<Outcome> outcomes) {
   const auto record = nlohmann::json::parse(line, nullptr, false);
-  if (!record.is_array() || record.size() != 4 || !record[0].is_number_unsigned() ||
-      !record[2].is_string() || !record[3].is_string() || outcomes.empty()) {
+  if (!record.is_array() || record.size() < 4 || !record[0].is_number_unsigned() ||
+      !record[2].is_string())
     return;
-  }
   const auto index = record[0].get<size_t>();
   if (index >= outcomes.size() || outcomes[index].status == Status::kSideEffect) return;
+  if (record[1] == "line" && record[3].is_number_unsigned() && record.back().is_number_unsigned()) {
+    outcomes[index].reached.push_back({unit_at(record[2]), record[3], record.back(), true});
+  }
+  if (!record[3].is_string()) return;
   if (record[1] == "slow") {
     outcomes[index].was_slow = true;
     return;
@@ -40,7 +46,9 @@ void read_reply_line(std::string_view line, std::span<Outcome> outcomes) {
   Status status = Status::kSideEffect;
   if (record[1] == "raised") status = Status::kRaised;
   if (record[1] == "unbuildable") status = Status::kUnbuildable;
-  outcomes[index] = {status, record[2].get<std::string>(), record[3].get<std::string>()};
+  outcomes[index].status = status;
+  outcomes[index].error_type = record[2];
+  outcomes[index].message = record[3];
 }
 
 }  // namespace
@@ -61,6 +69,7 @@ SharedMemory::~SharedMemory() { munmap(memory_, sizeof(Layout)); }
 
 nlohmann::json SharedMemory::offsets() {
   return {{"crash_record", offsetof(Layout, crash_record)},
+          {"coverage_log", offsetof(Layout, coverage_log)},
           {"reply", offsetof(Layout, reply)},
           {"request", offsetof(Layout, request)},
           {"elements", offsetof(Layout, elements)}};
@@ -97,6 +106,25 @@ void SharedMemory::read_outcomes(std::span<Outcome> outcomes) const {
     rest.remove_prefix(end + 1);
   }
 }
+
+void SharedMemory::read_coverage(std::span<Outcome> outcomes) {
+  const CoverageLog& log = memory_->coverage_log;
+  const uint32_t end = std::min(log.hit_count.load(), CoverageLog::kMostHits);
+  std::map<uint32_t, Unit> units;
+  for (uint32_t index = std::exchange(hits_read_, end); index < end && !outcomes.empty(); ++index) {
+    const CoverageLog::Hit hit = log.hits[index];
+    if (hit.object >= log.objects.size()) continue;
+    if (const auto& path = log.objects[hit.object]; !units.contains(hit.object)) {
+      units[hit.object] = unit_at({path.data(), strnlen(path.data(), path.size())});
+    }
+    // What ran between calls goes to the nearest.
+    const auto call =
+        static_cast<size_t>(std::clamp<int64_t>(hit.call, 0, std::ssize(outcomes) - 1));
+    outcomes[call].reached.push_back({units[hit.object], hit.block, hit.function});
+  }
+}
+
+void SharedMemory::clear_coverage() { memory_->coverage_log.hit_count = hits_read_ = 0; }
 
 void SharedMemory::read_crash(Outcome& outcome) const {
   const CrashRecord& record = memory_->crash_record;

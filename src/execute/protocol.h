@@ -4,7 +4,8 @@
 // child at a time, which runs calls.
 //
 //  1. Descriptor 3 is the parent's control socket, one JSON object a packet. The engine sends the
-//     settings; the parent imports and answers {"ready"} or {"cannot_import"}.
+//     settings; the parent imports, sets breakpoints if asked to, and answers {"ready"} or
+//     {"cannot_import"}.
 //  2. The engine sends {"fork"}. When that child is gone, by itself or after {"stop"}, the parent
 //     answers {"ended": wait status}.
 //  3. Descriptor 5 is shared memory. The engine writes a request there: a JSON header line, then
@@ -50,6 +51,10 @@ class SharedMemory {
 
   // Fills in the calls that did not simply return.
   void read_outcomes(std::span<Outcome> outcomes) const;
+  // The hits that were logged since the last reading go to the calls that made them.
+  void read_coverage(std::span<Outcome> outcomes);
+  // Only while no child lives.
+  void clear_coverage();
   // Adds what the agent recorded as the child died.
   void read_crash(Outcome& outcome) const;
 
@@ -57,6 +62,7 @@ class SharedMemory {
   struct Layout;
   Descriptor file_;
   Layout* memory_;
+  uint32_t hits_read_ = 0;
 };
 
 }  // namespace tensorhound

@@ -72,6 +72,7 @@ struct Worker::Parent {
   std::pair<Descriptor, Descriptor> control = make_socket_pair();
   std::pair<Descriptor, Descriptor> doorbell = make_socket_pair();
   JailedProcess process;
+  std::string coverage_problem;
 
   Parent(const WorkerOptions& options, int memory)
       : process(
@@ -117,7 +118,8 @@ Worker::Parent& Worker::parent() {
                  {"imports", options_.imports},
                  {"targets", options_.targets},
                  {"memory_bytes", options_.memory_bytes},
-                 {"watch_side_effects", options_.watch_side_effects}});
+                 {"watch_side_effects", options_.watch_side_effects},
+                 {"covers", options_.covering != Covering::kOff}});
   const json answer = started->hear(kImportSeconds);
   if (Deadline::interrupted()) throw Interrupted();
   if (answer.contains("cannot_import")) {
@@ -133,11 +135,20 @@ Worker::Parent& Worker::parent() {
         "that the import works there. Its last output: {}",
         options_.python.string(), output.empty() ? "none" : last_line(output)));
   }
+  started->coverage_problem = printable(answer.value("coverage_problem", ""), 200);
   parent_ = std::move(started);
   return *parent_;
 }
 
 Confinement Worker::confinement() { return parent().process.confinement(); }
+
+std::string Worker::coverage_problem() { return parent().coverage_problem; }
+
+std::vector<Place> Worker::read_coverage() {
+  Outcome all;
+  memory_.read_coverage({&all, 1});
+  return all.reached;
+}
 
 Outcome Worker::await_end() {
   const json answer = parent_->hear(kStopSeconds);
@@ -166,6 +177,8 @@ void Worker::forget_state() {
 std::optional<Outcome> Worker::serve_request(const RunLimits& limits) {
   JailedProcess& process = parent().process;
   if (!has_child_) {
+    // The parent takes out the breakpoints that are in the log.
+    if (options_.covering == Covering::kOncePerChild) memory_.clear_coverage();
     parent_->tell({{"fork", true}});
     has_child_ = true;
     calls_by_child_ = 0;
@@ -209,7 +222,7 @@ std::vector<Outcome> Worker::run(std::span<const Call> calls, const RunLimits& l
       outcomes.push_back({.status = Status::kUnbuildable, .message = "the tensors are too large"});
       continue;
     }
-    const std::optional<Outcome> death = serve_request(limits);
+    std::optional<Outcome> death = serve_request(limits);
     calls_by_child_ += count;
     const int64_t current = death ? memory_.current_call() : static_cast<int64_t>(count);
     const auto finished =
@@ -218,7 +231,9 @@ std::vector<Outcome> Worker::run(std::span<const Call> calls, const RunLimits& l
         death && death->status != Status::kNotRun && current >= 0 && finished < count;
     outcomes.resize(first + finished + (died_in_a_call ? 1 : 0));
     memory_.read_outcomes(std::span(outcomes).subspan(first));
+    memory_.read_coverage(std::span(outcomes).subspan(first));
     if (died_in_a_call) {
+      death->reached = std::move(outcomes.back().reached);
       outcomes.back() = *death;
       if (limits.stop_at_death) break;
     } else if (death && finished == 0 && ++deaths_between_calls == 3) {

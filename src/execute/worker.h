@@ -9,12 +9,19 @@
 
 namespace tensorhound {
 
+enum class Covering : uint8_t {
+  kOff,
+  kOncePerWorker,  // each place is reported once, and then costs nothing
+  kOncePerChild,
+};
+
 struct WorkerOptions {
   std::filesystem::path python;
   std::vector<std::string> imports{};         // must import
   std::vector<std::string> targets{};         // imported ahead of the first fork, where they exist
   uint64_t memory_bytes = uint64_t{1} << 30;  // for a child, beyond what the imports take
   bool watch_side_effects = true;
+  Covering covering = Covering::kOff;
 };
 
 // The interpreter that a --python flag names, or the active one where that is empty.
@@ -37,6 +44,10 @@ class Worker : public Executor {
   // For a question that runs code of the library: all that the child replied in time. The
   // child is then replaced.
   std::vector<nlohmann::json> gather(const nlohmann::json& question, const Deadline& deadline);
+  // What questions have reached since the last call or reading.
+  std::vector<Place> read_coverage();
+  // Why there is no native coverage, although it was asked for; else empty.
+  std::string coverage_problem();
   Confinement confinement();
   const WorkerOptions& options() const { return options_; }
 

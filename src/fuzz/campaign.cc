@@ -13,6 +13,10 @@ namespace {
 
 // Of an API's turn; what learning does not need goes to fuzzing.
 constexpr double kLearningShare = 0.6;
+// Of what learning leaves. The rest goes to the APIs that turn out to yield.
+constexpr double kFirstTurnShare = 0.5;
+// By each job. Forgetting one costs a few crashes.
+constexpr size_t kMostRememberedSteerings = 24;
 // Enough to confirm a hang that was found in the last moment.
 constexpr double kGraceSeconds = 15;
 
@@ -50,7 +54,11 @@ class Campaign {
         events_(events),
         ledger_(workspace, events),
         supply_(options.learning, workspace, events),
-        context_{options.hunt, workspace, ledger_, events,
+        context_{options.hunt,
+                 workspace,
+                 ledger_,
+                 coverage_,
+                 events,
                  options.seconds ? ConfirmationTime{Deadline(*options.seconds),
                                                     Deadline(*options.seconds + kGraceSeconds)}
                                  : ConfirmationTime{}} {}
@@ -58,6 +66,9 @@ class Campaign {
   void run() {
     Worker first(worker_options(options_));
     warn_of_gaps(first.confinement(), events_);
+    if (const std::string problem = first.coverage_problem(); !problem.empty()) {
+      events_.emit(Warned{fmt::format("{}, so fuzzing goes on without native coverage", problem)});
+    }
     apis_ = expand_targets(options_.targets, first, events_);
     events_.emit(RunStarted{apis_.size()});
 
@@ -81,6 +92,7 @@ class Campaign {
     if (failure_) std::rethrow_exception(failure_);
     for (size_t index = schedule.first_unstarted(); index < apis_.size(); ++index)
       leave_unstarted(apis_[index]);
+    events_.emit(RunEnded{coverage_});
   }
 
  private:
@@ -98,9 +110,11 @@ class Campaign {
   }
 
   void work(Worker& worker, Schedule& schedule) {
+    std::map<size_t, Steering> steerings;
     while (const std::optional<Schedule::Turn> turn = schedule.next()) {
+      if (steerings.size() > kMostRememberedSteerings) steerings.clear();
       try {
-        take(*turn, worker, schedule);
+        take(*turn, worker, schedule, steerings[turn->api]);
       } catch (const Untestable& reason) {
         schedule.drop(turn->api);
         events_.emit(ApiSkipped{apis_[turn->api], reason.what()});
@@ -109,10 +123,10 @@ class Campaign {
     }
   }
 
-  // Nothing of an API stays in memory between its turns, so a run can cover any number of them.
-  void take(const Schedule::Turn& turn, Worker& worker, Schedule& schedule) {
+  // Little of an API stays in memory between its turns, so a run can cover any number of them.
+  void take(const Schedule::Turn& turn, Worker& worker, Schedule& schedule, Steering& steering) {
     Subject subject = make_subject(describe(worker, apis_[turn.api]), options_.subject);
-    Hunt hunt(subject, worker, context_);
+    Hunt hunt(subject, worker, context_, std::exchange(steering, {}));
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});
       if (!options_.only_learns) hunt.resume_findings();
@@ -123,7 +137,12 @@ class Campaign {
     } else {
       supply_.recall(subject);
     }
-    if (!options_.only_learns) hunt.fuzz(turn.lane, turn.deadline, calls_for(turn.api));
+    if (options_.only_learns) return;
+    const double share = turn.lane == 0 && apis_.size() > options_.jobs ? kFirstTurnShare : 1;
+    schedule.report_yield(
+        turn.api, hunt.fuzz(turn.lane, turn.deadline.within(share * turn.deadline.seconds_left()),
+                            calls_for(turn.api)));
+    steering = hunt.take_steering();
   }
 
   std::optional<uint64_t> calls_for(size_t api) const {
@@ -143,6 +162,7 @@ class Campaign {
   EventStream& events_;
   FindingLedger ledger_;
   RuleSupply supply_;
+  CoverageMap coverage_;
   HuntContext context_;
   std::vector<std::string> apis_;
   std::once_flag first_failure_;

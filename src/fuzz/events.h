@@ -6,6 +6,7 @@
 #include <span>
 #include <variant>
 
+#include "coverage/coverage_map.h"
 #include "execute/outcome.h"
 #include "fuzz/subject.h"
 #include "generate/call_mix.h"
@@ -42,17 +43,23 @@ struct CallsRan {
   std::span<const Outcome> outcomes;
   std::span<const Intent> intents;  // empty while learning
   double seconds;
+  CoverageCount discovered{};
 };
+
 // It is in the workspace by now.
 struct FindingUpdated {
   const Finding& finding;
 };
+struct RunEnded {
+  const CoverageMap& coverage;
+};
+
 struct Warned {
   std::string text;
 };
 
 using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, CallsRan,
-                           FindingUpdated, Warned>;
+                           FindingUpdated, Warned, RunEnded>;
 
 // Any thread may emit. Listeners hear one event at a time and must not keep its references.
 class EventStream {

@@ -1,4 +1,5 @@
-// Shares a run's APIs and its budget among the jobs. Any thread may call it.
+// Shares a run's APIs and its budget among the jobs. Each API first gets an equal share. What those
+// turns leave goes in short ones to the APIs that still reach new code. Any thread may call it.
 #pragma once
 
 #include <condition_variable>
@@ -28,6 +29,8 @@ class Schedule {
   // Each first turn must say one of these; drop() may also follow later.
   void mark_ready(size_t api);
   void drop(size_t api);
+  // In new places a second.
+  void report_yield(size_t api, double yield);
 
   // APIs from this one on never got a turn.
   size_t first_unstarted() const;
@@ -37,6 +40,7 @@ class Schedule {
   struct Started {
     State state = State::kPreparing;
     size_t lanes = 1;
+    double yield = 0;
   };
 
   Deadline share_among(size_t turns) const;
@@ -46,6 +50,7 @@ class Schedule {
   size_t jobs_;
   Deadline end_;
   bool fills_time_;
+  double equal_share_ = share_among(std::max<size_t>(1, apis_)).seconds_left();
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Started> started_;

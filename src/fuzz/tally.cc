@@ -14,6 +14,7 @@ ApiTally* Tally::find(const std::string& api) {
 void Tally::add_calls(const CallsRan& ran) {
   for (ApiTally* tally : {find(ran.api), &total_}) {
     if (tally == nullptr) continue;
+    tally->discovered.add(ran.discovered);
     if (ran.intents.empty()) {
       tally->learning_calls += ran.outcomes.size();
       continue;

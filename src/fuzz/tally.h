@@ -23,8 +23,9 @@ struct CallCount {
 struct ApiTally {
   std::string name;
   CallCount fuzzing{};
-  CallCount meant_valid{};  // part of the above
-  double seconds = 0;       // of fuzzing
+  CallCount meant_valid{};     // part of the above
+  double seconds = 0;          // of fuzzing
+  CoverageCount discovered{};  // that no other API had reached before
   uint64_t learning_calls = 0;
   size_t rules = 0;
   Provenance provenance{};

@@ -41,10 +41,13 @@ std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
     if (chosen.size() < batch.size()) batch = copies;
 
     std::vector<Outcome> results = inner_.run(batch, until_death);
-    for (size_t index = 0; index < results.size(); ++index)
+    CoverageCount discovered;
+    for (size_t index = 0; index < results.size(); ++index) {
       observe(batch.first(index + 1), results[index], limits);
+      discovered.add(discoveries_.note(batch[index], results[index]));
+    }
     events_.emit(CallsRan{api_.name, batch.first(results.size()), results, batch_intents,
-                          since_last_batch_.seconds()});
+                          since_last_batch_.seconds(), discovered});
     restart_clock();
     for (size_t index = 0; index < results.size(); ++index) {
       outcomes.resize(chosen[index], {.status = Status::kNotRun});

@@ -3,6 +3,7 @@
 // It throws Untestable if the API turns out to reach beyond its arguments.
 #pragma once
 
+#include "fuzz/discoveries.h"
 #include "fuzz/investigator.h"
 #include "fuzz/steering.h"
 
@@ -12,10 +13,13 @@ class WatchedExecutor : public Executor {
  public:
   // With `minds_the_clock` it also steers around slow calls, at the price of repeatability.
   WatchedExecutor(const ApiDescription& api, Executor& inner, Investigator& investigator,
-                  EventStream& events, bool minds_the_clock)
+                  Discoveries& discoveries, Steering& steering, EventStream& events,
+                  bool minds_the_clock)
       : api_(api),
         inner_(inner),
         investigator_(investigator),
+        discoveries_(discoveries),
+        steering_(steering),
         events_(events),
         minds_the_clock_(minds_the_clock) {}
 
@@ -42,9 +46,10 @@ class WatchedExecutor : public Executor {
   const ApiDescription& api_;
   Executor& inner_;
   Investigator& investigator_;
+  Discoveries& discoveries_;
+  Steering& steering_;
   EventStream& events_;
   bool minds_the_clock_;
-  Steering steering_;
   Stopwatch since_last_batch_;
   size_t slow_returns_ = 0;
   size_t quick_returns_ = 0;

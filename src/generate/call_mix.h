@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "generate/corpus.h"
 #include "generate/generator.h"
 
 namespace tensorhound {
@@ -16,23 +17,35 @@ struct IntendedCall {
   Intent intent;
 };
 
+// All but the first are baselines to measure it against.
+enum class Search : uint8_t { kGuided, kUnguided, kSolverOnly, kTypesOnly };
+inline constexpr std::array<std::string_view, 4> kSearchNames = {"guided", "unguided", "z3",
+                                                                 "random"};
+
 class CallMix {
  public:
   // `declared` are the signatures from introspection. A few wild calls come straight from them, to
   // reach overloads and types for which no valid call is known.
   CallMix(std::vector<RuleSet> rules, const std::vector<SignaturePtr>& declared,
-          const ValueLimits& limits, double invalid_share, uint64_t seed);
+          const ValueLimits& limits, double invalid_share, uint64_t seed,
+          Search search = Search::kUnguided);
 
   bool can_make_valid_calls() const { return !ruled_.empty(); }
   bool can_make_calls() const { return !ruled_.empty() || !unruled_.empty(); }
 
   IntendedCall next();
+  // The call reached new code, so a guided search will look near it.
+  void reward(Call call);
 
  private:
+  std::optional<IntendedCall> near_corpus(bool is_valid);
+
   std::deque<RuleSet> rules_;
   std::deque<Generator> ruled_;
   std::deque<Generator> unruled_;
   double invalid_share_;
+  Search search_;
+  Corpus corpus_;
   Random random_;
 };
 

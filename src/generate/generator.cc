@@ -94,6 +94,36 @@ Call Generator::valid() {
   return call;
 }
 
+std::optional<Call> Generator::valid_near(const Call& parent) {
+  Call call = parent;
+  call.signature = rules_.signature;
+  do {
+    // Most of a library's code is one copy for each dtype, and a path to it is worth trying in all.
+    if (random_.chance(0.3)) {
+      mutator_.replace_dtype_everywhere(call, random_.pick(drawer_.limits().dtypes));
+    } else if (random_.chance(0.2)) {
+      mutator_.stretch(call);
+    } else {
+      mutator_.step(call);
+    }
+  } while (random_.chance(0.4));
+  if (!repairer_.repair(call, kShortRepair)) return std::nullopt;
+  try_edges(call, nullptr);
+  return call;
+}
+
+std::optional<Call> Generator::solved() {
+  std::optional<Call> call = solve(nullptr);
+  if (call) mutator_.finish(*call);
+  return call;
+}
+
+Call Generator::drawn() {
+  Call call = drawer_.call(rules_.signature);
+  mutator_.finish(call);
+  return call;
+}
+
 std::optional<Call> Generator::breaking_one_rule() {
   if (breaches_.empty()) return std::nullopt;
   return breaking(random_.below(breaches_.size()));
@@ -118,8 +148,7 @@ std::optional<Call> Generator::breaking(size_t rule_index) {
   return call;
 }
 
-Call Generator::wild() {
-  Call start = walk();
+Call Generator::wild_near(Call start) {
   for (int attempt = 0; attempt < kTriesPerWalk; ++attempt) {
     Call call = start;
     while (random_.chance(0.4)) mutator_.step(call);

@@ -23,11 +23,20 @@ class Generator {
 
   // Obeys every rule.
   Call valid();
+  // Near a call of the same overload, and obeys every rule. Nothing if this try failed.
+  std::optional<Call> valid_near(const Call& parent);
+  // Straight from Z3, as in Centaur.
+  std::optional<Call> solved();
+  // Of the right types, and no more.
+  Call drawn();
   // Breaks exactly one rule. Nothing if this try failed.
   std::optional<Call> breaking_one_rule();
   std::optional<Call> breaking(size_t rule_index);
   // A valid call with a few parts pushed to edges, whatever that does to the rules.
-  Call wild();
+  Call wild() { return wild_near(walk()); }
+  Call wild_near(Call start);
+
+  const Signature& signature() const { return *rules_.signature; }
 
  private:
   Call walk();

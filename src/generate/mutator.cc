@@ -50,7 +50,7 @@ void Mutator::step(Call& call) {
   switch (random_.weighted(std::array{10., 2., 1., 1.})) {
     case 0: step_in(call, random_.below(call.arguments.size())); break;
     case 1: replace_size_everywhere(call); break;
-    case 2: replace_dtype_everywhere(call); break;
+    case 2: replace_dtype_everywhere(call, drawer_.dtype()); break;
     default: change_rank_everywhere(call); break;
   }
 }
@@ -68,11 +68,20 @@ void Mutator::replace_size_everywhere(Call& call) {
   replace_size(call, old_size, drawer_.size(call));
 }
 
-void Mutator::replace_dtype_everywhere(Call& call) {
+void Mutator::stretch(Call& call) {
+  const Tensor* tensor = drawer_.some_tensor(call);
+  if (tensor == nullptr || tensor->shape.size() == 0) return;
+  const int64_t old_size = random_.pick(tensor->shape);
+  const double room = drawer_.limits().max_elements / std::max(1.0, call.largest_tensor());
+  replace_size(
+      call, old_size,
+      static_cast<int64_t>(static_cast<double>(old_size) * std::pow(room, random_.unit())));
+}
+
+void Mutator::replace_dtype_everywhere(Call& call, DType new_dtype) {
   const Tensor* tensor = drawer_.some_tensor(call);
   if (tensor == nullptr) return;
   const DType old_dtype = tensor->dtype;
-  const DType new_dtype = drawer_.dtype();
   for (Value& argument : call.arguments) {
     for_each_leaf(argument, [&](Value& leaf) {
       if (leaf.kind == Kind::kDType && leaf.dtype == old_dtype) leaf.dtype = new_dtype;

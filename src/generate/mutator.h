@@ -15,6 +15,10 @@ class Mutator {
   void step_in(Call& call, size_t parameter);
 
   void redraw(Call& call, Slot slot);
+  // One of the call's dtypes becomes this one.
+  void replace_dtype_everywhere(Call& call, DType new_dtype);
+  // Makes one size long enough for unrolled and blocked loops.
+  void stretch(Call& call);
   // Gives the slot this value, as the evaluator reads it. False if the slot cannot hold it.
   bool assign(Call& call, Slot slot, double target);
 
@@ -24,7 +28,6 @@ class Mutator {
 
  private:
   void replace_size_everywhere(Call& call);
-  void replace_dtype_everywhere(Call& call);
   void change_rank_everywhere(Call& call);
   void set_length(Call& call, size_t parameter, size_t length);
   void set_rank(Tensor& tensor, size_t rank, const Call& context);

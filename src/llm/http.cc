@@ -49,6 +49,9 @@ HttpReply post_json(const std::string& url, const std::string& key, const std::s
   set(CURLOPT_NOPROGRESS, 0L);
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  // A proxy from the environment could not reach a server on this machine.
+  if (url.starts_with("http://127.0.0.1") || url.starts_with("http://localhost"))
+    set(CURLOPT_NOPROXY, "127.0.0.1,localhost");
 
   if (const CURLcode result = curl_easy_perform(request.get()); result != CURLE_OK) {
     return {.body = result == CURLE_ABORTED_BY_CALLBACK ? "no answer in time"

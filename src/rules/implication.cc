@@ -5,6 +5,17 @@
 
 namespace tensorhound {
 
+std::vector<Expression> required_by(const RuleSet& set) {
+  std::vector<Expression> rules;
+  for (const Rule& rule : set.rules) {
+    if (rule.strength != Strength::kRequire) continue;
+    rules.push_back(
+        rule.unless ? Expression{Form::kBinary, "or", {rule.expression, rule.unless->expression}}
+                    : rule.expression);
+  }
+  return rules;
+}
+
 Implication implies(const SignaturePtr& signature, const std::vector<Expression>& premises,
                     const Expression& conclusion, size_t max_rank) {
   constexpr unsigned kMilliseconds = 20'000;

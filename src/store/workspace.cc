@@ -18,6 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kDatabaseName = "workspace.db";
 constexpr int kBusyMilliseconds = 20'000;
+constexpr int kLargestCorpus = 4000;
 
 constexpr const char* kSchema = R"(
 CREATE TABLE IF NOT EXISTS findings (
@@ -30,6 +31,7 @@ CREATE TABLE IF NOT EXISTS sightings (
 CREATE TABLE IF NOT EXISTS rules (
   api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, leads TEXT NOT NULL,
   cut_short_at REAL NOT NULL, PRIMARY KEY (api, setting));
+CREATE TABLE IF NOT EXISTS corpus (api TEXT NOT NULL, call TEXT NOT NULL, UNIQUE (api, call));
 CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT NULL);
 )";
 
@@ -183,6 +185,29 @@ std::optional<StoredRules> Workspace::rules(const std::string& api,
     if (!query.executeStep()) return std::nullopt;
     return StoredRules{query.getColumn(0).getString(), query.getColumn(1).getString(),
                        query.getColumn(2).getDouble()};
+  });
+}
+
+void Workspace::add_to_corpus(const std::string& api, const std::vector<std::string>& calls) {
+  with_database([&] {
+    SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
+    for (const std::string& call : calls)
+      execute(*database_, "INSERT OR IGNORE INTO corpus VALUES (?,?)", api, call);
+    execute(*database_,
+            "DELETE FROM corpus WHERE rowid IN (SELECT rowid FROM corpus WHERE api = ? ORDER BY "
+            "rowid DESC LIMIT -1 OFFSET ?)",
+            api, kLargestCorpus);
+    transaction.commit();
+  });
+}
+
+std::vector<std::string> Workspace::corpus(const std::string& api) const {
+  return with_database([&] {
+    SQLite::Statement query(*database_, "SELECT call FROM corpus WHERE api = ? ORDER BY rowid");
+    query.bind(1, api);
+    std::vector<std::string> calls;
+    while (query.executeStep()) calls.push_back(query.getColumn(0).getString());
+    return calls;
   });
 }
 

@@ -48,6 +48,10 @@ class Workspace {
   void save_rules(const std::string& api, const std::string& setting, const StoredRules& rules);
   std::optional<StoredRules> rules(const std::string& api, const std::string& setting) const;
 
+  // Calls that reached new code, as JSON lines. Only the newest few thousand of an API are kept.
+  void add_to_corpus(const std::string& api, const std::vector<std::string>& calls);
+  std::vector<std::string> corpus(const std::string& api) const;
+
   // A language model's, by a digest of the question.
   void save_answer(const std::string& question, const std::string& answer);
   std::optional<std::string> answer(const std::string& question) const;

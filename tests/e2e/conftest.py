@@ -20,6 +20,7 @@ class Tensorhound:
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "PYTHONPATH": str(ROOT / "tests/targets"),
             "PYTHONDONTWRITEBYTECODE": "1",
+            "XDG_CACHE_HOME": str(folder / "cache"),
             "PLANTED_LIBRARY": str(BUILD / "tests/libplanted.so"),
         }
 

@@ -7,6 +7,7 @@
 #include "execute/executor.h"
 #include "generate/drawer.h"
 #include "rules/declarations.h"
+#include "rules/evaluator.h"
 #include "rules/rule_file.h"
 
 namespace tensorhound {
@@ -39,6 +40,21 @@ inline Library fake_library() {
 
 inline Outcome rejection(const std::string& message) {
   return {.status = Status::kRaised, .error_type = "RuntimeError", .message = message};
+}
+
+// A library that checks these rules in order, and says only which failed unless the rule has a
+// message.
+inline std::function<Outcome(const Call&)> library_checking(const RuleSet& truth) {
+  return [&truth](const Call& call) {
+    char check = 'a';
+    for (const Rule& rule : truth.rules) {
+      if (is_broken(rule.program, call))
+        return rejection(rule.prevents.empty() ? std::string("failed check ") + check
+                                               : rule.prevents);
+      ++check;
+    }
+    return Outcome();
+  };
 }
 
 inline Outcome death_by(int signal) { return {.status = Status::kSignalled, .code = signal}; }

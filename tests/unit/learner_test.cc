@@ -11,18 +11,6 @@
 namespace tensorhound {
 namespace {
 
-// A library that checks these rules in order, and says only which check failed.
-std::function<Outcome(const Call&)> library_checking(const RuleSet& truth) {
-  return [&truth](const Call& call) {
-    char check = 'a';
-    for (const Rule& rule : truth.rules) {
-      if (is_broken(rule.program, call)) return rejection(std::string("failed check ") + check);
-      ++check;
-    }
-    return Outcome();
-  };
-}
-
 // The share of calls from one rule set that another accepts.
 double agreement(const RuleSet& source, const RuleSet& judge) {
   constexpr int kCalls = 3000;
@@ -89,6 +77,25 @@ TEST(LearnerEvidence, TakesStringsFromTheComplaintAboutAWrongOne) {
   });
   const RuleSet learned = learn_from(rules_from(R"(api f(how: ""))"), executor);
   EXPECT_EQ(to_text(*learned.signature), R"(f(how: "amin" | "prod"))");
+}
+
+TEST(LearnerEvidence, ACheckThatEmptyTensorsSkipGetsAnException) {
+  const RuleSet truth = rules_from("api f(x: tensor, n: int)\nrequire numel(x) > 0 implies n >= 1");
+  ScriptedExecutor executor(library_checking(truth));
+  const RuleSet learned = learn_from(truth, executor);
+  const Call empty = call_from(truth.signature, "(x=tensor(float32, [0]), n=0)");
+  EXPECT_TRUE(learned.accepts(empty)) << to_rule_file({learned});
+  EXPECT_FALSE(learned.accepts(call_from(truth.signature, "(x=tensor(float32, [1]), n=0)")));
+  EXPECT_TRUE(rules_from(to_rule_file({learned})).accepts(empty));
+}
+
+TEST(LearnerEvidence, ChoosesTheBuilderOfValuesThatTheLibraryNeeds) {
+  for (const std::string rule :
+       {R"(fill(x) == "definite")", R"(fill(x) == "sorted")", "is_sparse(x)"}) {
+    const RuleSet truth = rules_from("api f(x: tensor | sparse)\nrequire " + rule);
+    ScriptedExecutor executor(library_checking(truth));
+    EXPECT_GE(agreement(learn_from(truth, executor), truth), 0.99) << rule;
+  }
 }
 
 TEST(LearnerEvidence, SaysWhyItFoundNoValidCall) {

@@ -12,8 +12,12 @@
 #include "call/python_text.h"
 #include "execute/introspection.h"
 #include "fixtures.h"
+#include "fuzz/subject.h"
 #include "generate/edges.h"
 #include "generate/mutator.h"
+#include "learn/learner.h"
+#include "rules/implication.h"
+#include "rules/parser.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -57,6 +61,45 @@ TEST_P(Tensors, AreTheSameInTheWorkerAndInAScript) {
   const Outcome run = worker.run_script(script, {});
   EXPECT_EQ(run.status, Status::kReturned) << run.message;
 }
+
+class KnownRules : public testing::TestWithParam<const char*> {};
+
+TEST_P(KnownRules, AreLearnedExactlyAsZ3Proves) {
+  std::filesystem::current_path(TARGETS_FOLDER);
+  const RuleSet truth = rules_from(GetParam());
+  Worker worker({.python = find_interpreter(""), .imports = {"known_rules"}});
+  const Subject subject = make_subject(describe(worker, truth.signature->api), {});
+  const RuleSet learned =
+      learn(subject.declared.at(0), subject.description.library, subject.limits, worker, 0, {})
+          .rules.value();
+  ASSERT_EQ(to_text(*learned.signature), to_text(*truth.signature));
+
+  // Of the dtypes that NumPy lacks, no call can tell.
+  std::vector<std::string> dtypes;
+  for (const DType dtype : subject.limits.dtypes) dtypes.emplace_back(traits(dtype).name);
+  for (const auto& [premises, conclusions] : {std::tie(truth, learned), std::tie(learned, truth)}) {
+    std::vector<Expression> given = required_by(premises);
+    given.push_back(parse_expression(fmt::format("dtype(x) in [{}]", fmt::join(dtypes, ", "))));
+    for (const Expression& rule : required_by(conclusions)) {
+      EXPECT_TRUE(implies(truth.signature, given, rule, kMaxLength).is_proved)
+          << to_text(rule) << "\n"
+          << to_rule_file({learned});
+    }
+  }
+  EXPECT_FALSE(implies(truth.signature, {}, truth.rules[0].expression, kMaxLength).is_proved);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    OwnModule, KnownRules,
+    testing::Values(
+        R"(api known_rules.project(x: tensor, weight: tensor, groups: int = 1)
+                           require rank(x) >= 2 and rank(weight) == 2 and groups >= 1
+                           require shape(x, -1) == shape(weight, 1) and shape(weight, 0) % groups == 0
+                           require dtype(x) == dtype(weight))",
+        R"(api known_rules.window(x: tensor, axis: int, size: int, mode: "sum" | "mean" = "sum")
+                           require rank(x) >= 1 and -rank(x) <= axis and axis < rank(x)
+                           require 1 <= size and size <= shape(x, axis)
+                           require mode == "mean" implies is_floating(dtype(x)))"));
 
 INSTANTIATE_TEST_SUITE_P(Libraries, Tensors,
                          testing::Values("numpy", "torch", "tensorflow", "jax"));

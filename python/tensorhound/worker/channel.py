@@ -32,6 +32,8 @@ class SharedMemory:
         self._reply_room = self._request - self._reply
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
         self.counters = memoryview(self._memory)[:64].cast("q")
+        self.address = base
+        self.coverage_log_address = base + offsets["coverage_log"]
         self.crash_record_address = base + offsets["crash_record"]
         self.elements_address = base + offsets["elements"]
 

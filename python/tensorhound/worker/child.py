@@ -28,9 +28,10 @@ class Child:
             self._agent.tensorhound_watch_signals(
                 ctypes.c_void_p(self._memory.crash_record_address)
             )
-            runner = Runner(self._memory, self._settings["watch_side_effects"])
+            runner = Runner(self._memory, self._settings)
             while os.read(channel.DOORBELL, 16):
                 self._answer(runner)
+                self._agent.tensorhound_cover_new_objects()
                 os.write(channel.DOORBELL, b"!")
         except BaseException:
             traceback.print_exc()

@@ -16,7 +16,7 @@ import time
 import warnings
 from typing import Any
 
-from . import adapters, channel, names
+from . import adapters, channel, coverage, names
 from .child import Child
 
 
@@ -27,16 +27,18 @@ def serve() -> None:
     agent = ctypes.CDLL(settings["agent"])
     names.search_last(settings["folder"])
     _import_libraries(settings)
+    problem = coverage.cover_native_code(agent, memory, settings) if settings["covers"] else ""
     gc.freeze()  # a collection in a child would copy every page that holds an object
 
     child_ended, wakeup = os.pipe()
     os.set_blocking(wakeup, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.set_wakeup_fd(wakeup)
-    channel.send_control({"ready": True})
+    channel.send_control({"ready": True, "coverage_problem": problem})
     while True:
         if "fork" not in channel.receive_control():
             continue
+        agent.tensorhound_settle()
         pid = os.fork()
         if pid == 0:
             signal.set_wakeup_fd(-1)

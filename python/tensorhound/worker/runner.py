@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import os
 from time import perf_counter
+from typing import Any
 
 from . import adapters, channel, names
+from .coverage import LineWatch, own_paths
 from .decoding import decoder
 from .side_effects import SideEffectWatch
 
 LONGEST_MESSAGE = 600
 SLOW_SECONDS = 0.03
+TRACED_CALLS = 4  # of each batch, where tracing is dear
 
 
 class Runner:
-    def __init__(self, memory: channel.SharedMemory, watch_side_effects: bool) -> None:
+    def __init__(self, memory: channel.SharedMemory, settings: dict[str, Any]) -> None:
         self._memory = memory
         self._is_warm = False
-        self._watch = SideEffectWatch(memory) if watch_side_effects else None
+        self._watch = SideEffectWatch(memory) if settings["watch_side_effects"] else None
+        self._lines = LineWatch(memory, own_paths(settings)) if settings["covers"] else None
 
     def run(self, api: str, calls: list[str]) -> None:
         """Run each call. One that returns normally leaves no reply."""
@@ -30,6 +34,8 @@ class Runner:
             self._watch.start(adapter)
         for index, line in enumerate(calls):
             counters[channel.CURRENT_CALL] = index
+            if index in (0, TRACED_CALLS) and self._lines:
+                self._lines.trace(index == 0)
             started = perf_counter()
             status = "unbuildable"
             try:
@@ -49,6 +55,8 @@ class Runner:
             if perf_counter() - started > SLOW_SECONDS and self._is_warm:
                 self._memory.add_reply([index, "slow", "", ""])
             self._is_warm = True
+        if self._lines:
+            self._lines.trace(False)
         if self._watch:
             self._watch.stop(adapter)
         counters[channel.CURRENT_CALL] = len(calls)

@@ -9,7 +9,7 @@ import sys
 from .. import names
 from .base import Adapter
 
-__all__ = ["Adapter", "for_api", "is_operator", "load_all"]
+__all__ = ["Adapter", "for_api", "is_operator", "load_all", "native_objects"]
 
 # By top-level package, in order of preference: nearly every module imports NumPy too.
 _LIBRARIES = ("torch", "tensorflow", "jax", "numpy")
@@ -21,17 +21,22 @@ def _load(library: str) -> Adapter:
     return adapter
 
 
+def _loaded() -> list[Adapter]:
+    return [_load(library) for library in _LIBRARIES if library in sys.modules]
+
+
 def load_all() -> None:
     """Import ahead of the first fork what every child would otherwise import again."""
-    for library in _LIBRARIES:
-        if library in sys.modules:
-            _load(library).set_up_worker()
+    for adapter in _loaded():
+        adapter.set_up_worker()
 
 
 def is_operator(value: object) -> bool:
-    return any(
-        _load(library).is_operator(value) for library in _LIBRARIES if library in sys.modules
-    )
+    return any(adapter.is_operator(value) for adapter in _loaded())
+
+
+def native_objects() -> list[str]:
+    return [choice for adapter in _loaded() for choice in adapter.native_objects()]
 
 
 @functools.lru_cache(maxsize=None)

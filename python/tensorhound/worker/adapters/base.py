@@ -41,6 +41,10 @@ class Adapter(abc.ABC):
         """Whether a user's module defined this object as an operator of the library."""
         return False
 
+    def native_objects(self) -> list[str]:
+        """Shared objects to cover ("+GLOB") or not ("-GLOB"), wherever they were installed."""
+        return []
+
     def doc_preamble(self) -> str:
         """The imports that the library's doc examples take for granted."""
         return str(self.facts()["dialect"]["import_line"])

@@ -46,6 +46,9 @@ class JaxAdapter(Adapter):
     def set_up_worker(self) -> None:
         jax.config.update("jax_enable_x64", True)
 
+    def native_objects(self) -> list[str]:
+        return ["+*/jaxlib/*"]
+
     def doc_preamble(self) -> str:
         return "import jax, jax.numpy as jnp, numpy as np; from jax import lax"
 

@@ -93,6 +93,9 @@ class TensorFlowAdapter(Adapter):
     def message_of(self, error: BaseException) -> str:
         return _WRAPPING.sub("", str(error))
 
+    def native_objects(self) -> list[str]:
+        return ["+*/libtensorflow_cc.so*", "+*/libtensorflow_framework.so*"]
+
     def doc_preamble(self) -> str:
         return "import tensorflow as tf, numpy as np"
 

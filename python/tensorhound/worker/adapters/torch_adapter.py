@@ -110,6 +110,10 @@ class TorchAdapter(Adapter):
     def is_operator(self, value: Any) -> bool:
         return type(value).__name__ in ("CustomOpDef", "OpOverloadPacket")
 
+    def native_objects(self) -> list[str]:
+        others = ["-*/libtorch_cuda*", "-*/libtorch_nvshmem*", "-*/libtorch_hip*", "-*/libgomp*"]
+        return [*others, "+*/libtorch_cpu.so*", "+*/libtorch_python.so*", "+*/libc10.so*"]
+
     def doc_preamble(self) -> str:
         return (
             "import math, numpy as np, torch; import torch.nn.functional as F; from torch import nn"

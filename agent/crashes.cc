@@ -1,6 +1,4 @@
-// The native part of the worker, loaded with ctypes. It has a C interface and uses neither
-// Python's ABI nor libstdc++, so one build serves every interpreter.
-
+// Records where the process is when a fatal signal arrives.
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
@@ -10,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "agent.h"
 #include "crash_record.h"
 
 namespace tensorhound {
@@ -35,9 +34,14 @@ void add_frame(const char* address) {
   ++record->frame_count;
 }
 
-void record_and_die(int signal) {
-  if (!is_recording.test_and_set()) {
-    record->error_number = errno;
+void on_signal(int signal, siginfo_t* cause, void* context) {
+  const int error_number = errno;
+  if (signal == SIGTRAP && cause->si_code > 0 && pass_breakpoint(context)) {
+    errno = error_number;
+    return;
+  }
+  if (record != nullptr && !is_recording.test_and_set()) {
+    record->error_number = error_number;
     record->signal = signal;
     std::array<void*, std::tuple_size_v<decltype(record->frames)> + kOwnFrames> addresses{};
     const int count = backtrace(addresses.data(), addresses.size());
@@ -50,13 +54,25 @@ void record_and_die(int signal) {
   std::raise(signal);
 }
 
+void watch(int signal) {
+  struct sigaction action{};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_ONSTACK | SA_SIGINFO;
+  // Another handler might run covered code while this one holds the lock on breakpoints.
+  sigfillset(&action.sa_mask);
+  sigaction(signal, &action, nullptr);
+}
+
 }  // namespace
+
+void watch_traps() { watch(SIGTRAP); }
+
 }  // namespace tensorhound
 
-// Records the native stack in `shared` when a fatal signal arrives, then dies of that signal.
-extern "C" __attribute__((visibility("default"))) void tensorhound_watch_signals(void* shared) {
+void tensorhound_watch_signals(void* record) {
   using namespace tensorhound;
-  record = static_cast<CrashRecord*>(shared);
+  tensorhound::record = static_cast<CrashRecord*>(record);
+  reset_after_fork();
 
   // The first backtrace loads the unwinder, which a signal handler could not do safely.
   void* ignored = nullptr;
@@ -64,9 +80,5 @@ extern "C" __attribute__((visibility("default"))) void tensorhound_watch_signals
 
   const stack_t stack{.ss_sp = signal_stack.data(), .ss_flags = 0, .ss_size = signal_stack.size()};
   sigaltstack(&stack, nullptr);
-  struct sigaction action{};
-  action.sa_handler = record_and_die;
-  action.sa_flags = SA_ONSTACK;
-  sigemptyset(&action.sa_mask);
-  for (const int signal : kFatalSignals) sigaction(signal, &action, nullptr);
+  for (const int signal : kFatalSignals) watch(signal);
 }

@@ -1,0 +1,159 @@
+"""Against a scripted server, and against llama.cpp where scripts/install-test-model has put it."""
+
+import http.server
+import json
+import socket
+import subprocess
+import threading
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+MODEL_FOLDER = Path(__file__).resolve().parents[2] / "build-llm"
+KEY = "sk-very-secret"
+CALL = "example (x=tensor(float32, [2]), key=731)\n"
+
+
+def answer(text, finish_reason="stop"):
+    return 200, {"choices": [{"message": {"content": text}, "finish_reason": finish_reason}]}
+
+
+class ScriptedServer(http.server.ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.script, self.requests = [], []
+        self.flags = ("--llm-url", f"http://127.0.0.1:{self.server_port}/v1/", "--llm-model", "m")
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(
+            {**body, "path": self.path, "key": self.headers["Authorization"]}
+        )
+        status, reply = self.server.script.pop(0) if self.server.script else (503, "busy")
+        if status is None:
+            self.rfile.read(1)  # until the client gives up
+            return
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(hound):
+    hound.environment["TENSORHOUND_LLM_KEY"] = KEY
+    with ScriptedServer() as scripted:
+        threading.Thread(target=scripted.serve_forever, daemon=True).start()
+        yield scripted
+        scripted.shutdown()
+
+
+def learn(hound, *flags):
+    result = hound.run("learn", "known_rules.unlock", "--json", *flags, status=0)
+    return json.loads(result.stdout)["apis"][0]["learning"], result.stderr
+
+
+def test_passing_trouble_is_waited_out_and_the_answer_is_cached(hound, server):
+    server.script = [
+        (429, "slow down"),
+        (500, "oops"),
+        answer(""),
+        answer(CALL + "example (x=t", "length"),
+    ]
+    server.script += [answer("require key == 731")] * 3
+    first, _ = learn(hound, *server.flags)
+    assert first["problem"] == ""
+    assert (first["llm"]["proposed_calls"], first["llm"]["valid_calls"]) == (1, 1)
+    request = server.requests[0]
+    assert (request["path"], request["key"], request["model"]) == (
+        "/v1/chat/completions",
+        f"Bearer {KEY}",
+        "m",
+    )
+    assert '"key="' in request["grammar"] or '", key="' in request["grammar"]
+
+    server.requests.clear()
+    assert learn(hound, *server.flags)[0]["llm"] == first["llm"]
+    assert not server.requests
+    assert all(
+        KEY.encode() not in path.read_bytes() for path in hound.folder.rglob("*") if path.is_file()
+    )
+
+
+def test_a_server_that_takes_no_grammar_is_asked_without(hound, server):
+    server.script = [(400, "unknown field"), *[answer(CALL)] * 4]
+    assert learn(hound, *server.flags)[0]["problem"] == ""
+    assert ["grammar" in request for request in server.requests[:2]] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("script", "words"), [([], "HTTP 503"), ([(None, "")], "no answer in time")]
+)
+def test_learning_goes_on_without_a_failing_server(hound, server, script, words):
+    server.script = script
+    learning, warnings = learn(hound, *server.flags, "--learn-time", "10s")
+    assert words in warnings
+    assert "no valid call" in learning["problem"]
+
+
+def test_a_wrong_key_is_named_and_never_shown(hound, server):
+    server.script = [(401, f"{KEY} is wrong")]
+    message = hound.run("learn", "known_rules.unlock", *server.flags, status=2).stderr
+    assert "TENSORHOUND_LLM_KEY" in message
+    assert KEY not in message
+
+
+def test_a_server_that_is_not_there_is_named(hound):
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{held.getsockname()[1]}/v1"
+        message = hound.run("learn", "known_rules.unlock", "--llm-url", url, status=2).stderr
+    assert "no chat model answers" in message
+
+
+def test_workers_do_not_get_the_key(hound, server):
+    (hound.folder / "nosy.py").write_text(
+        "import os\ndef f(n: int):\n    raise ValueError(os.environ.get('TENSORHOUND_LLM_KEY'))\n"
+    )
+    assert "ValueError: None" in hound.run("learn", "nosy.f", status=0).stdout
+
+
+@pytest.fixture
+def llama_url():
+    program, model = MODEL_FOLDER / "llama/bin/llama-server", MODEL_FOLDER / "model.gguf"
+    if not (program.exists() and model.exists()):
+        pytest.skip("llama.cpp and its model are not installed; see scripts/install-test-model")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "4096"]
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(600):
+                try:
+                    direct.open(f"http://127.0.0.1:{port}/health").close()
+                    break
+                except OSError:
+                    time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            process.kill()
+
+
+def test_the_grammar_makes_a_tiny_real_model_write_calls_and_rules_that_parse(hound, llama_url):
+    flags = ("--llm-url", llama_url, "--learn-time", "8m")
+    assert learn(hound, *flags)[0]["llm"]["proposed_calls"] > 0
+    (hound.folder / "odd.py").write_text(
+        "def f(a: int, b: int, c: int):\n    if (a * b + c) % 3 != 1:\n"
+        "        raise ValueError('no')\n"
+    )
+    (api,) = hound.json("learn", "odd.f", *flags, status=0)["apis"]
+    assert api["learning"]["llm"]["answers"] > 0
+    assert api["learning"]["problem"] == ""
