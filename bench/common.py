@@ -34,3 +34,21 @@ def run(options: argparse.Namespace, workspace: Path, *arguments: str) -> Any:
     if result.returncode > 1:
         sys.exit(result.stderr)
     return json.loads(result.stdout)
+
+
+def megabytes(pid: int, field: str = "RssAnon") -> float:
+    """By default the memory that is the process's own, and not a cache of files."""
+    try:
+        lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    except OSError:
+        return 0
+    return sum(int(line.split()[1]) / 1024 for line in lines if line.startswith(field))
+
+
+def process_tree(pid: int) -> list[int]:
+    """The process first, then its descendants."""
+    try:
+        lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
+    except OSError:
+        return [pid]
+    return [pid, *(each for child in " ".join(lists).split() for each in process_tree(int(child)))]

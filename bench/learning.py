@@ -27,11 +27,6 @@ MEASURES = {
 }
 
 
-def peak_megabytes(pid: int) -> float:
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return sum(int(line.split()[1]) / 1024 for line in lines if line.startswith("VmHWM"))
-
-
 def learn(options: Any, is_torch: bool) -> None:
     arguments = ["learn", f"@{options.names}", "--learn-time", options.learn_time]
     arguments += ["--start-from", "docs" if is_torch else "none"]
@@ -40,8 +35,10 @@ def learn(options: Any, is_torch: bool) -> None:
         command = common.command(options, options.folder / "workspace", *arguments)
         process = subprocess.Popen(command, stdout=output, stderr=log)
         while process.poll() is None:
-            peak = max(peak, peak_megabytes(process.pid))
+            peak = max(peak, common.megabytes(process.pid, "VmHWM"))
             time.sleep(1)
+    if process.returncode != 0:
+        raise SystemExit(f"tensorhound ended with {process.returncode}; see {log.name}")
     path.write_text(json.dumps({**json.loads(path.read_text()), "peak_megabytes": peak}))
 
 

@@ -1,7 +1,9 @@
-"""PyTorch's own test inputs, for learning_quality to run in a worker."""
+"""PyTorch's own test inputs, for the benchmark programs to run in a worker."""
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
 import importlib
 import itertools
 import random
@@ -41,3 +43,21 @@ def invalid(api: str) -> list[Any]:
         if info.error_inputs_func is not None
         for error in info.error_inputs("cpu")
     ]
+
+
+def run_all(api: str, agent: str) -> None:
+    """Every sample in every supported dtype, with making them left out of the coverage."""
+    calls = [
+        (info, sample)
+        for info in samples.operator_infos(api)
+        for dtype in info.supported_dtypes("cpu")
+        for sample in info.sample_inputs("cpu", dtype)
+    ]
+    ctypes.CDLL(agent).tensorhound_rearm()
+    for info, sample in calls:
+        with contextlib.suppress(Exception):
+            info.op(sample.input, *sample.args, **sample.kwargs)
+
+
+def nothing(x: torch.Tensor) -> None:
+    """Calls of this reach only the code that builds their tensors."""

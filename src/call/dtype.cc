@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <limits>
 
 namespace tensorhound {
@@ -12,23 +13,55 @@ namespace {
 constexpr double kFloat32Max = std::numeric_limits<float>::max();
 constexpr double kFloat64Max = std::numeric_limits<double>::max();
 
-// Any IEEE-style format narrower than float32.
-uint64_t encode_small_float(const DTypeTraits& dtype, double number) {
-  const int magnitude_bits = dtype.exponent_bits + dtype.mantissa_bits;
-  const uint64_t sign = std::signbit(number) ? uint64_t{1} << magnitude_bits : 0;
-  const uint64_t not_a_number = (uint64_t{1} << magnitude_bits) - 1;
-  const int bias = (1 << (dtype.exponent_bits - 1)) - 1;
-  if (std::isnan(number)) return not_a_number;
-  if (std::isinf(number)) {
-    return sign | (not_a_number >> dtype.mantissa_bits << dtype.mantissa_bits);
+// Any IEEE-style format narrower than float32. It rounds by way of float32, as a script's literal
+// does.
+class SmallFloatEncoder {
+ public:
+  explicit SmallFloatEncoder(const DTypeTraits& dtype)
+      : highest_(static_cast<float>(dtype.highest)),
+        magnitude_bits_(dtype.exponent_bits + dtype.mantissa_bits),
+        mantissa_bits_(dtype.mantissa_bits),
+        bias_((1 << (dtype.exponent_bits - 1)) - 1) {}
+
+  uint32_t operator()(double number) const {
+    const uint32_t sign = std::signbit(number) ? 1U << magnitude_bits_ : 0;
+    const uint32_t not_a_number = (1U << magnitude_bits_) - 1;
+    if (std::isnan(number)) return not_a_number;
+    if (std::isinf(number)) return sign | (not_a_number >> mantissa_bits_ << mantissa_bits_);
+    const float magnitude = std::min(std::abs(static_cast<float>(number)), highest_);
+    const int exponent =
+        std::max(static_cast<int>(std::bit_cast<uint32_t>(magnitude) >> 23) - 127, 1 - bias_);
+    const auto scale =
+        std::bit_cast<double>(static_cast<uint64_t>(1023 + mantissa_bits_ - exponent) << 52);
+    // The leading one, or a carry out of the mantissa, adds itself to the exponent field.
+    const auto significand = static_cast<uint32_t>(std::nearbyint(magnitude * scale));
+    return sign | ((static_cast<uint32_t>(exponent + bias_ - 1) << mantissa_bits_) + significand);
   }
-  const double magnitude = std::min(std::abs(number), dtype.highest);
-  if (magnitude == 0) return sign;
-  const int exponent = std::max(std::ilogb(magnitude), 1 - bias);
-  // The leading one, or a carry out of the mantissa, adds itself to the exponent field.
-  const auto significand =
-      static_cast<uint64_t>(std::nearbyint(std::ldexp(magnitude, dtype.mantissa_bits - exponent)));
-  return sign | ((static_cast<uint64_t>(exponent + bias - 1) << dtype.mantissa_bits) + significand);
+
+ private:
+  float highest_;
+  int magnitude_bits_;
+  int mantissa_bits_;
+  int bias_;
+};
+
+template <typename Stored, typename Convert>
+void encode_each(std::span<const double> parts, std::byte* target, const Convert& convert) {
+  for (const double part : parts) {
+    const auto stored = static_cast<Stored>(convert(part));
+    std::memcpy(target, &stored, sizeof stored);
+    target += sizeof stored;
+  }
+}
+
+template <typename Convert>
+void encode_narrow(size_t bytes, std::span<const double> parts, std::byte* target,
+                   const Convert& to_bits) {
+  switch (bytes) {
+    case 1: encode_each<uint8_t>(parts, target, to_bits); break;
+    case 2: encode_each<uint16_t>(parts, target, to_bits); break;
+    default: encode_each<uint32_t>(parts, target, to_bits); break;
+  }
 }
 
 }  // namespace
@@ -90,21 +123,23 @@ uint64_t saturate_to_uint64(double number) {
   return number > 0 ? static_cast<uint64_t>(number) : 0;
 }
 
-void encode_part(const DTypeTraits& dtype, double number, std::byte* target) {
-  static_assert(std::endian::native == std::endian::little, "the low bytes are copied");
+void encode_parts(const DTypeTraits& dtype, std::span<const double> parts, std::byte* target) {
   const size_t bytes = dtype.bytes / dtype.parts();
-  uint64_t bits = 0;
-  if (dtype.holds_whole_numbers()) {
-    bits = dtype.lowest < 0 ? static_cast<uint64_t>(saturate_to_int64(number))
-                            : saturate_to_uint64(number);
+  if (dtype.holds_whole_numbers() && bytes == sizeof(int64_t)) {
+    if (dtype.lowest < 0) {
+      encode_each<int64_t>(parts, target, saturate_to_int64);
+    } else {
+      encode_each<uint64_t>(parts, target, saturate_to_uint64);
+    }
+  } else if (dtype.holds_whole_numbers()) {
+    encode_narrow(bytes, parts, target, [](double number) { return static_cast<int64_t>(number); });
   } else if (bytes == sizeof(double)) {
-    bits = std::bit_cast<uint64_t>(number);
+    encode_each<double>(parts, target, std::identity());
   } else if (bytes == sizeof(float)) {
-    bits = std::bit_cast<uint32_t>(static_cast<float>(number));
+    encode_each<float>(parts, target, std::identity());
   } else {
-    bits = encode_small_float(dtype, number);
+    encode_narrow(bytes, parts, target, SmallFloatEncoder(dtype));
   }
-  std::memcpy(target, &bits, bytes);
 }
 
 }  // namespace tensorhound

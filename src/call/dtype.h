@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -62,8 +63,8 @@ std::optional<DType> dtype_named(std::string_view name);
 std::vector<DType> all_dtypes();
 std::vector<std::string> dtype_names();
 
-// Writes one part of an element in the dtype's own format, rounding to nearest and saturating.
-void encode_part(const DTypeTraits& dtype, double number, std::byte* target);
+// Writes parts of elements, which lie in the dtype's range, in its own format.
+void encode_parts(const DTypeTraits& dtype, std::span<const double> parts, std::byte* target);
 
 int64_t saturate_to_int64(double number);
 uint64_t saturate_to_uint64(double number);

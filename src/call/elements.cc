@@ -13,15 +13,33 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
+// From 0 up to 1. Each random word gives two, since making elements is most of the engine's work.
+std::vector<double> random_shares(size_t count, Random& random) {
+  std::vector<double> shares(count + 1);
+  for (size_t index = 0; index < count; index += 2) {
+    const uint64_t word = random.next();
+    shares[index] = static_cast<int32_t>(word >> 33) * 0x1p-31;
+    shares[index + 1] = static_cast<int32_t>(word & 0x7fffffff) * 0x1p-31;
+  }
+  shares.pop_back();
+  return shares;
+}
+
 std::vector<double> uniform_elements(const Tensor& tensor, size_t count, Random& random) {
+  const double low = tensor.low;
+  const double high = tensor.high;
+  std::vector<double> elements = random_shares(count, random);
+  if (tensor.fill == Fill::kSorted) {
+    std::partial_sum(elements.begin(), elements.end(), elements.begin());
+    const double scale = 1 / (elements.back() + 0.5);
+    for (double& element : elements) element *= scale;
+  }
   const bool whole = traits(tensor.dtype).holds_whole_numbers();
-  const double top = whole ? tensor.high + 1 : tensor.high;
-  std::vector<double> elements(count);
+  const double top = whole ? high + 1 : high;
   for (double& element : elements) {
     // A weighted mean, since high - low can overflow.
-    const double share = random.unit();
-    element = (tensor.low * (1 - share)) + (top * share);
-    element = std::clamp(whole ? std::floor(element) : element, tensor.low, tensor.high);
+    const double mean = (low * (1 - element)) + (top * element);
+    element = std::min(std::max(whole ? std::floor(mean) : mean, low), high);
   }
   return elements;
 }
@@ -78,6 +96,11 @@ std::vector<double> real_elements(const Tensor& tensor, const Shape& shape, Rand
   std::vector<double> elements = tensor.fill == Fill::kEdges
                                      ? edge_elements(tensor, count, random)
                                      : uniform_elements(tensor, count, random);
+  if (tensor.fill == Fill::kSorted) {
+    elements.back() = tensor.high;
+    elements.front() = tensor.low;
+    return elements;
+  }
   if (tensor.is_sparse() && tensor.low <= 0 && tensor.high >= 0) {
     for (double& element : elements) element = random.chance(0.5) ? 0 : element;
   }
@@ -85,7 +108,6 @@ std::vector<double> real_elements(const Tensor& tensor, const Shape& shape, Rand
   elements[(lowest + 1 + random.below(count - 1)) % count] = tensor.high;
   elements[lowest] = tensor.low;
   switch (tensor.fill) {
-    case Fill::kSorted: std::ranges::sort(elements); break;
     case Fill::kNan: std::ranges::fill(elements, kNan); break;
     case Fill::kInfinity: std::ranges::fill(elements, kInfinity); break;
     case Fill::kSomeNonFinite:
@@ -109,10 +131,10 @@ std::vector<double> parts_in_order(const Tensor& tensor, const Shape& shape) {
   if (tensor.low != tensor.high && tensor.fill != Fill::kDefinite) {
     imaginary = real_elements(tensor, shape, random);
   }
-  std::vector<double> parts;
-  parts.reserve(2 * real.size());
+  std::vector<double> parts(2 * real.size());
   for (size_t index = 0; index < real.size(); ++index) {
-    parts.insert(parts.end(), {real[index], imaginary[index]});
+    parts[2 * index] = real[index];
+    parts[(2 * index) + 1] = imaginary[index];
   }
   return parts;
 }
@@ -164,7 +186,9 @@ void scatter(Storage& storage, const Shape& shape, size_t parts) {
   std::array<int64_t, kMaxLength> position{};
   int64_t target = storage.offset;
   for (size_t source = 0; source < in_order.size(); source += parts) {
-    std::copy_n(&in_order[source], parts, &storage.parts[static_cast<size_t>(target) * parts]);
+    double* element = &storage.parts[static_cast<size_t>(target) * parts];
+    element[0] = in_order[source];
+    element[parts - 1] = in_order[source + parts - 1];
     for (size_t axis = shape.size(); axis-- > 0;) {
       target += storage.strides[axis];
       if (++position[axis] < shape[axis]) break;

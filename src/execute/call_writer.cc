@@ -116,10 +116,8 @@ class CallWriter {
     const DTypeTraits& dtype = traits(tensor.dtype);
     const Storage storage = build_storage(tensor);
     const size_t start = used_;
-    for (const double part : storage.parts) {
-      encode_part(dtype, part, &elements_[used_]);
-      used_ += dtype.bytes / dtype.parts();
-    }
+    encode_parts(dtype, storage.parts, elements_.data() + used_);
+    used_ += storage.parts.size() * dtype.bytes / dtype.parts();
     text_.append(R"({"$tensor":[")").append(dtype.name).append("\",");
     add_shape(tensor.shape);
     fmt::format_to(std::back_inserter(text_), FMT_COMPILE("{},{},"), start, used_ - start);

@@ -89,7 +89,10 @@ size_t FirstCalls::try_seeds(const std::vector<Call>& seeds) {
   for (size_t index = 0; index < outcomes.size(); ++index) {
     if (lab_.verdict_on(outcomes[index]) != Verdict::kAccepted) continue;
     for (size_t place = 0; place < wider.parameters.size(); ++place) {
-      wider.parameters[place].type.widen_to_admit(calls[index].arguments[place]);
+      Type& type = wider.parameters[place].type;
+      type.widen_to_admit(calls[index].arguments[place]);
+      // An empty list does not say what it would hold.
+      if (type.kinds.has(Kind::kList) && type.item_kinds.empty()) type.item_kinds = {Kind::kInt};
     }
     passed.push_back(calls[index]);
   }

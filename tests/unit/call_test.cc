@@ -89,7 +89,7 @@ TEST(Elements, HaveTheStridesOfTheirLayout) {
 TEST(DTypes, EncodeNarrowFloatsAndExtremeIntegers) {
   const auto bits = [](DType dtype, double number) {
     uint64_t word = 0;
-    encode_part(traits(dtype), number, reinterpret_cast<std::byte*>(&word));
+    encode_parts(traits(dtype), {&number, 1}, reinterpret_cast<std::byte*>(&word));
     return word;
   };
   EXPECT_EQ(bits(DType::kFloat16, 1), 0x3c00U);

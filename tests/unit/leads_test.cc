@@ -74,6 +74,12 @@ TEST(Leads, ASeedOpensWhatSearchCannotAndIsScaledToTheLimits) {
   EXPECT_TRUE(learn_with(truth, {.more_seeds = [&] { return std::vector{seed}; }}).rules);
 }
 
+TEST(Leads, ASeedWidensTheDeclaredTypesEvenWithAnEmptyList) {
+  const RuleSet truth = rules_from("api f(n: int)");
+  EXPECT_THAT(text_of(learn_with(truth, {.seeds = {call_from(truth.signature, "(n=[])")}})),
+              HasSubstr("f(n: int | list[int])"));
+}
+
 TEST(Leads, AModelHearsWhyItsCallsFailedAndMendsThem) {
   ScriptedChat model({"example (x=1, kye=2)\nexample (x=tensor(int8, [1]), key=555)",
                       "Sure!\n```\n1. example (x=tensor(float32, [2]), key=731)\n```"});

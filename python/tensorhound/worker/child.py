@@ -25,6 +25,7 @@ class Child:
         try:
             os.setpgid(0, 0)
             _limit_memory(self._settings["memory_bytes"])
+            _keep_freed_memory()
             self._agent.tensorhound_watch_signals(
                 ctypes.c_void_p(self._memory.crash_record_address)
             )
@@ -64,6 +65,14 @@ class Child:
         else:
             examples.from_samples(api, report)
         return {}
+
+
+def _keep_freed_memory() -> None:
+    """Or each large result would be handed back to the kernel, and the next one faulted in anew."""
+    trim_threshold, mmap_threshold = -1, -3
+    tune = getattr(ctypes.CDLL(None), "mallopt", lambda *_: None)
+    tune(trim_threshold, 64 << 20)
+    tune(mmap_threshold, 16 << 20)
 
 
 def _limit_memory(allowance: int) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import ctypes
 import math
 from typing import Any, Iterator, List, Union
 
@@ -11,6 +12,9 @@ from ..parameters import Overload
 # None for a contiguous tensor; "coo" or "csr" for a sparse one; else the storage's length, the
 # strides and the offset, all in elements.
 View = Union[None, str, List[Any]]
+
+# The whole address space. Copying by slices of it takes a quarter of ctypes.memmove's time.
+MEMORY = memoryview((ctypes.c_char * (1 << 56)).from_address(0)).cast("B")
 
 
 class Adapter(abc.ABC):

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import ctypes
 from typing import Any
 
 import numpy as np
 
 from ..recipes import layout_of, recipe
-from .base import Adapter, View
+from .base import MEMORY, Adapter, View
 
 NUMPY_DTYPES = [
     "bool",
@@ -30,7 +29,8 @@ NUMPY_DTYPES = [
 
 def array_from_memory(dtype: Any, shape: list[int], address: int, size: int, view: View) -> Any:
     owner = np.empty(view[0] if isinstance(view, list) else shape, dtype)
-    ctypes.memmove(owner.ctypes.data, address, size)
+    start = owner.__array_interface__["data"][0]
+    MEMORY[start : start + size] = MEMORY[address : address + size]
     if not isinstance(view, list):
         return owner
     _, strides, offset = view

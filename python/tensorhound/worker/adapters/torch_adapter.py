@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import ctypes
 from typing import Any, Iterator
 
 import torch
 
 from ..parameters import Overload
 from . import torch_samples, torch_schemas
-from .base import Adapter, View
+from .base import MEMORY, Adapter, View
 
 _DTYPES = {
     str(value).rpartition(".")[2]: value
@@ -80,7 +79,8 @@ class TorchAdapter(Adapter):
         is_quantized = dtype[0] == "q"
         stored_as = _DTYPES[dtype[1:] if is_quantized else dtype]
         owner = torch.empty(view[0] if view else shape, dtype=stored_as)
-        ctypes.memmove(owner.data_ptr(), address, size)
+        start = owner.data_ptr()
+        MEMORY[start : start + size] = MEMORY[address : address + size]
         if is_quantized:
             owner = torch._make_per_tensor_quantized_tensor(owner, 1.0, 0)
         return owner.as_strided(shape, view[1], view[2]) if view else owner

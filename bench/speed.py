@@ -1,0 +1,122 @@
+"""Calls a second and basic blocks beside PyTorch's OpInfo, on one core; then scaling and memory."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import common
+
+HERE = Path(__file__).resolve().parent
+OPERATORS = "add bmm addmm gather index_select topk cumsum amax clamp flip tril remainder"
+APIS = [f"torch.{name}" for name in OPERATORS.split()]
+
+
+def ask_opinfo(options: Any, *names: str) -> Any:
+    return json.loads(subprocess.check_output([options.python, HERE / "opinfo_rate.py", *names]))
+
+
+def fuzz(options: Any, folder: Path, *flags: str) -> dict[str, Any]:
+    report = common.run(options, folder, "fuzz", *APIS, "--oracles", "crash", *flags)
+    return {api["name"]: api for api in report["apis"]}
+
+
+def tensor_sizes(trace: Path) -> dict[str, list[int]]:
+    sizes: dict[str, list[int]] = {api: [] for api in APIS}
+    for line in trace.read_text().splitlines():
+        call = json.loads(line)
+        for value in (*call["args"], *call["kwargs"].values()):
+            if call["accepted"] and isinstance(value, dict) and "tensor" in value:
+                sizes[call["api"]].append(math.prod(value["tensor"]["shape"]))
+    return sizes
+
+
+def rates(options: Any, folder: Path) -> None:
+    opinfo = ask_opinfo(options, *OPERATORS.split())
+    fuzz(options, folder, "--time", "36s", "--trace", str(folder / "trace"))
+    sizes = tensor_sizes(folder / "trace")
+    mixes = [
+        fuzz(options, folder, "--time", "48s", *more) for more in ((), ("--invalid-share", "0"))
+    ]
+    print("Valid calls a second, and the median and largest size of a tensor")
+    print(f"{'':14}{'default':>9}{'all valid':>10}{'OpInfo':>8}{'bare loop':>10}   ours, OpInfo's")
+    rows = []
+    for api, peer in zip(APIS, opinfo.values()):
+        ours = [mix[api]["valid_calls"] / mix[api]["seconds"] for mix in mixes]
+        rows.append(
+            [*ours, peer["opinfo"], peer["bare"], *(rate / peer["opinfo"] for rate in ours)]
+        )
+        print(
+            "{:14}{:9,.0f}{:10,.0f}{:8,.0f}{:10,.0f}".format(api[6:], *rows[-1]),
+            f"  {statistics.median(sizes[api]):.0f}/{max(sizes[api])},",
+            f"{peer['median_size']:.0f}/{peer['largest_size']}",
+        )
+    medians = [statistics.median(column) for column in zip(*rows)]
+    print("{:14}{:9,.0f}{:10,.0f}{:8,.0f}{:10,.0f}".format("median", *medians))
+    print(f"Median ratio to OpInfo: {medians[4]:.1f} by default, {medians[5]:.1f} all valid")
+
+
+def blocks(options: Any, folder: Path) -> None:
+    apis = random.Random(options.seed).sample(ask_opinfo(options), options.apis)
+    program = Path(options.tensorhound).with_name("coverage_reach")
+    command = [str(program), options.python, str(folder / "blocks"), options.seconds, *apis]
+    result = json.loads(
+        subprocess.check_output(command, env={**os.environ, "PYTHONPATH": str(HERE)})
+    )
+    seconds = statistics.mean(api["opinfo_seconds"] for api in result["apis"])
+    print(
+        f"Blocks of {len(result['apis'])} APIs, {options.seconds} s each (OpInfo: {seconds:.1f} s)"
+    )
+    for source, total in result["blocks"].items():
+        ratio = statistics.median(api[source] / max(1, api["opinfo"]) for api in result["apis"])
+        overall = total / result["blocks"]["opinfo"]
+        print(f"{source:10}{total:9,}  {overall:.2f} times OpInfo; median API {ratio:.2f}")
+
+
+def scaling(options: Any, folder: Path) -> None:
+    calls = []
+    for options.jobs in ("1", "2"):
+        calls.append(sum(api["calls"] for api in fuzz(options, folder, "--time", "60s").values()))
+    print(
+        f"{calls[0]:,} calls with one job, {calls[1]:,} with two: {calls[1] / calls[0]:.2f} times"
+    )
+
+
+def memory(options: Any, folder: Path) -> None:
+    options.jobs = "1"
+    command = common.command(options, folder, "fuzz", *APIS, "--time", "10m")
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        for minute in range(1, 11):
+            samples = []
+            for _ in range(59):
+                time.sleep(1)
+                engine, *workers = map(common.megabytes, common.process_tree(process.pid))
+                samples.append((engine, sum(workers)))
+            engine, worker = (statistics.median(column) for column in zip(*samples))
+            print(f"minute {minute}: engine {engine:.0f} MB, worker {worker:.0f} MB", flush=True)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (rates, blocks, scaling, memory)}
+    parser = common.argument_parser(__doc__)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--apis", type=int, default=50, help="for blocks")
+    parser.add_argument("--seconds", default="2", help="for blocks, of each search on each API")
+    options = parser.parse_args()
+    cores = os.sched_getaffinity(0)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in options.parts:
+            os.sched_setaffinity(0, {min(cores)} if name in ("rates", "blocks") else cores)
+            parts[name](options, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
