@@ -107,7 +107,16 @@ void ErrorGuidedSearch::follow_message(Call& call, const std::string& message) {
     if (!suspects.empty() && wanted != 0 && mutator_.assign(call, random_.pick(suspects), wanted))
       return;
   }
-  mutator_.redraw(call, random_.pick(slots));
+  const Slot slot = random_.pick(slots);
+  // Gates, heads and stacked parts make one size a small multiple of another.
+  const Tensor* other =
+      slot.field == Field::kSize && random_.chance(0.4) ? drawer_.some_tensor(call) : nullptr;
+  if (other != nullptr && other->shape.size() > 0) {
+    mutator_.assign(call, slot,
+                    static_cast<double>(random_.pick(other->shape) * random_.between(2, 4)));
+  } else {
+    mutator_.redraw(call, slot);
+  }
 }
 
 void ErrorGuidedSearch::observe_rejection(const Call& call, const Outcome& outcome) {

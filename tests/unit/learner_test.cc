@@ -53,7 +53,7 @@ INSTANTIATE_TEST_SUITE_P(
        require rank(bias) == 1
        require shape(bias, 0) == shape(w, 0))",
         R"(api join(parts: list[tensor], mode: "cat" | "add" | "typo" = "cat", rate: float = 0.5)
-       require mode != "typo"
+       require mode in ["cat", "add"]
        require len(parts) >= 1
        require finite(rate) and 0 <= rate and rate <= 1
        require mode == "add" implies (forall i in indices(parts): same(shape(parts[i]), shape(parts[0]))))"));

@@ -9,7 +9,7 @@ import numpy as np
 
 def recipe(elements: Any, dtype: str, layout: str = "contiguous") -> dict[str, Any]:
     """`elements` is a NumPy array of the same values, in any dtype that holds them."""
-    described = {"dtype": dtype, "shape": list(elements.shape), "layout": layout}
+    described: dict[str, Any] = {"dtype": dtype, "shape": list(elements.shape), "layout": layout}
     real = np.real(elements).astype(np.float64).ravel()
     finite = real[np.isfinite(real)]
     if finite.size:
