@@ -1,4 +1,4 @@
-"""Fuzz PyTorch APIs that have a public crash report, knowing only their names.
+"""Fuzz APIs that have a public crash report, knowing only their names.
 
 Each reproducer is then run by plain Python, outside tensorhound, and must show its symptom.
 """
@@ -31,9 +31,11 @@ def main() -> None:
     parser = common.argument_parser(__doc__)
     parser.add_argument("--time", default="60s", help="for each API")
     parser.add_argument("--keep", type=Path, help="keep the workspaces in this folder")
+    parser.add_argument("--package", choices=("torch", "tf"), default="torch")
     options = parser.parse_args()
     with BUGS.open() as table:
-        bugs = list(csv.DictReader(table, delimiter="\t"))
+        rows = csv.DictReader(table, delimiter="\t")
+        bugs = [row for row in rows if row["api"].startswith(options.package + ".")]
 
     hit_apis = scripts = faithful_scripts = 0
     for bug in bugs:

@@ -1,7 +1,8 @@
 """Learn a list of APIs from nothing, then judge the rules by calls that the learner did not see.
 
 PyTorch's OpInfo samples and TensorFlow's doc examples are held back for that. The folder gets the
-workspace, each API's figures, and the reason for each name that gave no valid call.
+workspace, each API's figures, and the reason for each name that gave no valid call. A run that was
+stopped goes on from what the folder holds.
 """
 
 from __future__ import annotations
@@ -28,7 +29,7 @@ MEASURES = {
 
 
 def learn(options: Any, is_torch: bool) -> None:
-    arguments = ["learn", f"@{options.names}", "--learn-time", options.learn_time]
+    arguments = ["learn", f"@{options.names}", "--resume", "--learn-time", options.learn_time]
     arguments += ["--start-from", "docs" if is_torch else "none"]
     path, peak = options.folder / "learn.json", 0.0
     with path.open("w") as output, (options.folder / "learn.log").open("w") as log:
@@ -62,11 +63,9 @@ def main() -> None:
     parser.add_argument("names", type=Path, help="a file with one API a line")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--learn-time", default="10s", help="the most for one API")
-    parser.add_argument("--judge-only", action="store_true", help="use what the folder holds")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    if not options.judge_only:
-        learn(options, options.names.read_text().startswith("torch."))
+    learn(options, options.names.read_text().startswith("torch."))
 
     report = json.loads((options.folder / "learn.json").read_text())
     reasons = {each["name"]: each["reason"] for each in report["skipped"]}
@@ -81,9 +80,11 @@ def main() -> None:
         "".join(f"{name}\t{reason}\n" for name, reason in sorted(reasons.items()) if reason)
     )
 
-    seconds = statistics.median(api["learning"]["seconds"] for api in learned)
+    timed = [api["learning"] for api in learned if api["learning"]["source"] == "learned"]
+    seconds = statistics.median([each["seconds"] for each in timed] or [0])
     print(f"{len(results)} of {len(reasons)} names yield valid calls.")
-    print(f"Median learning time {seconds:.2f} s; engine memory {report['peak_megabytes']:.0f} MB.")
+    print(f"Median learning time of {len(timed)} APIs: {seconds:.2f} s.")
+    print(f"Peak memory of the engine: {report['peak_megabytes']:.0f} MB.")
     for key, title in MEASURES.items():
         shares = [result[key] for result in results if result.get(key, {}).get("all")]
         if shares:

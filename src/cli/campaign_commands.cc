@@ -159,7 +159,8 @@ ExitStatus fuzz_command(const Settings& settings) {
 ExitStatus learn_command(const Settings& settings) {
   CampaignOptions options = campaign_options_from(settings);
   options.only_learns = true;
-  options.learning.is_afresh = true;
+  options.learning.is_afresh = !settings.resume;
+  options.learning.uses_shipped = false;
   const Run run(settings, options);
   if (settings.json) {
     print_json(tally_to_json(run.tally));

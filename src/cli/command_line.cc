@@ -175,8 +175,10 @@ class Interface {
   }
 
   void define_rule_commands() {
-    add_targets(add("learn", learn_command, "Learn input rules afresh and store them",
-                    "tensorhound learn torch.nn.functional --time 20m"));
+    CLI::App& learn = add("learn", learn_command, "Learn input rules afresh and store them",
+                          "tensorhound learn torch.nn.functional --time 20m");
+    add_targets(learn);
+    learn.add_flag("--resume", settings_.resume, "Keep the rules that the workspace already has");
 
     CLI::App& rules = add("rules", rules_command, "Show an API's rules, or check a rule file",
                           "tensorhound rules torch.gather > gather.rules");

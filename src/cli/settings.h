@@ -35,6 +35,7 @@ struct Settings {
   std::string llm_url;
   std::string llm_model;
   std::string llm_key;  // from the environment
+  bool resume = false;
   bool compact = false;
   std::string search;
   bool no_coverage = false;

@@ -121,6 +121,7 @@ void SharedMemory::read_coverage(std::span<Outcome> outcomes) {
     const auto call =
         static_cast<size_t>(std::clamp<int64_t>(hit.call, 0, std::ssize(outcomes) - 1));
     outcomes[call].reached.push_back({units[hit.object], hit.block, hit.function});
+    outcomes[call].was_slow = false;  // breakpoints took some of its time
   }
 }
 

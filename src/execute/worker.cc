@@ -19,6 +19,7 @@ using nlohmann::json;
 
 constexpr double kImportSeconds = 300;
 constexpr double kQuestionSeconds = 60;
+constexpr double kLazyImportSeconds = 10;
 constexpr double kStopSeconds = 5;
 constexpr double kPollSeconds = 0.05;
 constexpr size_t kOutputBytesPerCall = size_t{4} << 20;
@@ -188,6 +189,7 @@ std::optional<Outcome> Worker::serve_request(const RunLimits& limits) {
   send(doorbell, "!", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 
   std::pair<int64_t, int64_t> progress = {-1, memory_.heartbeat()};
+  bool is_importing = false;
   Stopwatch since_progress;
   size_t output_at_progress = 0;
   for (;;) {
@@ -198,11 +200,15 @@ std::optional<Outcome> Worker::serve_request(const RunLimits& limits) {
     }
     if (ready || process.wait_status()) return await_end();
     if (const std::pair now = {memory_.current_call(), memory_.heartbeat()}; now != progress) {
+      is_importing = now.second != progress.second;
       progress = now;
       since_progress = {};
       output_at_progress = process.output_bytes();
     }
-    const double patience = progress.first < 0 ? kQuestionSeconds : limits.seconds_per_call;
+    // A child that is stopped in a lazy import would be stopped there again, and again.
+    const double patience = progress.first < 0
+                                ? kQuestionSeconds
+                                : limits.seconds_per_call + (is_importing ? kLazyImportSeconds : 0);
     if (process.output_bytes() - output_at_progress > kOutputBytesPerCall) {
       return stop_child(Status::kFlooded);
     }

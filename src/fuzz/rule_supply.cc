@@ -21,6 +21,7 @@ constexpr double kShareForChecking = 0.4;
 // Rules that were cut short are learned again once there is this much more time.
 constexpr double kTimeWorthRelearning = 2;
 constexpr double kNoTime = 1e-3;
+constexpr std::string_view kProblemComment = "\n# ";
 
 // What the rules depend on; stored rules of another setting do not apply.
 std::string setting_of(const Subject& subject) {
@@ -47,6 +48,10 @@ class RuleSupply::Errand {
   std::string rules_text(Provenance& provenance) {
     if (auto stored = supply_.workspace_.rules(api_.name, setting_); stored && will_do(*stored)) {
       provenance.source = "workspace";
+      if (const size_t note = stored->text.find(kProblemComment); note != std::string::npos) {
+        provenance.problem =
+            trim(std::string_view(stored->text).substr(note + kProblemComment.size()));
+      }
       return stored->text;
     }
     StoredRules fresh{.text = "", .leads = leads_digest()};
@@ -57,6 +62,8 @@ class RuleSupply::Errand {
     } else {
       provenance.source = "learned";
       fresh.text = to_rule_file(learn_overloads(provenance));
+      if (!provenance.problem.empty())
+        fresh.text.append(kProblemComment).append(provenance.problem);
     }
     if (was_cut_short_)
       fresh.cut_short_at = Deadline::interrupted() ? kNoTime : std::max(kNoTime, seconds_);

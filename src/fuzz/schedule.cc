@@ -40,7 +40,7 @@ std::optional<Schedule::Turn> Schedule::next() {
                          std::sqrt(1 + api.yield) / static_cast<double>(api.lanes));
       });
       const Deadline deadline =
-          ready == 1 ? end_ : share_among(ready * kTurnsLeftPerApi).within(kLongestTurnSeconds);
+          apis_ == 1 ? end_ : share_among(ready * kTurnsLeftPerApi).within(kLongestTurnSeconds);
       return Turn{static_cast<size_t>(best - started_.begin()), best->lanes++, deadline};
     }
     if (std::ranges::count(started_, State::kPreparing, &Started::state) == 0) break;

@@ -1,5 +1,7 @@
 #include "learn/first_calls.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "call/binding.h"
@@ -46,6 +48,23 @@ Call scaled_down(Call call, bool by_halving, Drawer& drawer) {
         by_halving ? size / 2 : drawer.random().between(2, std::min<int64_t>(size - 1, 6)));
   }
   return call;
+}
+
+// Search could not have found a number that no template has, so perhaps it is the only right one.
+void suggest_its_numbers(const Call& seed, Evidence& evidence) {
+  constexpr int64_t kLargestInTemplates = 4;
+  for (size_t index = 0; index < seed.arguments.size(); ++index) {
+    const std::string& name = seed.signature->parameters[index].name;
+    const Value& argument = seed.arguments[index];
+    if (argument.integer > kLargestInTemplates)
+      evidence.suggest(fmt::format("{} == {}", name, argument.integer));
+    const Shape& shape = argument.tensor.shape;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] > kLargestInTemplates)
+        evidence.suggest(
+            fmt::format("shape({}, -{}) == {}", name, shape.size() - axis, shape[axis]));
+    }
+  }
 }
 
 void adopt_strings(const std::string& complaint, Parameter& parameter) {
@@ -105,6 +124,7 @@ size_t FirstCalls::try_seeds(const std::vector<Call>& seeds) {
   for (Call& call : passed) {
     call.signature = lab_.declared();
     lab_.evidence().add_accepted(call);
+    suggest_its_numbers(call, lab_.evidence());
   }
   return passed.size();
 }

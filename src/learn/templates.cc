@@ -1,6 +1,7 @@
 #include "learn/templates.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -56,7 +57,13 @@ class Builder {
   }
 
  private:
-  size_t term(const std::string& text, double cost = 0, Sort sort = Sort::kNumber) {
+  // In a template, $ is the loop variable, whose name must hide no parameter.
+  size_t term(std::string text, double cost = 0, Sort sort = Sort::kNumber) {
+    if (sort != Sort::kText && contains(text, "$")) {
+      std::string variable = "i";
+      while (usage_.signature.index_of(variable)) variable += 'i';
+      text = fmt::to_string(fmt::join(split(text, '$'), variable));
+    }
     const auto [entry, is_new] = term_indexes_.try_emplace({text, sort}, vocabulary_.terms.size());
     if (is_new) {
       vocabulary_.terms.push_back(
@@ -222,7 +229,7 @@ class Builder {
     }
     if (highest > 1) {
       for (const char* axes : {"1..rank({0}) - 1", "2..rank({0}) - 1", "-2..-1", "-3..-1"}) {
-        test(format("forall i in {}: shape({}, i) > 0", format(fmt::runtime(axes), name), name),
+        test(format("forall $ in {}: shape({}, $) > 0", format(fmt::runtime(axes), name), name),
              1.5);
       }
       against(term(format("max(shape({}))", name), 0.3), Relation::kAtMost, {1, 2147483647});
@@ -248,8 +255,8 @@ class Builder {
   }
 
   void for_all_items(const std::string& list, const std::string& body, double cost = 1.3) {
-    test(format("forall i in indices({}): {}", list,
-                format(fmt::runtime(body), list + "[i]", list + "[0]")),
+    test(format("forall $ in indices({}): {}", list,
+                format(fmt::runtime(body), list + "[$]", list + "[0]")),
          cost);
   }
 
@@ -261,7 +268,7 @@ class Builder {
     if (usage_.signature.parameters.size() > 1) add_dtype(format("dtype({}[-1])", name));
     add_count(format("rank({}[0])", name));
     for (const char* extreme : {"min", "max"}) {
-      add_count(format("{1}([rank({0}[i]) for i in indices({0})])", name, extreme));
+      add_count(format("{1}([rank({0}[$]) for $ in indices({0})])", name, extreme));
     }
     if (tensors_.size() < kMostRelatedTensors) tensors_.push_back(name + "[0]");
     for (const char* body :
@@ -274,7 +281,7 @@ class Builder {
           "same_except({0}, {1}, 1)", "same_except({0}, {1}, 2)"}) {
       for_all_items(name, body);
     }
-    test(format("forall i in 1..len({0}) - 1: shape({0}[i - 1], -1) == shape({0}[i], 0)", name),
+    test(format("forall $ in 1..len({0}) - 1: shape({0}[$ - 1], -1) == shape({0}[$], 0)", name),
          1.5);
   }
 
@@ -284,8 +291,8 @@ class Builder {
   }
 
   void relate_items_as_indices(const std::string& list, const std::string& tensor) {
-    for_all_items(list, "max({0}) < shape(" + tensor + ", i)");
-    for_all_items(list, "min({0}) >= -shape(" + tensor + ", i)");
+    for_all_items(list, "max({0}) < shape(" + tensor + ", $)");
+    for_all_items(list, "min({0}) >= -shape(" + tensor + ", $)");
   }
 
   void relate_tensors(const std::string& first, const std::string& second) {
@@ -301,11 +308,11 @@ class Builder {
         test(format("within_except({}, {}, {})", first, second, axis), 1.4);
         test(format("same_except({}, {}, {})", first, second, axis), 1.4);
       }
-      test(format("forall i in axes({0}): shape({0}, i) <= shape({1}, i)", first, second), 1.6);
-      test(format("forall i in 0..rank({0}) - 2: shape({0}, i) == shape({1}, i)", first, second),
+      test(format("forall $ in axes({0}): shape({0}, $) <= shape({1}, $)", first, second), 1.6);
+      test(format("forall $ in 0..rank({0}) - 2: shape({0}, $) == shape({1}, $)", first, second),
            1.6);
       test(
-          format("forall i in 1..rank({0}) - 1: shape({0}, i) == shape({1}, i + 1)", first, second),
+          format("forall $ in 1..rank({0}) - 1: shape({0}, $) == shape({1}, $ + 1)", first, second),
           1.8);
     }
     for (const std::string& third :
@@ -355,20 +362,20 @@ class Builder {
     const auto add = [&](const char* pattern, double cost) {
       test(format(fmt::runtime(pattern), tensor, list), cost);
     };
-    add("forall d in {1}: is_axis(d, {0})", 1);
-    add("distinct([axis(d, {0}) for d in {1}])", 1.2);
-    add("forall d in {1}: shape({0}, d) > 0", 1.4);
+    add("forall $ in {1}: is_axis($, {0})", 1);
+    add("distinct([axis($, {0}) for $ in {1}])", 1.2);
+    add("forall $ in {1}: shape({0}, $) > 0", 1.4);
     add("same(last(shape({0}), len({1})), {1})", 1.2);
     add("expandable(shape({0}), {1})", 1.3);
-    add("forall i in -rank({0})..-1: shape({0}, i) == 1 or {1}[i] in [-1, shape({0}, i)]", 1.6);
-    add("forall i in -len({1})..-1: {1}[i] <= shape({0}, i)", 1.6);
+    add("forall $ in -rank({0})..-1: shape({0}, $) == 1 or {1}[$] in [-1, shape({0}, $)]", 1.6);
+    add("forall $ in -len({1})..-1: {1}[$] <= shape({0}, $)", 1.6);
     add("len({1}) <= 2 * rank({0})", 1.5);
-    add("forall i in indices({1}): {1}[i] <= shape({0}, i)", 1.6);
-    add("forall i in indices({1}): {1}[i] < shape({0}, i)", 1.7);
+    add("forall $ in indices({1}): {1}[$] <= shape({0}, $)", 1.6);
+    add("forall $ in indices({1}): {1}[$] < shape({0}, $)", 1.7);
     for (const char* axes : {"-2..-1", "-3..-1"}) {
-      test(format("forall i in {2}: per_axis({1}, i) <= shape({0}, i)", tensor, list, axes), 1.6);
+      test(format("forall $ in {2}: per_axis({1}, $) <= shape({0}, $)", tensor, list, axes), 1.6);
     }
-    add("forall i in indices({1}): {1}[i] < shape({0}, -1 - i // 2)", 1.8);
+    add("forall $ in indices({1}): {1}[$] < shape({0}, -1 - $ // 2)", 1.8);
     for (const int extra : {1, 2}) {
       atom(Relation::kEqual, term(format("rank({})", tensor)),
            term(format("len({}) + {}", list, extra)), 1.5);
@@ -379,9 +386,9 @@ class Builder {
     for (const std::string& first : integer_lists_) {
       for (const std::string& second : integer_lists_) {
         if (first == second) continue;
-        for (const char* pattern : {"forall i in -3..-1: per_axis({}, i) <= per_axis({}, i)",
-                                    "forall i in -3..-1: per_axis({}, i) < per_axis({}, i)",
-                                    "forall i in -3..-1: 2 * per_axis({}, i) <= per_axis({}, i)"}) {
+        for (const char* pattern : {"forall $ in -3..-1: per_axis({}, $) <= per_axis({}, $)",
+                                    "forall $ in -3..-1: per_axis({}, $) < per_axis({}, $)",
+                                    "forall $ in -3..-1: 2 * per_axis({}, $) <= per_axis({}, $)"}) {
           test(format(fmt::runtime(pattern), first, second), 1.5);
         }
       }

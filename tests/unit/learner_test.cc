@@ -39,11 +39,11 @@ TEST_P(Learner, FindsRulesThatAreNeitherLooseNorStrict) {
 INSTANTIATE_TEST_SUITE_P(
     PlantedRules, Learner,
     testing::Values(
-        R"(api pick(table: tensor, dim: int, index: tensor)
+        R"(api pick(table: tensor, dim: int, i: tensor)
        require is_axis(dim, table)
-       require dtype(index) in [int32, int64]
-       require rank(index) <= 1
-       require min(index) >= 0 and max(index) < shape(table, dim))",
+       require dtype(i) in [int32, int64]
+       require rank(i) <= 1
+       require min(i) >= 0 and max(i) < shape(table, dim))",
         R"(api cell(x: tensor, state: tensor, w: tensor, bias: tensor | none = none)
        require rank(x) == 2
        require rank(state) == 2

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib
+import sys
 from typing import Any, Iterator
 
 import torch
@@ -106,6 +108,15 @@ class TorchAdapter(Adapter):
 
     def overloads(self, target: Any) -> list[Overload]:
         return torch_schemas.overloads_of(target, self.encode)
+
+    def set_up_worker(self) -> None:
+        # Each child would take seconds to import this in its first call of a Python operator.
+        defined = getattr(sys.modules.get("torch._library.custom_ops"), "OPDEFS", {})
+        homes = (
+            getattr(getattr(op, "_init_fn", None), "__module__", "") for op in defined.values()
+        )
+        if any(not str(home).startswith("torch.") for home in homes):
+            importlib.import_module("torch._dynamo")
 
     def is_operator(self, value: Any) -> bool:
         return type(value).__name__ in ("CustomOpDef", "OpOverloadPacket")
