@@ -138,7 +138,7 @@ void reset_after_fork() { is_busy.clear(); }
 
 const char* tensorhound_cover(void* log, const int64_t* current_call, const char* choices) {
   using namespace tensorhound;
-  if (!kIsProcessorSupported) return "breakpoints are not written for this processor";
+  if (!is_processor_supported()) return "breakpoints are not written for this processor";
   coverage_log = static_cast<CoverageLog*>(log);
   running_call = current_call;
   object_choices = strdup(choices);

@@ -141,11 +141,11 @@ volatile uint8_t& CoveredObject::live(uint32_t offset) const {
   return *pointer_to<uint8_t>(base_ + offset);
 }
 
-bool CoveredObject::is_own_trap(uint32_t offset) const { return *original(offset) == kBreakpoint; }
+bool CoveredObject::is_own_trap(uint32_t offset) const { return *original(offset) == breakpoint(); }
 
 void CoveredObject::arm(uint32_t offset) {
   // Otherwise the loader has patched the code, or the file has been replaced.
-  if (live(offset) == *original(offset)) live(offset) = kBreakpoint;
+  if (live(offset) == *original(offset)) live(offset) = breakpoint();
 }
 
 bool CoveredObject::pass(uint32_t offset, const Function& function) {
@@ -153,7 +153,7 @@ bool CoveredObject::pass(uint32_t offset, const Function& function) {
     has_blocks_armed_[function.index] = 1;
     arm_blocks(function);
   }
-  if (live(offset) != kBreakpoint) return false;
+  if (live(offset) != breakpoint()) return false;
   live(offset) = *original(offset);
   return true;
 }

@@ -7,8 +7,8 @@
 
 namespace tensorhound {
 
-const bool kIsProcessorSupported = true;
-const uint8_t kBreakpoint = 0xcc;
+bool is_processor_supported() { return true; }
+uint8_t breakpoint() { return 0xcc; }
 
 uintptr_t trap_address(const void* context) {
   return static_cast<uintptr_t>(
@@ -54,8 +54,8 @@ Instruction decode(const uint8_t* bytes, size_t room) {
 
 namespace tensorhound {
 
-const bool kIsProcessorSupported = false;
-const uint8_t kBreakpoint = 0;
+bool is_processor_supported() { return false; }
+uint8_t breakpoint() { return 0; }
 
 uintptr_t trap_address(const void*) { return 0; }
 void resume_at(void*, uintptr_t) {}

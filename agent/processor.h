@@ -7,8 +7,8 @@
 
 namespace tensorhound {
 
-extern const bool kIsProcessorSupported;
-extern const uint8_t kBreakpoint;
+bool is_processor_supported();
+uint8_t breakpoint();
 
 // Of the breakpoint that raised SIGTRAP, given the handler's context.
 uintptr_t trap_address(const void* context);

@@ -77,9 +77,8 @@ class Judge {
     while (mix.can_make_valid_calls() && calls.size() < kFreshCalls)
       calls.push_back(mix.next().call);
     Share share;
-    const std::vector<Outcome> outcomes = run(calls);
-    for (size_t index = 0; index < outcomes.size(); ++index) {
-      share.add(outcomes[index].status == Status::kReturned, gist_of(outcomes[index]));
+    for (const Outcome& outcome : run(calls)) {
+      share.add(outcome.status == Status::kReturned, gist_of(outcome));
     }
     return share;
   }

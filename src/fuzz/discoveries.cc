@@ -28,6 +28,7 @@ void Discoveries::save() {
 std::vector<Call> Discoveries::stored() const {
   // Learning may have found strings and kinds that are not declared.
   std::vector<SignaturePtr> signatures;
+  signatures.reserve(subject_.rules.size() + subject_.declared.size());
   for (const RuleSet& set : subject_.rules) signatures.push_back(set.signature);
   signatures.insert(signatures.end(), subject_.declared.begin(), subject_.declared.end());
   const Drawer drawer(0, subject_.limits);

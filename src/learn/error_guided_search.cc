@@ -68,46 +68,51 @@ Call ErrorGuidedSearch::propose() {
   return drawer_.is_within_limits(call) ? call : drawer_.plain_call(signature_);
 }
 
-// "expected 3, got 5" suggests turning a 5 into a 3, in a parameter that the message names.
 void ErrorGuidedSearch::follow_message(Call& call, const std::string& message) {
   const uint64_t named = random_.chance(0.7) ? parameters_named_in(message, *signature_) : 0;
   std::vector<Slot> slots = slots_of(call);
   if (named != 0)
     std::erase_if(slots, [&](Slot slot) { return (named >> slot.parameter & 1) == 0; });
   if (slots.empty()) return;
+
   if (contains(lowercase(message), "sparse") && random_.chance(0.4)) {
-    const double layout = text_code(name_of(random_.pick(std::array{
-        Layout::kSparseCoo, Layout::kSparseCoo, Layout::kSparseCsr, Layout::kContiguous})));
-    for (const Slot slot : slots) {
-      if (slot.field == Field::kLayout &&
-          signature_->parameters[slot.parameter].type.may_be_sparse && random_.chance(0.5))
-        mutator_.assign(call, slot, layout);
-    }
-    return;
+    const Layout layout = random_.pick(std::array{Layout::kSparseCoo, Layout::kSparseCoo,
+                                                  Layout::kSparseCsr, Layout::kContiguous});
+    std::erase_if(slots, [&](Slot slot) {
+      return !signature_->parameters[slot.parameter].type.may_be_sparse;
+    });
+    assign_to_some(call, slots, Field::kLayout, text_code(name_of(layout)));
+  } else if (const std::vector<DType> dtypes = dtypes_in(message);
+             !dtypes.empty() && random_.chance(0.6)) {
+    assign_to_some(call, slots, Field::kDType, static_cast<double>(random_.pick(dtypes)));
+  } else if (!follow_numbers(call, slots, small_numbers_in(message))) {
+    change(call, random_.pick(slots));
   }
-  if (const std::vector<DType> dtypes = dtypes_in(message);
-      !dtypes.empty() && random_.chance(0.6)) {
-    const auto wanted = static_cast<double>(random_.pick(dtypes));
-    for (const Slot slot : slots) {
-      if (slot.field == Field::kDType && random_.chance(0.5)) mutator_.assign(call, slot, wanted);
-    }
-    return;
+}
+
+void ErrorGuidedSearch::assign_to_some(Call& call, const std::vector<Slot>& slots, Field field,
+                                       double value) {
+  for (const Slot slot : slots) {
+    if (slot.field == field && random_.chance(0.5)) mutator_.assign(call, slot, value);
   }
-  const std::vector<double> numbers = small_numbers_in(message);
-  if (!numbers.empty() && random_.chance(0.7)) {
-    const double got = random_.pick(numbers);
-    std::vector<Slot> suspects;
-    for (const Slot slot : slots) {
-      const bool is_count = slot.field == Field::kSize || slot.field == Field::kRank ||
-                            slot.field == Field::kLength || slot.field == Field::kNumber;
-      if (is_count && (numbers.size() == 1 || read_slot(call, slot) == got))
-        suspects.push_back(slot);
-    }
-    const double wanted = random_.pick(numbers);
-    if (!suspects.empty() && wanted != 0 && mutator_.assign(call, random_.pick(suspects), wanted))
-      return;
+}
+
+// "expected 3, got 5" suggests turning a 5 into a 3.
+bool ErrorGuidedSearch::follow_numbers(Call& call, const std::vector<Slot>& slots,
+                                       const std::vector<double>& numbers) {
+  if (numbers.empty() || !random_.chance(0.7)) return false;
+  const double got = random_.pick(numbers);
+  std::vector<Slot> suspects;
+  for (const Slot slot : slots) {
+    const bool is_count = slot.field == Field::kSize || slot.field == Field::kRank ||
+                          slot.field == Field::kLength || slot.field == Field::kNumber;
+    if (is_count && (numbers.size() == 1 || read_slot(call, slot) == got)) suspects.push_back(slot);
   }
-  const Slot slot = random_.pick(slots);
+  const double wanted = random_.pick(numbers);
+  return !suspects.empty() && wanted != 0 && mutator_.assign(call, random_.pick(suspects), wanted);
+}
+
+void ErrorGuidedSearch::change(Call& call, Slot slot) {
   // Gates, heads and stacked parts make one size a small multiple of another.
   const Tensor* other =
       slot.field == Field::kSize && random_.chance(0.4) ? drawer_.some_tensor(call) : nullptr;

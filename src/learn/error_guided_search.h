@@ -43,6 +43,10 @@ class ErrorGuidedSearch {
   };
 
   void follow_message(Call& call, const std::string& message);
+  void assign_to_some(Call& call, const std::vector<Slot>& slots, Field field, double value);
+  bool follow_numbers(Call& call, const std::vector<Slot>& slots,
+                      const std::vector<double>& numbers);
+  void change(Call& call, Slot slot);
 
   SignaturePtr signature_;
   Drawer& drawer_;

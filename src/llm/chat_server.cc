@@ -113,8 +113,7 @@ std::optional<std::string> ChatServer::ask(const Question& question, const Deadl
   for (int attempt = 1; !deadline.passed(); ++attempt, pause_seconds *= 2) {
     reply = send(question, deadline);
     check_set_up(reply);
-    if (const std::string answer = reply.status == 200 ? answer_in(reply.body) : "";
-        !answer.empty()) {
+    if (std::string answer = reply.status == 200 ? answer_in(reply.body) : ""; !answer.empty()) {
       has_answered_ = true;
       failures_in_a_row_ = 0;
       cache_.keep(digest, answer);

@@ -62,8 +62,10 @@ def _python_overloads(target: Any, doc: str, adapter: adapters.Adapter) -> list[
             or not any("__call__" in vars(base) for base in target.__mro__)
         ):
             return []
-        # A constructor that only takes *args passes them to a base class that wants none.
+        # A constructor that only takes *args passes them on; its doc may say what they are.
         construct = [each for each in construct[1:] if each["passing"] != "variadic"]
+        if not construct and doc.startswith("__init__("):
+            construct = parameters_from_doc(doc, adapter.encode) or []
         return [{"parameters": construct + invoke[1:], "constructor_arity": len(construct)}]
     parameters = parameters_of(target, adapter.encode)
     if parameters is None or [each["passing"] for each in parameters] == ["variadic"]:
