@@ -41,10 +41,10 @@ def tensor_sizes(trace: Path) -> dict[str, list[int]]:
 
 def rates(options: Any, folder: Path) -> None:
     opinfo = ask_opinfo(options, *OPERATORS.split())
-    fuzz(options, folder, "--time", "36s", "--trace", str(folder / "trace"))
+    fuzz(options, folder, "--time", "24s", "--trace", str(folder / "trace"))
     sizes = tensor_sizes(folder / "trace")
     mixes = [
-        fuzz(options, folder, "--time", "48s", *more) for more in ((), ("--invalid-share", "0"))
+        fuzz(options, folder, "--time", "60s", *more) for more in ((), ("--invalid-share", "0"))
     ]
     print("Valid calls a second, and the median and largest size of a tensor")
     print(f"{'':14}{'default':>9}{'all valid':>10}{'OpInfo':>8}{'bare loop':>10}   ours, OpInfo's")

@@ -22,7 +22,11 @@ void promote(Value& number, KindSet wanted) {
   }
 }
 
-// Of a number or a list of numbers.
+bool has_numbers(const Value& value) {
+  return value.is_number() ||
+         (value.kind == Kind::kList && (value.items.empty() || value.items.front().is_number()));
+}
+
 Value as_tensor(const Value& numbers, const Tensor* model) {
   Tensor tensor{.dtype = DType::kInt32, .fill = Fill::kSorted, .shape = {}};
   if (numbers.kind == Kind::kList) tensor.shape.push_back(std::ssize(numbers.items));
@@ -39,8 +43,7 @@ Value as_tensor(const Value& numbers, const Tensor* model) {
     tensor.low = std::min(tensor.low, leaf.number());
     tensor.high = std::max(tensor.high, leaf.number());
   });
-  if (model != nullptr && traits(model->dtype).category >= traits(tensor.dtype).category &&
-      numbers.kind != Kind::kList) {
+  if (model != nullptr && traits(model->dtype).category >= traits(tensor.dtype).category) {
     tensor.dtype = model->dtype;
   }
   tensor.fit_to_dtype();
@@ -129,9 +132,6 @@ class Binder {
     }
     if (value.is_given() && !type.admits(value)) {
       const Value marker = Value::of_string(std::string(kSubscripts));
-      const bool has_numbers =
-          value.is_number() ||
-          (value.kind == Kind::kList && (value.items.empty() || value.items.front().is_number()));
       if (parameter.is_optional &&
           (value == parameter.default_value ||
            (value.kind == Kind::kNone && !parameter.default_value.is_given()))) {
@@ -142,8 +142,9 @@ class Binder {
       } else if (value.kind == Kind::kString &&
                  type.admits(Value::of_string(std::string(kAnyString)))) {
         value.text = kAnyString;
-      } else if (has_numbers && api_.library.converts_to_tensors && type.kinds.has(Kind::kTensor)) {
-        value = as_tensor(value, first_tensor_);
+      } else if (has_numbers(value) && api_.library.converts_to_tensors &&
+                 type.kinds.has(Kind::kTensor)) {
+        value = as_tensor(value, value.is_number() ? first_tensor_ : nullptr);
       }
     }
     if (first_tensor_ == nullptr && value.kind == Kind::kTensor) first_tensor_ = &value.tensor;
@@ -157,6 +158,18 @@ class Binder {
 };
 
 }  // namespace
+
+Call with_numbers_as_tensors(Call call) {
+  const Tensor* first = nullptr;
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    Value& value = call.arguments[index];
+    const Parameter& parameter = call.signature->parameters[index];
+    if (has_numbers(value) && parameter.type.kinds.has(Kind::kTensor))
+      value = as_tensor(value, first);
+    if (first == nullptr && value.kind == Kind::kTensor) first = &value.tensor;
+  }
+  return call;
+}
 
 std::optional<Call> bind_call(const WrittenCall& written, const SignaturePtr& signature,
                               const ApiDescription& api) {

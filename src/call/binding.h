@@ -29,4 +29,8 @@ struct WrittenCall {
 std::optional<Call> bind_call(const WrittenCall& written, const SignaturePtr& signature,
                               const ApiDescription& api);
 
+// Where the library converts numbers and lists to tensors, the same call with all of them converted
+// that may be, in the first tensor's dtype where that holds them.
+Call with_numbers_as_tensors(Call call);
+
 }  // namespace tensorhound

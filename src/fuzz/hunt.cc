@@ -38,7 +38,8 @@ double Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t>
   // A run that finds its rules in the workspace has not seen what learning saw.
   if (options.is_repeatable) watched_.forget_failures();
   watched_.restart_clock();
-  executor_.forget_state();
+  // Learning may have damaged the process. A later turn starts in a new one anyway.
+  if (lane == 0) executor_.forget_state();
   if (options.search == Search::kGuided) {
     std::vector<Call> from_learning = discoveries_.take();
     start_from_corpus(mix, lane == 0, deadline);

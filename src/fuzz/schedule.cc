@@ -8,6 +8,7 @@ namespace {
 
 // A shorter turn would go wholly into forking and setting up.
 constexpr double kShortestTurnSeconds = 1;
+constexpr double kShortestLaterTurnSeconds = 3;
 constexpr double kLongestTurnSeconds = 60;
 constexpr size_t kTurnsLeftPerApi = 2;
 
@@ -39,8 +40,9 @@ std::optional<Schedule::Turn> Schedule::next() {
         return std::pair(api.state == State::kReady,
                          std::sqrt(1 + api.yield) / static_cast<double>(api.lanes));
       });
-      const Deadline deadline =
-          apis_ == 1 ? end_ : share_among(ready * kTurnsLeftPerApi).within(kLongestTurnSeconds);
+      const double seconds = std::clamp(share_among(ready * kTurnsLeftPerApi).seconds_left(),
+                                        kShortestLaterTurnSeconds, kLongestTurnSeconds);
+      const Deadline deadline = apis_ == 1 ? end_ : end_.within(seconds);
       return Turn{static_cast<size_t>(best - started_.begin()), best->lanes++, deadline};
     }
     if (std::ranges::count(started_, State::kPreparing, &Started::state) == 0) break;

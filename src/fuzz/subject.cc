@@ -8,18 +8,25 @@
 #include "support/error.h"
 
 namespace tensorhound {
+namespace {
+
+// What is absent from a bound call is optional, or a list that the rules cannot judge.
+bool passes(const Call& call, const RuleSet& set) {
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    const Value& argument = call.arguments[index];
+    if (argument.is_given() && !set.signature->parameters[index].type.admits(argument))
+      return false;
+  }
+  return std::ranges::none_of(set.rules, [&](const Rule& rule) { return rule.rejects(call); });
+}
+
+}  // namespace
 
 bool Subject::accepts(const WrittenCall& written) const {
   return std::ranges::any_of(rules, [&](const RuleSet& set) {
     const std::optional<Call> call = bind_call(written, set.signature, description);
-    if (!call) return false;
-    // What is absent here is optional, or a list that the rules cannot judge.
-    for (size_t index = 0; index < call->arguments.size(); ++index) {
-      const Value& argument = call->arguments[index];
-      if (argument.is_given() && !set.signature->parameters[index].type.admits(argument))
-        return false;
-    }
-    return std::ranges::none_of(set.rules, [&](const Rule& rule) { return rule.rejects(*call); });
+    return call && (passes(*call, set) || (description.library.converts_to_tensors &&
+                                           passes(with_numbers_as_tensors(*call), set)));
   });
 }
 

@@ -42,8 +42,11 @@ class SharedMemory:
         return self._memory[self._request : end].decode().split("\n")
 
     def add_reply(self, record: object) -> None:
+        self.add_json_reply(json.dumps(record))
+
+    def add_json_reply(self, text: str) -> None:
         """Append one line at once, so that it survives a crash in the next call."""
-        line = (json.dumps(record) + "\n").encode()
+        line = text.encode() + b"\n"
         used = self.counters[REPLY_BYTES]
         if used + len(line) <= self._reply_room:
             self._memory[self._reply + used : self._reply + used + len(line)] = line

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import json
 import os
 import resource
@@ -26,6 +27,7 @@ class Child:
             os.setpgid(0, 0)
             _limit_memory(self._settings["memory_bytes"])
             _keep_freed_memory()
+            gc.set_threshold(20_000)  # arguments are freed by their reference counts
             self._agent.tensorhound_watch_signals(
                 ctypes.c_void_p(self._memory.crash_record_address)
             )

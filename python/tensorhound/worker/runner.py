@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from json.encoder import encode_basestring_ascii as quote
 from time import perf_counter
 from typing import Any
 
@@ -29,7 +30,8 @@ class Runner:
         adapter = adapters.for_api(api)
         decode = decoder(adapter, self._memory.elements_address)
         counters = self._memory.counters
-        pid = os.getpid()
+        wait_for, getpid = adapter.wait_for, os.getpid
+        pid = getpid()
         if self._watch:
             self._watch.start(adapter)
         for index, line in enumerate(calls):
@@ -44,12 +46,12 @@ class Runner:
                 result = function
                 for args, kwargs in stages:
                     result = result(*args, **kwargs)
-                adapter.wait_for(result)
+                wait_for(result)
             except BaseException as error:
                 self._report(index, status, error, adapter)
             # Freed now, so that damage to these buffers is pinned on this call.
             stages = result = args = kwargs = None
-            if os.getpid() != pid:
+            if getpid() != pid:
                 os._exit(0)  # the call forked, and this is the copy
             # A child's first call also pays for waking the library up.
             if perf_counter() - started > SLOW_SECONDS and self._is_warm:
@@ -68,4 +70,6 @@ class Runner:
             message = adapter.message_of(error)[:LONGEST_MESSAGE].encode(errors="replace").decode()
         except Exception:
             message = ""
-        self._memory.add_reply([index, status, type(error).__name__, message])
+        # json.dumps would take as long as a small call.
+        kind, text = quote(type(error).__name__), quote(message)
+        self._memory.add_json_reply(f'[{index},"{status}",{kind},{text}]')

@@ -21,6 +21,11 @@ _DTYPES = [*NUMPY_DTYPES, "bfloat16", "qint8", "quint8", "qint32"]
 # Shapes and axes are tensors whose very values matter, and TensorFlow converts lists to them.
 _INDEX_TENSOR = "Tensor or int or List[int]"
 _WRAPPING = re.compile(r"^\{\{function_node \S+\}\} | \[Op:\w+\]( name: )?")
+# These mean the same throughout, and the prose about them seldom names a type.
+_HINTS_BY_NAME = {
+    **dict.fromkeys(("axis", "axes", "perm", "shape"), "Optional " + _INDEX_TENSOR),
+    **dict.fromkeys(("dtype", "out_type", "output_type"), "Optional dtype"),
+}
 _ATTRIBUTE_HINTS = {"type": "dtype", "func": "callable", "list(type)": "List[dtype]"}
 
 
@@ -74,7 +79,11 @@ class TensorFlowAdapter(Adapter):
         if isinstance(value, tf.SparseTensor) and value.dtype != tf.string:
             dense = tf.scatter_nd(value.indices, value.values, value.dense_shape)
             return recipe(dense.numpy(), value.dtype.name, "sparse_coo")
-        if isinstance(value, list) and value and isinstance(value[0], (list, tuple)):
+        if (
+            isinstance(value, list)
+            and value
+            and (len(value) > 8 or isinstance(value[0], (list, tuple, complex)))
+        ):
             with contextlib.suppress(ValueError, TypeError):
                 value = tf.convert_to_tensor(value)
         if not isinstance(value, (tf.Tensor, tf.Variable)):
@@ -113,7 +122,12 @@ class TensorFlowAdapter(Adapter):
         declared = _declared_hints(op_def_registry.get(raw_names[0])) if raw_names else None
         for each in parameters:
             if declared is None:
-                each["hints"] = _prose_hints(each["name"], inspect.getdoc(target) or "")
+                by_name = _HINTS_BY_NAME.get(each["name"])
+                each["hints"] = (
+                    [by_name]
+                    if by_name
+                    else _prose_hints(each["name"], inspect.getdoc(target) or "")
+                )
             else:
                 each["hints"] = [declared.get(each["name"].rstrip("_"), "")]
                 each["passing"] = "keyword"

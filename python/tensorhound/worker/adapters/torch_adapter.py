@@ -17,6 +17,8 @@ _DTYPES = {
     for value in vars(torch).values()
     if isinstance(value, torch.dtype)
 }
+_UNQUANTIZED = {name: dtype for name, dtype in _DTYPES.items() if not name.startswith("q")}
+_empty = torch.empty
 _PLUMBING = [
     "c10::",
     "caffe2::",
@@ -75,17 +77,18 @@ class TorchAdapter(Adapter):
         return _DTYPES[name]
 
     def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
+        if view is None and dtype in _UNQUANTIZED:  # most are, and this is the hot path
+            owner = _empty(shape, dtype=_UNQUANTIZED[dtype])
+            start = owner.data_ptr()
+            MEMORY[start : start + size] = MEMORY[address : address + size]
+            return owner
         if isinstance(view, str):
             dense = self.tensor(dtype, shape, address, size, None)
             return dense.to_sparse_csr() if view == "csr" else dense.to_sparse()
-        is_quantized = dtype[0] == "q"
-        stored_as = _DTYPES[dtype[1:] if is_quantized else dtype]
-        owner = torch.empty(view[0] if view else shape, dtype=stored_as)
-        start = owner.data_ptr()
-        MEMORY[start : start + size] = MEMORY[address : address + size]
-        if is_quantized:
-            owner = torch._make_per_tensor_quantized_tensor(owner, 1.0, 0)
-        return owner.as_strided(shape, view[1], view[2]) if view else owner
+        if view:
+            return self.tensor(dtype, view[:1], address, size, None).as_strided(shape, *view[1:])
+        integers = self.tensor(dtype[1:], shape, address, size, None)
+        return torch._make_per_tensor_quantized_tensor(integers, 1.0, 0)
 
     def settings(self) -> object:
         queries = ("are_deterministic_algorithms_enabled", "is_inference_mode_enabled")
