@@ -7,6 +7,8 @@ import torch
 
 ROOT = Path(__file__).resolve().parents[2]
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # about odd but valid calls
+
 
 @pytest.fixture(scope="module")
 def tensorhound(tmp_path_factory):

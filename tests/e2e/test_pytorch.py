@@ -59,13 +59,15 @@ def test_real_reproducers_fail_under_plain_python(module_hound, valid_mode_calls
 
 def test_methods_classes_and_overloads_have_signatures(hound):
     apis = ("torch.Tensor.triu_", "torch.nn.Linear", "torch.max")
-    overloads = hound.json("rules", *apis, status=0)["overloads"]
-    signatures = [each["signature"] for each in overloads]
-    assert signatures[0] == "torch.Tensor.triu_(self: tensor, diagonal: int = 0)"
-    assert signatures[1].startswith("torch.nn.Linear(in_features: int, out_features: int, ")
-    assert signatures[1].endswith(")(input: tensor)")
-    assert sum(each.startswith("torch.max(") for each in signatures) == 3
-    assert any("in_features" in rule["rule"] for rule in overloads[1]["rules"])
+    overloads = hound.json("rules", *apis, "--no-shipped-rules", status=0)["overloads"]
+    (method,), (linear,), maxes = (
+        [each for each in overloads if each["api"] == api] for api in apis
+    )
+    assert method["signature"] == "torch.Tensor.triu_(self: tensor, diagonal: int = 0)"
+    assert linear["signature"].startswith("torch.nn.Linear(in_features: int, out_features: int, ")
+    assert ")(input: tensor" in linear["signature"]
+    assert any("in_features" in rule["rule"] for rule in linear["rules"])
+    assert len(maxes) == 3
 
 
 def test_apis_that_reach_outside_are_left_out(hound):

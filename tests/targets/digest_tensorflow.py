@@ -6,6 +6,8 @@ import tensorflow as tf
 
 
 def digest(x):
+    if isinstance(x, tf.SparseTensor):
+        return " ".join(map(digest, (x.indices, x.values, x.dense_shape)))
     return f"{x.dtype!r} {digest_numpy.digest(np.asarray(x.numpy()))}"
 
 

@@ -35,7 +35,8 @@ TEST_P(Tensors, AreTheSameInTheWorkerAndInAScript) {
   }
   Worker worker({.python = find_interpreter(""), .imports = {module}});
   const ApiDescription api = describe(worker, module + ".raise_digest");
-  const SignaturePtr signature = signature_from(api.name + "(x: tensor)");
+  const SignaturePtr signature = signature_from(
+      api.name + (api.library.dialect.sparse_coo.empty() ? "(x: tensor)" : "(x: tensor | sparse)"));
   Drawer drawer(1, {api.library.dtypes, 64, api.library.dialect.has_layouts()});
   std::vector<Call> calls;
   std::string script = fmt::format("{}\n", fmt::join(api.setup_lines, "\n"));
@@ -43,7 +44,11 @@ TEST_P(Tensors, AreTheSameInTheWorkerAndInAScript) {
     Call call = drawer.call(signature);
     while (drawer.random().chance(0.6)) add_edge(call, drawer);
     Mutator(drawer).finish(call);
-    if (drawer.is_within_limits(call)) calls.push_back(call);
+    // Libraries have sparse tensors of only some dtypes and ranks.
+    const Tensor& tensor = call.arguments[0].tensor;
+    const bool exists =
+        !tensor.is_sparse() || (tensor.dtype == DType::kFloat32 && tensor.shape.size() > 0);
+    if (drawer.is_within_limits(call) && exists) calls.push_back(call);
   }
   const std::vector<Outcome> outcomes = worker.run(calls, {.seconds_per_call = 60});
   ASSERT_EQ(outcomes.size(), calls.size());
