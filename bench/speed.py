@@ -18,6 +18,8 @@ import common
 HERE = Path(__file__).resolve().parent
 OPERATORS = "add bmm addmm gather index_select topk cumsum amax clamp flip tril remainder"
 APIS = [f"torch.{name}" for name in OPERATORS.split()]
+# Confirming a finding takes seconds, and would decide a short comparison by chance.
+QUIET_APIS = ["torch.topk", "torch.cumsum", "torch.flip", "torch.bmm"]
 
 
 def ask_opinfo(options: Any, *names: str) -> Any:
@@ -84,7 +86,9 @@ def blocks(options: Any, folder: Path) -> None:
 def scaling(options: Any, folder: Path) -> None:
     calls = []
     for options.jobs in ("1", "2"):
-        calls.append(sum(api["calls"] for api in fuzz(options, folder, "--time", "60s").values()))
+        flags = ("--time", "30s", "--oracles", "crash")
+        report = common.run(options, folder / options.jobs, "fuzz", *QUIET_APIS, *flags)
+        calls.append(sum(api["calls"] for api in report["apis"]))
     print(
         f"{calls[0]:,} calls with one job, {calls[1]:,} with two: {calls[1] / calls[0]:.2f} times"
     )

@@ -15,7 +15,7 @@ Rule make_rule(Strength strength, Expression expression, const Signature& signat
 
 bool Rule::rejects(const Call& call) const {
   return strength == Strength::kRequire && is_broken(program, call) &&
-         !(unless && evaluate(unless->program, call) == 1);
+         (!unless || evaluate(unless->program, call) != 1);
 }
 
 bool RuleSet::accepts(const Call& call) const {

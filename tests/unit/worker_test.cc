@@ -81,6 +81,7 @@ TEST_P(KnownRules, AreLearnedExactlyAsZ3Proves) {
 
   // Of the dtypes that NumPy lacks, no call can tell.
   std::vector<std::string> dtypes;
+  dtypes.reserve(subject.limits.dtypes.size());
   for (const DType dtype : subject.limits.dtypes) dtypes.emplace_back(traits(dtype).name);
   for (const auto& [premises, conclusions] : {std::tie(truth, learned), std::tie(learned, truth)}) {
     std::vector<Expression> given = required_by(premises);

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 from json.encoder import encode_basestring_ascii as quote
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 from . import adapters, channel, names
@@ -13,14 +14,16 @@ from .decoding import decoder
 from .side_effects import SideEffectWatch
 
 LONGEST_MESSAGE = 600
-SLOW_SECONDS = 0.03
+# A call is slow at so many times the mean of the batch before, within these bounds. It goes by
+# processor time, which a busy machine does not stretch.
+SLOW_FACTOR, SLOW_SECONDS = 20, (0.002, 0.03)
 TRACED_CALLS = 4  # of each batch, where tracing is dear
 
 
 class Runner:
     def __init__(self, memory: channel.SharedMemory, settings: dict[str, Any]) -> None:
         self._memory = memory
-        self._is_warm = False
+        self._slow_seconds = math.inf  # a child's first calls also pay for waking the library up
         self._watch = SideEffectWatch(memory) if settings["watch_side_effects"] else None
         self._lines = LineWatch(memory, own_paths(settings)) if settings["covers"] else None
 
@@ -34,11 +37,11 @@ class Runner:
         pid = getpid()
         if self._watch:
             self._watch.start(adapter)
+        started = now = process_time()
         for index, line in enumerate(calls):
             counters[channel.CURRENT_CALL] = index
             if index in (0, TRACED_CALLS) and self._lines:
                 self._lines.trace(index == 0)
-            started = perf_counter()
             status = "unbuildable"
             try:
                 stages = decode(line)[0]
@@ -53,10 +56,11 @@ class Runner:
             stages = result = args = kwargs = None
             if getpid() != pid:
                 os._exit(0)  # the call forked, and this is the copy
-            # A child's first call also pays for waking the library up.
-            if perf_counter() - started > SLOW_SECONDS and self._is_warm:
+            before, now = now, process_time()
+            if now - before > self._slow_seconds:
                 self._memory.add_reply([index, "slow", "", ""])
-            self._is_warm = True
+        usual_seconds = (now - started) / len(calls)
+        self._slow_seconds = min(max(SLOW_FACTOR * usual_seconds, SLOW_SECONDS[0]), SLOW_SECONDS[1])
         if self._lines:
             self._lines.trace(False)
         if self._watch:
