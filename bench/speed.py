@@ -43,7 +43,9 @@ def tensor_sizes(trace: Path) -> dict[str, list[int]]:
 
 def rates(options: Any, folder: Path) -> None:
     opinfo = ask_opinfo(options, *OPERATORS.split())
-    fuzz(options, folder, "--time", "24s", "--trace", str(folder / "trace"))
+    fuzz(
+        options, folder, "--calls", "60000", "--search", "guided", "--trace", str(folder / "trace")
+    )
     sizes = tensor_sizes(folder / "trace")
     mixes = [
         fuzz(options, folder, "--time", "60s", *more) for more in ((), ("--invalid-share", "0"))
