@@ -38,7 +38,8 @@ class TensorFlowAdapter(Adapter):
             "dialect": {
                 "import_line": "import numpy\nimport tensorflow as tf",
                 "dtype": "tf.{name}",
-                "literal": "tf.constant({elements}, {dtype})",
+                # From a list, TensorFlow would flush bfloat16's subnormals to zero.
+                "literal": "tf.constant(numpy.array({elements}, {dtype}.as_numpy_dtype))",
                 # TensorFlow's own fill wraps sizes round at 32 bits.
                 "constant": "tf.constant(numpy.full({shape}, {element}), {dtype})",
                 "quantized": "tf.bitcast({tensor}, {dtype})",
