@@ -12,4 +12,6 @@ int64_t count_chunks(const at::Tensor& x, int64_t chunk) {
 
 }  // namespace
 
-TORCH_LIBRARY(native, library) { library.def("count_chunks(Tensor x, int chunk) -> int", count_chunks); }
+TORCH_LIBRARY(native, library) {
+  library.def("count_chunks(Tensor x, int chunk) -> int", count_chunks);
+}
