@@ -1,6 +1,7 @@
 #include "confinement.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <linux/landlock.h>
 #include <seccomp.h>
 #include <sys/prctl.h>
@@ -10,6 +11,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <cstdlib>
 
 namespace tensorhound {
 namespace {
@@ -50,6 +52,15 @@ bool forbid_writes_outside(const char* folder) {
       static_cast<int>(syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0));
   if (ruleset < 0) return false;
   allow(ruleset, "/dev/null", write_file);
+  if (const char* devices = std::getenv("TENSORHOUND_JAIL_DEVICES");
+      devices != nullptr && *devices == '1') {
+    // Drivers open their device files to write, and name their threads through /proc.
+    glob_t found{};
+    glob("{/dev/{nvidia*,dri,kfd,accel,dxg,davinci*},/proc}", GLOB_BRACE, nullptr, &found);
+    for (size_t index = 0; index < found.gl_pathc; ++index)
+      allow(ruleset, found.gl_pathv[index], write_file);
+    globfree(&found);
+  }
   return allow(ruleset, folder, write_file | change_folder) &&
          syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;
 }

@@ -20,6 +20,14 @@ struct OverloadDescription {
   std::optional<size_t> constructor_arity;
 };
 
+// Other names of the operation, where it has them, and what its schema promises.
+struct Variants {
+  std::string method{};
+  std::string in_place{};
+  bool never_mutates = false;
+  bool never_aliases = false;
+};
+
 struct ApiDescription {
   std::string name;
   std::string version;  // of the package that holds it
@@ -27,6 +35,7 @@ struct ApiDescription {
   std::vector<OverloadDescription> overloads;
   std::vector<std::string> setup_lines;  // what a script runs before it can name the API
   Library library;
+  Variants variants{};
 };
 
 // Overloads that differ only in their types become one. An overload that needs an argument which

@@ -37,6 +37,15 @@ struct Library {
   // How the names start of native functions and objects that serve every operator: dispatchers,
   // accessors, BLAS. A crash in one is put down to its caller.
   std::vector<std::string> plumbing;
+  // Likewise, of kernels that read a little past their buffers on purpose.
+  std::vector<std::string> over_readers{};
+  // Python source, by the name that it binds: see python/tensorhound/worker/ways.
+  std::map<std::string, std::string> ways{};
+  // NAME=VALUE that turns its processor-specific kernels off; may be empty.
+  std::string plain_cpu{};
+  // Types of the exceptions by which its compiler admits to a fault of its own.
+  std::vector<std::string> compiler_errors{};
+  double compile_seconds = 0;  // roughly, for one small call
   // Whether a number, or a list of them, may stand wherever a tensor may.
   bool converts_to_tensors = false;
   // By lower-case type name, the objects of that type: "memoryformat" -> torch.channels_last...

@@ -136,31 +136,30 @@ bool holds_tensors(const Value& value) {
 
 // Python's reserved words that schemas use as parameter names, and names that scripts rely on.
 bool is_reserved(std::string_view name) {
-  constexpr std::array<std::string_view, 8> kReserved = {"from",   "lambda", "in",    "is",
-                                                         "global", "as",     "float", "complex"};
+  constexpr std::array<std::string_view, 11> kReserved = {
+      "from", "lambda", "in", "is", "global", "as", "float", "complex", "call", "built", "options"};
   return std::ranges::find(kReserved, name) != kReserved.end();
 }
 
-std::string argument_list(const Call& call, Stage stage, const Dialect& dialect,
-                          std::vector<std::string>& assignments) {
+// `bind(variable, value, as_tuple)` gives what stands for an argument that holds tensors.
+template <typename Bind>
+std::string argument_list(const Call& call, Stage stage, const Dialect& dialect, const Bind& bind) {
   const std::string root = split(call.signature->api, '.').front();
   std::vector<std::string> texts;
   for (const auto& [value, parameter, by_keyword] : passed_arguments(call, stage)) {
-    std::string text = Printer(dialect).value(*value, parameter->type.is_tuple);
-    if (holds_tensors(*value)) {
-      std::string variable = parameter->name;
-      if (parameter->passing == Passing::kVariadic) variable += std::to_string(texts.size());
-      if (is_reserved(variable) || variable == root) variable += '_';
-      assignments.push_back(fmt::format("{} = {}", variable, text));
-      text = variable;
-    }
+    std::string variable = parameter->name;
+    if (parameter->passing == Passing::kVariadic) variable += std::to_string(texts.size());
+    if (is_reserved(variable) || variable == root) variable += '_';
+    std::string text = holds_tensors(*value)
+                           ? bind(variable, *value, parameter->type.is_tuple)
+                           : Printer(dialect).value(*value, parameter->type.is_tuple);
     if (by_keyword) {
       text = is_reserved(parameter->name) ? fmt::format("**{{\"{}\": {}}}", parameter->name, text)
                                           : fmt::format("{}={}", parameter->name, text);
     }
     texts.push_back(text);
   }
-  return fmt::format("({})", fmt::join(texts, ", "));
+  return fmt::format("{}", fmt::join(texts, ", "));
 }
 
 }  // namespace
@@ -169,11 +168,40 @@ PythonCall to_python(const Call& call, const Dialect& dialect) {
   if (const std::optional<Call> spelled = with_subscripts_spelled(call))
     return to_python(*spelled, dialect);
   PythonCall python{.assignments = {}, .expression = call.signature->api};
-  if (call.signature->constructor_arity) {
-    python.expression += argument_list(call, Stage::kConstruct, dialect, python.assignments);
-  }
-  python.expression += argument_list(call, Stage::kInvoke, dialect, python.assignments);
+  const auto assign = [&](const std::string& variable, const Value& value, bool as_tuple) {
+    python.assignments.push_back(
+        fmt::format("{} = {}", variable, Printer(dialect).value(value, as_tuple)));
+    return variable;
+  };
+  if (call.signature->constructor_arity)
+    python.expression += "(" + argument_list(call, Stage::kConstruct, dialect, assign) + ")";
+  python.expression += "(" + argument_list(call, Stage::kInvoke, dialect, assign) + ")";
   return python;
+}
+
+PythonFunction to_python_function(const Call& call, const Dialect& dialect) {
+  if (const std::optional<Call> spelled = with_subscripts_spelled(call))
+    return to_python_function(*spelled, dialect);
+  PythonFunction function;
+  const auto take = [&](const std::string& variable, const Value& value, bool as_tuple) {
+    std::vector<std::string> names;
+    for_each_leaf(value, [&](const Value& leaf) {
+      names.push_back(value.items.empty() ? variable
+                                          : fmt::format("{}_{}", variable, names.size()));
+      function.parameters.push_back(names.back());
+      function.inputs.push_back(leaf.tensor);
+    });
+    if (value.items.empty()) return variable;
+    return as_tuple ? tuple_text(names) : fmt::format("[{}]", fmt::join(names, ", "));
+  };
+  // In this order, so that the first input is one that a module is called on.
+  function.arguments = argument_list(call, Stage::kInvoke, dialect, take);
+  function.construction = argument_list(call, Stage::kConstruct, dialect, take);
+  return function;
+}
+
+std::string to_python(const Tensor& tensor, const Dialect& dialect) {
+  return Printer(dialect).value(Value::of_tensor(tensor), false);
 }
 
 }  // namespace tensorhound

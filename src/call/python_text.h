@@ -16,4 +16,15 @@ struct PythonCall {
 
 PythonCall to_python(const Call& call, const Dialect& dialect);
 
+// A call as a function of its tensors.
+struct PythonFunction {
+  std::vector<std::string> parameters;
+  std::vector<Tensor> inputs;  // one for each of those
+  std::string construction;    // the arguments of a class, without brackets
+  std::string arguments;
+};
+
+PythonFunction to_python_function(const Call& call, const Dialect& dialect);
+std::string to_python(const Tensor& tensor, const Dialect& dialect);
+
 }  // namespace tensorhound

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 
@@ -155,9 +156,19 @@ class Interface {
     fuzz.add_option("--calls", settings_.calls, "A repeatable budget of calls, in place of --time")
         ->check(from_to(1, 1e15))
         ->excludes("--time");
-    add_repeatable(fuzz, "--oracles", settings_.oracles, "What to check: crash")
+    add_repeatable(
+        fuzz, "--oracles", settings_.oracles,
+        fmt::format("What to check (default: all that apply): {}", fmt::join(kOracleNames, ", ")))
         ->delimiter(',')
         ->type_name("LIST");
+    fuzz.add_option("--device", settings_.device, "Compare the CPU with this device, such as cuda")
+        ->type_name("NAME");
+    fuzz.add_option("--against", settings_.against,
+                    "Compare with the library in this other interpreter")
+        ->type_name("PYTHON");
+    fuzz.add_option("--reference", settings_.reference,
+                    "Compare with your own function of the same arguments")
+        ->type_name("MODULE:FUNCTION");
     fuzz.add_option("--invalid-share", settings_.invalid_share,
                     "Share of calls that are not meant to be valid (default 0.4)")
         ->check(from_to(0, 1));

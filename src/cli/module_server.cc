@@ -97,7 +97,9 @@ class ModuleServer {
     FindingLedger ledger(workspace_, events_);
     CoverageMap unused;
     const HuntContext context{options_.hunt, workspace_, ledger, unused, events_, {}};
-    supply_.obtain(subject, worker, Hunt(subject, worker, context).watched_executor(), {});
+    Crew crew(worker, {});
+    Acquaintance known;
+    supply_.obtain(subject, worker, Hunt(subject, crew, context, known).watched_executor(), {});
     if (subject.rules.empty()) {
       throw UserError(fmt::format(
           "no valid call of {0} is known. Give one with `tensorhound learn {0} --examples FILE`.",

@@ -125,6 +125,10 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
                     {"symptom", finding.symptom},
                     {"title", finding.title},
                     {"stack", finding.stack},
+                    {"got", finding.got},
+                    {"want", finding.want},
+                    {"reason", finding.reason},
+                    {"suspects", finding.suspects},
                     {"library", finding.library},
                     {"fingerprint", finding.fingerprint}});
   }
@@ -141,6 +145,7 @@ ordered_json tally_to_json(const Tally& tally) {
          {"calls", api.fuzzing.calls},
          {"valid_calls", api.fuzzing.accepted},
          {"seconds", api.seconds},
+         {"comparisons", api.comparisons},
          {"coverage", coverage_to_json(api.discovered)},
          {"valid_mode",
           {{"calls", api.meant_valid.calls}, {"valid_calls", api.meant_valid.accepted}}},
@@ -175,9 +180,15 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
     const std::string state = finding.state == FindingState::kConfirmed
                                   ? ""
                                   : fmt::format(", {}", name_of(finding.state));
-    fmt::print("{}  {}  ({}, {} input{})\n          {}\n          {}\n", finding.id, finding.api,
-               finding.kind, finding.input, state, printable(finding.title, 110),
-               short_path(workspace.reproducer(finding)));
+    fmt::print("{}  {}  ({}, {} input{})\n", finding.id, finding.api, finding.kind, finding.input,
+               state);
+    std::vector<std::string> lines = {finding.title};
+    if (finding.kind != "exception" && !finding.got.empty())
+      lines.insert(lines.end(), {"got  " + finding.got, "want " + finding.want});
+    if (!finding.suspects.empty())
+      lines.push_back("likeliest at fault: " + finding.suspects.front());
+    for (const std::string& line : lines) fmt::print("          {}\n", printable(line, 110));
+    fmt::print("          {}\n", short_path(workspace.reproducer(finding)));
   }
 }
 
@@ -195,6 +206,10 @@ void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double s
                counted(reached.functions, "native function"),
                counted(reached.python_lines, "Python line"));
   }
+  std::vector<std::string> comparisons;
+  for (const auto& [oracle, count] : tally.total().comparisons)
+    comparisons.push_back(fmt::format("{} {}", oracle, with_commas(count)));
+  if (!comparisons.empty()) fmt::print("Comparisons: {}.\n", fmt::join(comparisons, ", "));
   if (!findings.empty()) {
     fmt::print("\n");
     print_findings(findings, workspace);

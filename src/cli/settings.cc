@@ -80,6 +80,37 @@ std::optional<ChatServerOptions> model_from(const Settings& settings) {
                            settings.llm_key};
 }
 
+OracleOptions oracle_options_from(const Settings& settings) {
+  OracleOptions options{.chosen = settings.oracles, .device = settings.device};
+  const std::vector<std::string> names(kOracleNames.begin(), kOracleNames.end());
+  for (const std::string& oracle : settings.oracles) {
+    if (std::ranges::count(names, oracle) > 0) continue;
+    throw UserError(fmt::format("--oracles: there is no oracle '{}'.{} The oracles are {}.",
+                                printable(oracle, 40), did_you_mean(oracle, names),
+                                fmt::join(names, ", ")));
+  }
+  for (const auto& [oracle, flag, value] :
+       {std::tuple("device", "--device", &settings.device),
+        std::tuple("version", "--against", &settings.against),
+        std::tuple("reference", "--reference", &settings.reference)}) {
+    const bool is_named = std::ranges::count(settings.oracles, oracle) > 0;
+    if (is_named && value->empty())
+      throw UserError(fmt::format("--oracles {} needs {} too.", oracle, flag));
+    if (!value->empty() && !options.includes(oracle)) options.chosen.emplace_back(oracle);
+  }
+  if (!settings.against.empty()) options.against = find_interpreter(settings.against, "--against");
+  if (settings.reference.empty()) return options;
+  const std::vector<std::string> parts = split(settings.reference, ':');
+  if (parts.size() != 2 || !is_dotted_name(parts[0]) || !is_dotted_name(parts[1]) ||
+      parts[0].ends_with(".py")) {
+    throw UserError(fmt::format(
+        "--reference: '{}' is not module:function. Write it as in mypackage.tests:slow_blend.",
+        printable(settings.reference, 80)));
+  }
+  options.reference = parts[0] + "." + parts[1];
+  return options;
+}
+
 LearningOptions learning_options_from(const Settings& settings) {
   const auto starts_from = [&](const char* source) {
     return std::ranges::count(settings.start_from, source) > 0;
@@ -158,12 +189,7 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   CampaignOptions options;
   if (settings.time) options.seconds = parse_duration(*settings.time);
   if (settings.calls) options.calls = static_cast<uint64_t>(*settings.calls);
-  for (const std::string& oracle : settings.oracles) {
-    if (oracle != "crash") {
-      throw UserError(fmt::format("--oracles: there is no oracle '{}'. This release has: crash.",
-                                  printable(oracle, 40)));
-    }
-  }
+  options.hunt.oracles = oracle_options_from(settings);
   options.targets = read_targets(settings.subjects);
   options.jobs = settings.jobs > 0 ? static_cast<size_t>(settings.jobs) : default_jobs();
   options.hunt.seed = settings.seed;
@@ -183,6 +209,8 @@ CampaignOptions campaign_options_from(const Settings& settings) {
     std::ranges::move(read_rule_file(path), std::back_inserter(options.subject.user_rules));
   }
   options.worker = worker_options_from(settings);
+  if (!settings.reference.empty())
+    options.worker.imports.push_back(split(settings.reference, ':').front());
   return options;
 }
 

@@ -22,6 +22,9 @@ struct Settings {
   int jobs = 0;  // one a core
   uint64_t seed = 0;
   std::vector<std::string> oracles;
+  std::string device;
+  std::string against;
+  std::string reference;
   std::vector<std::string> dtypes;
   int64_t max_elements = 4096;
   int64_t memory_mib = 1024;

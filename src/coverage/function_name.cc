@@ -11,6 +11,12 @@ void erase_all(std::string& text, std::string_view part) {
   for (size_t at = 0; (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
 }
 
+// GCC writes {lambda()#1}; clang writes $_0 or 'lambda'.
+std::string_view before_lambda(std::string_view text) {
+  return text.substr(0,
+                     std::min({text.find("::{lambda"), text.find("::$_"), text.find("::'lambda")}));
+}
+
 // Reads backwards from the end of a function's declaration to the start of its qualified name.
 std::string name_ending(std::string_view text) {
   for (const std::string_view qualifier : {" &&", " &", " const"}) {
@@ -35,6 +41,11 @@ std::string name_ending(std::string_view text) {
 
 }  // namespace
 
+bool is_template_over_lambda(std::string_view demangled) {
+  const std::string_view before = before_lambda(demangled);
+  return std::ranges::count(before, '<') > std::ranges::count(before, '>');
+}
+
 std::string function_name(std::string_view demangled) {
   std::string text(demangled.substr(0, demangled.find(" [clone ")));
   erase_all(text, "(anonymous namespace)::");
@@ -47,10 +58,7 @@ std::string function_name(std::string_view demangled) {
       text.replace(at, std::string_view(spelling).size(), "operator");
     }
   }
-  // GCC writes {lambda()#1}; clang writes $_0 or 'lambda'.
-  const size_t lambda =
-      std::min({text.find("::{lambda"), text.find("::$_"), text.find("::'lambda")});
-  const std::string name = name_ending(std::string_view(text).substr(0, lambda));
+  const std::string name = name_ending(before_lambda(text));
   return name.substr(0, name.find('.'));  // a C function's clone: gemm.part.0
 }
 

@@ -10,4 +10,7 @@ namespace tensorhound {
 // function that wrote the lambda.
 std::string function_name(std::string_view demangled);
 
+// Whether the symbol is such a template, whose code then lies in another file than its owner's.
+bool is_template_over_lambda(std::string_view demangled);
+
 }  // namespace tensorhound

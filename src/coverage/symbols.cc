@@ -130,6 +130,11 @@ std::string function_at(const std::string& object, uint64_t offset) {
   return function_name(demangle(objects().at(object).mangled_name_at(offset)));
 }
 
+bool is_template_over_lambda_at(const std::string& object, uint64_t offset) {
+  const std::scoped_lock lock(objects().mutex);
+  return is_template_over_lambda(demangle(objects().at(object).mangled_name_at(offset)));
+}
+
 SourcePlace source_at(const std::string& object, uint64_t offset) {
   const std::scoped_lock lock(objects().mutex);
   return objects().at(object).source_at(offset);

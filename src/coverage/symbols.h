@@ -10,6 +10,8 @@ namespace tensorhound {
 // it; empty where no symbol covers it.
 std::string function_at(const std::string& object, uint64_t offset);
 
+bool is_template_over_lambda_at(const std::string& object, uint64_t offset);
+
 struct SourcePlace {
   std::string file;  // a path from DWARF, else a bare name from the symbol table; may be empty
   int line = 0;      // only from DWARF

@@ -16,6 +16,11 @@ namespace {
 // A batch ends once it has this much, so that it stays in the processor's caches.
 constexpr size_t kBatchBytes = size_t{1} << 20;
 
+// A strided view stores twice its elements, and an offset view one more.
+double most_bytes(const Tensor& tensor) {
+  return (2 * tensor.shape.elements() + 1) * static_cast<double>(traits(tensor.dtype).bytes);
+}
+
 class CallWriter {
  public:
   explicit CallWriter(std::span<std::byte> elements) : elements_(elements) {}
@@ -24,11 +29,8 @@ class CallWriter {
   WrittenBatch finish(size_t calls) { return {calls, std::move(text_), used_}; }
 
   bool has_room_for(const Call& call) const {
-    // A strided view stores twice its elements, and an offset view one more.
     double bytes = 0;
-    for_each_tensor(call, [&](const Tensor& tensor) {
-      bytes += (2 * tensor.shape.elements() + 1) * static_cast<double>(traits(tensor.dtype).bytes);
-    });
+    for_each_tensor(call, [&](const Tensor& tensor) { bytes += most_bytes(tensor); });
     return bytes <= static_cast<double>(elements_.size() - used_);
   }
 
@@ -44,6 +46,15 @@ class CallWriter {
     }
     add_stage(call, Stage::kInvoke);
     text_ += ']';
+  }
+
+  void add(std::span<const Tensor> tensors) {
+    text_ += "\n[";
+    for (const Tensor& tensor : tensors) {
+      add_tensor(tensor);
+      text_ += ',';
+    }
+    close("]");
   }
 
  private:
@@ -145,6 +156,15 @@ WrittenBatch write_batch(std::span<const Call> calls, std::span<std::byte> eleme
     writer.add(calls[count++]);
   }
   return writer.finish(count);
+}
+
+std::string write_tensors(std::span<const Tensor> tensors, std::span<std::byte> elements) {
+  double bytes = 0;
+  for (const Tensor& tensor : tensors) bytes += most_bytes(tensor);
+  if (bytes > static_cast<double>(elements.size())) return "";
+  CallWriter writer(elements);
+  writer.add(tensors);
+  return writer.finish(0).lines;
 }
 
 }  // namespace tensorhound

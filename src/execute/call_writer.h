@@ -16,4 +16,7 @@ struct WrittenBatch {
 // Writes a batch's worth of the calls, from the first: none if that is too large by itself.
 WrittenBatch write_batch(std::span<const Call> calls, std::span<std::byte> elements);
 
+// One line that builds a list of these tensors; empty if they do not fit.
+std::string write_tensors(std::span<const Tensor> tensors, std::span<std::byte> elements);
+
 }  // namespace tensorhound

@@ -20,6 +20,15 @@ struct RunLimits {
   bool stop_at_death = false;
 };
 
+// One call, to be made in several ways. Each way gets inputs of its own.
+struct Probe {
+  std::string library;
+  std::string setup;        // Python that imports what the rest names
+  std::string definitions;  // Python that defines `call`, a function of the inputs
+  std::vector<Tensor> inputs;
+  std::vector<std::string> ways{};  // Python expressions, such as in_float64(call)
+};
+
 class Executor {
  public:
   Executor() = default;
@@ -31,6 +40,8 @@ class Executor {
   // allow.
   virtual std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) = 0;
 
+  // An outcome with results for each way. Those after a death or the deadline are kNotRun.
+  virtual std::vector<Outcome> observe(const Probe& probe, const RunLimits& limits) = 0;
   // The next call runs in a process that no earlier call has touched.
   virtual void forget_state() = 0;
 

@@ -26,6 +26,11 @@ Library read_library(const json& facts) {
                   .assert_markers = facts.at("assert_markers"),
                   .memory_markers = facts.at("memory_markers"),
                   .plumbing = facts.at("plumbing"),
+                  .over_readers = facts.value("over_readers", std::vector<std::string>()),
+                  .ways = facts.at("ways"),
+                  .plain_cpu = facts.value("plain_cpu", ""),
+                  .compiler_errors = facts.value("compiler_errors", std::vector<std::string>()),
+                  .compile_seconds = facts.value("compile_seconds", 0.0),
                   .converts_to_tensors = facts.value("converts_to_tensors", false),
                   .constants = facts.at("constants")};
   for (const std::string name : facts.at("dtypes")) {
@@ -122,6 +127,10 @@ ApiDescription describe(Worker& worker, const std::string& api) {
                              .overloads = {},
                              .setup_lines = {},
                              .library = read_library(reply.at("library"))};
+  const json& variants = reply.at("variants");
+  description.variants = {variants.value("method", ""), variants.value("in_place", ""),
+                          variants.value("never_mutates", false),
+                          variants.value("never_aliases", false)};
   description.setup_lines = setup_lines(reply, description.library, worker.options().imports);
   for (const json& facts : reply.at("overloads")) {
     OverloadDescription& overload = description.overloads.emplace_back();

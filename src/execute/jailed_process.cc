@@ -23,7 +23,7 @@
 namespace tensorhound {
 namespace {
 
-constexpr size_t kKeptOutputBytes = 4096;
+constexpr size_t kKeptOutputBytes = 16384;
 constexpr size_t kOutputBytesPerWait = size_t{1} << 20;
 // Above the numbers that a child's descriptors are moved to, so that no move overwrites a source.
 constexpr int kLowestDescriptor = 16;

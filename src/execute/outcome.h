@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,9 +21,19 @@ enum class Status : uint8_t {
   kNotRun,
 };
 
+inline constexpr std::string_view kSanitizerMarker = "AddressSanitizer: ";
+
 struct NativeFrame {
   std::string object;  // the path of the executable or shared library
   uint64_t offset = 0;
+};
+
+// One of the values that a call returned.
+struct Result {
+  std::string type{};  // a dtype's name, "Python int" or the like; empty for any other object
+  std::vector<int64_t> shape{};
+  // Real and imaginary parts alternate. Not there for what is too large or has no elements to read.
+  std::optional<std::vector<double>> numbers{};
 };
 
 // What happened to one call or script. Facts only; oracle/verdict.h says what they mean.
@@ -34,6 +45,7 @@ struct Outcome {
   int code = 0;           // the signal or the exit status
   bool was_slow = false;  // it ended, but took as long as a thousand usual calls
   bool allocation_had_failed = false;
+  std::vector<Result> results{};     // only of a probe
   std::vector<NativeFrame> stack{};  // innermost first
   std::vector<Place> reached{};      // for the first time in this worker
 };

@@ -1,6 +1,7 @@
 #include "execute/protocol.h"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 
 #include "coverage_log.h"
 #include "execute/call_writer.h"
+#include "support/text.h"
 
 namespace tensorhound {
 
@@ -21,14 +23,30 @@ struct SharedMemory::Layout {
   std::atomic<int64_t> current_call, heartbeat, request_bytes, reply_bytes;
   alignas(4096) CrashRecord crash_record;
   alignas(4096) CoverageLog coverage_log;
-  alignas(4096) std::array<char, size_t{8} << 20> reply;
+  alignas(4096) std::array<double, size_t{8} << 20> numbers;
+  std::array<char, size_t{8} << 20> reply;
   std::array<char, size_t{8} << 20> request;
   std::array<std::byte, size_t{256} << 20> elements;
 };
 
 namespace {
 
-void read_reply_line(std::string_view line, std::span<Outcome> outcomes) {
+void read_results(const nlohmann::json& listed, std::span<const double> numbers,
+                  Outcome& outcome) try {
+  for (const nlohmann::json& each : listed) {
+    Result& result = outcome.results.emplace_back(
+        Result{printable(each.at(0).get<std::string>(), 40), each.at(1)});
+    const auto start = each.at(2).get<size_t>();
+    const auto count = each.at(3).get<size_t>();
+    if (start <= numbers.size() && count <= numbers.size() - start)
+      result.numbers.emplace(numbers.data() + start, numbers.data() + start + count);
+  }
+} catch (const nlohmann::json::exception&) {
+  outcome.status = Status::kUnbuildable;
+}
+
+void read_reply_line(std::string_view line, std::span<const double> numbers,
+                     std::span<Outcome> outcomes) {
   const auto record = nlohmann::json::parse(line, nullptr, false);
   if (!record.is_array() || record.size() < 4 || !record[0].is_number_unsigned() ||
       !record[2].is_string())
@@ -38,6 +56,7 @@ void read_reply_line(std::string_view line, std::span<Outcome> outcomes) {
   if (record[1] == "line" && record[3].is_number_unsigned() && record.back().is_number_unsigned()) {
     outcomes[index].reached.push_back({unit_at(record[2]), record[3], record.back(), true});
   }
+  if (record[1] == "results") read_results(record[3], numbers, outcomes[index]);
   if (!record[3].is_string()) return;
   if (record[1] == "slow") {
     outcomes[index].was_slow = true;
@@ -70,6 +89,7 @@ SharedMemory::~SharedMemory() { munmap(memory_, sizeof(Layout)); }
 nlohmann::json SharedMemory::offsets() {
   return {{"crash_record", offsetof(Layout, crash_record)},
           {"coverage_log", offsetof(Layout, coverage_log)},
+          {"numbers", offsetof(Layout, numbers)},
           {"reply", offsetof(Layout, reply)},
           {"request", offsetof(Layout, request)},
           {"elements", offsetof(Layout, elements)}};
@@ -91,6 +111,22 @@ size_t SharedMemory::write_calls(std::span<const Call> calls) {
   return batch.calls;
 }
 
+bool SharedMemory::write_probe(const Probe& probe) {
+  const std::string tensors = write_tensors(probe.inputs, memory_->elements);
+  std::string types;
+  for (const Tensor& input : probe.inputs) {
+    types += fmt::format("{} {} {};", traits(input.dtype).name, name_of(input.layout),
+                         fmt::join(input.shape, ","));
+  }
+  const nlohmann::json header = {{"observe", probe.library},
+                                 {"setup", probe.setup},
+                                 {"definitions", probe.definitions},
+                                 {"types", types},
+                                 {"ways", probe.ways}};
+  write_request(header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + tensors);
+  return !tensors.empty();
+}
+
 int64_t SharedMemory::current_call() const { return memory_->current_call; }
 int64_t SharedMemory::heartbeat() const { return memory_->heartbeat; }
 
@@ -102,7 +138,7 @@ std::string_view SharedMemory::reply() const {
 void SharedMemory::read_outcomes(std::span<Outcome> outcomes) const {
   std::string_view rest = reply();
   for (size_t end = 0; (end = rest.find('\n')) != std::string_view::npos;) {
-    read_reply_line(rest.substr(0, end), outcomes);
+    read_reply_line(rest.substr(0, end), memory_->numbers, outcomes);
     rest.remove_prefix(end + 1);
   }
 }

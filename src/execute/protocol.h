@@ -13,7 +13,9 @@
 //     line a call, with the tensors' bytes in an area of their own. It rings descriptor 4.
 //  4. The child stores each call's index before it runs it, and appends a reply line for each call
 //     that does not simply return. Both outlive a crash, which is how a death is pinned on its
-//     call. It rings back when the request is done.
+// call. It rings back when the request is done.
+//  5. For a probe, each way's reply line lists its results, whose numbers have an area of their
+//  own.
 //
 // Fuzzed code can scribble over all of it, so nothing read from there is trusted.
 #pragma once
@@ -24,8 +26,8 @@
 
 #include "call/call.h"
 #include "crash_record.h"
+#include "execute/executor.h"
 #include "execute/jailed_process.h"
-#include "execute/outcome.h"
 
 namespace tensorhound {
 
@@ -43,6 +45,8 @@ class SharedMemory {
   // Writes as many calls as fit, and returns how many: none if the first is too large by itself.
   size_t write_calls(std::span<const Call> calls);
 
+  // False if its inputs do not fit. Each way counts as a call.
+  bool write_probe(const Probe& probe);
   // -1 before the first call, and the number of calls after the last.
   int64_t current_call() const;
   // Changes while a call imports modules.

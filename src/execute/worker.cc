@@ -28,11 +28,28 @@ constexpr size_t kCallsPerChild = 500'000;
 // A script also pays for the import, and for a thread stack a core.
 constexpr uint64_t kScriptImportBytes = uint64_t{8} << 30;
 
+constexpr uint64_t kShadowBytes = uint64_t{1} << 45;
+
 Outcome from_wait_status(int status, const std::string& output) {
   const bool signalled = WIFSIGNALED(status);
   return {.status = signalled ? Status::kSignalled : Status::kExited,
           .message = output,
           .code = signalled ? WTERMSIG(status) : WEXITSTATUS(status)};
+}
+
+std::vector<std::string> environment_with(const WorkerOptions& options,
+                                          std::vector<std::string> settings) {
+  const char* sanitizer_options = std::getenv("ASAN_OPTIONS");
+  settings.insert(
+      settings.end(),
+      {"PYTHONDONTWRITEBYTECODE=1", "LIBC_FATAL_STDERR_=1",
+       fmt::format("TENSORHOUND_JAIL_DEVICES={:d}", options.uses_devices),
+       // Reports must fit the output that is kept, and signals must stay signals.
+       fmt::format("ASAN_OPTIONS={}:detect_leaks=0:print_legend=0:malloc_context_size=2:"
+                   "allocator_may_return_null=1:handle_segv=0:handle_sigfpe=0:handle_sigbus=0",
+                   sanitizer_options != nullptr ? sanitizer_options : "")});
+  settings.insert(settings.end(), options.environment.begin(), options.environment.end());
+  return settings;
 }
 
 bool is_program(const std::filesystem::path& path) {
@@ -51,7 +68,7 @@ std::optional<std::filesystem::path> find_on_path(const std::string& name) {
 
 }  // namespace
 
-std::filesystem::path find_interpreter(const std::string& flag) {
+std::filesystem::path find_interpreter(const std::string& flag, std::string_view flag_name) {
   std::optional<std::filesystem::path> found;
   if (flag.empty()) {
     found = find_on_path("python3");
@@ -64,9 +81,9 @@ std::filesystem::path find_interpreter(const std::string& flag) {
   // Links are left alone: a virtual environment's interpreter is one.
   if (found) return std::filesystem::absolute(*found);
   throw UserError(fmt::format(
-      "there is no Python interpreter {}. Pass --python with the one that holds the library, such "
+      "there is no Python interpreter {}. Pass {} with the one that holds the library, such "
       "as .venv/bin/python.",
-      flag.empty() ? "on PATH" : "at " + flag));
+      flag.empty() ? "on PATH" : "at " + flag, flag_name));
 }
 
 struct Worker::Parent {
@@ -79,9 +96,9 @@ struct Worker::Parent {
       : process(
             {.command = {options.python, helper_path("worker/__main__.py")},
              // One thread a child, since jobs are the unit of parallelism and pools do not fork.
-             .environment = {"OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
-                             "PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1",
-                             "LIBC_FATAL_STDERR_=1"},
+             .environment = environment_with(
+                 options, {"OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
+                           "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1"}),
              .descriptors = {control.second.number(), doorbell.second.number(), memory}}) {}
 
   void tell(const json& message) const {
@@ -120,6 +137,7 @@ Worker::Parent& Worker::parent() {
                  {"targets", options_.targets},
                  {"memory_bytes", options_.memory_bytes},
                  {"watch_side_effects", options_.watch_side_effects},
+                 {"purpose", options_.purpose},
                  {"covers", options_.covering != Covering::kOff}});
   const json answer = started->hear(kImportSeconds);
   if (Deadline::interrupted()) throw Interrupted();
@@ -137,6 +155,7 @@ Worker::Parent& Worker::parent() {
         options_.python.string(), output.empty() ? "none" : last_line(output)));
   }
   started->coverage_problem = printable(answer.value("coverage_problem", ""), 200);
+  has_sanitizer_ = answer.value("asan", false);
   parent_ = std::move(started);
   return *parent_;
 }
@@ -217,6 +236,25 @@ std::optional<Outcome> Worker::serve_request(const RunLimits& limits) {
   }
 }
 
+std::optional<Outcome> Worker::serve_calls(size_t count, const RunLimits& limits,
+                                           std::vector<Outcome>& outcomes) {
+  const size_t first = outcomes.size();
+  std::optional<Outcome> death = serve_request(limits);
+  calls_by_child_ += count;
+  const int64_t current = death ? memory_.current_call() : static_cast<int64_t>(count);
+  const auto finished =
+      static_cast<size_t>(std::clamp<int64_t>(current, 0, static_cast<int64_t>(count)));
+  const bool died_in_a_call =
+      death && death->status != Status::kNotRun && current >= 0 && finished < count;
+  outcomes.resize(first + finished + (died_in_a_call ? 1 : 0));
+  memory_.read_outcomes(std::span(outcomes).subspan(first));
+  memory_.read_coverage(std::span(outcomes).subspan(first));
+  if (!died_in_a_call) return death;
+  death->reached = std::move(outcomes.back().reached);
+  outcomes.back() = *death;
+  return std::nullopt;
+}
+
 std::vector<Outcome> Worker::run(std::span<const Call> calls, const RunLimits& limits) {
   std::vector<Outcome> outcomes;
   int deaths_between_calls = 0;
@@ -228,24 +266,21 @@ std::vector<Outcome> Worker::run(std::span<const Call> calls, const RunLimits& l
       outcomes.push_back({.status = Status::kUnbuildable, .message = "the tensors are too large"});
       continue;
     }
-    std::optional<Outcome> death = serve_request(limits);
-    calls_by_child_ += count;
-    const int64_t current = death ? memory_.current_call() : static_cast<int64_t>(count);
-    const auto finished =
-        static_cast<size_t>(std::clamp<int64_t>(current, 0, static_cast<int64_t>(count)));
-    const bool died_in_a_call =
-        death && death->status != Status::kNotRun && current >= 0 && finished < count;
-    outcomes.resize(first + finished + (died_in_a_call ? 1 : 0));
-    memory_.read_outcomes(std::span(outcomes).subspan(first));
-    memory_.read_coverage(std::span(outcomes).subspan(first));
-    if (died_in_a_call) {
-      death->reached = std::move(outcomes.back().reached);
-      outcomes.back() = *death;
-      if (limits.stop_at_death) break;
-    } else if (death && finished == 0 && ++deaths_between_calls == 3) {
+    const std::optional<Outcome> death = serve_calls(count, limits, outcomes);
+    if (outcomes.size() > first) {
+      if (limits.stop_at_death && ended_the_process(outcomes.back())) break;
+    } else if (death && ++deaths_between_calls == 3) {
       throw Untestable("the worker dies before it can make a call: " + last_line(death->message));
     }
   }
+  return outcomes;
+}
+
+std::vector<Outcome> Worker::observe(const Probe& probe, const RunLimits& limits) {
+  std::vector<Outcome> outcomes;
+  if (!limits.deadline.passed() && memory_.write_probe(probe))
+    serve_calls(probe.ways.size(), limits, outcomes);
+  outcomes.resize(probe.ways.size(), {.status = Status::kNotRun});
   return outcomes;
 }
 
@@ -275,10 +310,13 @@ Outcome Worker::run_script(const std::string& source, const Deadline& deadline) 
   if (pwrite(file.number(), source.data(), source.size(), 0) != std::ssize(source)) {
     throw std::system_error(errno, std::generic_category(), "passing a script");
   }
+  // A sanitizer maps terabytes that it never uses.
+  const bool maps_shadow = has_sanitizer_ || contains(source, kSanitizerMarker);
   JailedProcess process({.command = {options_.python, "/proc/self/fd/3"},
-                         .environment = {"PYTHONDONTWRITEBYTECODE=1", "LIBC_FATAL_STDERR_=1"},
+                         .environment = environment_with(options_, {}),
                          .descriptors = {file.number()},
-                         .memory_bytes = options_.memory_bytes + kScriptImportBytes});
+                         .memory_bytes = options_.memory_bytes + (maps_shadow ? kShadowBytes : 0) +
+                                         kScriptImportBytes});
   while (!deadline.passed() && process.output_bytes() <= kOutputBytesPerCall) {
     process.wait({}, kPollSeconds);
     if (const std::optional<int> status = process.wait_status()) {

@@ -22,10 +22,14 @@ struct WorkerOptions {
   uint64_t memory_bytes = uint64_t{1} << 30;  // for a child, beyond what the imports take
   bool watch_side_effects = true;
   Covering covering = Covering::kOff;
+  std::string purpose{};  // "comparing" or "compiling" imports ahead what those need
+  std::vector<std::string> environment{};  // NAME=VALUE
+  bool uses_devices = false;
 };
 
 // The interpreter that a --python flag names, or the active one where that is empty.
-std::filesystem::path find_interpreter(const std::string& flag);
+std::filesystem::path find_interpreter(const std::string& flag,
+                                       std::string_view flag_name = "--python");
 
 // Runs calls in the library's interpreter, as execute/protocol.h describes. It starts on first use,
 // and starts again if fuzzed code kills it.
@@ -35,6 +39,7 @@ class Worker : public Executor {
   ~Worker() override;
 
   std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override;
+  std::vector<Outcome> observe(const Probe& probe, const RunLimits& limits) override;
   void forget_state() override;
   Outcome run_script(const std::string& source, const Deadline& deadline) override;
 
@@ -58,6 +63,10 @@ class Worker : public Executor {
   // Has the child serve the request in shared memory. Gives an outcome if the child did not
   // survive.
   std::optional<Outcome> serve_request(const RunLimits& limits);
+  // Has the child serve `count` calls, and appends the outcomes of those that ended. Gives a death
+  // that came between calls.
+  std::optional<Outcome> serve_calls(size_t count, const RunLimits& limits,
+                                     std::vector<Outcome>& outcomes);
   Outcome await_end();
   Outcome stop_child(Status reason);
 
@@ -65,6 +74,7 @@ class Worker : public Executor {
   SharedMemory memory_;
   std::unique_ptr<Parent> parent_;
   bool has_child_ = false;
+  bool has_sanitizer_ = false;
   size_t calls_by_child_ = 0;
 };
 

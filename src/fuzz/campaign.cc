@@ -16,12 +16,13 @@ constexpr double kLearningShare = 0.6;
 // Of what learning leaves. The rest goes to the APIs that turn out to yield.
 constexpr double kFirstTurnShare = 0.5;
 // By each job. Forgetting one costs a few crashes.
-constexpr size_t kMostRememberedSteerings = 24;
+constexpr size_t kMostRememberedApis = 24;
 // Enough to confirm a hang that was found in the last moment.
 constexpr double kGraceSeconds = 15;
 
 WorkerOptions worker_options(const CampaignOptions& options) {
   WorkerOptions worker = options.worker;
+  if (!options.only_learns && options.hunt.oracles.compares()) worker.purpose = "comparing";
   for (const Target& target : options.targets) {
     // One name a namespace is enough to get it imported.
     const std::string prefix = target.fixed_prefix();
@@ -110,11 +111,12 @@ class Campaign {
   }
 
   void work(Worker& worker, Schedule& schedule) {
-    std::map<size_t, Steering> steerings;
+    Crew crew(worker, options_.hunt.oracles);
+    std::map<size_t, Acquaintance> known;
     while (const std::optional<Schedule::Turn> turn = schedule.next()) {
-      if (steerings.size() > kMostRememberedSteerings) steerings.clear();
+      if (known.size() > kMostRememberedApis) known.clear();
       try {
-        take(*turn, worker, schedule, steerings[turn->api]);
+        take(*turn, crew, schedule, known[turn->api]);
       } catch (const Untestable& reason) {
         schedule.drop(turn->api);
         events_.emit(ApiSkipped{apis_[turn->api], reason.what()});
@@ -124,9 +126,11 @@ class Campaign {
   }
 
   // Little of an API stays in memory between its turns, so a run can cover any number of them.
-  void take(const Schedule::Turn& turn, Worker& worker, Schedule& schedule, Steering& steering) {
+  void take(const Schedule::Turn& turn, Crew& crew, Schedule& schedule, Acquaintance& known) {
+    Worker& worker = crew.main();
     Subject subject = make_subject(describe(worker, apis_[turn.api]), options_.subject);
-    Hunt hunt(subject, worker, context_, std::exchange(steering, {}));
+    check_set_up(subject.description, crew);
+    Hunt hunt(subject, crew, context_, known);
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});
       if (!options_.only_learns) hunt.resume_findings();
@@ -142,7 +146,10 @@ class Campaign {
     schedule.report_yield(
         turn.api, hunt.fuzz(turn.lane, turn.deadline.within(share * turn.deadline.seconds_left()),
                             calls_for(turn.api)));
-    steering = hunt.take_steering();
+  }
+
+  void check_set_up(const ApiDescription& api, Crew& crew) {
+    if (!options_.only_learns && !is_set_up_checked_.exchange(true)) crew.check_set_up(api);
   }
 
   std::optional<uint64_t> calls_for(size_t api) const {
@@ -165,6 +172,7 @@ class Campaign {
   CoverageMap coverage_;
   HuntContext context_;
   std::vector<std::string> apis_;
+  std::atomic<bool> is_set_up_checked_ = false;
   std::once_flag first_failure_;
   std::exception_ptr failure_;
 };

@@ -7,10 +7,15 @@
 
 namespace tensorhound {
 
-CoverageCount Discoveries::note(const Call& call, const Outcome& outcome) {
+CoverageCount Discoveries::count(const Outcome& outcome) {
   if (outcome.reached.empty()) return {};
   const CoverageCount added = map_.add(outcome.reached);
   places_ += added.places();
+  return added;
+}
+
+CoverageCount Discoveries::note(const Call& call, const Outcome& outcome) {
+  const CoverageCount added = count(outcome);
   // Mutants of a crash would mostly crash again, and a slow call's would be slow.
   if (added.places() > 0 && !ended_the_process(outcome) && !outcome.was_slow) {
     fresh_.push_back(call);

@@ -16,6 +16,8 @@ class Discoveries {
       : subject_(subject), map_(map), workspace_(workspace) {}
 
   CoverageCount note(const Call& call, const Outcome& outcome);
+  // For what ran in another way than as a plain call.
+  CoverageCount count(const Outcome& outcome);
   // The calls since the last time. They go to the stored corpus too, with the next save().
   std::vector<Call> take() { return std::exchange(fresh_, {}); }
   void save();

@@ -46,6 +46,12 @@ struct CallsRan {
   CoverageCount discovered{};
 };
 
+struct ResultsCompared {
+  std::string api;
+  const std::map<std::string, uint64_t>& by_oracle;
+  double seconds;
+};
+
 // It is in the workspace by now.
 struct FindingUpdated {
   const Finding& finding;
@@ -59,7 +65,7 @@ struct Warned {
 };
 
 using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, CallsRan,
-                           FindingUpdated, Warned, RunEnded>;
+                           ResultsCompared, FindingUpdated, Warned, RunEnded>;
 
 // Any thread may emit. Listeners hear one event at a time and must not keep its references.
 class EventStream {

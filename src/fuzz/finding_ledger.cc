@@ -9,14 +9,25 @@ constexpr int kMostClaims = 3;
 
 }  // namespace
 
-bool FindingLedger::claim(const std::string& fingerprint, const std::string& api) {
-  const std::scoped_lock lock(mutex_);
+FindingLedger::Entry& FindingLedger::sighted(const std::string& fingerprint,
+                                             const std::string& api) {
   Entry& entry = entries_[fingerprint];
   if (std::ranges::find(entry.apis, api) == entry.apis.end()) {
     entry.apis.push_back(api);
     workspace_.add_sighting(fingerprint, api);
   }
-  if (!entry.is_open || entry.claims == kMostClaims) return false;
+  return entry;
+}
+
+bool FindingLedger::is_open(const std::string& fingerprint, const std::string& api) {
+  const std::scoped_lock lock(mutex_);
+  return sighted(fingerprint, api).is_open;
+}
+
+bool FindingLedger::claim(const std::string& fingerprint, const std::string& api) {
+  const std::scoped_lock lock(mutex_);
+  Entry& entry = sighted(fingerprint, api);
+  if (!entry.is_open) return false;
   entry.is_open = false;
   ++entry.claims;
   return true;
@@ -34,9 +45,10 @@ void FindingLedger::record(const Finding& finding) {
   events_.emit(FindingUpdated{finding});
   const std::scoped_lock lock(mutex_);
   // Another try at a hang would cost too long, for what is likely just another slow call.
-  entries_[finding.fingerprint].is_open =
-      finding.state == FindingState::kFixed ||
-      (finding.state == FindingState::kUnreproduced && finding.kind != "hang");
+  Entry& entry = entries_[finding.fingerprint];
+  entry.is_open = entry.claims < kMostClaims &&
+                  (finding.state == FindingState::kFixed ||
+                   (finding.state == FindingState::kUnreproduced && finding.kind != "hang"));
 }
 
 }  // namespace tensorhound

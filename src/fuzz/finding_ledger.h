@@ -19,6 +19,9 @@ class FindingLedger {
   // crash that would not reproduce gets a few more chances with other calls.
   bool claim(const std::string& fingerprint, const std::string& api);
 
+  // Whether a claim would succeed. Either way, the API is noted as one that reaches the bug.
+  bool is_open(const std::string& fingerprint, const std::string& api);
+
   // Saves a claimed sighting at once. False if the workspace already holds the bug as confirmed,
   // which this sighting shows it still is.
   bool note(const Finding& finding);
@@ -32,6 +35,9 @@ class FindingLedger {
     bool is_open = true;
     std::vector<std::string> apis;
   };
+
+  // With the lock held.
+  Entry& sighted(const std::string& fingerprint, const std::string& api);
 
   Workspace& workspace_;
   EventStream& events_;

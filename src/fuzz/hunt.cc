@@ -10,6 +10,10 @@ namespace tensorhound {
 namespace {
 
 constexpr uint64_t kBatchCalls = 256;
+constexpr uint64_t kFewestBatchCalls = 16;
+constexpr double kLongBatchSeconds = 0.3;
+// What a call earns the checks where the clock may not decide.
+constexpr double kNominalCallSeconds = 0.0004;
 constexpr double kSecondsBetweenSavings = 5;
 // Ends a --calls budget that steering would otherwise never let it spend.
 constexpr uint64_t kMostGeneratedPerCall = 20;
@@ -22,6 +26,36 @@ void Hunt::start_from_corpus(CallMix& mix, bool replays, const Deadline& deadlin
   if (replays)
     watched_.run(calls, std::vector(calls.size(), Intent::kWild), {.deadline = deadline});
   for (const Call& call : calls) mix.reward(call);
+}
+
+uint64_t Hunt::run_batch(CallMix& mix, uint64_t size, Inspection& inspection,
+                         const Deadline& deadline) {
+  const Stopwatch clock;
+  std::vector<Call> batch;
+  std::vector<Intent> intents;
+  while (batch.size() < size) {
+    auto [call, intent] = mix.next();
+    batch.push_back(std::move(call));
+    intents.push_back(intent);
+  }
+  const std::vector<Outcome> outcomes = watched_.run(batch, intents, {.deadline = deadline});
+  uint64_t ran = 0;
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    ran += outcomes[index].status == Status::kNotRun ? 0 : 1;
+    inspection.offer(batch[index], outcomes[index]);
+  }
+  const double seconds = context_.options.is_repeatable
+                             ? kNominalCallSeconds * static_cast<double>(ran)
+                             : clock.seconds();
+  // Where calls are slow to make or to run, a full batch would keep everything else waiting.
+  const bool is_slow = !context_.options.is_repeatable && seconds > kLongBatchSeconds;
+  batch_calls_ = std::clamp(is_slow ? size / 2 : 2 * size, kFewestBatchCalls, kBatchCalls);
+  if (inspection.has_checks()) {
+    const Stopwatch comparing;
+    const auto compared = inspection.work(seconds, deadline, context_.end);
+    context_.events.emit(ResultsCompared{subject_.description.name, compared, comparing.seconds()});
+  }
+  return ran;
 }
 
 double Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t> calls) {
@@ -47,6 +81,10 @@ double Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t>
     for (Call& call : from_learning) mix.reward(std::move(call));
   }
 
+  Inspection inspection(
+      subject_,
+      {options.oracles, options.is_repeatable, stable_hash(api.name, options.seed + lane)},
+      watched_, crew_, known_.nature, context_.ledger);
   const Deadline first_half = deadline.within(deadline.seconds_left() / 2);
   uint64_t places_in_first_half = discoveries_.places();
   Stopwatch second_half;
@@ -54,19 +92,9 @@ double Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t>
   uint64_t left = calls.value_or(std::numeric_limits<uint64_t>::max());
   for (uint64_t generated = 0; mix.can_make_calls() && left > 0 && !deadline.passed() &&
                                (!calls || generated / kMostGeneratedPerCall < *calls);) {
-    std::vector<Call> batch;
-    std::vector<Intent> intents;
-    // Z3 alone would take seconds to fill one.
-    const uint64_t size =
-        std::min(left, options.search == Search::kSolverOnly ? kBatchCalls / 16 : kBatchCalls);
-    for (; batch.size() < size; ++generated) {
-      auto [call, intent] = mix.next();
-      batch.push_back(std::move(call));
-      intents.push_back(intent);
-    }
-    for (const Outcome& outcome : watched_.run(batch, intents, {.deadline = deadline})) {
-      left -= outcome.status == Status::kNotRun ? 0 : 1;
-    }
+    const uint64_t size = std::min(left, batch_calls_);
+    generated += size;
+    left -= run_batch(mix, size, inspection, deadline);
     for (Call& call : discoveries_.take()) mix.reward(std::move(call));
     if (since_saving.seconds() > kSecondsBetweenSavings) {
       discoveries_.save();

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "fuzz/inspection.h"
 #include "fuzz/subject.h"
 #include "fuzz/watched_executor.h"
 
@@ -13,6 +14,13 @@ struct HuntOptions {
   double invalid_share = 0.4;
   Search search = Search::kUnguided;
   bool is_repeatable = true;  // no choice may depend on how long a call took
+  OracleOptions oracles{};
+};
+
+// What a job remembers of an API between its turns.
+struct Acquaintance {
+  Steering steering{};
+  Nature nature{};
 };
 
 // What the jobs of a run share.
@@ -28,9 +36,8 @@ struct HuntContext {
 
 class Hunt {
  public:
-  Hunt(const Subject& subject, Executor& executor, const HuntContext& context,
-       Steering steering = {})
-      : subject_(subject), executor_(executor), context_(context), steering_(std::move(steering)) {}
+  Hunt(const Subject& subject, Crew& crew, const HuntContext& context, Acquaintance& known)
+      : subject_(subject), crew_(crew), executor_(crew.main()), context_(context), known_(known) {}
 
   void resume_findings() { investigator_.resume(context_.end.all); }
 
@@ -40,23 +47,26 @@ class Hunt {
   // Lanes of one API get different calls. Returns the new places a second of the later half of the
   // turn, which tells what another turn would bring.
   double fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t> calls);
-  // For the API's next turn.
-  Steering take_steering() { return std::move(steering_); }
 
  private:
   void start_from_corpus(CallMix& mix, bool replays, const Deadline& deadline);
+  // Returns how many of the calls ran.
+  uint64_t run_batch(CallMix& mix, uint64_t size, Inspection& inspection, const Deadline& deadline);
 
   const Subject& subject_;
+  Crew& crew_;
   Executor& executor_;
   const HuntContext& context_;
+  Acquaintance& known_;
+  uint64_t batch_calls_ = 64;
   Investigator investigator_{subject_.description, executor_, context_.ledger};
-  Steering steering_;
+
   Discoveries discoveries_{subject_, context_.coverage, context_.workspace};
   WatchedExecutor watched_{subject_.description,
                            executor_,
                            investigator_,
                            discoveries_,
-                           steering_,
+                           known_.steering,
                            context_.events,
                            !context_.options.is_repeatable};
 };

@@ -21,7 +21,7 @@ void Investigator::report(Finding finding, std::span<const Call> history) {
 
 // Only a script that passes clears a finding: a run that proves nothing must not turn CI green.
 bool Investigator::still_fails(const Finding& finding, const Deadline& deadline) {
-  if (finding.api == api_.name) {
+  if (finding.api == api_.name && finding.fails_by_itself()) {
     const auto again = isolate(std::array{stored_call(finding)}, api_, executor_, deadline);
     if (again && again->finding.fingerprint == finding.fingerprint) return true;
   }
@@ -33,7 +33,9 @@ void Investigator::resume(const Deadline& deadline) {
     const bool is_own_pending = finding.state == FindingState::kPending && finding.api == api_.name;
     if (!is_own_pending && finding.state != FindingState::kConfirmed) continue;
     if (!ledger_.claim(finding.fingerprint, api_.name)) continue;
-    if (is_own_pending) {
+    if (is_own_pending && !finding.fails_by_itself()) {
+      finding.state = state_shown_by_script(finding, executor_, deadline);
+    } else if (is_own_pending) {
       queue_.push_back({finding, {stored_call(finding)}});
     } else if (!still_fails(finding, deadline)) {
       finding.state = FindingState::kFixed;

@@ -5,6 +5,18 @@
 #include "support/text.h"
 
 namespace tensorhound {
+namespace {
+
+// Lower is sooner. A silent wrong number on ordinary input does the most harm.
+int urgency_of(const Finding& finding) {
+  const bool is_fatal = finding.kind == "crash" || finding.kind == "memory";
+  const bool is_wrong = finding.kind == "wrong-result";
+  if (finding.input != "valid") return is_fatal ? 4 : is_wrong ? 6 : 5;
+  if (is_wrong) return finding.fingerprint.ends_with("|type") ? 2 : 0;
+  return is_fatal ? 1 : 3;
+}
+
+}  // namespace
 
 ApiTally* Tally::find(const std::string& api) {
   const auto found = std::ranges::find(apis_.rbegin(), apis_.rend(), api, &ApiTally::name);
@@ -28,9 +40,19 @@ void Tally::add_calls(const CallsRan& ran) {
   }
 }
 
+void Tally::add_comparisons(const ResultsCompared& compared) {
+  for (ApiTally* tally : {find(compared.api), &total_}) {
+    if (tally == nullptr) continue;
+    tally->seconds += compared.seconds;
+    for (const auto& [oracle, count] : compared.by_oracle) tally->comparisons[oracle] += count;
+  }
+}
+
 void Tally::add(const Event& event) {
   if (const auto* ran = std::get_if<CallsRan>(&event)) {
     add_calls(*ran);
+  } else if (const auto* compared = std::get_if<ResultsCompared>(&event)) {
+    add_comparisons(*compared);
   } else if (const auto* run = std::get_if<RunStarted>(&event)) {
     planned_apis_ = run->apis;
   } else if (const auto* started = std::get_if<ApiStarted>(&event)) {
@@ -61,8 +83,8 @@ std::vector<Finding> Tally::findings(FindingState state) const {
 void rank_findings(std::vector<Finding>& findings) {
   std::ranges::sort(findings, {}, [](const Finding& finding) {
     return std::tuple(finding.state != FindingState::kConfirmed, contains(finding.api, "._"),
-                      finding.kind == "hang", finding.input != "valid", finding.kind != "crash",
-                      finding.input == "invalid", finding.api, finding.id);
+                      finding.kind == "hang", urgency_of(finding), finding.input == "invalid",
+                      finding.api, finding.id);
   });
 }
 

@@ -29,6 +29,7 @@ struct ApiTally {
   uint64_t learning_calls = 0;
   size_t rules = 0;
   Provenance provenance{};
+  std::map<std::string, uint64_t> comparisons{};  // by oracle
 };
 
 class Tally {
@@ -45,6 +46,7 @@ class Tally {
  private:
   ApiTally* find(const std::string& api);
   void add_calls(const CallsRan& ran);
+  void add_comparisons(const ResultsCompared& compared);
 
   std::vector<ApiTally> apis_;
   std::vector<ApiSkipped> skipped_;

@@ -43,7 +43,7 @@ std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
     std::vector<Outcome> results = inner_.run(batch, until_death);
     CoverageCount discovered;
     for (size_t index = 0; index < results.size(); ++index) {
-      observe(batch.first(index + 1), results[index], limits);
+      react(batch.first(index + 1), results[index], limits);
       discovered.add(discoveries_.note(batch[index], results[index]));
     }
     events_.emit(CallsRan{api_.name, batch.first(results.size()), results, batch_intents,
@@ -58,6 +58,14 @@ std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
   return outcomes;
 }
 
+std::vector<Outcome> WatchedExecutor::observe(const Probe& probe, const RunLimits& limits) {
+  std::vector<Outcome> outcomes = inner_.observe(probe, limits);
+  CoverageCount discovered;
+  for (const Outcome& outcome : outcomes) discovered.add(discoveries_.count(outcome));
+  if (discovered.places() > 0) events_.emit(CallsRan{api_.name, {}, {}, {}, 0, discovered});
+  return outcomes;
+}
+
 // Where most valid calls are slow, steering around those would leave only the invalid ones.
 bool WatchedExecutor::is_unusually_slow(const Outcome& outcome) {
   if (outcome.status == Status::kReturned) ++(outcome.was_slow ? slow_returns_ : quick_returns_);
@@ -65,8 +73,8 @@ bool WatchedExecutor::is_unusually_slow(const Outcome& outcome) {
          kLeastQuickPerSlow * slow_returns_ < quick_returns_;
 }
 
-void WatchedExecutor::observe(std::span<const Call> history, const Outcome& outcome,
-                              const RunLimits& limits) {
+void WatchedExecutor::react(std::span<const Call> history, const Outcome& outcome,
+                            const RunLimits& limits) {
   const Call& call = history.back();
   if (outcome.status == Status::kSideEffect) {
     throw Untestable(fmt::format("it {}, as a call showed; --allow-side-effects includes it",

@@ -29,6 +29,7 @@ class WatchedExecutor : public Executor {
   std::vector<Outcome> run(std::span<const Call> calls, std::span<const Intent> intents,
                            const RunLimits& limits);
 
+  std::vector<Outcome> observe(const Probe& probe, const RunLimits& limits) override;
   void forget_state() override { inner_.forget_state(); }
   Outcome run_script(const std::string& source, const Deadline& deadline) override {
     return inner_.run_script(source, deadline);
@@ -41,7 +42,7 @@ class WatchedExecutor : public Executor {
 
  private:
   bool is_unusually_slow(const Outcome& outcome);
-  void observe(std::span<const Call> history, const Outcome& outcome, const RunLimits& limits);
+  void react(std::span<const Call> history, const Outcome& outcome, const RunLimits& limits);
 
   const ApiDescription& api_;
   Executor& inner_;

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 
+#include "coverage/function_name.h"
+#include "coverage/symbols.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -18,6 +21,26 @@ bool has_marker(const Outcome& outcome, const std::vector<std::string>& markers)
 bool ran_out_of_memory(const Outcome& outcome, const Library& library) {
   return outcome.error_type.ends_with("MemoryError") || contains(outcome.message, "bad_alloc") ||
          has_marker(outcome, library.memory_markers);
+}
+
+// The first stack of the report, whose lines are "#0 0x1a2b in FUNCTION FILE:LINE" or end in
+// "(OBJECT+0x3c)".
+std::vector<NamedFrame> frames_in_report(std::string_view report) {
+  std::vector<NamedFrame> stack;
+  for (const std::string& line : split(report, '\n')) {
+    const std::string_view text = trim(line);
+    if (!text.starts_with('#') && !stack.empty()) break;
+    const size_t name = text.find(" in ");
+    const size_t place = text.rfind(' ', text.find(" (BuildId"));
+    if (!text.starts_with('#') || name == std::string_view::npos || place <= name + 4) continue;
+    const std::string_view path = text.substr(place + 1);
+    const std::string function = function_name(text.substr(name + 4, place - name - 4));
+    if (contains(path, "sanitizer") || function.starts_with("__interceptor") ||
+        function.starts_with("__asan"))
+      continue;
+    stack.push_back({std::string(path.substr(path.rfind('/') + 1)), function});
+  }
+  return stack;
 }
 
 bool names_a_type(std::string_view word) {
@@ -46,6 +69,23 @@ size_t value_length(std::string_view text) {
 }
 
 }  // namespace
+
+bool NamedFrame::is_among(const std::vector<std::string>& prefixes) const {
+  return std::ranges::any_of(prefixes, [&](const std::string& prefix) {
+    return function.starts_with(prefix) || object.starts_with(prefix);
+  });
+}
+
+std::vector<NamedFrame> named_stack(const Outcome& outcome) {
+  if (const size_t report = outcome.message.find(kSanitizerMarker); report != std::string::npos)
+    return frames_in_report(std::string_view(outcome.message).substr(report));
+  std::vector<NamedFrame> stack;
+  stack.reserve(outcome.stack.size());
+  for (const NativeFrame& frame : outcome.stack)
+    stack.push_back(
+        {std::filesystem::path(frame.object).filename(), function_at(frame.object, frame.offset)});
+  return stack;
+}
 
 Verdict judge(const Outcome& outcome, const Library& library) {
   switch (outcome.status) {

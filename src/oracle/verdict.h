@@ -19,6 +19,17 @@ enum class Verdict : uint8_t {
   kHang,
 };
 
+struct NamedFrame {
+  std::string object;    // the file's name, without its folder
+  std::string function;  // empty where no symbol covers it
+
+  // Whether either name starts with one of these.
+  bool is_among(const std::vector<std::string>& prefixes) const;
+};
+
+// From the agent's record, or else from a sanitizer's report in the output.
+std::vector<NamedFrame> named_stack(const Outcome& outcome);
+
 inline bool is_finding(Verdict verdict) { return verdict >= Verdict::kCrash; }
 
 Verdict judge(const Outcome& outcome, const Library& library);

@@ -36,6 +36,15 @@ struct Finding {
   std::string library{};             // name and version
   std::string call{};                // a rule file with the call as its one example
   std::string script{};
+  std::string got{};  // of a comparison: the suspect value, the trusted one, and why it is trusted
+  std::string want{};
+  std::string reason{};
+  std::vector<std::string> suspects{};  // functions, likeliest first, where it was localised
+
+  // Whether the stored call shows the bug when it is simply made.
+  bool fails_by_itself() const {
+    return oracle == "crash" || symptom.starts_with("AddressSanitizer");
+  }
 };
 
 }  // namespace tensorhound

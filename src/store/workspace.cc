@@ -25,7 +25,8 @@ CREATE TABLE IF NOT EXISTS findings (
   fingerprint TEXT PRIMARY KEY, id TEXT NOT NULL, api TEXT NOT NULL, kind TEXT NOT NULL,
   oracle TEXT NOT NULL, input TEXT NOT NULL, state TEXT NOT NULL, symptom TEXT NOT NULL,
   title TEXT NOT NULL, stack TEXT NOT NULL, library TEXT NOT NULL, call TEXT NOT NULL,
-  script TEXT NOT NULL);
+  script TEXT NOT NULL, got TEXT NOT NULL, want TEXT NOT NULL, reason TEXT NOT NULL,
+  suspects TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS sightings (
   api TEXT NOT NULL, fingerprint TEXT NOT NULL, PRIMARY KEY (api, fingerprint));
 CREATE TABLE IF NOT EXISTS rules (
@@ -37,6 +38,9 @@ CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT N
 
 Finding read_finding(const SQLite::Statement& row) {
   const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
+  const auto lines = [&](const char* column) {
+    return text(column).empty() ? std::vector<std::string>() : split(text(column), '\n');
+  };
   const auto* state = std::ranges::find(kFindingStateNames, text("state"));
   return {.id = text("id"),
           .fingerprint = text("fingerprint"),
@@ -49,10 +53,14 @@ Finding read_finding(const SQLite::Statement& row) {
                        : static_cast<FindingState>(state - kFindingStateNames.begin()),
           .symptom = text("symptom"),
           .title = text("title"),
-          .stack = text("stack").empty() ? std::vector<std::string>() : split(text("stack"), '\n'),
+          .stack = lines("stack"),
           .library = text("library"),
           .call = text("call"),
-          .script = text("script")};
+          .script = text("script"),
+          .got = text("got"),
+          .want = text("want"),
+          .reason = text("reason"),
+          .suspects = lines("suspects")};
 }
 
 template <typename... Values>
@@ -118,11 +126,13 @@ fs::path Workspace::script_path(const Finding& finding) const {
 
 void Workspace::save(const Finding& finding) {
   with_database([&] {
-    execute(*database_, "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+    execute(*database_,
+            "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             finding.fingerprint, finding.id, finding.api, finding.kind, finding.oracle,
             finding.input, std::string(name_of(finding.state)), finding.symptom, finding.title,
             fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.call,
-            finding.script);
+            finding.script, finding.got, finding.want, finding.reason,
+            fmt::format("{}", fmt::join(finding.suspects, "\n")));
   });
   add_sighting(finding.fingerprint, finding.api);
   if (finding.state == FindingState::kUnreproduced) {

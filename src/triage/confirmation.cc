@@ -92,11 +92,13 @@ FindingState try_script(const Suspect& suspect, const ApiDescription& api, Execu
   trial.script = write_script(trial, suspect.call, api,
                               {.repeats = suspect.repeats, .watchdog_seconds = kSecondsToBeAHang});
   for (int run = runs_to_trust(suspect); run > 0; --run) {
-    if (shows_symptom(run_reproducer(trial, executor, deadline), trial.symptom)) continue;
-    return deadline.passed() ? FindingState::kPending : FindingState::kUnreproduced;
+    const FindingState state = state_shown_by_script(trial, executor, deadline);
+    if (state != FindingState::kConfirmed) return state;
   }
   return FindingState::kConfirmed;
 }
+
+}  // namespace
 
 // A check that the library lacks leaves no rule behind, so obeying the rules proves little about a
 // call with extreme values.
@@ -109,10 +111,12 @@ std::string validity_of(const Call& call, const std::vector<RuleSet>& rules) {
   return "unknown";
 }
 
-}  // namespace
+std::string call_to_store(const Call& call) {
+  return to_rule_file({{.signature = call.signature, .examples = {call}}});
+}
 
 Suspect make_suspect(Finding finding, const Call& call, const ApiDescription& api, size_t repeats) {
-  finding.call = to_rule_file({{.signature = call.signature, .examples = {call}}});
+  finding.call = call_to_store(call);
   finding.script = write_script(finding, call, api, {.repeats = repeats});
   return {std::move(finding), call, repeats};
 }
@@ -158,6 +162,13 @@ Finding confirm(const Suspect& suspect, const ApiDescription& api,
   best.finding.state = state;
   best.finding.input = validity_of(best.call, rules);
   return best.finding;
+}
+
+FindingState state_shown_by_script(const Finding& finding, Executor& executor,
+                                   const Deadline& deadline) {
+  if (shows_symptom(run_reproducer(finding, executor, deadline), finding.symptom))
+    return FindingState::kConfirmed;
+  return deadline.passed() ? FindingState::kPending : FindingState::kUnreproduced;
 }
 
 Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline) {

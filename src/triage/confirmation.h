@@ -21,6 +21,10 @@ struct Suspect {
 Suspect make_suspect(Finding finding, const Call& call, const ApiDescription& api,
                      size_t repeats = 1);
 
+// "valid", "invalid" or "unknown".
+std::string validity_of(const Call& call, const std::vector<RuleSet>& rules);
+
+std::string call_to_store(const Call& call);
 // Throws UserError if the stored call cannot be read.
 Call stored_call(const Finding& finding);
 
@@ -38,6 +42,10 @@ struct ConfirmationTime {
 Finding confirm(const Suspect& suspect, const ApiDescription& api,
                 const std::vector<RuleSet>& rules, Executor& executor,
                 const ConfirmationTime& time);
+
+// Confirmed, unreproduced, or pending if time ran out.
+FindingState state_shown_by_script(const Finding& finding, Executor& executor,
+                                   const Deadline& deadline);
 
 // Runs a stored script for as long as it could need.
 Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline);

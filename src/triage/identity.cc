@@ -7,7 +7,6 @@
 #include <cstring>
 #include <filesystem>
 
-#include "coverage/symbols.h"
 #include "oracle/verdict.h"
 #include "support/text.h"
 
@@ -93,10 +92,7 @@ std::string identify_assert(const Outcome& outcome, const Library& library, Find
 std::string function_at_fault(const std::vector<NamedFrame>& stack, const Library& library) {
   for (const NamedFrame& frame : stack) {
     if (is_interpreter(frame)) break;
-    const bool is_plumbing = std::ranges::any_of(library.plumbing, [&](const std::string& prefix) {
-      return frame.function.starts_with(prefix) || frame.object.starts_with(prefix);
-    });
-    if (!is_runtime(frame) && !is_plumbing && !frame.function.empty())
+    if (!is_runtime(frame) && !frame.is_among(library.plumbing) && !frame.function.empty())
       return printable(frame.function, 200);
   }
   return "";
@@ -106,7 +102,11 @@ std::string identify_crash(const Outcome& outcome, const std::vector<NamedFrame>
                            const Library& library, Finding& finding) {
   finding.kind = "crash";
   finding.symptom = describe_death(outcome);
-  if (died_in_allocator(outcome, stack)) {
+  if (const size_t report = outcome.message.find(kSanitizerMarker); report != std::string::npos) {
+    const size_t end = outcome.message.find_first_of(" \n", report + kSanitizerMarker.size());
+    finding.kind = finding.oracle = "memory";
+    finding.symptom = printable(outcome.message.substr(report, end - report), 80);
+  } else if (died_in_allocator(outcome, stack)) {
     finding.title = fmt::format("{} ({})", kHeapCorruption, finding.symptom);
     return fmt::format("{}|{}", kHeapCorruption, finding.api);
   }
@@ -142,20 +142,18 @@ Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
       break;
     default: essence = identify_crash(outcome, stack, library, finding); break;
   }
-  finding.fingerprint =
-      printable(fmt::format("{}|{}|{}", kFingerprintVersion, finding.kind, essence), 600);
-  finding.id = fmt::format("{:08x}", stable_hash(finding.fingerprint) >> 32);
+  set_identity(finding, essence);
   return finding;
 }
 
+void set_identity(Finding& finding, std::string_view essence) {
+  finding.fingerprint =
+      printable(fmt::format("{}|{}|{}", kFingerprintVersion, finding.kind, essence), 600);
+  finding.id = fmt::format("{:08x}", stable_hash(finding.fingerprint) >> 32);
+}
+
 Finding identify(const Outcome& outcome, const std::string& api, const Library& library) {
-  std::vector<NamedFrame> stack;
-  stack.reserve(outcome.stack.size());
-  for (const NativeFrame& frame : outcome.stack) {
-    stack.push_back(
-        {std::filesystem::path(frame.object).filename(), function_at(frame.object, frame.offset)});
-  }
-  return identify(outcome, stack, api, library);
+  return identify(outcome, named_stack(outcome), api, library);
 }
 
 bool is_heap_corruption(const Finding& finding) {

@@ -3,16 +3,12 @@
 
 #include "call/library.h"
 #include "execute/outcome.h"
+#include "oracle/verdict.h"
 #include "store/finding.h"
 
 namespace tensorhound {
 
 inline constexpr std::string_view kHangSymptom = "timeout";
-
-struct NamedFrame {
-  std::string object;    // the file's name, without its folder
-  std::string function;  // empty where no symbol covers it
-};
 
 // Fills in the id, fingerprint, API, kind, symptom, title and stack. The outcome must be a finding.
 Finding identify(const Outcome& outcome, const std::string& api, const Library& library);
@@ -20,6 +16,9 @@ Finding identify(const Outcome& outcome, const std::string& api, const Library& 
 // The same, for a stack that already has its names.
 Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
                  const std::string& api, const Library& library);
+
+// Gives a finding of known kind its fingerprint and its id.
+void set_identity(Finding& finding, std::string_view essence);
 
 // Such a crash depends on where things happen to lie in memory, more than any other.
 bool is_heap_corruption(const Finding& finding);

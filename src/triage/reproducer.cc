@@ -14,29 +14,33 @@ std::string indented(const std::vector<std::string>& lines, std::string_view mar
   return text;
 }
 
-std::vector<std::string> attempt(const Finding& finding, const PythonCall& python) {
-  std::vector<std::string> lines = {"try:", "    " + python.expression,
-                                    "except Exception as error:"};
+}  // namespace
+
+std::string attempt(const Finding& finding, const std::string& expression,
+                    std::string_view margin) {
+  std::vector<std::string> lines = {"try:", "    " + expression, "except Exception as error:"};
   if (finding.kind == "assert") {
     lines.push_back(fmt::format("    if {} in repr(error):", quote(finding.symptom)));
     lines.emplace_back("        raise");
   }
   lines.emplace_back(R"(    print("rejected:", error))");
-  return lines;
+  return indented(lines, margin);
 }
 
-}  // namespace
+std::string script_heading(const Finding& finding) {
+  // Python takes an encoding from a comment on the first two lines, so the library's words go
+  // third.
+  return fmt::format(
+      "# Found by tensorhound in {}.\n# Fails while the bug is there, and exits 0 once it is "
+      "fixed.\n# {}: {}\n",
+      finding.api, printable(finding.library, 60), printable(finding.title, 200));
+}
 
 std::string write_script(const Finding& finding, const Call& call, const ApiDescription& api,
                          const ScriptOptions& options) {
   const PythonCall python = to_python(call, api.library.dialect);
   const bool hangs = finding.kind == "hang";
-  // Python takes an encoding from a comment on the first two lines, so the library's words go
-  // third.
-  std::string script = fmt::format(
-      "# Found by tensorhound in {}.\n# Fails while the bug is there, and exits 0 once it is "
-      "fixed.\n# {}: {}\n",
-      finding.api, printable(finding.library, 60), printable(finding.title, 200));
+  std::string script = script_heading(finding);
   if (hangs) script += "import faulthandler\n";
   script += indented(api.setup_lines, "") + "\n";
   if (options.repeats > 1) script += fmt::format("for _ in range({}):\n", options.repeats);
@@ -46,7 +50,7 @@ std::string write_script(const Finding& finding, const Call& call, const ApiDesc
     script += fmt::format("{}faulthandler.dump_traceback_later({}, exit=True)\n", margin,
                           options.watchdog_seconds);
   }
-  return script + indented(attempt(finding, python), margin);
+  return script + attempt(finding, python.expression, margin);
 }
 
 }  // namespace tensorhound

@@ -28,7 +28,10 @@ def cover(hound, api="branch_ops.classify", status=0):
 
 
 def own_functions(coverage):
-    return {each["name"]: each for each in coverage["functions"] if "shapes::" in each["name"]}
+    listed = [each for each in coverage["functions"] if "shapes::" in each["name"]]
+    by_name = {each["name"]: each for each in listed}
+    assert len(by_name) == len(listed)
+    return by_name
 
 
 def test_functions_and_lines_agree_with_gcov(hound):

@@ -77,6 +77,9 @@ class ScriptedExecutor : public Executor {
     }
     return outcomes;
   }
+  std::vector<Outcome> observe(const Probe& probe, const RunLimits& /*limits*/) override {
+    return std::vector<Outcome>(probe.ways.size(), {.status = Status::kNotRun});
+  }
   void forget_state() override { on_new_process(); }
   Outcome run_script(const std::string& source, const Deadline& /*deadline*/) override {
     return on_script(source);

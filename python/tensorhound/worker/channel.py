@@ -30,6 +30,7 @@ class SharedMemory:
         self._request = offsets["request"]
         self._reply = offsets["reply"]
         self._reply_room = self._request - self._reply
+        self._numbers = memoryview(self._memory)[offsets["numbers"] : self._reply].cast("d")
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
         self.counters = memoryview(self._memory)[:64].cast("q")
         self.address = base
@@ -40,6 +41,11 @@ class SharedMemory:
     def request_lines(self) -> list[str]:
         end = self._request + self.counters[REQUEST_BYTES]
         return self._memory[self._request : end].decode().split("\n")
+
+    def write_numbers(self, start: int, numbers: Any) -> int:
+        """Return where the next may start."""
+        self._numbers[start : start + len(numbers)] = numbers
+        return start + len(numbers)
 
     def add_reply(self, record: object) -> None:
         self.add_json_reply(json.dumps(record))

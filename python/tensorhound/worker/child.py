@@ -10,7 +10,7 @@ import resource
 import traceback
 from typing import Any, NoReturn
 
-from . import adapters, channel, examples, introspect, names
+from . import adapters, channel, examples, introspect, names, observer
 from .runner import Runner
 
 
@@ -45,6 +45,9 @@ class Child:
         request = json.loads(header)
         if "run" in request:
             runner.run(request["run"], calls)
+            return
+        if "observe" in request:
+            observer.observe(self._memory, request, calls[0])
             return
         try:
             if "examples" in request:

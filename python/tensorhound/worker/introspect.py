@@ -8,7 +8,7 @@ import re
 import sys
 from typing import Any
 
-from . import adapters, names
+from . import adapters, names, ways
 from .parameters import NO_DEFAULT, Overload, parameter, parameters_from_doc, parameters_of
 
 
@@ -30,7 +30,8 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         "doc": doc[:20000].encode(errors="replace").decode(),
         "module": names.module_to_import(api),
         "folders": sorted({*filter(None, map(names.added_folder_holding, [api, *imports]))}),
-        "library": adapter.facts(),
+        "library": {**adapter.facts(), "ways": ways.sources(adapter.way_files)},
+        "variants": adapter.variants(api),
         "overloads": overloads,
     }
 

@@ -55,6 +55,11 @@ def resolve(name: str) -> Any:
     return importlib.import_module(f"{namespace.__name__}.{member}")
 
 
+def exists(name: str) -> bool:
+    owner, _, member = name.rpartition(".")
+    return bool(owner) and callable(getattr(resolve(owner), member, None))
+
+
 def module_to_import(name: str) -> str:
     """The longest prefix of the name that an import statement can load; none for an alias."""
     if name.partition(".")[0] in _ALIASES:

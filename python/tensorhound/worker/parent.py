@@ -34,7 +34,8 @@ def serve() -> None:
     os.set_blocking(wakeup, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.set_wakeup_fd(wakeup)
-    channel.send_control({"ready": True, "coverage_problem": problem})
+    has_sanitizer = hasattr(ctypes.CDLL(None), "__asan_init")
+    channel.send_control({"ready": True, "coverage_problem": problem, "asan": has_sanitizer})
     while True:
         if "fork" not in channel.receive_control():
             continue
@@ -59,7 +60,7 @@ def _import_libraries(settings: dict[str, Any]) -> None:
     for name in settings["targets"]:
         with contextlib.suppress(Exception):  # a child meets the error again and reports it
             names.resolve(name)
-    adapters.load_all()
+    adapters.load_all(settings["purpose"])
 
 
 def _watch(pid: int, child_ended: int) -> int:

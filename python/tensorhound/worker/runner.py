@@ -51,7 +51,7 @@ class Runner:
                     result = result(*args, **kwargs)
                 wait_for(result)
             except BaseException as error:
-                self._report(index, status, error, adapter)
+                report_error(self._memory, index, status, error, adapter)
             # Freed now, so that damage to these buffers is pinned on this call.
             stages = result = args = kwargs = None
             if getpid() != pid:
@@ -67,13 +67,18 @@ class Runner:
             self._watch.stop(adapter)
         counters[channel.CURRENT_CALL] = len(calls)
 
-    def _report(
-        self, index: int, status: str, error: BaseException, adapter: adapters.Adapter
-    ) -> None:
-        try:
-            message = adapter.message_of(error)[:LONGEST_MESSAGE].encode(errors="replace").decode()
-        except Exception:
-            message = ""
-        # json.dumps would take as long as a small call.
-        kind, text = quote(type(error).__name__), quote(message)
-        self._memory.add_json_reply(f'[{index},"{status}",{kind},{text}]')
+
+def report_error(
+    memory: channel.SharedMemory,
+    index: int,
+    status: str,
+    error: BaseException,
+    adapter: adapters.Adapter,
+) -> None:
+    try:
+        message = adapter.message_of(error)[:LONGEST_MESSAGE].encode(errors="replace").decode()
+    except Exception:
+        message = ""
+    # json.dumps would take as long as a small call.
+    kind, text = quote(type(error).__name__), quote(message)
+    memory.add_json_reply(f'[{index},"{status}",{kind},{text}]')

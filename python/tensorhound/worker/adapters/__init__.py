@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
 import sys
@@ -9,26 +10,29 @@ import sys
 from .. import names
 from .base import Adapter
 
-__all__ = ["Adapter", "for_api", "is_operator", "load_all", "native_objects"]
+__all__ = ["Adapter", "for_api", "is_operator", "load_all", "named", "native_objects"]
 
 # By top-level package, in order of preference: nearly every module imports NumPy too.
 _LIBRARIES = ("torch", "tensorflow", "jax", "numpy")
 
 
 @functools.lru_cache(maxsize=None)
-def _load(library: str) -> Adapter:
+def named(library: str) -> Adapter:
     adapter: Adapter = importlib.import_module(f".{library}_adapter", __name__).create()
     return adapter
 
 
 def _loaded() -> list[Adapter]:
-    return [_load(library) for library in _LIBRARIES if library in sys.modules]
+    return [named(library) for library in _LIBRARIES if library in sys.modules]
 
 
-def load_all() -> None:
+def load_all(purpose: str) -> None:
     """Import ahead of the first fork what every child would otherwise import again."""
     for adapter in _loaded():
         adapter.set_up_worker()
+        for module in adapter.lazy_imports().get(purpose, ()):
+            with contextlib.suppress(Exception):  # each release has some of them
+                importlib.import_module(module)
 
 
 def is_operator(value: object) -> bool:
@@ -50,5 +54,5 @@ def for_api(api: str) -> Adapter:
     for packages in ({names.package_of(api)}, imported, sys.modules):
         for library in _LIBRARIES:
             if library in packages:
-                return _load(library)
-    return _load("numpy")
+                return named(library)
+    return named("numpy")

@@ -7,6 +7,7 @@ import ctypes
 import math
 from typing import Any, Iterator, List, Union
 
+from .. import names
 from ..parameters import Overload
 
 # None for a contiguous tensor; "coo" or "csr" for a sparse one; else the storage's length, the
@@ -18,6 +19,8 @@ MEMORY = memoryview((ctypes.c_char * (1 << 56)).from_address(0)).cast("B")
 
 
 class Adapter(abc.ABC):
+    way_files: tuple[str, ...] = ("common", "arrays")  # in ways/
+
     @abc.abstractmethod
     def facts(self) -> dict[str, Any]:
         """The fields of Library in src/call/library.h."""
@@ -36,6 +39,14 @@ class Adapter(abc.ABC):
 
     def set_up_worker(self) -> None:  # noqa: B027
         """Change settings that a user's own process would not want changed."""
+
+    def lazy_imports(self) -> dict[str, list[str]]:
+        """Modules that the library imports late, when "comparing" or when "compiling"."""
+        return {}
+
+    def variants(self, api: str) -> dict[str, Any]:
+        """The fields of Variants in src/call/description.h."""
+        return {"in_place": api + "_"} if names.exists(api + "_") else {}
 
     def overloads(self, target: Any) -> list[Overload]:
         """Overloads from the library's own registry, where it knows more than Python does."""

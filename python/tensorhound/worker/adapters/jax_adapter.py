@@ -14,6 +14,8 @@ from .numpy_adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
 
 
 class JaxAdapter(Adapter):
+    way_files = ("common", "arrays", "jax_ways")
+
     def facts(self) -> dict[str, Any]:
         return {
             "name": "jax",
@@ -28,6 +30,7 @@ class JaxAdapter(Adapter):
             "assert_markers": ["RET_CHECK failure"],
             "memory_markers": ["RESOURCE_EXHAUSTED", "Out of memory"],
             "plumbing": ["absl::", "tsl::", "Eigen::"],
+            "compile_seconds": 0.1,
             "constants": {},
         }
 

@@ -60,6 +60,8 @@ def encode_numpy(value: Any) -> Any:
 
 
 class NumpyAdapter(Adapter):
+    way_files = ("common", "arrays", "numpy_ways")
+
     def facts(self) -> dict[str, Any]:
         return {
             "name": "numpy",
@@ -78,6 +80,7 @@ class NumpyAdapter(Adapter):
             "assert_markers": [],
             "memory_markers": ["array is too big"],
             "plumbing": ["libscipy_openblas", "libopenblas"],
+            "over_readers": ["libscipy_openblas", "libopenblas"],
             "constants": {},
         }
 

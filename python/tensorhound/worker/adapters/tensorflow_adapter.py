@@ -30,6 +30,8 @@ _ATTRIBUTE_HINTS = {"type": "dtype", "func": "callable", "list(type)": "List[dty
 
 
 class TensorFlowAdapter(Adapter):
+    way_files = ("common", "arrays", "tensorflow_ways")
+
     def facts(self) -> dict[str, Any]:
         return {
             "name": "tensorflow",
@@ -57,6 +59,9 @@ class TensorFlowAdapter(Adapter):
                 "tensorflow::TensorShape",
                 "tensorflow::OpKernelContext::",
             ],
+            "over_readers": ["dnnl"],
+            "plain_cpu": "TF_ENABLE_ONEDNN_OPTS=0",
+            "compile_seconds": 0.1,
             "converts_to_tensors": True,
             "constants": {},
         }

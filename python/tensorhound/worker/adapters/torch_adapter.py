@@ -8,6 +8,7 @@ from typing import Any, Iterator
 
 import torch
 
+from .. import names
 from ..parameters import Overload
 from . import torch_samples, torch_schemas
 from .base import MEMORY, Adapter, View
@@ -19,6 +20,8 @@ _DTYPES = {
 }
 _UNQUANTIZED = {name: dtype for name, dtype in _DTYPES.items() if not name.startswith("q")}
 _empty = torch.empty
+_KERNEL_LIBRARIES = ["dnnl", "ideep::", "fbgemm::", "mkl_", "libmkl"]
+_KERNEL_LIBRARIES += ["libopenblas", "liblapack", "libblas"]
 _PLUMBING = [
     "c10::",
     "caffe2::",
@@ -36,18 +39,13 @@ _PLUMBING = [
     "at::native::cpublas::",
     "at::native::copy_",
     "at::native::direct_copy",
-    "dnnl",
-    "ideep::",
-    "fbgemm::",
-    "mkl_",
-    "libmkl",
-    "libopenblas",
-    "liblapack",
-    "libblas",
+    *_KERNEL_LIBRARIES,
 ]
 
 
 class TorchAdapter(Adapter):
+    way_files = ("common", "torch_ways")
+
     def facts(self) -> dict[str, Any]:
         formats = ("contiguous_format", "preserve_format", "channels_last", "channels_last_3d")
         return {
@@ -67,6 +65,10 @@ class TorchAdapter(Adapter):
             "assert_markers": ["INTERNAL ASSERT FAILED"],
             "memory_markers": ["can't allocate memory", "not enough memory", "out of memory"],
             "plumbing": _PLUMBING,
+            "over_readers": _KERNEL_LIBRARIES,
+            "plain_cpu": "ATEN_CPU_CAPABILITY=default",
+            "compiler_errors": ["InductorError"],
+            "compile_seconds": 3,
             "constants": {
                 "memoryformat": ["torch." + name for name in formats],
                 "layout": ["torch.strided", "torch.sparse_coo"],
@@ -120,6 +122,20 @@ class TorchAdapter(Adapter):
         )
         if any(not str(home).startswith("torch.") for home in homes):
             importlib.import_module("torch._dynamo")
+
+    def lazy_imports(self) -> dict[str, list[str]]:
+        return {
+            "comparing": ["torch._dynamo", "torch._decomp.decompositions_for_jvp"],
+            "compiling": ["torch._dynamo", "torch._inductor.compile_fx"],
+        }
+
+    def variants(self, api: str) -> dict[str, Any]:
+        found = {**super().variants(api), **torch_schemas.promises_of(names.resolve(api))}
+        owner, _, name = api.rpartition(".")
+        method = "torch.Tensor." + name
+        if owner == "torch" and names.exists(method):
+            found.update(super().variants(method), method=method)
+        return found
 
     def is_operator(self, value: Any) -> bool:
         return type(value).__name__ in ("CustomOpDef", "OpOverloadPacket")

@@ -22,21 +22,45 @@ def overloads_of(target: Any, encode: Encoder) -> list[Overload]:
             target = dispatch[target]["if_true"]
             return [{"parameters": parameters_of(target, encode)}]
         return []
-    # One overload from torch.ops, or a function made by torch.library.custom_op.
-    own_schema = getattr(getattr(target, "_opoverload", target), "_schema", None)
-    if own_schema is not None:
-        return [_from_schema(own_schema, encode, is_method=False, is_raw=True)]
+    is_method = inspect.ismethoddescriptor(target) and hasattr(target, "__objclass__")
+    is_raw = hasattr(target, "_qualified_op_name") or _own_schema(target) is not None
+    return [_from_schema(schema, encode, is_method, is_raw) for schema in _schemas_of(target)]
+
+
+def promises_of(target: Any) -> dict[str, bool]:
+    """What all overloads promise, but for those with an `out`."""
+    is_python = inspect.isclass(target) or inspect.isfunction(target)
+    schemas = [
+        schema
+        for schema in ([] if is_python else _schemas_of(target))
+        if "!" not in str(schema).partition("*, ")[2].partition(") ->")[0]
+    ]
+    if not schemas:
+        return {}
+    # PyTorch lets an operator that is written in terms of others hand back its input.
+    is_composite = any(_has_kernel(schema, "CompositeImplicitAutograd") for schema in schemas)
+    text = " ".join(map(str, schemas))
+    return {
+        "never_mutates": "!" not in text,
+        "never_aliases": "Tensor(" not in text and not is_composite,
+    }
+
+
+def _own_schema(target: Any) -> Any:
+    """Of one overload from torch.ops, or of a function made by torch.library.custom_op."""
+    return getattr(getattr(target, "_opoverload", target), "_schema", None)
+
+
+def _schemas_of(target: Any) -> list[Any]:
+    if _own_schema(target) is not None:
+        return [_own_schema(target)]
     operator = getattr(target, "_qualified_op_name", None)
     if operator is None:
         owner = getattr(target, "__objclass__", target)
         if not str(getattr(owner, "__module__", None) or "torch").startswith("torch"):
             return []
         operator = "aten::" + getattr(target, "__name__", "")
-    schemas = torch._C._jit_get_schemas_for_operator(operator)
-    native = [schema for schema in schemas if _has_kernel(schema)]
-    is_method = inspect.ismethoddescriptor(target) and hasattr(target, "__objclass__")
-    is_raw = hasattr(target, "_qualified_op_name")
-    return [_from_schema(schema, encode, is_method, is_raw) for schema in native]
+    return [each for each in torch._C._jit_get_schemas_for_operator(operator) if _has_kernel(each)]
 
 
 def _from_schema(schema: Any, encode: Encoder, is_method: bool, is_raw: bool) -> Overload:
@@ -73,9 +97,11 @@ def _hint(argument: Any) -> str:
     return declared.replace("List[", "Tuple[")
 
 
-def _has_kernel(schema: Any) -> bool:
+def _has_kernel(schema: Any, key: str = "") -> bool:
     """Tell operators from the overloads that exist only inside TorchScript."""
     name = schema.name + ("." + schema.overload_name if schema.overload_name else "")
+    if key and hasattr(torch._C, "_dispatch_has_kernel_for_dispatch_key"):
+        return bool(torch._C._dispatch_has_kernel_for_dispatch_key(name, key))
     if hasattr(torch._C, "_dispatch_has_kernel"):
         return bool(torch._C._dispatch_has_kernel(name))
     return "Tensor" in str(schema)

@@ -1,0 +1,61 @@
+"""Makes one call in several ways, and hands the results to the engine to compare."""
+
+from __future__ import annotations
+
+import array
+import functools
+from typing import Any
+
+from . import adapters, channel, ways
+from .decoding import decoder
+from .runner import report_error
+
+MOST_RESULTS = 16
+
+
+@functools.lru_cache(maxsize=4)
+def _library_scope(adapter: adapters.Adapter, setup: str) -> dict[str, Any]:
+    scope: dict[str, Any] = {}
+    imports_first = sorted(ways.sources(adapter.way_files).values(), key=_is_function)
+    exec("\n".join([setup, *imports_first]), scope)
+    return scope
+
+
+def _is_function(source: str) -> bool:
+    return not source.startswith("import ")
+
+
+@functools.lru_cache(maxsize=1)
+def _call_scope(adapter: adapters.Adapter, setup: str, definitions: str, _types: str) -> Any:
+    """Kept while the types are the same, and with it what was compiled for them."""
+    scope = dict(_library_scope(adapter, setup))
+    exec(definitions, scope)
+    return scope
+
+
+@functools.lru_cache(maxsize=256)
+def _code_of(way: str) -> Any:
+    return compile(way, "<way>", "eval")
+
+
+def observe(memory: channel.SharedMemory, request: dict[str, Any], tensors: str) -> None:
+    adapter = adapters.named(request["observe"])
+    decode = decoder(adapter, memory.elements_address)
+    used = 0
+    for index, way in enumerate(request["ways"]):
+        memory.counters[channel.CURRENT_CALL] = index
+        status = "unbuildable"
+        try:
+            scope = _call_scope(adapter, request["setup"], request["definitions"], request["types"])
+            inputs = decode(tensors)[0]
+            status = "raised"
+            results = scope["leaves"](eval(_code_of(way), scope)(*inputs))
+            status = "unbuildable"
+            described = []
+            for dtype, shape, numbers in map(scope["describe"], results[:MOST_RESULTS]):
+                described.append([dtype, shape, used, -1 if numbers is None else len(numbers)])
+                used = memory.write_numbers(used, array.array("d", numbers or ()))
+            memory.add_reply([index, "results", "", described])
+        except BaseException as error:
+            report_error(memory, index, status, error, adapter)
+    memory.counters[channel.CURRENT_CALL] = len(request["ways"])

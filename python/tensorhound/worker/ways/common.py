@@ -1,0 +1,120 @@
+"""Ways that are the same in every library, given the few basics that arrays.py shows."""
+
+import ctypes
+import mmap
+from typing import Any
+
+from .arrays import describe_tensor, elements, is_inexact, is_real, is_tensor, rebuilt, tracked
+
+
+def leaves(result: Any) -> Any:
+    if isinstance(result, (list, tuple, dict)):
+        items = result.values() if isinstance(result, dict) else result
+        return [leaf for item in items for leaf in leaves(item)]
+    return [result]
+
+
+def describe(value: Any) -> Any:
+    """Its type, shape and numbers; a complex number counts as two."""
+    if is_tensor(value):
+        return describe_tensor(value)
+    if isinstance(value, (bool, int, float)):
+        return "Python " + type(value).__name__, [], [float(value)]
+    return "", [], None
+
+
+def nudged(call: Any, bit: int, share: float, step: float) -> Any:
+    """Moves each input a little: up or down, by one bit of its position."""
+
+    def run(*inputs: Any) -> Any:
+        moved, seen = [], 0
+        for x in inputs:
+            if is_inexact(x):
+                numbers = elements(x)
+                for index, number in enumerate(numbers):
+                    sign = -1 if (seen + index) >> bit & 1 else 1
+                    if abs(number) < float("inf"):
+                        numbers[index] += sign * (number * share + step)
+                seen += len(numbers)
+                x = rebuilt(x, numbers, x.shape)
+            moved.append(x)
+        return call(*moved)
+
+    return run
+
+
+def in_a_row(x: Any, numbers: Any) -> Any:
+    return rebuilt(x, numbers, [1] * (len(x.shape) - 1) + [len(numbers)])
+
+
+def all_at_once(call: Any, count: int) -> Any:
+    """One call on rows of this length, which repeat each input's elements."""
+    return lambda *inputs: call(*[in_a_row(x, (elements(x) * count)[:count]) for x in inputs])
+
+
+def one_by_one(call: Any, count: int) -> Any:
+    """A call for each element of those rows."""
+
+    def run(*inputs: Any) -> Any:
+        rows = [(elements(x) * count)[:count] for x in inputs]
+        results = [leaves(call(*map(in_a_row, inputs, zip(column)))) for column in zip(*rows)]
+        return [in_a_row(ys[0], [n for y in ys for n in elements(y)]) for ys in zip(*results)]
+
+    return run
+
+
+def finite_differences(loss: Any, up: float, down: float) -> Any:
+    def at(inputs: Any, which: int, index: int, step: float) -> float:
+        moved, numbers = list(inputs), elements(inputs[which])
+        numbers[index] += step
+        moved[which] = rebuilt(inputs[which], numbers, inputs[which].shape)
+        return float(loss(*tracked(moved)))
+
+    def slopes(inputs: Any, which: int) -> Any:
+        places = range(len(elements(inputs[which])))
+        rises = [at(inputs, which, i, up) - at(inputs, which, i, -down) for i in places]
+        return rebuilt(inputs[which], [rise / (up + down) for rise in rises], inputs[which].shape)
+
+    return lambda *inputs: [slopes(inputs, which) for which, x in enumerate(inputs) if is_real(x)]
+
+
+def inputs_before(call: Any) -> Any:
+    return lambda *inputs: inputs
+
+
+def inputs_after(call: Any) -> Any:
+    return lambda *inputs: (call(*inputs), inputs)[1]
+
+
+def on_heap_of(call: Any, byte: int) -> Any:
+    """Has malloc fill each new block with this byte."""
+
+    def run(*inputs: Any) -> Any:
+        libc = ctypes.CDLL(None)
+        libc.malloc.restype, libc.free.argtypes = ctypes.c_void_p, [ctypes.c_void_p]
+        cached = list(map(libc.malloc, [*range(24, 1040, 16)] * 7))  # these would not be filled
+        libc.mallopt(-6, 0x1FF - byte)  # M_PERTURB
+        try:
+            soil_caches(byte)
+            return call(*inputs)
+        finally:
+            libc.mallopt(-6, 0)
+            list(map(libc.free, cached))
+
+    return run
+
+
+def soil_caches(byte: int) -> None:
+    """The library keeps no freed blocks of its own."""
+
+
+def fenced_memory(size: int, side: str, slack: int) -> Any:
+    """A buffer that starts or ends at a page which cannot be touched."""
+    page = mmap.PAGESIZE
+    end = page * ((size + slack) // page + 2)
+    block = mmap.mmap(-1, end + page)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(block))
+    for offset in (0, end):
+        ctypes.CDLL(None).mprotect(ctypes.c_void_p(address + offset), page, 0)
+    start = page + slack if side == "start" else end - slack - size
+    return memoryview(block)[start : start + size]

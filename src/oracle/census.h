@@ -1,0 +1,38 @@
+// What a call's values are like, as far as that decides whether its result can be judged.
+#pragma once
+
+#include <optional>
+
+#include "call/call.h"
+
+namespace tensorhound {
+
+struct Census {
+  size_t tensors = 0;
+  double elements = 0;
+  double real_elements = 0;
+  double largest_tensor = 0;
+  double largest_magnitude = 0;     // of the finite elements
+  std::optional<DType> coarsest{};  // of the dtypes that round
+  bool has_complex = false;
+  bool has_empty = false;
+  bool has_views = false;
+  bool has_expanded = false;
+  bool has_dtype_argument = false;
+  bool has_exotic_types = false;  // sparse, quantised or of eight bits
+  // These come from the elements, and are false until count_elements().
+  bool has_nonfinite = false;
+  bool has_nonfinite_matrix = false;
+  bool has_extremes = false;  // so large or so small that intermediate results leave the range
+  bool has_ties = false;
+  bool has_repeated_indices = false;
+};
+
+// Quick, since it reads only the recipes.
+Census take_census(const Call& call);
+Census count_elements(const Call& call);
+
+// The gap between 1 and the next number; 0 for a dtype that does not round.
+double epsilon_of(DType dtype);
+
+}  // namespace tensorhound

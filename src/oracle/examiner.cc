@@ -1,0 +1,357 @@
+#include "oracle/examiner.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "call/python_text.h"
+#include "oracle/verdict.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr double kSecondsPerWay = 2;
+constexpr double kSecondsToCompile = 90;
+constexpr size_t kRepeats = 3;
+constexpr size_t kNudgesAtOnce = 4;
+// Beyond this, a NaN or an infinity from finite inputs may be a long sum or product overflowing.
+constexpr double kMostElementsWithoutOverflow = 4;
+
+bool returned(const Outcome& outcome) { return outcome.status == Status::kReturned; }
+
+bool mentions_any(const std::string& text, std::initializer_list<std::string_view> phrases) {
+  const std::string lower = lowercase(text);
+  return std::ranges::any_of(phrases,
+                             [&](std::string_view phrase) { return contains(lower, phrase); });
+}
+
+bool has_elements(const Outcome& outcome) {
+  return std::ranges::any_of(outcome.results, [](const Result& result) {
+    return result.numbers && !result.numbers->empty();
+  });
+}
+
+bool agree(const Outcome& got, const Outcome& want, const Census& census,
+           const Leniency& leniency) {
+  const Comparison comparison(got.results, want.results, census, leniency);
+  return returned(got) && returned(want) && !comparison.difference_in_shapes() &&
+         !comparison.difference_in_numbers();
+}
+
+bool faults_while_reading_ahead(const Outcome& outcome, const Library& library) {
+  return std::ranges::any_of(named_stack(outcome), [&](const NamedFrame& frame) {
+    return frame.is_among(library.over_readers);
+  });
+}
+
+std::string definition(std::string_view name, const std::string& api, const Call& call,
+                       const PythonFunction& function, const Library& library) {
+  std::string callee = api;
+  if (call.signature->constructor_arity && api == call.signature->api) {
+    callee += "(" + function.construction + ")";
+    if (library.ways.contains("built"))
+      callee = fmt::format("built(lambda: {}{}{})", callee, function.inputs.empty() ? "" : ", ",
+                           function.inputs.empty() ? "" : function.parameters.front());
+  }
+  std::vector<std::string> parameters = function.parameters;
+  std::string arguments = function.arguments;
+  if (name == "call" && call.signature->index_of("out")) {
+    parameters.emplace_back("**options");
+    arguments += arguments.empty() ? "**options" : ", **options";
+  }
+  return fmt::format("def {}({}):\n    return {}({})\n", name, fmt::join(parameters, ", "), callee,
+                     arguments);
+}
+
+}  // namespace
+
+Probe probe_of(const Call& call, const ApiDescription& api, const std::string& variant) {
+  PythonFunction function = to_python_function(call, api.library.dialect);
+  std::string definitions = definition("call", api.name, call, function, api.library);
+  if (!variant.empty())
+    definitions += "\n\n" + definition("variant", variant, call, function, api.library);
+  return {api.library.name, fmt::format("{}", fmt::join(api.setup_lines, "\n")), definitions,
+          std::move(function.inputs)};
+}
+
+// One check of one call.
+class Examiner::Trial {
+ public:
+  Trial(Examiner& examiner, const Check& check, const Call& call, const Deadline& deadline)
+      : examiner_(examiner),
+        api_(examiner.api_),
+        check_(check),
+        census_(count_elements(call)),
+        probe_(probe_of(call, api_, check.variant)),
+        limits_{
+            .deadline = deadline,
+            .seconds_per_call = check.side == Side::kMain ? kSecondsPerWay : kSecondsToCompile} {}
+
+  Examination run() {
+    if (check_.compares_numbers && !can_judge_values()) return {};
+    want_ = observe(side_of_want(), {check_.want}).front();
+    const bool is_rejected_there =
+        check_.takes_rejected_calls() && judge(want_, api_.library) == Verdict::kRejected;
+    if (!returned(want_) && !is_rejected_there) return {};
+    got_ = observe(check_.side, {way_}).front();
+    if (const Verdict verdict = judge(got_, api_.library);
+        verdict == Verdict::kCrash || verdict == Verdict::kAssert)
+      return report(is_own_failure() ? std::optional(Difference{Aspect::kFailure}) : std::nullopt);
+    if (returned(got_) == is_rejected_there)
+      return is_wrong_to_raise() ? report(Difference{Aspect::kRaised}) : Examination();
+    if (is_rejected_there) return {};
+    const std::optional<Difference> difference = unexplained_difference();
+    return report(difference && premise_holds() ? difference : std::nullopt);
+  }
+
+ private:
+  Side side_of_want() const { return check_.side_of_want.value_or(check_.side); }
+  bool is_estimated() const { return !check_.estimates.empty(); }
+  bool is_elementwise() const { return examiner_.nature_.is_elementwise(); }
+
+  std::vector<Outcome> observe(Side side, std::vector<std::string> ways) {
+    probe_.ways = std::move(ways);
+    return examiner_.executors_(side).observe(probe_, limits_);
+  }
+
+  Examination report(const std::optional<Difference>& difference) const {
+    if (!difference) return {.was_compared = true};
+    return {true, Discrepancy{*difference, way_, got_, want_}};
+  }
+
+  // Libraries document that intermediate results may overflow, and promise nothing of matrices
+  // that are not finite.
+  bool can_judge_values() const {
+    if (check_.is_exact) return true;
+    if (census_.has_extremes) return false;
+    return !census_.has_nonfinite ||
+           (!is_estimated() && (is_elementwise() || !census_.has_nonfinite_matrix));
+  }
+
+  Leniency leniency() const {
+    if (is_estimated())
+      return {.relative = census_.coarsest == DType::kFloat64 ? 1e-4 : 0.05, .floor = 1};
+    return {.tells_nan_from_infinity =
+                census_.has_nonfinite && check_.got.starts_with("all_at_once")};
+  }
+
+  // Whether it takes this way to make the call fail.
+  bool is_own_failure() {
+    if (got_.allocation_had_failed || !returned(observe(check_.side, {"call"}).front()))
+      return false;
+    if (check_.second_opinion.empty() || !faults_while_reading_ahead(got_, api_.library))
+      return true;
+    way_ = check_.second_opinion;
+    got_ = observe(check_.side, {way_}).front();
+    return judge(got_, api_.library) == Verdict::kCrash;
+  }
+
+  bool is_wrong_to_raise() const {
+    const Outcome& raiser = returned(got_) ? want_ : got_;
+    if (!check_.reports_raising || raiser.status != Status::kRaised ||
+        judge(raiser, api_.library) != Verdict::kRejected)
+      return false;
+    if (check_.takes_rejected_calls()) return examiner_.nature_.is_repeatable();
+    if (check_.side == Side::kCompiler &&
+        std::ranges::count(api_.library.compiler_errors, raiser.error_type) == 0)
+      return false;
+    return !census_.has_extremes && !census_.has_nonfinite &&
+           !mentions_any(raiser.error_type + raiser.message,
+                         {"notimplemented", "not implemented", "support", "could not run",
+                          "no registered", "same device", "invalidcxx"});
+  }
+
+  bool premise_holds() {
+    if (check_.premise.first.empty()) return true;
+    const std::vector<Outcome> both =
+        observe(check_.side, {check_.premise.first, check_.premise.second});
+    return agree(both[0], both[1], census_, leniency());
+  }
+
+  std::optional<Difference> unexplained_difference() {
+    Comparison comparison(got_.results, want_.results, census_, leniency());
+    if (const auto shapes = comparison.difference_in_shapes()) {
+      return check_.shapes == Mismatch::kIsWrong && shapes_are_settled() ? shapes : std::nullopt;
+    }
+    if (const auto dtypes = comparison.difference_in_dtypes();
+        dtypes && check_.dtypes != Mismatch::kIsFine)
+      return check_.dtypes == Mismatch::kIsWrong ? dtypes : std::nullopt;
+    if (!check_.compares_numbers) return std::nullopt;
+    if (check_.is_exact) return comparison.difference_in_numbers();
+    excuse_by_inspection(comparison);
+    if (!comparison.difference_in_numbers()) return std::nullopt;
+    if (check_.subject == "uninitialised")
+      return reads_the_heap(comparison) ? comparison.difference_in_numbers() : std::nullopt;
+    if (!allow_for_rounding(comparison)) return std::nullopt;
+    excuse_by_inspection(comparison);
+    return comparison.difference_in_numbers() && is_repeatable()
+               ? comparison.difference_in_numbers()
+               : std::nullopt;
+  }
+
+  // The shape may depend on the values, as the number of distinct ones does.
+  bool shapes_are_settled() {
+    if (!check_.compares_numbers || check_.is_exact) return true;
+    const std::vector<Outcome> nearby = observe(side_of_want(), nudges());
+    return std::ranges::none_of(nearby,
+                                [&](const Outcome& outcome) {
+                                  return returned(outcome) &&
+                                         Comparison(outcome.results, want_.results, census_, {})
+                                             .difference_in_shapes();
+                                }) &&
+           is_repeatable();
+  }
+
+  bool has_several_right_answers(const Comparison& comparison, const Difference& difference) const {
+    const Result& want = comparison.want()[difference.result];
+    if (is_estimated()) {
+      // A step function may pass a gradient through on purpose.
+      const bool is_flat =
+          std::ranges::all_of(*want.numbers, [](double slope) { return slope == 0; });
+      return !std::isfinite((*want.numbers)[difference.number]) ||
+             (is_flat && difference.aspect == Aspect::kValue) ||
+             comparison.differs_only_across_diagonal(difference.result);
+    }
+    if (want.type.starts_with("Python") && check_.oracle == "layout")
+      return true;  // it describes the layout
+    if (holds_whole_numbers(want) && want.type != "bool") {
+      const bool may_be_index = !is_elementwise() && (want.type == "int64" || want.type == "int32");
+      return census_.has_nonfinite || (may_be_index && census_.has_ties);
+    }
+    if (census_.has_repeated_indices &&
+        mentions_any(api_.doc, {"nondeterministic", "non-deterministic", "undefined"}))
+      return true;
+    if (difference.aspect == Aspect::kSpecial) {
+      const bool is_narrow = traits(census_.coarsest.value_or(DType::kFloat32)).exponent_bits < 8;
+      return !census_.has_nonfinite &&
+             (is_narrow ||
+              (!is_elementwise() && census_.largest_tensor > kMostElementsWithoutOverflow));
+    }
+    return comparison.want().size() > 1 && comparison.differs_only_in_signs(difference.result);
+  }
+
+  void excuse_by_inspection(Comparison& comparison) const {
+    if (check_.subject == "uninitialised") return;
+    while (const std::optional<Difference> difference = comparison.difference_in_numbers()) {
+      if (!has_several_right_answers(comparison, *difference)) return;
+      comparison.excuse(difference->result);
+    }
+  }
+
+  // Any two elements move apart in one of these, and all move together in the first.
+  std::vector<std::string> nudges() const {
+    if (!census_.coarsest) return {};
+    const double share = is_estimated() ? 0 : 2 * epsilon_of(*census_.coarsest);
+    const double step = !is_estimated() ? 0 : census_.coarsest == DType::kFloat64 ? 2e-5 : 1e-3;
+    std::vector<std::string> ways;
+    for (auto bit = static_cast<int>(std::bit_width(static_cast<uint64_t>(census_.elements)));
+         bit >= 0; --bit) {
+      for (const double sign : {1, -1})
+        ways.push_back(
+            fmt::format("nudged({}, {}, {}, {})", check_.want, bit, sign * share, sign * step));
+    }
+    return ways;
+  }
+
+  // False if the evidence could not be had.
+  bool allow_for_rounding(Comparison& comparison) {
+    std::vector<std::string> ways = check_.estimates;
+    std::ranges::move(nudges(), std::back_inserter(ways));
+    size_t answers = 0;
+    for (size_t first = 0; first < ways.size() && comparison.difference_in_numbers();
+         first += kNudgesAtOnce) {
+      const auto some =
+          std::span(ways).subspan(first, std::min(kNudgesAtOnce, ways.size() - first));
+      for (const Outcome& outcome : observe(side_of_want(), {some.begin(), some.end()})) {
+        if (returned(outcome)) {
+          comparison.allow_spread_to(outcome.results);
+          ++answers;
+        } else if (outcome.status != Status::kRaised) {
+          return false;
+        }
+      }
+    }
+    // Where most nudges are refused, the call lies on the edge of what is valid.
+    return 2 * answers >= ways.size();
+  }
+
+  bool repeats(Side side, const std::vector<std::string>& ways, const Outcome& first) {
+    return std::ranges::all_of(observe(side, ways), [&](const Outcome& again) {
+      return returned(again) && are_identical(again.results, first.results);
+    });
+  }
+
+  bool is_repeatable() {
+    const auto on_two_heaps = [](const std::string& way) {
+      return std::vector{way, way, "on_heap_of(" + way + ", 0)", "on_heap_of(" + way + ", 0x41)"};
+    };
+    return repeats(side_of_want(), on_two_heaps(check_.want), want_) &&
+           repeats(check_.side, on_two_heaps(way_), got_);
+  }
+
+  bool reads_the_heap(const Comparison& comparison) {
+    // Until enough calls have written their results, leaving them alone may be the API's job.
+    if (comparison.differs_throughout() &&
+        examiner_.nature_.filled < examiner_.nature_.unwritten + 8)
+      return false;
+    return repeats(Side::kMain, std::vector(kRepeats, check_.want), want_) &&
+           repeats(Side::kMain, std::vector(kRepeats, way_), got_);
+  }
+
+  Examiner& examiner_;
+  const ApiDescription& api_;
+  const Check& check_;
+  Census census_;
+  Probe probe_;
+  RunLimits limits_;
+  std::string way_ = check_.got;
+  Outcome got_;
+  Outcome want_;
+};
+
+void Examiner::survey(const Call& call, const Deadline& deadline) {
+  const Census census = count_elements(call);
+  if (census.has_exotic_types) return;
+  Probe probe = probe_of(call, api_);
+  probe.ways = {std::string(kOnCleanHeap), std::string(kOnCleanHeap), std::string(kOnSoiledHeap)};
+  const bool tries_rows = !nature_.mixes_elements && census.tensors > 0 && !census.has_empty &&
+                          !census.has_nonfinite && !census.has_extremes;
+  if (tries_rows)
+    probe.ways.insert(probe.ways.end(), {"all_at_once(call, 3)", "one_by_one(call, 3)"});
+  const std::vector<Outcome> seen = executors_(Side::kMain).observe(probe, {.deadline = deadline});
+  if (!returned(seen[0]) || !returned(seen[1]) || !returned(seen[2])) return;
+  ++nature_.surveyed;
+  nature_.takes_float64 |= census.coarsest == DType::kFloat64;
+  if (!are_identical(seen[0].results, seen[1].results)) {
+    ++nature_.random;
+  } else if (const Comparison heaps(seen[2].results, seen[0].results, census, {});
+             has_elements(seen[0]) && !heaps.difference_in_shapes()) {
+    ++nature_.filled;
+    nature_.unwritten += heaps.differs_throughout() ? 1 : 0;
+  }
+  if (!tries_rows || !returned(seen[3]) || !returned(seen[4])) return;
+  const Comparison rows(seen[3].results, seen[4].results, census, {.relative = 0.01});
+  const auto difference =
+      rows.difference_in_shapes() ? rows.difference_in_shapes() : rows.difference_in_numbers();
+  nature_.mixes_elements = difference && difference->aspect != Aspect::kSpecial;
+  ++nature_.elementwise;
+}
+
+bool Examiner::applies(const Check& check, const Call& call) const {
+  const Census census = take_census(call);
+  return !census.has_exotic_types && (check.is_exact || nature_.is_repeatable()) &&
+         check.applies(call, census, nature_);
+}
+
+Examination Examiner::examine(const Check& check, const Call& call, const Deadline& deadline) {
+  return applies(check, call) ? Trial(*this, check, call, deadline).run() : Examination();
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,229 @@
+#include "triage/discrepancy.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "call/python_text.h"
+#include "support/text.h"
+#include "triage/identity.h"
+#include "triage/reproducer.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kShownNumbers = 8;
+
+// One name for a function, its aliases, its method, its in-place form and its module.
+std::string operation_of(const ApiDescription& api) {
+  std::string name = api.name;
+  const std::string opening = lowercase(api.doc.substr(0, 300));
+  for (const std::string_view phrase : {"alias for :", "alias of :"}) {
+    const size_t start = opening.find('`', opening.find(phrase));
+    if (start != std::string::npos)
+      name = opening.substr(start + 1, opening.find_first_of("`(", start + 1) - start - 1);
+  }
+  std::string operation = lowercase(last_component(name));
+  std::erase(operation, '_');
+  for (const char* rank : {"1d", "2d", "3d"}) {
+    if (operation.ends_with(rank)) operation.resize(operation.size() - 2);
+  }
+  return split(api.name, '.').front() + " " + operation;
+}
+
+std::string text_of_side(const Outcome& outcome, const Difference& difference) {
+  if (outcome.status != Status::kReturned)
+    return printable(outcome.error_type + ": " + gist_of(outcome), 200);
+  if (difference.result >= outcome.results.size()) return "no result";
+  return to_text(outcome.results[difference.result], difference.number);
+}
+
+std::string python_number(double number) {
+  return std::isfinite(number) ? fmt::format("{}", number) : fmt::format("float(\"{}\")", number);
+}
+
+std::string python_literal(const std::vector<Result>& results) {
+  std::vector<std::string> items;
+  for (const Result& result : results) {
+    std::vector<std::string> numbers;
+    std::ranges::transform(result.numbers.value_or(std::vector<double>()),
+                           std::back_inserter(numbers), python_number);
+    items.push_back(fmt::format("({}, [{}], [{}])", quote(result.type),
+                                fmt::join(result.shape, ", "), fmt::join(numbers, ", ")));
+  }
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+// The imports and functions that the code needs, each before what uses it.
+void add_ways(const std::string& code, const Library& library, std::vector<std::string>& sources) {
+  for (const std::string& word : words_of(code)) {
+    const auto way = library.ways.find(word);
+    if (way == library.ways.end() || std::ranges::count(sources, way->second) > 0) continue;
+    const bool is_import = way->second.starts_with("import ");
+    if (is_import ? !contains(code, word + ".")
+                  : !contains(code, word + "(") && !contains(code, "(" + word + ","))
+      continue;
+    sources.push_back(way->second);
+    if (!is_import) add_ways(way->second, library, sources);
+  }
+}
+
+std::string results_of(const std::string& way) {
+  return fmt::format("[describe(y) for y in leaves({}(*inputs()))]", way);
+}
+
+std::string line_for_want(const Discrepancy& discrepancy, const Check& check,
+                          const Library& library) {
+  if (check.side_of_want == Side::kOtherInstall)
+    return "want = " + python_literal(discrepancy.want.results);
+  if (check.side_of_want != Side::kPlainCpu) return "want = " + results_of(check.want);
+  const std::vector<std::string> setting = split(library.plain_cpu, '=');
+  return fmt::format(R"(if "--portable" in sys.argv:
+        print(json.dumps({}))
+        sys.exit()
+    again = [sys.executable, "-c", open(__file__).read(), "--portable"]
+    output = subprocess.check_output(again, env=dict(os.environ, {}={}))
+    want = json.loads(output.splitlines()[-1]))",
+                     results_of(check.want), setting.front(), quote(setting.back()));
+}
+
+std::string test_of_agreement(const Difference& difference) {
+  switch (difference.aspect) {
+    case Aspect::kDType:
+      return fmt::format("agree = got[{0}][0] == want[{0}][0]", difference.result);
+    case Aspect::kShape: return "agree = [y[1] for y in got] == [y[1] for y in want]";
+    default:
+      return fmt::format(
+          "a, b = got[{0}][2][{1}], want[{0}][2][{1}]\nagree = abs(a - b) <= {2:.3g} or "
+          "repr(float(a)) == repr(float(b))",
+          difference.result, difference.number, difference.tolerance);
+  }
+}
+
+std::string ending_for_raising(const Discrepancy& discrepancy) {
+  const bool should_raise = discrepancy.got.status == Status::kReturned;
+  return fmt::format(R"(try:
+    {}(*inputs())
+    error = None
+except Exception as raised:
+    error = raised
+print("got ", repr(error) if error else "a result")
+print("want", {})
+sys.exit({} if error is {}None else 0)
+)",
+                     discrepancy.way,
+                     quote(should_raise ? text_of_side(discrepancy.want, {}) : "a result"),
+                     quote(kRaisedSymptom), should_raise ? "" : "not ");
+}
+
+std::string ending(const Finding& finding, const Discrepancy& discrepancy, const Check& check,
+                   const Library& library) {
+  const Difference& difference = discrepancy.difference;
+  if (difference.aspect == Aspect::kFailure)
+    return attempt(finding, discrepancy.way + "(*inputs())", "");
+  if (difference.aspect == Aspect::kRaised) return ending_for_raising(discrepancy);
+  return fmt::format(R"(try:
+    {}
+    got = {}
+except Exception as error:
+    print("rejected:", error)
+    sys.exit()
+print("got ", got)
+print("want", want)
+{}
+sys.exit(0 if agree else {})
+)",
+                     line_for_want(discrepancy, check, library), results_of(discrepancy.way),
+                     test_of_agreement(difference),
+                     quote(fmt::format("{}. {}", kWrongResultSymptom, finding.reason)));
+}
+
+}  // namespace
+
+std::string to_text(const Result& result, size_t number) {
+  const std::string head = fmt::format("{} [{}]", result.type, fmt::join(result.shape, ", "));
+  if (!result.numbers || number >= result.numbers->size()) return head;
+  const size_t first = number / kShownNumbers * kShownNumbers;
+  const auto shown = std::span(*result.numbers)
+                         .subspan(first, std::min(kShownNumbers, result.numbers->size() - first));
+  return fmt::format("{}: {}{:.7g}{}", head, first > 0 ? "..., " : "", fmt::join(shown, ", "),
+                     first + shown.size() < result.numbers->size() ? ", ..." : "");
+}
+
+Finding identify(const Discrepancy& discrepancy, const Check& check, const Call& call,
+                 const ApiDescription& api) {
+  const Difference& difference = discrepancy.difference;
+  if (difference.aspect == Aspect::kFailure) {
+    // It keeps a plain crash's fingerprint, since the same function is at fault.
+    Finding finding = identify(discrepancy.got, api.name, api.library);
+    finding.oracle = check.oracle;
+    if (check.oracle == "memory" && finding.kind == "crash") finding.kind = "memory";
+    finding.title += check.oracle == "memory" ? ", which " + check.claim
+                                              : ", under " + split(discrepancy.way, '(').front();
+    return finding;
+  }
+  Finding finding{.api = api.name,
+                  .kind = check.oracle == "memory" ? "memory" : "wrong-result",
+                  .oracle = check.oracle,
+                  .symptom = std::string(kWrongResultSymptom),
+                  .title = check.claim,
+                  .library = api.library.name + " " + api.library.version,
+                  .got = text_of_side(discrepancy.got, difference),
+                  .want = text_of_side(discrepancy.want, difference),
+                  .reason = check.reason};
+  std::string subject = check.subject;
+  std::string trigger = "ordinary";
+  if (difference.aspect == Aspect::kRaised) {
+    finding.kind = "exception";
+    finding.symptom = kRaisedSymptom;
+    const bool got_raised = discrepancy.got.status != Status::kReturned;
+    finding.title +=
+        got_raised ? ": it raises " + finding.got : ": it no longer raises " + finding.want;
+    trigger = mask_message((got_raised ? discrepancy.got : discrepancy.want).message).substr(0, 60);
+  } else if (difference.aspect == Aspect::kDType || difference.aspect == Aspect::kShape) {
+    finding.title += difference.aspect == Aspect::kDType ? ", in its dtype" : ", in its shape";
+    trigger = "type";
+    if (subject == "compiled") subject = "fake kernel";  // which is where a compiler gets its types
+  } else if (!check.is_exact && check.oracle != "memory" && !check.is_misuse &&
+             count_elements(call).has_nonfinite) {
+    finding.title += ", given NaN or infinity";
+    trigger = "not finite";
+  }
+  set_identity(finding, fmt::format("{}|{}|{}", operation_of(api), subject, trigger));
+  return finding;
+}
+
+std::string write_script(const Finding& finding, const Discrepancy& discrepancy, const Check& check,
+                         const Call& call, const ApiDescription& api) {
+  const Probe probe = probe_of(call, api, check.variant);
+  const PythonFunction function = to_python_function(call, api.library.dialect);
+  std::string inputs = "def inputs():\n";
+  for (size_t index = 0; index < function.inputs.size(); ++index)
+    inputs += fmt::format("    {} = {}\n", function.parameters[index],
+                          to_python(function.inputs[index], api.library.dialect));
+  inputs += fmt::format("    return [{}]\n", fmt::join(function.parameters, ", "));
+  const std::string end = ending(finding, discrepancy, check, api.library);
+
+  std::vector<std::string> sources;
+  add_ways(probe.definitions + end, api.library, sources);
+  std::string imports;
+  std::string functions;
+  for (const char* module : {"json", "os", "subprocess", "sys"}) {
+    if (contains(end, module + std::string(".")))
+      sources.push_back(std::string("import ") + module);
+  }
+  for (const std::string& source : sources) {
+    if (!source.starts_with("import ")) {
+      functions += source + "\n\n\n";
+    } else if (!contains(probe.setup + "\n", source + "\n")) {
+      imports += source + "\n";
+    }
+  }
+  return fmt::format("{}{}{}\n\n\n{}\n\n{}\n\n{}{}", script_heading(finding), imports, probe.setup,
+                     probe.definitions, inputs, functions, end);
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,26 @@
+// From what a check saw to a finding with its script.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "oracle/examiner.h"
+#include "store/finding.h"
+
+namespace tensorhound {
+
+inline constexpr std::string_view kWrongResultSymptom = "WRONG RESULT";
+inline constexpr std::string_view kRaisedSymptom = "ONLY ONE SIDE RAISED";
+
+// All but the state, the input class and the script.
+Finding identify(const Discrepancy& discrepancy, const Check& check, const Call& call,
+                 const ApiDescription& api);
+
+// A standalone script that prints both values, and exits 0 once they agree or the call is refused.
+std::string write_script(const Finding& finding, const Discrepancy& discrepancy, const Check& check,
+                         const Call& call, const ApiDescription& api);
+
+// "float32 [2, 3]: 1, 2, nan, ...", around this one of its numbers.
+std::string to_text(const Result& result, size_t number);
+
+}  // namespace tensorhound
