@@ -19,8 +19,11 @@ const char* tensorhound_cover(void* log, const int64_t* current_call, const char
 void tensorhound_cover_new_objects();
 // Takes out the breakpoints that other processes have logged, so that no child pays for them again.
 void tensorhound_settle();
-// Puts back every breakpoint that was hit, and empties the log.
-void tensorhound_rearm();
+// Puts back the breakpoints of the log's entries from this one on. Returns where the log ends.
+uint32_t tensorhound_rearm(uint32_t first);
+
+// Adds a line of Python to the log, in order with the native hits.
+void tensorhound_log_line(const char* path, uint32_t line, uint32_t function);
 }
 #pragma GCC visibility pop
 

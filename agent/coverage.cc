@@ -72,24 +72,32 @@ bool is_chosen(const char* path) {
   return false;
 }
 
-// The same in every process of a worker. Past the last object where there is no room.
-uint32_t number_of(const char* path) {
-  for (uint32_t number = 0; number < objects.size(); ++number) {
-    auto& known = coverage_log->objects[number];
-    if (number == object_count()) {
+// The same in every process of a worker. Past the last path where there is no room.
+uint32_t number_in(std::span<CoverageLog::Path> paths, std::atomic<uint32_t>& count,
+                   const char* path) {
+  for (uint32_t number = 0; number < paths.size(); ++number) {
+    CoverageLog::Path& known = paths[number];
+    if (number == count) {
       if (std::strlen(path) >= known.size()) break;
       std::strncpy(known.data(), path, known.size() - 1);
-      ++coverage_log->object_count;
+      ++count;
     }
     if (std::strncmp(known.data(), path, known.size()) == 0) return number;
   }
-  return objects.size();
+  return paths.size();
+}
+
+void log_hit(const CoverageLog::Hit& hit) {
+  const uint32_t index = coverage_log->hit_count;
+  if (index >= CoverageLog::kMostHits) return;
+  coverage_log->hits[index] = hit;
+  coverage_log->hit_count = index + 1;
 }
 
 int cover_if_chosen(dl_phdr_info* loaded, size_t /*size*/, void* /*unused*/) {
   std::array<char, PATH_MAX> path{};
   if (realpath(loaded->dlpi_name, path.data()) == nullptr || !is_chosen(path.data())) return 0;
-  const uint32_t number = number_of(path.data());
+  const uint32_t number = number_in(coverage_log->objects, coverage_log->object_count, path.data());
   if (number == objects.size() || objects[number].base() != 0) return 0;
 
   const Exclusive exclusive;
@@ -120,12 +128,8 @@ bool pass_breakpoint(void* context) {
     const CoveredObject::Function function = object.function_holding(block);
     if (function.size == 0 || object.is_own_trap(block)) return false;
     // Another thread may have passed it since this one was stopped.
-    if (const uint32_t index = coverage_log->hit_count;
-        object.pass(block, function) && index < CoverageLog::kMostHits) {
-      coverage_log->hits[index] = {block, function.start, static_cast<int32_t>(*running_call),
-                                   number};
-      coverage_log->hit_count = index + 1;
-    }
+    if (object.pass(block, function))
+      log_hit({block, function.start, static_cast<int32_t>(*running_call), number});
     resume_at(context, address);
     return true;
   }
@@ -138,9 +142,9 @@ void reset_after_fork() { is_busy.clear(); }
 
 const char* tensorhound_cover(void* log, const int64_t* current_call, const char* choices) {
   using namespace tensorhound;
-  if (!is_processor_supported()) return "breakpoints are not written for this processor";
   coverage_log = static_cast<CoverageLog*>(log);
   running_call = current_call;
+  if (!is_processor_supported()) return "breakpoints are not written for this processor";
   object_choices = strdup(choices);
   watch_traps();
   tensorhound_cover_new_objects();
@@ -151,7 +155,7 @@ void tensorhound_cover_new_objects() {
   using namespace tensorhound;
   unsigned long long loads = 0;
   dl_iterate_phdr(read_load_count, &loads);
-  if (coverage_log == nullptr || loads == loads_seen) return;
+  if (object_choices == nullptr || loads == loads_seen) return;
   loads_seen = loads;
   dl_iterate_phdr(cover_if_chosen, nullptr);
   // An object that was unloaded would leave its addresses to another.
@@ -167,11 +171,20 @@ void tensorhound_settle() {
   if (tensorhound::coverage_log != nullptr) tensorhound::settle();
 }
 
-void tensorhound_rearm() {
+uint32_t tensorhound_rearm(uint32_t first) {
   using namespace tensorhound;
   const Exclusive exclusive;
+  if (coverage_log == nullptr) return 0;
+  return hits_settled = for_each_hit(
+             first, [](CoveredObject& object, uint32_t block,
+                       const CoveredObject::Function& /*function*/) { object.arm(block); });
+}
+
+void tensorhound_log_line(const char* path, uint32_t line, uint32_t function) {
+  using namespace tensorhound;
   if (coverage_log == nullptr) return;
-  for_each_hit(0, [](CoveredObject& object, uint32_t block,
-                     const CoveredObject::Function& /*function*/) { object.arm(block); });
-  coverage_log->hit_count = hits_settled = 0;
+  const Exclusive exclusive;
+  const uint32_t source = number_in(coverage_log->sources, coverage_log->source_count, path);
+  log_hit(
+      {line, function, static_cast<int32_t>(*running_call), CoverageLog::kMostObjects + source});
 }

@@ -14,15 +14,19 @@ struct CoverageLog {
     uint32_t block;
     uint32_t function;
     int32_t call;
-    uint32_t object;
+    uint32_t object;  // from kMostObjects on, a Python file, and the offsets are lines
   };
+
+  using Path = std::array<char, 1024>;  // a real path
 
   static constexpr uint32_t kMostObjects = 256;
   static constexpr uint32_t kMostHits = uint32_t{1} << 22;
 
   std::atomic<uint32_t> object_count;
   std::atomic<uint32_t> hit_count;
-  std::array<std::array<char, 1024>, kMostObjects> objects;  // real paths
+  std::atomic<uint32_t> source_count;
+  std::array<Path, kMostObjects> objects;
+  std::array<Path, 4096> sources;
   std::array<Hit, kMostHits> hits;
 };
 

@@ -78,8 +78,10 @@ Value tensor_from_json(const json& recipe) try {
 }
 
 Arguments arguments_from_json(const json& stage) {
-  const json positional = stage.value("args", json::array());
-  const json keywords = stage.value("kwargs", json::object());
+  static const json no_positional = json::array();
+  static const json no_keywords = json::object();
+  const json& positional = stage.contains("args") ? stage["args"] : no_positional;
+  const json& keywords = stage.contains("kwargs") ? stage["kwargs"] : no_keywords;
   if (!positional.is_array() || !keywords.is_object())
     throw UserError(R"("args" must be a list and "kwargs" an object)");
   Arguments arguments;
@@ -131,12 +133,20 @@ ordered_json call_to_json(const Call& call) {
 }
 
 json parse_json(std::string_view text) try {
-  static constexpr int kDeepestNesting = 32;
-  return json::parse(text, [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
+  constexpr int kDeepestNesting = 32;
+  // The parser's own callback for this would double its time.
+  int depth = 0;
+  bool is_in_string = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    at += letter == '\\' ? 1 : 0;
+    is_in_string ^= letter == '"';
+    if (is_in_string) continue;
+    depth += letter == '[' || letter == '{' ? 1 : letter == ']' || letter == '}' ? -1 : 0;
     if (depth > kDeepestNesting)
       throw UserError(fmt::format("this JSON nests over {} deep", kDeepestNesting));
-    return true;
-  });
+  }
+  return json::parse(text);
 } catch (const json::exception& error) {
   const std::string_view what = error.what();
   throw UserError("this is not JSON:" + printable(what.substr(what.find(']') + 1), 200));

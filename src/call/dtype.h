@@ -11,6 +11,7 @@
 
 namespace tensorhound {
 
+// Stored classifiers hold these numbers, so new ones go at the end.
 enum class DType : uint8_t {
   kBool,
   kInt8,

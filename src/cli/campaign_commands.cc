@@ -133,12 +133,14 @@ ExitStatus fuzz_command(const Settings& settings) {
   // Now, so that a wrong path shows before the run.
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
   const Stopwatch clock;
-  const Run run(settings, options, [&](const Event& event) {
+  Run run(settings, options, [&](const Event& event) {
     const auto* ended = std::get_if<RunEnded>(&event);
     if (ended != nullptr && !settings.coverage_file.empty())
       write_coverage(settings.coverage_file, ended->coverage.places());
   });
-  const std::vector<Finding> findings = run.tally.findings(FindingState::kConfirmed);
+  std::vector<Finding> findings = run.tally.findings(FindingState::kConfirmed);
+  if (settings.localizes) localize_findings(settings, findings, run.workspace);
+  for (const Finding& finding : findings) run.tally.add(FindingUpdated{finding});
   if (findings.empty() && run.tally.total().fuzzing.calls == 0 && !Deadline::interrupted()) {
     throw UserError(
         "no call could be made. Give it more --time, or wider --dtypes and --max-elements.");
@@ -161,6 +163,8 @@ ExitStatus learn_command(const Settings& settings) {
   options.only_learns = true;
   options.learning.is_afresh = !settings.resume;
   options.learning.uses_shipped = false;
+  if (settings.trains_classifier)
+    options.classifier = {settings.training == "pairwise", settings.features == "relational"};
   const Run run(settings, options);
   if (settings.json) {
     print_json(tally_to_json(run.tally));

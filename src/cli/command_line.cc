@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "localize/formula.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -59,6 +60,15 @@ void add_common_flags(CLI::App& command, Settings& settings) {
       ->capture_default_str();
 }
 
+void add_model_flags(CLI::App& command, Settings& settings) {
+  command
+      .add_option("--llm-url", settings.llm_url,
+                  "An OpenAI-compatible server to help; its key goes in TENSORHOUND_LLM_KEY")
+      ->type_name("URL");
+  command.add_option("--llm-model", settings.llm_model, "The model on that server")
+      ->type_name("NAME");
+}
+
 void add_learning_flags(CLI::App& command, Settings& settings) {
   add_repeatable(command, "--examples", settings.example_files,
                  "Calls to start learning from: a Python script that makes them, or JSON lines")
@@ -73,13 +83,7 @@ void add_learning_flags(CLI::App& command, Settings& settings) {
       ->capture_default_str();
   command.add_flag("--no-shipped-rules", settings.no_shipped_rules,
                    "Learn instead of using the rules that come with tensorhound");
-  command
-      .add_option(
-          "--llm-url", settings.llm_url,
-          "An OpenAI-compatible server to help learning; its key goes in TENSORHOUND_LLM_KEY")
-      ->type_name("URL");
-  command.add_option("--llm-model", settings.llm_model, "The model on that server")
-      ->type_name("NAME");
+  add_model_flags(command, settings);
 }
 
 void add_generation_flags(CLI::App& command, Settings& settings) {
@@ -113,7 +117,9 @@ class Interface {
     settings_.llm_key = take_llm_key();
     define_fuzz();
     define_rule_commands();
+    define_filter();
     define_finding_commands();
+    define_localize();
   }
 
   ExitStatus run(int count, char** arguments) {
@@ -180,6 +186,8 @@ class Interface {
         ->type_name("FILE");
     fuzz.add_flag("--no-coverage", settings_.no_coverage, "Set no breakpoints")
         ->excludes("--coverage");
+    fuzz.add_flag("--localize", settings_.localizes,
+                  "Afterwards, rank the functions behind each finding, in up to 30 s each");
     fuzz.add_option("--trace", settings_.trace,
                     "Write every fuzzed call to this file, as JSON lines")
         ->type_name("FILE");
@@ -190,6 +198,20 @@ class Interface {
                           "tensorhound learn torch.nn.functional --time 20m");
     add_targets(learn);
     learn.add_flag("--resume", settings_.resume, "Keep the rules that the workspace already has");
+
+    CLI::Option* classifier =
+        learn.add_flag("--classifier", settings_.trains_classifier,
+                       "Also train a classifier that predicts validity, and test it");
+    learn.add_option("--training", settings_.training, "How its first calls are made")
+        ->check(CLI::IsMember({"random", "pairwise"}))
+        ->capture_default_str()
+        ->needs(classifier);
+    learn
+        .add_option("--features", settings_.features,
+                    "What it sees: shapes and their relations, or shapes alone")
+        ->check(CLI::IsMember({"relational", "plain"}))
+        ->capture_default_str()
+        ->needs(classifier);
 
     CLI::App& rules = add("rules", rules_command, "Show an API's rules, or check a rule file",
                           "tensorhound rules torch.gather > gather.rules");
@@ -218,6 +240,22 @@ class Interface {
     add_rules_flag(*add("module-server", module_server_command, "", "").group(""), settings_);
   }
 
+  void define_filter() {
+    CLI::App& filter =
+        add("filter", filter_command, "Copy the JSON-line calls that are predicted to be valid",
+            "my-generator | tensorhound filter --threshold 0.2 > valid.jsonl");
+    filter.add_option("--using", settings_.judges, "What a call must pass")
+        ->check(CLI::IsMember({"rules", "classifier", "both"}))
+        ->capture_default_str();
+    filter
+        .add_option("--threshold", settings_.threshold,
+                    "Least probability of a call that is kept; lower keeps more")
+        ->check(from_to(0, 1))
+        ->capture_default_str();
+    add_generation_flags(filter, settings_);
+    add_rules_flag(filter, settings_);
+  }
+
   void define_finding_commands() {
     add("findings", findings_command, "List the findings in the workspace",
         "tensorhound findings --json")
@@ -227,6 +265,33 @@ class Interface {
         "tensorhound replay 3fa1 --python nightly/bin/python")
         .add_option("ids", settings_.subjects,
                     "Ids, or their first letters (default: all open findings)");
+  }
+
+  void define_localize() {
+    CLI::App& command =
+        add("localize", localize_command, "Rank the functions and files behind a failure",
+            "tensorhound localize bug.py --python old/bin/python");
+    command.add_option("failure", settings_.subjects, "A finding's id, or any script that fails")
+        ->required()
+        ->expected(1);
+    add_repeatable(command, "--sources", settings_.sources,
+                   "Where passing tests come from (default: hybrid, which is all)")
+        ->delimiter(',')
+        ->check(CLI::IsMember({"human", "fuzzer", "rules", "llm", "hybrid"}))
+        ->type_name("LIST");
+    add_repeatable(command, "--tests", settings_.test_suites, "Your own tests, to run under pytest")
+        ->type_name("PATH");
+    command
+        .add_option("--against", settings_.against,
+                    "An interpreter with a good release, to judge variations of a wrong result")
+        ->type_name("PYTHON");
+    command.add_option("--formula", settings_.formula, "Of suspiciousness")
+        ->transform(CLI::IsMember(
+            std::vector<std::string>(kFormulaNames.begin(), kFormulaNames.end()), CLI::ignore_case))
+        ->capture_default_str();
+    command.add_flag("--alternatives", settings_.all,
+                     "Add to the JSON the ranking by each source and by each formula");
+    add_model_flags(command, settings_);
   }
 
   std::string explain(const CLI::ParseError& error) const {

@@ -10,12 +10,25 @@ ExitStatus learn_command(const Settings& settings);
 ExitStatus rules_command(const Settings& settings);
 ExitStatus sample_command(const Settings& settings);
 
+// filter_command.cc
+ExitStatus filter_command(const Settings& settings);
+
 // module_server.cc
 ExitStatus module_server_command(const Settings& settings);
 
 // finding_commands.cc
 ExitStatus findings_command(const Settings& settings);
 ExitStatus replay_command(const Settings& settings);
+
+// By id or by any start of one. Without ids, all that are open.
+std::vector<Finding> findings_named(std::vector<Finding> stored,
+                                    const std::vector<std::string>& ids);
+
+// localize_command.cc
+ExitStatus localize_command(const Settings& settings);
+// Gives suspects to those that have none, and saves them.
+void localize_findings(const Settings& settings, std::vector<Finding>& findings,
+                       Workspace& workspace);
 
 // command_line.cc
 ExitStatus run_command_line(int count, char** arguments);

@@ -18,28 +18,6 @@ bool is_open(const Finding& finding) {
   return finding.state == FindingState::kConfirmed || finding.state == FindingState::kPending;
 }
 
-// By id or by any start of one. Without ids, all that are open.
-std::vector<Finding> choose(std::vector<Finding> stored, const std::vector<std::string>& ids) {
-  if (ids.empty()) {
-    std::erase_if(stored, std::not_fn(is_open));
-    return stored;
-  }
-  std::vector<Finding> chosen;
-  for (const std::string& id : ids) {
-    const auto matches = [&](const Finding& finding) {
-      return finding.id.starts_with(lowercase(id));
-    };
-    const auto count = std::ranges::count_if(stored, matches);
-    if (count != 1) {
-      throw UserError(fmt::format(
-          "{} finding has an id that starts with '{}'. `tensorhound findings` lists them.",
-          count == 0 ? "no" : "more than one", printable(id, 40)));
-    }
-    chosen.push_back(*std::ranges::find_if(stored, matches));
-  }
-  return chosen;
-}
-
 struct Replay {
   std::string result;
   std::string detail;
@@ -63,6 +41,28 @@ Replay replay(const Finding& finding, Worker& worker) {
 
 }  // namespace
 
+std::vector<Finding> findings_named(std::vector<Finding> stored,
+                                    const std::vector<std::string>& ids) {
+  if (ids.empty()) {
+    std::erase_if(stored, std::not_fn(is_open));
+    return stored;
+  }
+  std::vector<Finding> chosen;
+  for (const std::string& id : ids) {
+    const auto matches = [&](const Finding& finding) {
+      return finding.id.starts_with(lowercase(id));
+    };
+    const auto count = std::ranges::count_if(stored, matches);
+    if (count != 1) {
+      throw UserError(fmt::format(
+          "{} finding has an id that starts with '{}'. `tensorhound findings` lists them.",
+          count == 0 ? "no" : "more than one", printable(id, 40)));
+    }
+    chosen.push_back(*std::ranges::find_if(stored, matches));
+  }
+  return chosen;
+}
+
 ExitStatus findings_command(const Settings& settings) {
   if (!Workspace::exists(settings.workspace)) {
     fmt::print(stderr, "There is no workspace at {} yet; `tensorhound fuzz` makes one.\n",
@@ -72,7 +72,7 @@ ExitStatus findings_command(const Settings& settings) {
   }
   const Workspace workspace(settings.workspace);
   std::vector<Finding> findings = workspace.findings();
-  if (!settings.all) findings = choose(std::move(findings), {});
+  if (!settings.all) findings = findings_named(std::move(findings), {});
   rank_findings(findings);
   if (settings.json) {
     print_json({{"findings", findings_to_json(findings, workspace)}});
@@ -93,7 +93,7 @@ ExitStatus replay_command(const Settings& settings) {
         settings.workspace));
   }
   const Workspace workspace(settings.workspace);
-  const std::vector<Finding> findings = choose(workspace.findings(), settings.subjects);
+  const std::vector<Finding> findings = findings_named(workspace.findings(), settings.subjects);
   Worker worker(worker_options_from(settings));
   ordered_json results = findings_to_json(findings, workspace);
   bool any_fails = false;

@@ -56,6 +56,32 @@ ordered_json learning_to_json(const ApiTally& api) {
             {"valid_calls", model.valid_calls}}}};
 }
 
+ordered_json classifier_to_json(const ClassifierTally& tally) {
+  const Confusion& fresh = tally.fresh;
+  return {{"models", tally.models},
+          {"training_calls", tally.calls},
+          {"seconds", tally.seconds},
+          {"fresh_calls", fresh.calls()},
+          {"fresh_valid_calls", fresh.valid()},
+          {"precision", fresh.precision()},
+          {"recall", fresh.recall()},
+          {"accuracy", fresh.accuracy()},
+          {"majority_accuracy", fresh.majority_accuracy()}};
+}
+
+void print_classifier(const ClassifierTally& tally) {
+  const auto percent = [](double share) {
+    return std::isnan(share) ? "unknown" : fmt::format("{:.1f}%", 100 * share);
+  };
+  const Confusion& fresh = tally.fresh;
+  fmt::print(
+      "  classifier: {}, from {} in {:.1f} s\n  on {} ({} valid): precision {}, recall {}, "
+      "accuracy {}; majority class {}\n",
+      fmt::join(tally.models, ", "), counted(tally.calls, "call"), tally.seconds,
+      counted(fresh.calls(), "fresh call"), with_commas(fresh.valid()), percent(fresh.precision()),
+      percent(fresh.recall()), percent(fresh.accuracy()), percent(fresh.majority_accuracy()));
+}
+
 void print_learning_notes(const Tally& tally) {
   const auto hurried = std::ranges::count_if(
       tally.apis(), [](const ApiTally& api) { return api.provenance.was_cut_short; });
@@ -150,6 +176,7 @@ ordered_json tally_to_json(const Tally& tally) {
          {"valid_mode",
           {{"calls", api.meant_valid.calls}, {"valid_calls", api.meant_valid.accepted}}},
          {"learning", learning_to_json(api)}});
+    if (api.classifier) result["apis"].back()["classifier"] = classifier_to_json(*api.classifier);
   }
   for (const ApiSkipped& skipped : tally.skipped()) {
     result["skipped"].push_back({{"name", skipped.api}, {"reason", skipped.reason}});
@@ -232,6 +259,7 @@ void print_learn_summary(const Tally& tally) {
                counted(api.rules, "rule"), counted(api.learning_calls, "call"),
                api.provenance.seconds,
                api.provenance.problem.empty() ? "" : "; " + api.provenance.problem);
+    if (api.classifier) print_classifier(*api.classifier);
   }
   print_skipped(tally);
   print_learning_notes(tally);

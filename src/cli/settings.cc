@@ -66,20 +66,6 @@ void read_examples(const std::string& path, LearningOptions& options) {
   }
 }
 
-std::optional<ChatServerOptions> model_from(const Settings& settings) {
-  if (settings.llm_url.empty() && settings.llm_model.empty()) return std::nullopt;
-  if (!settings.llm_url.starts_with("http://") && !settings.llm_url.starts_with("https://")) {
-    throw UserError("--llm-url must give the server, as in --llm-url http://127.0.0.1:8080/v1.");
-  }
-  if (std::ranges::any_of(settings.llm_key, [](char letter) { return letter < ' '; })) {
-    throw UserError(
-        "the key in TENSORHOUND_LLM_KEY has a line break or another odd character. Set it again.");
-  }
-  return ChatServerOptions{settings.llm_url,
-                           settings.llm_model.empty() ? "default" : settings.llm_model,
-                           settings.llm_key};
-}
-
 OracleOptions oracle_options_from(const Settings& settings) {
   OracleOptions options{.chosen = settings.oracles, .device = settings.device};
   const std::vector<std::string> names(kOracleNames.begin(), kOracleNames.end());
@@ -169,6 +155,20 @@ std::vector<RuleSet> read_rule_file(const std::string& path) {
         path));
   }
   return sets;
+}
+
+std::optional<ChatServerOptions> model_from(const Settings& settings) {
+  if (settings.llm_url.empty() && settings.llm_model.empty()) return std::nullopt;
+  if (!settings.llm_url.starts_with("http://") && !settings.llm_url.starts_with("https://")) {
+    throw UserError("--llm-url must give the server, as in --llm-url http://127.0.0.1:8080/v1.");
+  }
+  if (std::ranges::any_of(settings.llm_key, [](char letter) { return letter < ' '; })) {
+    throw UserError(
+        "the key in TENSORHOUND_LLM_KEY has a line break or another odd character. Set it again.");
+  }
+  return ChatServerOptions{settings.llm_url,
+                           settings.llm_model.empty() ? "default" : settings.llm_model,
+                           settings.llm_key};
 }
 
 WorkerOptions worker_options_from(const Settings& settings) {

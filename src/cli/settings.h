@@ -39,6 +39,11 @@ struct Settings {
   std::string llm_model;
   std::string llm_key;  // from the environment
   bool resume = false;
+  bool trains_classifier = false;
+  std::string training = "random";
+  std::string features = "relational";
+  std::string judges = "both";
+  double threshold = kUsualThreshold;
   bool compact = false;
   std::string search;
   bool no_coverage = false;
@@ -47,6 +52,10 @@ struct Settings {
   std::string check;
   int64_t count = 10;
   bool all = false;
+  bool localizes = false;
+  std::vector<std::string> sources;
+  std::vector<std::string> test_suites;
+  std::string formula = "ochiai";
 };
 
 // "90s", "10m", "8h" or "1h30m", in seconds.
@@ -57,6 +66,7 @@ std::string take_llm_key();
 
 // These check what they read, and start nothing.
 std::vector<RuleSet> read_rule_file(const std::string& path);
+std::optional<ChatServerOptions> model_from(const Settings& settings);
 WorkerOptions worker_options_from(const Settings& settings);
 CampaignOptions campaign_options_from(const Settings& settings);
 

@@ -14,32 +14,6 @@ namespace {
 
 using nlohmann::json;
 
-Library read_library(const json& facts) {
-  const json& dialect = facts.at("dialect");
-  Library library{.name = facts.at("name"),
-                  .version = facts.at("version"),
-                  .dtypes = {},
-                  .dialect = {dialect.at("import_line"), dialect.at("dtype"), dialect.at("literal"),
-                              dialect.at("constant"), dialect.value("view", ""),
-                              dialect.value("quantized", ""), dialect.value("sparse_coo", ""),
-                              dialect.value("sparse_csr", dialect.value("sparse_coo", ""))},
-                  .assert_markers = facts.at("assert_markers"),
-                  .memory_markers = facts.at("memory_markers"),
-                  .plumbing = facts.at("plumbing"),
-                  .over_readers = facts.value("over_readers", std::vector<std::string>()),
-                  .ways = facts.at("ways"),
-                  .plain_cpu = facts.value("plain_cpu", ""),
-                  .compiler_errors = facts.value("compiler_errors", std::vector<std::string>()),
-                  .compile_seconds = facts.value("compile_seconds", 0.0),
-                  .converts_to_tensors = facts.value("converts_to_tensors", false),
-                  .constants = facts.at("constants")};
-  for (const std::string name : facts.at("dtypes")) {
-    if (const auto dtype = dtype_named(name)) library.dtypes.push_back(*dtype);
-  }
-  std::ranges::sort(library.dtypes);
-  return library;
-}
-
 ParameterDescription read_parameter(const json& facts) {
   static const std::map<std::string, Passing> passings = {{"positional", Passing::kPositionalOnly},
                                                           {"either", Passing::kEither},
@@ -81,6 +55,40 @@ std::vector<WrittenCall> calls_among(const std::vector<json>& replies) {
 }
 
 }  // namespace
+
+Library read_library(const json& facts) {
+  const json& dialect = facts.at("dialect");
+  Library library{.name = facts.at("name"),
+                  .version = facts.at("version"),
+                  .dtypes = {},
+                  .dialect = {dialect.at("import_line"), dialect.at("dtype"), dialect.at("literal"),
+                              dialect.at("constant"), dialect.value("view", ""),
+                              dialect.value("quantized", ""), dialect.value("sparse_coo", ""),
+                              dialect.value("sparse_csr", dialect.value("sparse_coo", ""))},
+                  .assert_markers = facts.at("assert_markers"),
+                  .memory_markers = facts.at("memory_markers"),
+                  .plumbing = facts.at("plumbing"),
+                  .over_readers = facts.value("over_readers", std::vector<std::string>()),
+                  .ways = facts.at("ways"),
+                  .plain_cpu = facts.value("plain_cpu", ""),
+                  .compiler_errors = facts.value("compiler_errors", std::vector<std::string>()),
+                  .compile_seconds = facts.value("compile_seconds", 0.0),
+                  .converts_to_tensors = facts.value("converts_to_tensors", false),
+                  .constants = facts.at("constants")};
+  for (const std::string name : facts.at("dtypes")) {
+    if (const auto dtype = dtype_named(name)) library.dtypes.push_back(*dtype);
+  }
+  std::ranges::sort(library.dtypes);
+  return library;
+}
+
+std::vector<WrittenCall> calls_in_failing_script(Worker& worker, const std::string& api,
+                                                 const std::string& path, const std::string& source,
+                                                 const Deadline& deadline) {
+  return calls_among(worker.gather(
+      {{"examples", api}, {"from", "failing script"}, {"path", path}, {"source", source}},
+      deadline));
+}
 
 std::vector<WrittenCall> calls_in_docs(Worker& worker, const std::string& api,
                                        const Deadline& deadline) {

@@ -19,6 +19,8 @@ struct Survey {
   std::vector<std::string> apis;  // the members that can be called and belong to the package
 };
 
+Library read_library(const nlohmann::json& facts);
+
 // Where the library fails to answer, these throw UserError and Untestable.
 Survey survey(Worker& worker, const std::string& name);
 ApiDescription describe(Worker& worker, const std::string& api);
@@ -28,6 +30,10 @@ std::vector<WrittenCall> calls_in_docs(Worker& worker, const std::string& api,
                                        const Deadline& deadline);
 std::vector<WrittenCall> calls_in_samples(Worker& worker, const std::string& api,
                                           const Deadline& deadline);
+// With the call that fails, if it is one of them.
+std::vector<WrittenCall> calls_in_failing_script(Worker& worker, const std::string& api,
+                                                 const std::string& path, const std::string& source,
+                                                 const Deadline& deadline);
 // Throws UserError where the script raises.
 std::vector<WrittenCall> calls_in_script(Worker& worker, const std::string& api,
                                          const std::string& path, const std::string& source,

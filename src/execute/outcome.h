@@ -47,6 +47,7 @@ struct Outcome {
   bool allocation_had_failed = false;
   std::vector<Result> results{};     // only of a probe
   std::vector<NativeFrame> stack{};  // innermost first
+  std::vector<Place> traceback{};    // likewise, of a traced script that raised
   std::vector<Place> reached{};      // for the first time in this worker
 };
 

@@ -45,6 +45,14 @@ void read_results(const nlohmann::json& listed, std::span<const double> numbers,
   outcome.status = Status::kUnbuildable;
 }
 
+void read_frames(const nlohmann::json& frames, Outcome& outcome) {
+  for (const nlohmann::json& frame : frames) {
+    if (frame.is_array() && frame.size() == 2 && frame[0].is_string() &&
+        frame[1].is_number_unsigned())
+      outcome.traceback.push_back({unit_at(frame[0]), frame[1], 0, true});
+  }
+}
+
 void read_reply_line(std::string_view line, std::span<const double> numbers,
                      std::span<Outcome> outcomes) {
   const auto record = nlohmann::json::parse(line, nullptr, false);
@@ -53,9 +61,7 @@ void read_reply_line(std::string_view line, std::span<const double> numbers,
     return;
   const auto index = record[0].get<size_t>();
   if (index >= outcomes.size() || outcomes[index].status == Status::kSideEffect) return;
-  if (record[1] == "line" && record[3].is_number_unsigned() && record.back().is_number_unsigned()) {
-    outcomes[index].reached.push_back({unit_at(record[2]), record[3], record.back(), true});
-  }
+  if (record[1] == "frames") read_frames(record[3], outcomes[index]);
   if (record[1] == "results") read_results(record[3], numbers, outcomes[index]);
   if (!record[3].is_string()) return;
   if (record[1] == "slow") {
@@ -143,20 +149,25 @@ void SharedMemory::read_outcomes(std::span<Outcome> outcomes) const {
   }
 }
 
-void SharedMemory::read_coverage(std::span<Outcome> outcomes) {
+void SharedMemory::read_coverage(std::span<Outcome> outcomes, bool only_in_calls) {
   const CoverageLog& log = memory_->coverage_log;
   const uint32_t end = std::min(log.hit_count.load(), CoverageLog::kMostHits);
   std::map<uint32_t, Unit> units;
   for (uint32_t index = std::exchange(hits_read_, end); index < end && !outcomes.empty(); ++index) {
     const CoverageLog::Hit hit = log.hits[index];
-    if (hit.object >= log.objects.size()) continue;
-    if (const auto& path = log.objects[hit.object]; !units.contains(hit.object)) {
+    const bool is_python = hit.object >= log.objects.size();
+    if (hit.object >= log.objects.size() + log.sources.size() ||
+        (hit.call < 0 && (is_python || only_in_calls)))
+      continue;
+    if (!units.contains(hit.object)) {
+      const auto& path =
+          is_python ? log.sources[hit.object - log.objects.size()] : log.objects[hit.object];
       units[hit.object] = unit_at({path.data(), strnlen(path.data(), path.size())});
     }
     // What ran between calls goes to the nearest.
     const auto call =
         static_cast<size_t>(std::clamp<int64_t>(hit.call, 0, std::ssize(outcomes) - 1));
-    outcomes[call].reached.push_back({units[hit.object], hit.block, hit.function});
+    outcomes[call].reached.push_back({units[hit.object], hit.block, hit.function, is_python});
     outcomes[call].was_slow = false;  // breakpoints took some of its time
   }
 }

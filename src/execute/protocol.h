@@ -56,7 +56,7 @@ class SharedMemory {
   // Fills in the calls that did not simply return.
   void read_outcomes(std::span<Outcome> outcomes) const;
   // The hits that were logged since the last reading go to the calls that made them.
-  void read_coverage(std::span<Outcome> outcomes);
+  void read_coverage(std::span<Outcome> outcomes, bool only_in_calls = false);
   // Only while no child lives.
   void clear_coverage();
   // Adds what the agent recorded as the child died.

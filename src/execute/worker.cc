@@ -130,9 +130,11 @@ Worker::~Worker() = default;
 Worker::Parent& Worker::parent() {
   if (parent_) return *parent_;
   auto started = std::make_unique<Parent>(options_, memory_.descriptor());
+  std::vector<std::string> folders = options_.folders;
+  folders.push_back(std::filesystem::current_path());
   started->tell({{"offsets", SharedMemory::offsets()},
                  {"agent", helper_path("agent.so")},
-                 {"folder", std::filesystem::current_path()},
+                 {"folders", folders},
                  {"imports", options_.imports},
                  {"targets", options_.targets},
                  {"memory_bytes", options_.memory_bytes},
@@ -303,6 +305,38 @@ std::vector<json> Worker::gather(const json& question, const Deadline& deadline)
   }
   forget_state();
   return replies;
+}
+
+std::pair<std::vector<Outcome>, json> Worker::trace(const std::string& request, size_t count,
+                                                    const RunLimits& limits) {
+  memory_.write_request(request);
+  std::optional<Outcome> death = serve_request(limits);
+  std::vector<Outcome> outcomes(count);
+  memory_.read_outcomes(outcomes);
+  memory_.read_coverage(outcomes, /*only_in_calls=*/true);
+  if (const auto current = static_cast<size_t>(memory_.current_call()); death && current < count) {
+    death->reached = std::move(outcomes[current].reached);
+    outcomes.resize(current);
+    outcomes.push_back(std::move(*death));
+  } else if (death) {
+    outcomes.clear();
+  }
+  const std::string_view reply = trim(memory_.reply());
+  return {std::move(outcomes), json::parse(reply.substr(reply.rfind('\n') + 1), nullptr, false)};
+}
+
+void Worker::import_ahead(const std::vector<std::string>& modules) {
+  forget_state();
+  // In pieces, since a packet is of limited size.
+  constexpr size_t kModulesPerPacket = 400;
+  for (size_t first = 0; first < modules.size(); first += kModulesPerPacket) {
+    const auto some =
+        std::span(modules).subspan(first, std::min(kModulesPerPacket, modules.size() - first));
+    parent().tell({{"import", std::vector(some.begin(), some.end())}});
+    if (parent_->hear(kImportSeconds).contains("imported")) continue;
+    parent_.reset();
+    return;
+  }
 }
 
 Outcome Worker::run_script(const std::string& source, const Deadline& deadline) {

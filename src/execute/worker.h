@@ -25,6 +25,7 @@ struct WorkerOptions {
   std::string purpose{};  // "comparing" or "compiling" imports ahead what those need
   std::vector<std::string> environment{};  // NAME=VALUE
   bool uses_devices = false;
+  std::vector<std::string> folders{};  // searched for modules, as the current one is
 };
 
 // The interpreter that a --python flag names, or the active one where that is empty.
@@ -49,6 +50,12 @@ class Worker : public Executor {
   // For a question that runs code of the library: all that the child replied in time. The
   // child is then replaced.
   std::vector<nlohmann::json> gather(const nlohmann::json& question, const Deadline& deadline);
+  // Runs scripts, or a test suite, with every breakpoint put back before each of at most `count`.
+  // Gives what ended, and the child's closing reply. Needs Covering::kOncePerChild or kOff.
+  std::pair<std::vector<Outcome>, nlohmann::json> trace(const std::string& request, size_t count,
+                                                        const RunLimits& limits);
+  // So that later children find these modules imported.
+  void import_ahead(const std::vector<std::string>& modules);
   // What questions have reached since the last call or reading.
   std::vector<Place> read_coverage();
   // Why there is no native coverage, although it was asked for; else empty.

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "execute/introspection.h"
+#include "fuzz/classifier_supply.h"
 #include "fuzz/schedule.h"
 #include "support/error.h"
 
@@ -134,13 +135,17 @@ class Campaign {
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});
       if (!options_.only_learns) hunt.resume_findings();
-      const double share = options_.only_learns ? 1 : kLearningShare;
+      const double share = options_.only_learns && !options_.classifier ? 1 : kLearningShare;
       supply_.obtain(subject, worker, hunt.watched_executor(),
                      turn.deadline.within(share * turn.deadline.seconds_left()));
       schedule.mark_ready(turn.api);
     } else {
       supply_.recall(subject);
     }
+    if (options_.classifier)
+      new_classifiers(
+          subject, hunt.watched_executor(),
+          {*options_.classifier, options_.hunt.seed, turn.deadline, context_.workspace, events_});
     if (options_.only_learns) return;
     const double share = turn.lane == 0 && apis_.size() > options_.jobs ? kFirstTurnShare : 1;
     schedule.report_yield(

@@ -16,6 +16,7 @@ struct CampaignOptions {
   HuntOptions hunt;
   size_t jobs = 1;
   bool only_learns = false;
+  std::optional<TrainingOptions> classifier;  // where learning is to train one
   std::optional<double> seconds;
   std::optional<uint64_t> calls;  // over all APIs
 };

@@ -6,6 +6,7 @@
 #include <span>
 #include <variant>
 
+#include "classify/training.h"
 #include "coverage/coverage_map.h"
 #include "execute/outcome.h"
 #include "fuzz/subject.h"
@@ -37,6 +38,11 @@ struct RulesObtained {
   const Subject& subject;
   Provenance provenance;
 };
+struct ClassifierTrained {
+  std::string api;
+  const Trained& trained;
+};
+
 struct CallsRan {
   std::string api;
   std::span<const Call> calls;
@@ -64,8 +70,8 @@ struct Warned {
   std::string text;
 };
 
-using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, CallsRan,
-                           ResultsCompared, FindingUpdated, Warned, RunEnded>;
+using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, ClassifierTrained,
+                           CallsRan, ResultsCompared, FindingUpdated, Warned, RunEnded>;
 
 // Any thread may emit. Listeners hear one event at a time and must not keep its references.
 class EventStream {

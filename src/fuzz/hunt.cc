@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "fuzz/classifier_supply.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -15,6 +16,7 @@ constexpr double kLongBatchSeconds = 0.3;
 // What a call earns the checks where the clock may not decide.
 constexpr double kNominalCallSeconds = 0.0004;
 constexpr double kSecondsBetweenSavings = 5;
+constexpr double kSecondsWorthTraining = 25;
 // Ends a --calls budget that steering would otherwise never let it spend.
 constexpr uint64_t kMostGeneratedPerCall = 20;
 
@@ -28,21 +30,47 @@ void Hunt::start_from_corpus(CallMix& mix, bool replays, const Deadline& deadlin
   for (const Call& call : calls) mix.reward(call);
 }
 
+void Hunt::train_if_wanted(const Deadline& deadline) {
+  if (context_.options.is_repeatable || !classifiers_.empty() ||
+      deadline.seconds_left() < kSecondsWorthTraining || !known_.sieve.wants_a_classifier() ||
+      std::exchange(known_.has_tried_training, true))
+    return;
+  classifiers_ = new_classifiers(subject_, watched_,
+                                 {{},
+                                  context_.options.seed,
+                                  deadline.within(deadline.seconds_left() / 2),
+                                  context_.workspace,
+                                  context_.events});
+  known_.sieve = {};
+}
+
 uint64_t Hunt::run_batch(CallMix& mix, uint64_t size, Inspection& inspection,
                          const Deadline& deadline) {
   const Stopwatch clock;
   std::vector<Call> batch;
   std::vector<Intent> intents;
-  while (batch.size() < size) {
+  std::vector<Sieve::Opinion> opinions;
+  size_t made = 0;
+  for (; batch.size() < size; ++made) {
     auto [call, intent] = mix.next();
+    const auto opinion = intent == Intent::kValid ? known_.sieve.opinion_of(call, classifiers_)
+                                                  : Sieve::Opinion::kNone;
+    if (known_.sieve.drops(opinion)) continue;
+    opinions.push_back(opinion);
     batch.push_back(std::move(call));
     intents.push_back(intent);
   }
+  const double making_seconds = clock.seconds();
   const std::vector<Outcome> outcomes = watched_.run(batch, intents, {.deadline = deadline});
+  if (!context_.options.is_repeatable)
+    known_.sieve.set_making_cost(making_seconds / (clock.seconds() - making_seconds) *
+                                 static_cast<double>(size) / static_cast<double>(made));
   uint64_t ran = 0;
   for (size_t index = 0; index < outcomes.size(); ++index) {
     ran += outcomes[index].status == Status::kNotRun ? 0 : 1;
     inspection.offer(batch[index], outcomes[index]);
+    if (outcomes[index].status <= Status::kRaised)
+      known_.sieve.learn(opinions[index], outcomes[index].status == Status::kReturned);
   }
   const double seconds = context_.options.is_repeatable
                              ? kNominalCallSeconds * static_cast<double>(ran)
@@ -69,6 +97,7 @@ double Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t>
                            "check that they do not contradict each other",
                            api.name)});
   }
+  classifiers_ = stored_classifiers(subject_, context_.workspace);
   // A run that finds its rules in the workspace has not seen what learning saw.
   if (options.is_repeatable) watched_.forget_failures();
   watched_.restart_clock();
@@ -105,6 +134,7 @@ double Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t>
       second_half = {};
     }
     investigator_.work(subject_.rules, context_.end, /*with_hangs=*/false);
+    train_if_wanted(deadline);
     watched_.restart_clock();
   }
   const double yield = static_cast<double>(discoveries_.places() - places_in_first_half) /

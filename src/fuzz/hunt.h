@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "classify/sieve.h"
 #include "fuzz/inspection.h"
 #include "fuzz/subject.h"
 #include "fuzz/watched_executor.h"
@@ -21,6 +22,8 @@ struct HuntOptions {
 struct Acquaintance {
   Steering steering{};
   Nature nature{};
+  Sieve sieve{};
+  bool has_tried_training = false;
 };
 
 // What the jobs of a run share.
@@ -50,6 +53,8 @@ class Hunt {
 
  private:
   void start_from_corpus(CallMix& mix, bool replays, const Deadline& deadline);
+  // Where the rules have turned out to be incomplete, and the turn has time for it.
+  void train_if_wanted(const Deadline& deadline);
   // Returns how many of the calls ran.
   uint64_t run_batch(CallMix& mix, uint64_t size, Inspection& inspection, const Deadline& deadline);
 
@@ -59,6 +64,7 @@ class Hunt {
   const HuntContext& context_;
   Acquaintance& known_;
   uint64_t batch_calls_ = 64;
+  std::vector<Classifier> classifiers_;
   Investigator investigator_{subject_.description, executor_, context_.ledger};
 
   Discoveries discoveries_{subject_, context_.coverage, context_.workspace};

@@ -23,15 +23,6 @@ constexpr double kTimeWorthRelearning = 2;
 constexpr double kNoTime = 1e-3;
 constexpr std::string_view kProblemComment = "\n# ";
 
-// What the rules depend on; stored rules of another setting do not apply.
-std::string setting_of(const Subject& subject) {
-  const ApiDescription& api = subject.description;
-  std::string details = fmt::format("{} {}", api.version, subject.limits.max_elements);
-  for (const DType dtype : subject.limits.dtypes) details += traits(dtype).name;
-  for (const SignaturePtr& signature : subject.declared) details += to_text(*signature);
-  return fmt::format("{} {} {:016x}", api.library.name, api.library.version, stable_hash(details));
-}
-
 }  // namespace
 
 // Getting the rules of one API.
@@ -178,7 +169,7 @@ class RuleSupply::Errand {
   Executor& executor_;
   Deadline deadline_;
   double seconds_ = deadline_.seconds_left();
-  std::string setting_ = setting_of(subject_);
+  std::string setting_ = subject_.setting();
   std::vector<RuleSet> shipped_;
   std::optional<std::vector<WrittenCall>> samples_;
   bool was_cut_short_ = false;
@@ -217,7 +208,7 @@ void RuleSupply::obtain(Subject& subject, Worker& worker, Executor& executor,
 void RuleSupply::recall(Subject& subject) const {
   const std::string& api = subject.description.name;
   if (!subject.rules.empty()) return;
-  if (const auto stored = workspace_.rules(api, setting_of(subject))) {
+  if (const auto stored = workspace_.rules(api, subject.setting())) {
     subject.rules = parse_rule_file(stored->text, "the stored rules of " + api);
   }
 }

@@ -5,19 +5,25 @@
 #include <algorithm>
 
 #include "fuzz/screening.h"
+#include "rules/declarations.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace tensorhound {
 namespace {
 
 // What is absent from a bound call is optional, or a list that the rules cannot judge.
-bool passes(const Call& call, const RuleSet& set) {
+bool has_types_of(const Call& call, const Signature& signature) {
   for (size_t index = 0; index < call.arguments.size(); ++index) {
     const Value& argument = call.arguments[index];
-    if (argument.is_given() && !set.signature->parameters[index].type.admits(argument))
-      return false;
+    if (argument.is_given() && !signature.parameters[index].type.admits(argument)) return false;
   }
-  return std::ranges::none_of(set.rules, [&](const Rule& rule) { return rule.rejects(call); });
+  return true;
+}
+
+bool passes(const Call& call, const RuleSet& set) {
+  return has_types_of(call, *set.signature) &&
+         std::ranges::none_of(set.rules, [&](const Rule& rule) { return rule.rejects(call); });
 }
 
 }  // namespace
@@ -28,6 +34,24 @@ bool Subject::accepts(const WrittenCall& written) const {
     return call && (passes(*call, set) || (description.library.converts_to_tensors &&
                                            passes(with_numbers_as_tensors(*call), set)));
   });
+}
+
+double Subject::probability_of(const WrittenCall& written) const {
+  double highest = 0;
+  for (const Classifier& classifier : classifiers) {
+    const std::optional<Call> call = bind_call(written, classifier.signature, description);
+    if (call && has_types_of(*call, *classifier.signature))
+      highest = std::max(highest, classifier.probability(*call));
+  }
+  return highest;
+}
+
+std::string Subject::setting() const {
+  const Library& library = description.library;
+  std::string details = fmt::format("{} {}", description.version, limits.max_elements);
+  for (const DType dtype : limits.dtypes) details += traits(dtype).name;
+  for (const SignaturePtr& signature : declared) details += to_text(*signature);
+  return fmt::format("{} {} {:016x}", library.name, library.version, stable_hash(details));
 }
 
 Subject make_subject(ApiDescription description, const SubjectOptions& options) {

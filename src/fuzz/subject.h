@@ -2,6 +2,7 @@
 #pragma once
 
 #include "call/binding.h"
+#include "classify/classifier.h"
 #include "generate/drawer.h"
 #include "rules/rule_set.h"
 
@@ -20,8 +21,14 @@ struct Subject {
   ValueLimits limits{};
   std::vector<RuleSet> rules{};
 
+  std::vector<Classifier> classifiers{};
+
   // Whether the rules of some overload accept the call.
   bool accepts(const WrittenCall& written) const;
+  // The highest that the classifier of any overload gives.
+  double probability_of(const WrittenCall& written) const;
+  // What rules and classifiers depend on; stored ones of another setting do not apply.
+  std::string setting() const;
 };
 
 // With the user's rules, if there are any. Throws Untestable.

@@ -63,6 +63,13 @@ void Tally::add(const Event& event) {
       skipped_.push_back(*skipped);
   } else if (const auto* updated = std::get_if<FindingUpdated>(&event)) {
     findings_[updated->finding.fingerprint] = updated->finding;
+  } else if (const auto* taught = std::get_if<ClassifierTrained>(&event)) {
+    const Trained& trained = taught->trained;
+    ClassifierTally& tally = find(taught->api)
+                                 ->classifier.emplace(ClassifierTally{
+                                     {}, trained.calls, trained.seconds, trained.fresh});
+    for (const Classifier& each : trained.classifiers)
+      tally.models.push_back(kModelNames[static_cast<size_t>(each.model.kind)]);
   } else if (const auto* obtained = std::get_if<RulesObtained>(&event)) {
     ApiTally& api = *find(obtained->subject.description.name);
     api.provenance = obtained->provenance;

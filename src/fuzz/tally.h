@@ -20,6 +20,13 @@ struct CallCount {
   }
 };
 
+struct ClassifierTally {
+  std::vector<std::string_view> models;  // by overload
+  uint64_t calls;
+  double seconds;
+  Confusion fresh;
+};
+
 struct ApiTally {
   std::string name;
   CallCount fuzzing{};
@@ -29,6 +36,7 @@ struct ApiTally {
   uint64_t learning_calls = 0;
   size_t rules = 0;
   Provenance provenance{};
+  std::optional<ClassifierTally> classifier{};
   std::map<std::string, uint64_t> comparisons{};  // by oracle
 };
 

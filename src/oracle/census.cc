@@ -33,6 +33,8 @@ void count_tensor(Tensor tensor, Census& census) {
     count_number(part, smallest, census);
     if (std::isfinite(part))
       census.largest_magnitude = std::max(census.largest_magnitude, std::abs(part));
+    if (std::abs(part) > 0)
+      census.smallest_magnitude = std::min(census.smallest_magnitude, std::abs(part));
     if (std::isnan(part)) part = HUGE_VAL;
   }
   std::ranges::sort(parts);

@@ -13,6 +13,7 @@ struct Census {
   double real_elements = 0;
   double largest_tensor = 0;
   double largest_magnitude = 0;     // of the finite elements
+  double smallest_magnitude = 1;    // of those that are not zero, if that is less
   std::optional<DType> coarsest{};  // of the dtypes that round
   bool has_complex = false;
   bool has_empty = false;

@@ -9,6 +9,7 @@ namespace {
 
 // Longer than four of the widest vectors, with a tail.
 constexpr int kRowLength = 67;
+constexpr double kLargestExponent = 5;
 constexpr double kMostDifferentiated = 32;
 
 using Checks = std::vector<Check>;
@@ -49,6 +50,14 @@ bool is_differentiable(const Census& census) {
   return census.real_elements > 0 && !census.has_complex;
 }
 
+// A large number may be an exponent, and a small one a margin that the dtype rounds away.
+bool numbers_suit(const Call& call, DType dtype) {
+  return std::ranges::all_of(call.arguments, [&](const Value& argument) {
+    const double size = std::abs(argument.number());
+    return size <= kLargestExponent && (size == 0 || size > 4 * epsilon_of(dtype));
+  });
+}
+
 Checks precision_checks() {
   return {{.oracle = "precision",
            .want = "in_float64(call)",
@@ -56,10 +65,10 @@ Checks precision_checks() {
            .reason = "The same values in float64 give `want`, and rounding the inputs does not "
                      "explain the gap.",
            .applies =
-               [](const Call&, const Census& census, const Nature&) {
-                 return epsilon_of(census.coarsest.value_or(DType::kFloat64)) >
-                            epsilon_of(DType::kFloat64) &&
-                        !census.has_dtype_argument;
+               [](const Call& call, const Census& census, const Nature&) {
+                 const DType dtype = census.coarsest.value_or(DType::kFloat64);
+                 return epsilon_of(dtype) > epsilon_of(DType::kFloat64) &&
+                        !census.has_dtype_argument && numbers_suit(call, dtype);
                },
            .prepare = make_contiguous,
            .dtypes = Mismatch::kIsFine,
@@ -261,9 +270,11 @@ bool alters_gradient(const Call& call, std::string_view doc) {
   for (size_t index = 0; index < call.arguments.size(); ++index) {
     const Parameter& parameter = call.signature->parameters[index];
     const size_t start = doc.find("  " + parameter.name + " (");
-    if (!parameter.is_optional || call.effective(index) == parameter.default_value ||
-        start == std::string_view::npos)
-      continue;
+    if (!parameter.is_optional || call.effective(index) == parameter.default_value) continue;
+    if (contains(parameter.name, "grad")) return true;
+    // Without docs, any integer may be one that picks what is left out of the gradient.
+    if (doc.empty() && call.effective(index).kind == Kind::kInt) return true;
+    if (start == std::string_view::npos) continue;
     const std::string_view entry =
         doc.substr(start, doc.find("):", doc.find("):", start) + 1) - start);
     if (contains(entry, "gradient") || contains(entry, "in-place")) return true;

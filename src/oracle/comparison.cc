@@ -9,6 +9,7 @@ namespace {
 
 // Times the spread that nudged inputs show: they sample a few of many possible roundings.
 constexpr double kSpreadFactor = 32;
+constexpr double kRoughness = 0.02;
 
 bool is_same(double left, double right) {
   return left == right || (std::isnan(left) && std::isnan(right));
@@ -164,6 +165,14 @@ void Comparison::allow_spread_to(const std::vector<Result>& nearby) {
       const double distance = std::abs(moved - want[number]);
       spreads_[result] = std::isnan(distance) ? HUGE_VAL : std::max(spreads_[result], distance);
     }
+  }
+}
+
+void Comparison::excuse_rough_results() {
+  for (size_t result = 0; result < want_.size(); ++result) {
+    if (has_numbers(result) &&
+        spreads_[result] > kRoughness * std::max(1.0, largest_finite(*want_[result].numbers)))
+      excuse(result);
   }
 }
 

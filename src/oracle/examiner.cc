@@ -45,6 +45,19 @@ bool agree(const Outcome& got, const Outcome& want, const Census& census,
          !comparison.difference_in_numbers();
 }
 
+// Libraries differentiate such an operator as if it read the whole matrix.
+bool ignores_a_triangle(const Result& slopes) {
+  const std::vector<int64_t>& shape = slopes.shape;
+  if (shape.size() < 2 || shape.back() < 2 || shape.back() != shape[shape.size() - 2]) return false;
+  const auto side = static_cast<size_t>(shape.back());
+  std::array<bool, 3> is_read{};  // below, on and above the diagonal
+  for (size_t at = 0; at < slopes.numbers->size(); ++at) {
+    const size_t row = at / side % side;
+    is_read[row == at % side ? 1 : row > at % side ? 0 : 2] |= (*slopes.numbers)[at] != 0;
+  }
+  return is_read[0] != is_read[2];
+}
+
 bool faults_while_reading_ahead(const Outcome& outcome, const Library& library) {
   return std::ranges::any_of(named_stack(outcome), [&](const NamedFrame& frame) {
     return frame.is_among(library.over_readers);
@@ -130,7 +143,8 @@ class Examiner::Trial {
   // that are not finite.
   bool can_judge_values() const {
     if (check_.is_exact) return true;
-    if (census_.has_extremes) return false;
+    // A step must not cross a pole at zero.
+    if (census_.has_extremes || (is_estimated() && census_.smallest_magnitude < 1e-2)) return false;
     return !census_.has_nonfinite ||
            (!is_estimated() && (is_elementwise() || !census_.has_nonfinite_matrix));
   }
@@ -190,6 +204,7 @@ class Examiner::Trial {
     if (check_.subject == "uninitialised")
       return reads_the_heap(comparison) ? comparison.difference_in_numbers() : std::nullopt;
     if (!allow_for_rounding(comparison)) return std::nullopt;
+    if (is_estimated()) comparison.excuse_rough_results();
     excuse_by_inspection(comparison);
     return comparison.difference_in_numbers() && is_repeatable()
                ? comparison.difference_in_numbers()
@@ -217,7 +232,7 @@ class Examiner::Trial {
           std::ranges::all_of(*want.numbers, [](double slope) { return slope == 0; });
       return !std::isfinite((*want.numbers)[difference.number]) ||
              (is_flat && difference.aspect == Aspect::kValue) ||
-             comparison.differs_only_across_diagonal(difference.result);
+             comparison.differs_only_across_diagonal(difference.result) || ignores_a_triangle(want);
     }
     if (want.type.starts_with("Python") && check_.oracle == "layout")
       return true;  // it describes the layout
@@ -346,6 +361,8 @@ void Examiner::survey(const Call& call, const Deadline& deadline) {
 
 bool Examiner::applies(const Check& check, const Call& call) const {
   const Census census = take_census(call);
+  // What takes no argument can only tell of its own process.
+  if (check.side_of_want && std::ranges::none_of(call.arguments, &Value::is_given)) return false;
   return !census.has_exotic_types && (check.is_exact || nature_.is_repeatable()) &&
          check.applies(call, census, nature_);
 }

@@ -18,6 +18,19 @@ const ShippedRules::File& ShippedRules::file_of(const std::string& library) {
   return entry->second;
 }
 
+std::vector<std::string> ShippedRules::apis_of(const std::string& library) {
+  constexpr std::string_view kHeading = "\napi ";
+  const std::string& text = file_of(library).text;
+  std::vector<std::string> apis;
+  for (size_t start = text.find(kHeading); start != std::string::npos;
+       start = text.find(kHeading, start)) {
+    start += kHeading.size();
+    std::string api = text.substr(start, text.find('(', start) - start);
+    if (apis.empty() || apis.back() != api) apis.push_back(std::move(api));
+  }
+  return apis;
+}
+
 ShippedRules::Found ShippedRules::find(const std::string& library, const std::string& api) {
   const auto& [version, text] = file_of(library);
   const std::string heading = "\napi " + api + "(";

@@ -21,6 +21,8 @@ class ShippedRules {
   // Parses only this API's part of the file. Any thread may call it.
   Found find(const std::string& library, const std::string& api);
 
+  std::vector<std::string> apis_of(const std::string& library);
+
  private:
   struct File {
     std::string version;

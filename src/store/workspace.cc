@@ -32,7 +32,9 @@ CREATE TABLE IF NOT EXISTS sightings (
 CREATE TABLE IF NOT EXISTS rules (
   api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, leads TEXT NOT NULL,
   cut_short_at REAL NOT NULL, PRIMARY KEY (api, setting));
-CREATE TABLE IF NOT EXISTS corpus (api TEXT NOT NULL, call TEXT NOT NULL, UNIQUE (api, call));
+CREATE TABLE IF NOT EXISTS classifiers (
+    api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (api, setting));
+  CREATE TABLE IF NOT EXISTS corpus (api TEXT NOT NULL, call TEXT NOT NULL, UNIQUE (api, call));
 CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT NULL);
 )";
 
@@ -68,6 +70,14 @@ void execute(SQLite::Database& database, const char* sql, const Values&... value
   SQLite::Statement statement(database, sql);
   SQLite::bind(statement, values...);
   statement.exec();
+}
+
+template <typename... Values>
+std::optional<std::string> first_text(SQLite::Database& database, const char* sql,
+                                      const Values&... values) {
+  SQLite::Statement query(database, sql);
+  SQLite::bind(query, values...);
+  return query.executeStep() ? std::optional(query.getColumn(0).getString()) : std::nullopt;
 }
 
 }  // namespace
@@ -198,6 +208,21 @@ std::optional<StoredRules> Workspace::rules(const std::string& api,
   });
 }
 
+void Workspace::save_classifiers(const std::string& api, const std::string& setting,
+                                 const std::string& text) {
+  with_database([&] {
+    execute(*database_, "INSERT OR REPLACE INTO classifiers VALUES (?,?,?)", api, setting, text);
+  });
+}
+
+std::optional<std::string> Workspace::classifiers(const std::string& api,
+                                                  const std::string& setting) const {
+  return with_database([&] {
+    return first_text(*database_, "SELECT text FROM classifiers WHERE api = ? AND setting = ?", api,
+                      setting);
+  });
+}
+
 void Workspace::add_to_corpus(const std::string& api, const std::vector<std::string>& calls) {
   with_database([&] {
     SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
@@ -229,9 +254,7 @@ void Workspace::save_answer(const std::string& question, const std::string& answ
 
 std::optional<std::string> Workspace::answer(const std::string& question) const {
   return with_database([&] {
-    SQLite::Statement query(*database_, "SELECT answer FROM answers WHERE question = ?");
-    query.bind(1, question);
-    return query.executeStep() ? std::optional(query.getColumn(0).getString()) : std::nullopt;
+    return first_text(*database_, "SELECT answer FROM answers WHERE question = ?", question);
   });
 }
 

@@ -48,6 +48,10 @@ class Workspace {
   void save_rules(const std::string& api, const std::string& setting, const StoredRules& rules);
   std::optional<StoredRules> rules(const std::string& api, const std::string& setting) const;
 
+  void save_classifiers(const std::string& api, const std::string& setting,
+                        const std::string& text);
+  std::optional<std::string> classifiers(const std::string& api, const std::string& setting) const;
+
   // Calls that reached new code, as JSON lines. Only the newest few thousand of an API are kept.
   void add_to_corpus(const std::string& api, const std::vector<std::string>& calls);
   std::vector<std::string> corpus(const std::string& api) const;

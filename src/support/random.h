@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <iterator>
 #include <utility>
+#include <vector>
 
 namespace tensorhound {
 
@@ -32,6 +33,12 @@ class Random {
   template <typename Range>
   decltype(auto) pick(Range&& items) {
     return std::forward<Range>(items)[below(std::size(items))];
+  }
+
+  template <typename Item>
+  void shuffle(std::vector<Item>& items) {
+    for (size_t index = 0; index < items.size(); ++index)
+      std::swap(items[index], items[below(index + 1)]);
   }
 
   // An index, drawn in proportion to its weight.

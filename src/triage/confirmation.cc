@@ -106,7 +106,7 @@ std::string validity_of(const Call& call, const std::vector<RuleSet>& rules) {
   for (const RuleSet& set : rules) {
     if (!set.signature->is_same_overload(*call.signature)) continue;
     if (!set.accepts(call)) return "invalid";
-    if (set.prefers(call) && is_ordinary(call)) return "valid";
+    if (set.prefers(call) && is_ordinary(call) && has_common_types(call)) return "valid";
   }
   return "unknown";
 }

@@ -27,6 +27,7 @@ std::string operation_of(const ApiDescription& api) {
       name = opening.substr(start + 1, opening.find_first_of("`(", start + 1) - start - 1);
   }
   std::string operation = lowercase(last_component(name));
+  if (operation.ends_with("_ex")) operation.resize(operation.size() - 3);
   std::erase(operation, '_');
   for (const char* rank : {"1d", "2d", "3d"}) {
     if (operation.ends_with(rank)) operation.resize(operation.size() - 2);
@@ -196,16 +197,15 @@ Finding identify(const Discrepancy& discrepancy, const Check& check, const Call&
   return finding;
 }
 
-std::string write_script(const Finding& finding, const Discrepancy& discrepancy, const Check& check,
-                         const Call& call, const ApiDescription& api) {
-  const Probe probe = probe_of(call, api, check.variant);
+std::string script_around(const Call& call, const ApiDescription& api, const std::string& variant,
+                          const std::string& end) {
+  const Probe probe = probe_of(call, api, variant);
   const PythonFunction function = to_python_function(call, api.library.dialect);
   std::string inputs = "def inputs():\n";
   for (size_t index = 0; index < function.inputs.size(); ++index)
     inputs += fmt::format("    {} = {}\n", function.parameters[index],
                           to_python(function.inputs[index], api.library.dialect));
   inputs += fmt::format("    return [{}]\n", fmt::join(function.parameters, ", "));
-  const std::string end = ending(finding, discrepancy, check, api.library);
 
   std::vector<std::string> sources;
   add_ways(probe.definitions + end, api.library, sources);
@@ -222,8 +222,14 @@ std::string write_script(const Finding& finding, const Discrepancy& discrepancy,
       imports += source + "\n";
     }
   }
-  return fmt::format("{}{}{}\n\n\n{}\n\n{}\n\n{}{}", script_heading(finding), imports, probe.setup,
-                     probe.definitions, inputs, functions, end);
+  return fmt::format("{}{}\n\n\n{}\n\n{}\n\n{}{}", imports, probe.setup, probe.definitions, inputs,
+                     functions, end);
+}
+
+std::string write_script(const Finding& finding, const Discrepancy& discrepancy, const Check& check,
+                         const Call& call, const ApiDescription& api) {
+  return script_heading(finding) +
+         script_around(call, api, check.variant, ending(finding, discrepancy, check, api.library));
 }
 
 }  // namespace tensorhound

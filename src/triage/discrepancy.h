@@ -16,6 +16,10 @@ inline constexpr std::string_view kRaisedSymptom = "ONLY ONE SIDE RAISED";
 Finding identify(const Discrepancy& discrepancy, const Check& check, const Call& call,
                  const ApiDescription& api);
 
+// Defines `call`, `inputs` and the ways that `end` names, and then runs `end`.
+std::string script_around(const Call& call, const ApiDescription& api, const std::string& variant,
+                          const std::string& end);
+
 // A standalone script that prints both values, and exits 0 once they agree or the call is refused.
 std::string write_script(const Finding& finding, const Discrepancy& discrepancy, const Check& check,
                          const Call& call, const ApiDescription& api);

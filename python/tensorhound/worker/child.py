@@ -10,8 +10,10 @@ import resource
 import traceback
 from typing import Any, NoReturn
 
-from . import adapters, channel, examples, introspect, names, observer
+from . import adapters, channel, examples, introspect, names, observer, syntax
+from .coverage import LineWatch, own_paths
 from .runner import Runner
+from .tracing import Tracer
 
 
 class Child:
@@ -31,40 +33,54 @@ class Child:
             self._agent.tensorhound_watch_signals(
                 ctypes.c_void_p(self._memory.crash_record_address)
             )
-            runner = Runner(self._memory, self._settings)
+            covers = self._settings["covers"]
+            lines = LineWatch(self._agent, own_paths(self._settings)) if covers else None
+            runner = Runner(self._memory, self._settings, lines)
             while os.read(channel.DOORBELL, 16):
-                self._answer(runner)
+                self._answer(runner, Tracer(self._memory, self._agent, lines))
                 self._agent.tensorhound_cover_new_objects()
                 os.write(channel.DOORBELL, b"!")
         except BaseException:
             traceback.print_exc()
         os._exit(70)
 
-    def _answer(self, runner: Runner) -> None:
+    def _answer(self, runner: Runner, tracer: Tracer) -> None:
         header, *calls = self._memory.request_lines()
         request = json.loads(header)
         if "run" in request:
             runner.run(request["run"], calls)
-            return
-        if "observe" in request:
+        elif "observe" in request:
             observer.observe(self._memory, request, calls[0])
-            return
-        try:
-            if "examples" in request:
-                reply = self._record_examples(request)
-            elif "describe" in request:
-                reply = introspect.describe(request["describe"], self._settings["imports"])
-            else:
-                reply = names.survey(request["survey"], adapters.is_operator)
-        except Exception as error:
-            reply = {"error": names.explain(error)}
-        self._memory.add_reply(reply)
+        elif "trace" in request:
+            tracer.run_scripts(request, calls)
+        else:
+            try:
+                reply = tracer.run_pytest(request) if "pytest" in request else self._look(request)
+            except Exception as error:
+                reply = {"error": names.explain(error)}
+            self._memory.add_reply(reply)
+
+    def _look(self, request: dict[str, Any]) -> dict[str, Any]:
+        if "examples" in request:
+            return self._record_examples(request)
+        if "describe" in request:
+            return introspect.describe(request["describe"], self._settings["imports"])
+        if "imports_of" in request:
+            return syntax.imports_of(request["imports_of"], request["path"])
+        if "outline" in request:
+            switches = adapters.preferred().switches()
+            outline = syntax.outline(request["outline"], request["packages"], switches)
+            return {**outline, "library": introspect.library_facts(adapters.preferred())}
+        if "functions_in" in request:
+            return {path: syntax.functions_in(path) for path in request["functions_in"]}
+        return names.survey(request["survey"], adapters.is_operator)
 
     def _record_examples(self, request: dict[str, Any]) -> dict[str, Any]:
         """Each call is a reply of its own, so that it survives whatever the next line does."""
         api, report = request["examples"], self._memory.add_reply
-        if request["from"] == "script":
-            examples.from_script(api, request["source"], request["path"], report)
+        if request["from"] in ("script", "failing script"):
+            may_fail = request["from"] != "script"
+            examples.from_script(api, request["source"], request["path"], report, may_fail)
         elif request["from"] == "docs":
             examples.from_docs(api, report)
         else:

@@ -6,6 +6,7 @@ import ctypes
 import glob
 import os
 import sys
+import threading
 from types import CodeType, FrameType
 from typing import Any
 
@@ -47,13 +48,15 @@ def cover_native_code(
 
 class LineWatch:
     """From Python 3.12 on, a line costs only the first time. Before that, tracing slows every line
-    down, so it is switched on for a sample of the calls."""
+    down, so fuzzing switches it on for a sample of the calls."""
 
-    def __init__(self, memory: channel.SharedMemory, paths: tuple[str, ...]) -> None:
-        self._memory = memory
+    def __init__(self, agent: ctypes.CDLL, paths: tuple[str, ...]) -> None:
+        self._agent = agent
         self._paths = paths
-        self._own_files: dict[str, str] = {}
-        self._seen: set[tuple[str, int]] = set()
+        self._script = ""
+        self._script_lines_left = 0
+        self._own_files: dict[str, bytes] = {}
+        self._seen: set[tuple[bytes, int]] = set()
         self._monitoring = getattr(sys, "monitoring", None)
         if self._monitoring:
             tool, event = self._monitoring.COVERAGE_ID, self._monitoring.events.LINE
@@ -64,20 +67,35 @@ class LineWatch:
     def trace(self, is_on: bool) -> None:
         if not self._monitoring:
             sys.settrace(self._on_call if is_on else None)
+            threading.settrace(self._on_call if is_on else None)
 
-    def _own_path(self, code: CodeType) -> str:
+    def restart(self, script: str) -> None:
+        """Report every line anew, and those of this script each time that they run."""
+        self._script, self._script_lines_left = script, 20_000
+        self._own_files[script] = os.fsencode(script)
+        self._seen.clear()
+        if self._monitoring:
+            self._monitoring.restart_events()
+        self.trace(True)
+
+    def _own_path(self, code: CodeType) -> bytes:
         name = code.co_filename
         if name not in self._own_files:
             path = os.path.realpath(name)
-            self._own_files[name] = path if path.startswith(self._paths) else ""
+            is_own = path.startswith(self._paths) and not name.startswith("<")
+            self._own_files[name] = os.fsencode(path) if is_own else b""
         return self._own_files[name]
 
     def _on_line(self, code: CodeType, line: int) -> Any:
         path = self._own_path(code)
-        call = self._memory.counters[channel.CURRENT_CALL]
-        if path and call >= 0 and (path, line) not in self._seen:
+        if code.co_filename == self._script and self._script_lines_left > 0:
+            self._script_lines_left -= 1
+            self._agent.tensorhound_cover_new_objects()
+            self._agent.tensorhound_log_line(path, line, code.co_firstlineno)
+            return None
+        if path and (path, line) not in self._seen:
             self._seen.add((path, line))
-            self._memory.add_reply([call, "line", path, line, code.co_firstlineno])
+            self._agent.tensorhound_log_line(path, line, code.co_firstlineno)
         return self._monitoring and self._monitoring.DISABLE
 
     def _on_call(self, frame: FrameType, event: str, _: object) -> Any:

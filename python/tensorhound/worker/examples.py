@@ -49,8 +49,8 @@ def from_docs(api: str, report: Report) -> None:
                     _run([statement], "<docs>", scope)
 
 
-def from_script(api: str, source: str, path: str, report: Report) -> None:
-    scope = {"__name__": "__main__", "__file__": path, _HOOK: _Recorder(api, report)}
+def from_script(api: str, source: str, path: str, report: Report, may_fail: bool) -> None:
+    scope = {"__name__": "__main__", "__file__": path, _HOOK: _Recorder(api, report, may_fail)}
     with contextlib.suppress(SystemExit):
         _run(ast.parse(source, path).body, path, scope)
 
@@ -82,7 +82,8 @@ class _RouteCalls(ast.NodeTransformer):
 
 
 class _Recorder:
-    def __init__(self, api: str, report: Report) -> None:
+    def __init__(self, api: str, report: Report, reports_first: bool = False) -> None:
+        self._reports_first = reports_first  # for a call that may never return
         self._api = api
         self._target = names.resolve(api)
         self._owner = names.resolve(api.rpartition(".")[0] or api)
@@ -111,6 +112,9 @@ class _Recorder:
     def _recording(self, function: Any, earlier: list[Any], bound: tuple[Any, ...]) -> Any:
         def record(*args: Any, **kwargs: Any) -> Any:
             call = encode_call(self._api, [*earlier, (bound + args, kwargs)])
+            if self._reports_first:
+                self._report(call)
+                return function(*args, **kwargs)
             try:
                 result = function(*args, **kwargs)
             except Exception:

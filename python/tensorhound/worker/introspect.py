@@ -30,10 +30,14 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         "doc": doc[:20000].encode(errors="replace").decode(),
         "module": names.module_to_import(api),
         "folders": sorted({*filter(None, map(names.added_folder_holding, [api, *imports]))}),
-        "library": {**adapter.facts(), "ways": ways.sources(adapter.way_files)},
+        "library": library_facts(adapter),
         "variants": adapter.variants(api),
         "overloads": overloads,
     }
+
+
+def library_facts(adapter: adapters.Adapter) -> dict[str, Any]:
+    return {**adapter.facts(), "ways": ways.sources(adapter.way_files)}
 
 
 def _doc_referred_to(doc: str, package: str) -> str:

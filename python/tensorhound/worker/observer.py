@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import array
 import functools
+import itertools
 from typing import Any
 
 from . import adapters, channel, ways
@@ -51,11 +52,26 @@ def observe(memory: channel.SharedMemory, request: dict[str, Any], tensors: str)
             status = "raised"
             results = scope["leaves"](eval(_code_of(way), scope)(*inputs))
             status = "unbuildable"
-            described = []
-            for dtype, shape, numbers in map(scope["describe"], results[:MOST_RESULTS]):
-                described.append([dtype, shape, used, -1 if numbers is None else len(numbers)])
-                used = memory.write_numbers(used, array.array("d", numbers or ()))
-            memory.add_reply([index, "results", "", described])
+            used = _report_results(memory, index, map(scope["describe"], results), used)
         except BaseException as error:
             report_error(memory, index, status, error, adapter)
     memory.counters[channel.CURRENT_CALL] = len(request["ways"])
+
+
+def report_variables(memory: channel.SharedMemory, index: int, variables: dict[str, Any]) -> None:
+    """What a script has computed, for comparing with another install."""
+    scope = _library_scope(adapters.preferred(), "")
+    values = [value for name, value in sorted(variables.items()) if not name.startswith("__")]
+    tensors = list(filter(scope["is_tensor"], values))
+    values += [getattr(tensor, "grad", None) for tensor in tensors]
+    described = map(scope["describe"], scope["leaves"](values))
+    _report_results(memory, index, (each for each in described if each[0]), 0)
+
+
+def _report_results(memory: channel.SharedMemory, index: int, results: Any, used: int) -> int:
+    listed = []
+    for dtype, shape, numbers in itertools.islice(results, MOST_RESULTS):
+        listed.append([dtype, shape, used, -1 if numbers is None else len(numbers)])
+        used = memory.write_numbers(used, array.array("d", numbers or ()))
+    memory.add_reply([index, "results", "", listed])
+    return used

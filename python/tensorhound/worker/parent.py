@@ -12,6 +12,7 @@ import importlib
 import os
 import select
 import signal
+import sys
 import time
 import warnings
 from typing import Any
@@ -25,7 +26,8 @@ def serve() -> None:
     settings = channel.receive_control()
     memory = channel.SharedMemory(settings["offsets"])
     agent = ctypes.CDLL(settings["agent"])
-    names.search_last(settings["folder"])
+    for folder in settings["folders"]:
+        names.search_last(folder)
     _import_libraries(settings)
     problem = coverage.cover_native_code(agent, memory, settings) if settings["covers"] else ""
     gc.freeze()  # a collection in a child would copy every page that holds an object
@@ -37,7 +39,13 @@ def serve() -> None:
     has_sanitizer = hasattr(ctypes.CDLL(None), "__asan_init")
     channel.send_control({"ready": True, "coverage_problem": problem, "asan": has_sanitizer})
     while True:
-        if "fork" not in channel.receive_control():
+        order = channel.receive_control()
+        if "import" in order:
+            _import_ahead(order["import"])
+            agent.tensorhound_cover_new_objects()
+            agent.tensorhound_rearm(0)
+            channel.send_control({"imported": True})
+        if "fork" not in order:
             continue
         agent.tensorhound_settle()
         pid = os.fork()
@@ -57,10 +65,17 @@ def _import_libraries(settings: dict[str, Any]) -> None:
         except Exception as error:
             channel.send_control({"cannot_import": name, "error": names.explain(error)})
             os._exit(0)
-    for name in settings["targets"]:
+    _import_ahead(settings["targets"])
+    adapters.load_all(settings["purpose"])
+
+
+def _import_ahead(dotted_names: list[str]) -> None:
+    for name in dotted_names:
         with contextlib.suppress(Exception):  # a child meets the error again and reports it
             names.resolve(name)
-    adapters.load_all(settings["purpose"])
+        if name.rpartition(".")[0] in sys.modules:  # its name may be shadowed in its package
+            with contextlib.suppress(Exception):
+                importlib.import_module(name)
 
 
 def _watch(pid: int, child_ended: int) -> int:

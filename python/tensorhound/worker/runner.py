@@ -9,7 +9,7 @@ from time import process_time
 from typing import Any
 
 from . import adapters, channel, names
-from .coverage import LineWatch, own_paths
+from .coverage import LineWatch
 from .decoding import decoder
 from .side_effects import SideEffectWatch
 
@@ -21,11 +21,13 @@ TRACED_CALLS = 4  # of each batch, where tracing is dear
 
 
 class Runner:
-    def __init__(self, memory: channel.SharedMemory, settings: dict[str, Any]) -> None:
+    def __init__(
+        self, memory: channel.SharedMemory, settings: dict[str, Any], lines: LineWatch | None
+    ) -> None:
         self._memory = memory
         self._slow_seconds = math.inf  # a child's first calls also pay for waking the library up
         self._watch = SideEffectWatch(memory) if settings["watch_side_effects"] else None
-        self._lines = LineWatch(memory, own_paths(settings)) if settings["covers"] else None
+        self._lines = lines
 
     def run(self, api: str, calls: list[str]) -> None:
         """Run each call. One that returns normally leaves no reply."""

@@ -10,7 +10,16 @@ import sys
 from .. import names
 from .base import Adapter
 
-__all__ = ["Adapter", "for_api", "is_operator", "load_all", "named", "native_objects"]
+__all__ = [
+    "Adapter",
+    "for_api",
+    "is_operator",
+    "load_all",
+    "named",
+    "native_objects",
+    "preferred",
+    "seed_all",
+]
 
 # By top-level package, in order of preference: nearly every module imports NumPy too.
 _LIBRARIES = ("torch", "tensorflow", "jax", "numpy")
@@ -33,6 +42,16 @@ def load_all(purpose: str) -> None:
         for module in adapter.lazy_imports().get(purpose, ()):
             with contextlib.suppress(Exception):  # each release has some of them
                 importlib.import_module(module)
+
+
+def preferred() -> Adapter:
+    """For a script, which has no one API."""
+    return next(iter(_loaded()), None) or named("numpy")
+
+
+def seed_all(seed: int) -> None:
+    for adapter in _loaded():
+        adapter.seed(seed)
 
 
 def is_operator(value: object) -> bool:

@@ -44,6 +44,13 @@ class Adapter(abc.ABC):
         """Modules that the library imports late, when "comparing" or when "compiling"."""
         return {}
 
+    def seed(self, seed: int) -> None:  # noqa: B027
+        """Or every forked child would draw the same random numbers."""
+
+    def switches(self) -> list[str]:
+        """Statements that change how the library runs a script."""
+        return []
+
     def variants(self, api: str) -> dict[str, Any]:
         """The fields of Variants in src/call/description.h."""
         return {"in_place": api + "_"} if names.exists(api + "_") else {}

@@ -96,6 +96,9 @@ class NumpyAdapter(Adapter):
     def doc_preamble(self) -> str:
         return "import numpy, numpy as np"
 
+    def seed(self, seed: int) -> None:
+        np.random.seed(seed % 2**32)
+
     def settings(self) -> object:
         return np.geterr()
 

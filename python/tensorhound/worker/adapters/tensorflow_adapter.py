@@ -105,6 +105,10 @@ class TensorFlowAdapter(Adapter):
         # It rebuilds the traceback of every error, which takes longer than most calls.
         tf.debugging.disable_traceback_filtering()
 
+    def switches(self) -> list[str]:
+        settings = ("config.run_functions_eagerly(True)", "compat.v1.disable_eager_execution()")
+        return ["import tensorflow; tensorflow." + each for each in settings]
+
     def message_of(self, error: BaseException) -> str:
         return _WRAPPING.sub("", str(error))
 

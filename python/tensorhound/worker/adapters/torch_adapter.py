@@ -129,6 +129,13 @@ class TorchAdapter(Adapter):
             "compiling": ["torch._dynamo", "torch._inductor.compile_fx"],
         }
 
+    def seed(self, seed: int) -> None:
+        torch.default_generator.manual_seed(seed)
+
+    def switches(self) -> list[str]:
+        settings = ("set_grad_enabled(False)", "set_default_dtype(torch.float64)")
+        return ["import torch; torch." + each for each in settings]
+
     def variants(self, api: str) -> dict[str, Any]:
         found = {**super().variants(api), **torch_schemas.promises_of(names.resolve(api))}
         owner, _, name = api.rpartition(".")

@@ -122,6 +122,7 @@ def shares_memory(call: Any) -> Any:
 
     def run(*inputs: Any) -> bool:
         results = [y for y in leaves(call(*inputs)) if is_tensor(y) and y.numel()]
+        results = [y for y in results if y.layout == torch.strided]
         return any(torch._C._is_alias_of(x, y) for x in inputs for y in results)
 
     return run

@@ -1,0 +1,109 @@
+// `tensorhound filter`.
+#include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "call/call_json.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "fuzz/catalogue.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kLongestLine = size_t{1} << 20;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Gives each line of standard input with its line end; of a line past the limit, only its start.
+// What was printed is flushed before each wait, so that a generator can wait for it.
+void for_each_line(const std::function<void(std::string_view)>& visit) {
+  std::string line;
+  std::vector<char> block(size_t{1} << 16);
+  for (pollfd input{STDIN_FILENO, POLLIN, 0};;) {
+    if (std::fflush(stdout) != 0) throw UserError("cannot write the output. Check the free space.");
+    if (Deadline::interrupted()) throw Interrupted();
+    if (poll(&input, 1, 200) <= 0) continue;
+    const ssize_t count = read(STDIN_FILENO, block.data(), block.size());
+    if (count < 0) throw UserError("cannot read standard input. Pipe JSON lines into it.");
+    if (count == 0) break;
+    for (std::string_view rest(block.data(), static_cast<size_t>(count)); !rest.empty();) {
+      const std::string_view piece = rest.substr(0, std::min(rest.find('\n'), rest.size()) + 1);
+      rest.remove_prefix(piece.size());
+      if (line.size() <= kLongestLine) line += piece;
+      if (!piece.ends_with('\n')) break;
+      visit(line);
+      line.clear();
+    }
+  }
+  if (!line.empty()) visit(line);
+}
+
+class Filter {
+ public:
+  explicit Filter(const Settings& settings)
+      : settings_(settings),
+        needs_{settings.judges != "classifier", settings.judges != "rules"},
+        workspace_(settings.workspace),
+        catalogue_(campaign_options_from(settings), workspace_, events_, needs_) {
+    events_.subscribe([](const Event& event) {
+      if (const auto* taught = std::get_if<ClassifierTrained>(&event))
+        fmt::print(stderr, "trained a classifier for {}\n", taught->api);
+    });
+  }
+
+  ExitStatus run() {
+    if (settings_.json) fmt::print(R"({{"format":{},"calls":[)", kJsonFormatVersion);
+    for_each_line([this](std::string_view line) { take(line); });
+    if (settings_.json)
+      fmt::print(R"(],"judged":{},"kept":{},"bad":{}}}{})", judged_, kept_, bad_, '\n');
+    fmt::print(stderr, "Kept {} of {}{}.\n", with_commas(kept_), counted(judged_, "call"),
+               bad_ == 0 ? "" : fmt::format("; {} could not be judged", counted(bad_, "line")));
+    return judged_ == 0 && bad_ > 0 ? ExitStatus::kUsage : ExitStatus::kClean;
+  }
+
+ private:
+  void take(std::string_view line) try {
+    ++number_;
+    if (line.size() > kLongestLine)
+      throw UserError("it is over 1 MiB. Give tensors by their shapes, without elements");
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    if (trim(line).empty()) return;
+    const WrittenCall call = call_from_json(parse_json(line));
+    const Subject& subject = catalogue_.subject_named(call.api);
+    ++judged_;
+    if ((needs_.rules && !subject.accepts(call)) ||
+        (needs_.classifier && subject.probability_of(call) < settings_.threshold))
+      return;
+    if (settings_.json && kept_ > 0) std::fputc(',', stdout);
+    ++kept_;
+    std::fwrite(line.data(), 1, line.size(), stdout);
+    if (!line.ends_with('\n')) std::fputc('\n', stdout);
+  } catch (const UserError& error) {
+    ++bad_;
+    fmt::print(stderr, "line {}: {}\n", number_, error.what());
+  }
+
+  const Settings& settings_;
+  Catalogue::Needs needs_;
+  Workspace workspace_;
+  EventStream events_;
+  Catalogue catalogue_;
+  uint64_t number_ = 0;
+  uint64_t judged_ = 0;
+  uint64_t kept_ = 0;
+  uint64_t bad_ = 0;
+};
+
+}  // namespace
+
+ExitStatus filter_command(const Settings& settings) { return Filter(settings).run(); }
+
+}  // namespace tensorhound

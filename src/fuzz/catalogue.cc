@@ -1,0 +1,73 @@
+#include "fuzz/catalogue.h"
+
+#include <fmt/format.h>
+#include <vector>
+
+#include "execute/introspection.h"
+#include "fuzz/classifier_supply.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kMostRememberedApis = 2048;
+
+}  // namespace
+
+const Subject& Catalogue::subject_named(const std::string& api) {
+  if (const auto known = subjects_.find(api); known != subjects_.end()) return known->second;
+  if (!is_dotted_name(api) || api.size() > 300)
+    throw UserError(
+        fmt::format("'{}' is not a dotted name such as torch.gather.", printable(api, 80)));
+  if (const auto known = complaints_.find(api); known != complaints_.end())
+    throw UserError(known->second);
+  if (subjects_.size() == kMostRememberedApis) subjects_.clear();
+  if (complaints_.size() == kMostRememberedApis) complaints_.clear();
+  try {
+    return subjects_.emplace(api, prepare(api)).first->second;
+  } catch (const UserError& error) {
+    complaints_[api] = error.what();
+    throw;
+  }
+}
+
+Subject Catalogue::prepare(const std::string& api) {
+  Worker& worker = worker_importing(api);
+  if (expand_targets({{api}}, worker, events_) != std::vector{api})
+    throw UserError(api + " is a module. Name one API in it.");
+  Subject subject = make_subject(describe(worker, api), options_.subject);
+  subject.classifiers = stored_classifiers(subject, workspace_);
+  if (!needs_.rules && !subject.classifiers.empty()) return subject;
+
+  FindingLedger ledger(workspace_, events_);
+  CoverageMap unused;
+  const HuntContext context{options_.hunt, workspace_, ledger, unused, events_, {}};
+  Crew crew(worker, {});
+  Acquaintance known;
+  Hunt hunt(subject, crew, context, known);
+  supply_.obtain(subject, worker, hunt.watched_executor(), {});
+  if (subject.rules.empty()) {
+    throw UserError(fmt::format(
+        "no valid call of {0} is known. Give one with `tensorhound learn {0} --examples FILE`.",
+        api));
+  }
+  if (needs_.classifier && subject.classifiers.empty())
+    subject.classifiers = new_classifiers(subject, hunt.watched_executor(),
+                                          {{}, options_.hunt.seed, {}, workspace_, events_});
+  if (Deadline::interrupted()) throw Interrupted();
+  return subject;
+}
+
+// A child would import a package that its parent lacks again after every crash.
+Worker& Catalogue::worker_importing(const std::string& api) {
+  const std::string package = split(api, '.').front();
+  if (!worker_ || split(worker_->options().targets.front(), '.').front() != package) {
+    options_.worker.targets = {api};
+    worker_.emplace(options_.worker);
+  }
+  worker_->forget_state();
+  return *worker_;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,50 @@
+#include "localize/localization.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <array>
+
+#include "localize/sources.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+// Of the whole time; the rest is for naming and ranking.
+constexpr double kGatheringShare = 0.85;
+// By Source. What one does not use goes to those after it.
+constexpr std::array<double, 4> kShares = {1, 3, 3, 2};
+
+}  // namespace
+
+Localization localize(const Script& script, const LocalizeOptions& options,
+                      const std::function<void(const std::string&)>& say) {
+  const Deadline end(kGatheringShare * options.seconds);
+  Failure failure(script, options.worker, options.against, end);
+  say(fmt::format("the script fails with {}, after {}", failure.symptom(),
+                  counted(failure.places().size(), "block")));
+  Spectra spectra(failure.places());
+  double shares_left = 0;
+  for (const Source source : options.sources) shares_left += kShares[static_cast<size_t>(source)];
+  for (const std::string& path : options.test_suites)
+    gather_test_suite({failure, spectra, end.within(end.seconds_left() / 3), options.seed}, path);
+  for (const Source source : options.sources) {
+    const double share = kShares[static_cast<size_t>(source)];
+    const Gathering gathering{failure, spectra,
+                              end.within(end.seconds_left() * share / shares_left), options.seed};
+    shares_left -= share;
+    switch (source) {
+      case Source::kHuman: gather_written_calls(gathering); break;
+      case Source::kFuzzer: gather_generated_calls(gathering); break;
+      case Source::kRules: gather_mutants(gathering); break;
+      case Source::kLlm: gather_rewrites(gathering, *options.model); break;
+    }
+    const auto count = std::ranges::count(spectra.tests(), source, &Test::source);
+    say(fmt::format("{}: {}", kSourceNames[static_cast<size_t>(source)],
+                    counted(static_cast<uint64_t>(count), "test")));
+  }
+  Suspects suspects = name_suspects(failure, spectra);
+  return {failure.symptom(), failure.warning(), std::move(spectra), std::move(suspects)};
+}
+
+}  // namespace tensorhound

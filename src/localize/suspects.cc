@@ -1,0 +1,103 @@
+#include "localize/suspects.h"
+
+#include <map>
+#include <set>
+#include <span>
+#include <string_view>
+
+#include "coverage/listing.h"
+#include "coverage/symbols.h"
+#include "oracle/verdict.h"
+
+namespace tensorhound {
+namespace {
+
+using Key = std::pair<std::string, std::string>;  // name and file
+
+class PythonNames {
+ public:
+  PythonNames(Worker& worker, std::span<const Place> places) {
+    std::set<std::string> files;
+    for (const Place& place : places) {
+      if (place.is_python) files.insert(path_of(place.unit));
+    }
+    functions_ = worker.ask({{"functions_in", files}});
+  }
+
+  Key of(const Place& place) const {
+    Key key = {"<module>", path_of(place.unit)};
+    const auto listed = functions_.find(key.second);
+    if (listed == functions_.end()) return key;
+    for (const nlohmann::json& function : *listed) {
+      if (function.at(1) <= place.offset && place.offset <= function.at(2))
+        key.first = function.at(0);
+    }
+    return key;
+  }
+
+ private:
+  nlohmann::json functions_;
+};
+
+void mark_stack(const Failure& failure, const PythonNames& names,
+                std::vector<SuspectFunction>& functions) {
+  std::vector<Key> stack;
+  for (const NamedFrame& frame : named_stack(failure.outcome()))
+    stack.emplace_back(frame.function, "");
+  if (!failure.is_wrong_result()) {
+    for (const Place& frame : failure.outcome().traceback) stack.push_back(names.of(frame));
+  }
+  size_t depth = 0;
+  for (const auto& [name, file] : stack) {
+    bool is_new = false;
+    for (SuspectFunction& function : functions) {
+      if (function.name != name || (!file.empty() && function.file != file) ||
+          function.stack_depth || function.is_plumbing)
+        continue;
+      function.stack_depth = depth;
+      is_new = true;
+    }
+    depth += is_new ? 1 : 0;
+  }
+}
+
+}  // namespace
+
+std::string native_file_name(std::string file) {
+  for (const std::string_view suffix : {".DEFAULT.cpp", ".AVX.cpp", ".AVX2.cpp", ".AVX512.cpp"}) {
+    if (file.ends_with(suffix)) file.erase(file.size() - suffix.size());
+  }
+  return file;
+}
+
+Suspects name_suspects(Failure& failure, const Spectra& spectra) {
+  const std::vector<Place>& places = spectra.places();
+  const PythonNames names(failure.worker(), places);
+  Suspects suspects{{}, std::vector<int>(places.size()), failure.is_wrong_result()};
+  std::map<Key, size_t> numbers;
+  for (const ListedFunction& listed : list_by_function(places)) {
+    for (const uint32_t index : spectra.indices_of(listed.places)) {
+      const Place& place = places[index];
+      const Key key = place.is_python
+                          ? names.of(place)
+                          : Key(listed.name, listed.file.empty() ? listed.object
+                                                                 : native_file_name(listed.file));
+      const auto [number, is_new] = numbers.try_emplace(key, suspects.functions.size());
+      if (is_new) suspects.functions.push_back({key.first, key.second});
+      SuspectFunction& function = suspects.functions[number->second];
+      function.blocks.push_back(index);
+      function.ran_only_in_checks &= failure.ran_in_a_check(place);
+      function.is_plumbing =
+          !place.is_python && (key.first.starts_with("std::") ||
+                               NamedFrame{"", key.first}.is_among(failure.library().plumbing));
+      const SourcePlace source = place.is_python
+                                     ? SourcePlace{listed.file, static_cast<int>(place.offset)}
+                                     : source_at(listed.object, place.offset);
+      suspects.lines[index] = source.file == listed.file ? source.line : 0;
+    }
+  }
+  mark_stack(failure, names, suspects.functions);
+  return suspects;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,34 @@
+// The blocks, functions and files that the failing script ran, each with what speaks against it
+// apart from the spectra.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "localize/failure.h"
+
+namespace tensorhound {
+
+struct SuspectFunction {
+  std::string name;
+  std::string file;
+  std::vector<uint32_t> blocks{};       // indices of the failing script's places
+  std::optional<size_t> stack_depth{};  // 0 is the innermost function that belongs to an operator
+  bool ran_only_in_checks = true;
+  bool is_plumbing = false;
+};
+
+struct Suspects {
+  std::vector<SuspectFunction> functions;
+  std::vector<int> lines;  // of each place; 0 where it is not known
+  bool is_wrong_result = false;
+};
+
+Suspects name_suspects(Failure& failure, const Spectra& spectra);
+
+// Without the suffix of a kernel that is compiled once for each instruction set.
+std::string native_file_name(std::string file);
+
+}  // namespace tensorhound

@@ -1,0 +1,138 @@
+"""Each oracle against its planted bug, the repaired twin, and results that may rightly vary."""
+
+import importlib.util
+import subprocess
+import sys
+
+import pytest
+
+# By operator: the oracle that is to catch it, and words of the finding's title.
+PLANTED = {
+    "softplus": ("precision", "float64"),
+    "variance": ("precision", "float64"),
+    "row_sums": ("layout", "memory layout"),
+    "double": ("vector", "length"),
+    "shift": ("variants", "in place"),
+    "negate": ("variants", "strided out="),
+    "halve": ("variants", "fake tensors"),
+    "total": ("variants", "changes an input"),
+    "cube_reverse": ("gradient", "wrong gradient"),
+    "cube_forward": ("gradient", "forward mode"),
+    "cube_second": ("gradient", "second derivative"),
+    "checksum": ("memory", "past the end"),
+    "pad": ("memory", "uninitialised"),
+}
+INNOCENT = ("noisy", "blank", "any_argmax", "ill_conditioned", "kinked")
+QUICK_ORACLES = "precision,layout,vector,variants,gradient,memory"
+
+
+def fuzz(hound, names, *flags, status, calls=1500):
+    apis = [f"wrong_ops.{name}" for name in names]
+    budget = ("--calls", calls * len(apis), "--no-coverage", "--dtypes", "float32,float64")
+    return hound.json("fuzz", *apis, *budget, "--max-elements", 64, *flags, status=status)
+
+
+@pytest.fixture(scope="module")
+def planted(module_hound):
+    return fuzz(module_hound, PLANTED, "--oracles", QUICK_ORACLES, status=1)["findings"]
+
+
+def finding_of(name, findings):
+    oracle, words = PLANTED[name]
+    own = [each for each in findings if each["api"] == f"wrong_ops.{name}"]
+    matches = [each for each in own if each["oracle"] == oracle and words in each["title"]]
+    assert matches, [each["title"] for each in own]
+    return matches[0]
+
+
+@pytest.mark.parametrize("name", PLANTED)
+def test_each_planted_bug_is_caught_by_its_oracle(name, planted):
+    finding = finding_of(name, planted)
+    assert finding["kind"] == ("memory" if finding["oracle"] == "memory" else "wrong-result")
+
+
+@pytest.mark.parametrize("name", ["row_sums", "cube_reverse"])
+def test_a_script_shows_both_values_until_the_bug_is_fixed(name, planted, hound):
+    script = finding_of(name, planted)["reproducer"]
+    result = hound.plain_python(script)
+    assert result.returncode == 1
+    assert [line.split()[0] for line in result.stdout.splitlines()] == ["got", "want"]
+    assert "WRONG RESULT" in result.stderr
+    hound.environment["PLANTED_FIXED"] = "1"
+    assert hound.plain_python(script).returncode == 0
+
+
+def test_repaired_twins_and_varying_results_are_left_alone(hound):
+    hound.environment["PLANTED_FIXED"] = "1"
+    report = fuzz(hound, [*PLANTED, *INNOCENT], "--oracles", QUICK_ORACLES, status=(0, 1))
+    assert [(each["api"], each["title"]) for each in report["findings"]] == []
+    compared = {api["name"].partition(".")[2]: api["comparisons"] for api in report["apis"]}
+    assert all(compared[name][oracle] > 0 for name, (oracle, _) in PLANTED.items())
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("scale", ("--oracles", "compile")),
+        ("sine", ("--oracles", "reference", "--reference", "wrong_ops:true_sine")),
+    ],
+)
+def test_compiled_code_and_a_reference_are_compared(name, flags, hound):
+    (finding,) = fuzz(hound, [name], *flags, status=1, calls=200)["findings"]
+    assert finding["oracle"] == flags[1]
+    hound.environment["PLANTED_FIXED"] = "1"
+    report = fuzz(hound, [name], *flags, status=0, calls=200)
+    assert report["apis"][0]["comparisons"][flags[1]] > 0
+
+
+def test_another_install_is_compared_and_the_script_carries_its_values(hound):
+    other = hound.folder / "repaired"
+    other.write_text(f'#!/bin/sh\nPLANTED_FIXED=1 exec "{sys.executable}" "$@"\n')
+    other.chmod(0o755)
+    flags = ("--oracles", "version", "--against", other)
+    (finding,) = fuzz(hound, ["sine", "kinked"], *flags, status=1, calls=200)["findings"]
+    assert (finding["api"], finding["oracle"]) == ("wrong_ops.sine", "version")
+    assert hound.json("replay", "--python", other, status=0)["findings"][0]["result"] == "fixed"
+
+
+@pytest.mark.skipif(importlib.util.find_spec("jax") is None, reason="jax is not installed")
+def test_a_second_device_is_compared_with_the_first(hound):
+    hound.environment["XLA_FLAGS"] = "--xla_force_host_platform_device_count=2"
+    (hound.folder / "ported.py").write_text(
+        "import jax\ndef right(x): return x + x\ndef wrong(x): return x + x + x.device.id\n"
+    )
+    (hound.folder / "r").write_text(
+        "".join(
+            f"api ported.{name}(x: tensor)\nrequire rank(x) == 1\n" for name in ("right", "wrong")
+        )
+    )
+    flags = ("ported", "--rules", "r", "--oracles", "device", "--dtypes", "float32", "--calls", 100)
+    (finding,) = hound.json("fuzz", *flags, "--device", "cpu:1", status=1)["findings"]
+    assert (finding["api"], finding["oracle"]) == ("ported.wrong", "device")
+    assert "--device cannot be used" in hound.run("fuzz", *flags, "--device", "no", status=2).stderr
+
+
+def test_a_sanitizer_report_becomes_a_finding(hound):
+    (hound.folder / "table.cc").write_text(
+        'extern "C" int look_up(int index) {\n'
+        "  int* table = new int[4]();\n"
+        "  const int entry = table[index];\n"
+        "  delete[] table;\n"
+        "  return entry;\n"
+        "}\n"
+    )
+    library = hound.folder / "libtable.so"
+    command = ["g++", "-shared", "-fPIC", "-g", "-fsanitize=address", "table.cc", "-o", library]
+    subprocess.run(command, cwd=hound.folder, check=True)
+    runtime = subprocess.check_output(["g++", "-print-file-name=libasan.so"], text=True).strip()
+    python = hound.folder / "sanitized"
+    python.write_text(f'#!/bin/sh\nLD_PRELOAD="{runtime}" exec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    (hound.folder / "table.py").write_text(
+        f"import ctypes\n_table = ctypes.CDLL({str(library)!r})\n"
+        "def look_up(index: int): return _table.look_up(index % 5)\n"
+    )
+    flags = ("--python", python, "--calls", 200, "--oracles", "crash", "--no-coverage")
+    (finding,) = hound.json("fuzz", "table.look_up", *flags, status=1)["findings"]
+    assert finding["kind"] == "memory"
+    assert "heap-buffer-overflow" in finding["title"]
