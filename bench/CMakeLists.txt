@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-foreach(name coverage_reach generator_speed learning_quality rule_accuracy)
+foreach(name coverage_reach generator_speed learning_quality policies rule_accuracy)
   add_executable(${name} ${name}.cc)
   target_link_libraries(${name} PRIVATE engine)
 endforeach()

@@ -5,6 +5,8 @@
 
 #include "cli/commands.h"
 #include "localize/formula.h"
+#include "models/policy.h"
+#include "models/seeds.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -118,6 +120,7 @@ class Interface {
     define_fuzz();
     define_rule_commands();
     define_filter();
+    define_models();
     define_finding_commands();
     define_localize();
   }
@@ -254,6 +257,45 @@ class Interface {
         ->capture_default_str();
     add_generation_flags(filter, settings_);
     add_rules_flag(filter, settings_);
+  }
+
+  void define_models() {
+    CLI::App& command = add("models", models_command,
+                            "Test whole models through changes that must not change their results",
+                            "tensorhound models resnet50 my.onnx --framework onnx --time 10m");
+    command.add_option(
+        "models", settings_.subjects,
+        fmt::format("An .onnx file, file.py:factory, or any of these (default: all): {}",
+                    fmt::join(models::seed_names(), ", ")));
+    command.add_option("--framework", settings_.framework, "What runs them")
+        ->check(CLI::IsMember({"torch", "onnx", "mindspore"}))
+        ->capture_default_str();
+    add_repeatable(command, "--modes", settings_.modes,
+                   "Run every mutant in these (default: all, with compiling given a share of the "
+                   "time): eager, compiled; unoptimized, basic, extended, all; pynative, graph")
+        ->delimiter(',')
+        ->type_name("LIST");
+    command.add_option("--device", settings_.device, "Run there, and compare with the CPU")
+        ->type_name("NAME");
+    command
+        .add_option("--size", settings_.size,
+                    "Of the built-in models; 16 gives their published widths")
+        ->check(from_to(1, models::kFullSize))
+        ->capture_default_str();
+    command
+        .add_option("--mutants", settings_.mutants,
+                    "A repeatable budget for each model, in place of --time")
+        ->check(from_to(1, 1e9))
+        ->excludes("--time");
+    command.add_option("--policy", settings_.policy, "What chooses the mutations")
+        ->check(CLI::IsMember(
+            std::vector<std::string>(models::kPolicyNames.begin(), models::kPolicyNames.end())))
+        ->capture_default_str();
+    command
+        .add_option(
+            "--coverage", settings_.coverage_file,
+            "Write the framework's functions and lines that were reached to this file, as JSON")
+        ->type_name("FILE");
   }
 
   void define_finding_commands() {

@@ -13,6 +13,9 @@ ExitStatus sample_command(const Settings& settings);
 // filter_command.cc
 ExitStatus filter_command(const Settings& settings);
 
+// models_command.cc
+ExitStatus models_command(const Settings& settings);
+
 // module_server.cc
 ExitStatus module_server_command(const Settings& settings);
 

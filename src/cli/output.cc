@@ -33,12 +33,6 @@ size_t name_width(const Tally& tally) {
   return width;
 }
 
-ordered_json coverage_to_json(const CoverageCount& count) {
-  return {{"blocks", count.blocks},
-          {"functions", count.functions},
-          {"python_lines", count.python_lines}};
-}
-
 ordered_json learning_to_json(const ApiTally& api) {
   const Provenance& provenance = api.provenance;
   const Contribution& model = provenance.from_model;
@@ -267,6 +261,12 @@ void print_learn_summary(const Tally& tally) {
     fmt::print("Learning met {}; `tensorhound fuzz` on the same targets confirms what it met.\n",
                counted(count, "failure"));
   }
+}
+
+ordered_json coverage_to_json(const CoverageCount& count) {
+  return {{"blocks", count.blocks},
+          {"functions", count.functions},
+          {"python_lines", count.python_lines}};
 }
 
 }  // namespace tensorhound

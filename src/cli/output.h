@@ -24,4 +24,6 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
 void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double seconds);
 void print_learn_summary(const Tally& tally);
 
+nlohmann::ordered_json coverage_to_json(const CoverageCount& count);
+
 }  // namespace tensorhound

@@ -32,23 +32,6 @@ std::string clock_text(double seconds) {
                       : fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-// Empty for an event that needs no line of its own.
-std::string line_for(const Event& event) {
-  if (const auto* warned = std::get_if<Warned>(&event)) return "warning: " + warned->text;
-  if (const auto* obtained = std::get_if<RulesObtained>(&event)) {
-    const std::string& problem = obtained->provenance.problem;
-    if (!problem.empty()) return fmt::format("{}: {}", obtained->subject.description.name, problem);
-  }
-  if (const auto* updated = std::get_if<FindingUpdated>(&event)) {
-    const Finding& finding = updated->finding;
-    const std::string_view state =
-        finding.state == FindingState::kPending ? "saved" : name_of(finding.state);
-    return fmt::format("{} {} {}: {}", state, finding.id, finding.api,
-                       printable(finding.title, 100));
-  }
-  return "";
-}
-
 }  // namespace
 
 Progress::Progress(std::optional<double> planned_seconds)
@@ -106,6 +89,22 @@ void Progress::tick(const std::stop_token& stop) {
 const Tally& Progress::finish() {
   ticker_ = {};
   return tally_;
+}
+
+std::string line_for(const Event& event) {
+  if (const auto* warned = std::get_if<Warned>(&event)) return "warning: " + warned->text;
+  if (const auto* obtained = std::get_if<RulesObtained>(&event)) {
+    const std::string& problem = obtained->provenance.problem;
+    if (!problem.empty()) return fmt::format("{}: {}", obtained->subject.description.name, problem);
+  }
+  if (const auto* updated = std::get_if<FindingUpdated>(&event)) {
+    const Finding& finding = updated->finding;
+    const std::string_view state =
+        finding.state == FindingState::kPending ? "saved" : name_of(finding.state);
+    return fmt::format("{} {} {}: {}", state, finding.id, finding.api,
+                       printable(finding.title, 100));
+  }
+  return "";
 }
 
 }  // namespace tensorhound

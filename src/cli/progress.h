@@ -41,4 +41,7 @@ class Progress {
   std::jthread ticker_;
 };
 
+// Empty for an event that needs no line of its own.
+std::string line_for(const Event& event);
+
 }  // namespace tensorhound

@@ -22,12 +22,6 @@ constexpr double kLongestRunSeconds = 365.0 * 24 * 3600;
 constexpr int kMostDefaultJobs = 8;
 constexpr size_t kLongestExamples = size_t{1} << 20;
 
-size_t default_jobs() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return static_cast<size_t>(std::clamp(CPU_COUNT(&cores), 1, kMostDefaultJobs));
-}
-
 std::vector<DType> parse_dtypes(const std::vector<std::string>& names) {
   std::vector<DType> dtypes;
   for (const std::string& name : names) {
@@ -191,7 +185,7 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   if (settings.calls) options.calls = static_cast<uint64_t>(*settings.calls);
   options.hunt.oracles = oracle_options_from(settings);
   options.targets = read_targets(settings.subjects);
-  options.jobs = settings.jobs > 0 ? static_cast<size_t>(settings.jobs) : default_jobs();
+  options.jobs = jobs_from(settings);
   options.hunt.seed = settings.seed;
   options.hunt.is_repeatable = !options.seconds;
   // Which call reaches a block first depends on the jobs' timing and on earlier runs.
@@ -212,6 +206,13 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   if (!settings.reference.empty())
     options.worker.imports.push_back(split(settings.reference, ':').front());
   return options;
+}
+
+size_t jobs_from(const Settings& settings) {
+  if (settings.jobs > 0) return static_cast<size_t>(settings.jobs);
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
+  return static_cast<size_t>(std::clamp(CPU_COUNT(&cores), 1, kMostDefaultJobs));
 }
 
 }  // namespace tensorhound

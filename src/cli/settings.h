@@ -52,6 +52,12 @@ struct Settings {
   std::string check;
   int64_t count = 10;
   bool all = false;
+  std::string framework = "torch";
+  std::vector<std::string> modes;
+  std::string policy = "qr-dqn";
+  std::optional<uint64_t> mutants;
+  int64_t size = 1;
+
   bool localizes = false;
   std::vector<std::string> sources;
   std::vector<std::string> test_suites;
@@ -69,5 +75,7 @@ std::vector<RuleSet> read_rule_file(const std::string& path);
 std::optional<ChatServerOptions> model_from(const Settings& settings);
 WorkerOptions worker_options_from(const Settings& settings);
 CampaignOptions campaign_options_from(const Settings& settings);
+
+size_t jobs_from(const Settings& settings);
 
 }  // namespace tensorhound

@@ -36,7 +36,7 @@ std::vector<std::string> setup_lines(const json& reply, const Library& library,
   }
   lines.push_back(library.dialect.import_line);
   std::vector<std::string> modules = imports;
-  modules.push_back(reply.at("module"));
+  modules.push_back(reply.value("module", ""));
   for (const std::string& module : modules) {
     if (is_dotted_name(module) && std::ranges::find(lines, "import " + module) == lines.end()) {
       lines.push_back("import " + module);
@@ -122,6 +122,19 @@ Survey survey(Worker& worker, const std::string& name) {
   }
   return {reply.at("name"), reply.at("is_missing"), reply.at("is_api"), reply.at("members"),
           reply.at("apis")};
+}
+
+ApiDescription describe_framework(Worker& worker, const std::string& adapter) {
+  const json reply = worker.ask({{"framework", adapter}});
+  if (reply.contains("error")) {
+    throw UserError(fmt::format(
+        "{} cannot run {} ({}). Install what is missing there, or choose another interpreter with "
+        "--python.",
+        worker.options().python.string(), adapter, printable(reply.value("error", ""), 300)));
+  }
+  ApiDescription description{adapter, "", "", {}, {}, read_library(reply.at("library"))};
+  description.setup_lines = setup_lines(reply, description.library, worker.options().imports);
+  return description;
 }
 
 ApiDescription describe(Worker& worker, const std::string& api) {

@@ -24,6 +24,8 @@ Library read_library(const nlohmann::json& facts);
 // Where the library fails to answer, these throw UserError and Untestable.
 Survey survey(Worker& worker, const std::string& name);
 ApiDescription describe(Worker& worker, const std::string& api);
+// Only its name, its library and its set-up are filled in.
+ApiDescription describe_framework(Worker& worker, const std::string& adapter);
 
 // The calls of the API that its docs make, or the library's own tests. Failures only end the list.
 std::vector<WrittenCall> calls_in_docs(Worker& worker, const std::string& api,

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <thread>
-
 #include "execute/introspection.h"
 #include "fuzz/classifier_supply.h"
+#include "fuzz/jobs.h"
 #include "fuzz/schedule.h"
 #include "support/error.h"
 
@@ -78,39 +77,18 @@ class Campaign {
     const size_t jobs =
         fills_time ? options_.jobs : std::clamp<size_t>(apis_.size(), 1, options_.jobs);
     Schedule schedule(apis_.size(), jobs, context_.end.shrinking, fills_time);
-    {
-      std::vector<std::jthread> threads;
-      for (size_t job = 1; job < jobs; ++job) {
-        threads.emplace_back([&] {
-          guarded([&] {
-            Worker own(first.options());
-            own.confinement();  // imports now, while the first job learns
-            work(own, schedule);
-          });
-        });
-      }
-      guarded([&] { work(first, schedule); });
-    }
-    if (failure_) std::rethrow_exception(failure_);
+    run_jobs(jobs, [&](size_t job) {
+      if (job == 0) return work(first, schedule);
+      Worker own(first.options());
+      own.confinement();  // imports now, while the first job learns
+      work(own, schedule);
+    });
     for (size_t index = schedule.first_unstarted(); index < apis_.size(); ++index)
       leave_unstarted(apis_[index]);
     events_.emit(RunEnded{coverage_});
   }
 
  private:
-  // The first failure stops all jobs, and is thrown once they have ended.
-  template <typename Job>
-  void guarded(const Job& job) {
-    try {
-      job();
-    } catch (const Interrupted&) {
-      return;
-    } catch (...) {
-      std::call_once(first_failure_, [&] { failure_ = std::current_exception(); });
-      Deadline::interrupt();
-    }
-  }
-
   void work(Worker& worker, Schedule& schedule) {
     Crew crew(worker, options_.hunt.oracles);
     std::map<size_t, Acquaintance> known;
@@ -178,8 +156,6 @@ class Campaign {
   HuntContext context_;
   std::vector<std::string> apis_;
   std::atomic<bool> is_set_up_checked_ = false;
-  std::once_flag first_failure_;
-  std::exception_ptr failure_;
 };
 
 }  // namespace

@@ -59,6 +59,7 @@ Failure::Failure(Script script, const WorkerOptions& options, const std::string&
   read_outline();
   reproduce(deadline);
   sort_places();
+  run_again(deadline);
   if (good_release_ && !passes(run_alone(*good_release_, script_.source, seed_,
                                          {deadline, kMostSecondsOfFirstRun}, true)))
     throw UserError("the script fails under --against too. Name a release in which it passes.");
@@ -188,6 +189,14 @@ void Failure::sort_places() {
                                   : is_in_a_check(raiser) && in_checks_.empty();
   }
   if (!is_wrong_result_) in_checks_.clear();
+}
+
+void Failure::run_again(const Deadline& deadline) {
+  if (outcome_.status != Status::kRaised) return;
+  const std::vector<Outcome> both = run_together(std::array{script_.source, script_.source},
+                                                 deadline.within(deadline.seconds_left() / 4));
+  if (both.size() < 2 || !fails_alike(both.back())) return;
+  for (const Place& place : both.back().reached) rerun_.insert(place.key());
 }
 
 bool Failure::fails_alike(const Outcome& other) const {

@@ -48,6 +48,10 @@ class Failure {
   // The library's places, in order, and whether each first ran inside one of the script's checks.
   const std::vector<Place>& places() const { return places_; }
   bool ran_in_a_check(const Place& place) const { return in_checks_.contains(place.key()); }
+  // As the library's start-up does, which a second run in the same process skips.
+  bool ran_only_once(const Place& place) const {
+    return !rerun_.empty() && !rerun_.contains(place.key());
+  }
   // Whether the script's own check found a wrong result, as opposed to the library giving up.
   bool is_wrong_result() const { return is_wrong_result_; }
 
@@ -69,6 +73,7 @@ class Failure {
   void read_outline();
   void reproduce(const Deadline& deadline);
   void sort_places();
+  void run_again(const Deadline& deadline);
   Outcome run_alone(Worker& worker, const std::string& source, uint64_t seed,
                     const RunLimits& limits, bool imports_ahead = false);
   bool is_in_a_check(const Place& place) const;
@@ -89,6 +94,7 @@ class Failure {
   std::string warning_;
   std::vector<Place> places_;
   std::unordered_set<uint64_t> in_checks_;
+  std::unordered_set<uint64_t> rerun_;
   bool is_wrong_result_ = false;
 };
 

@@ -19,6 +19,8 @@ namespace {
 constexpr std::array<double, 3> kWeightOfVariations = {3, 2, 0.5};
 // A function that fewer of the unrelated tests enter is particular to their operators.
 constexpr double kRareShare = 0.03;
+// A file that has such a function for this share of them counts half.
+constexpr double kWrapperShare = 0.15;
 
 bool is_among(Source source, const std::vector<Source>& sources) {
   return std::ranges::count(sources, source) > 0;
@@ -113,9 +115,13 @@ std::map<std::string, double> wrapper_shares(const Spectra& spectra,
 // How the evidence beside the spectra scales a function's score, and the same in words.
 std::pair<double, std::string> weigh_evidence(const SuspectFunction& function,
                                               const Suspects& suspects, double wrapper_share) {
-  double factor = 1 / (1 + (8 * wrapper_share));
-  std::string words = wrapper_share > 0.1 ? "; in a file of wrappers" : "";
+  double factor = 1 / (1 + std::pow(wrapper_share / kWrapperShare, 2));
+  std::string words = wrapper_share > kWrapperShare ? "; in a file of wrappers" : "";
   if (function.is_plumbing) factor *= 0.6;
+  if (function.ran_only_once) {
+    factor *= 0.5;
+    words += "; the script fails again without it";
+  }
   if (function.ran_only_in_checks) {
     factor *= 0.6;
     words += "; ran only in the script's check";

@@ -39,6 +39,13 @@ class PythonNames {
   nlohmann::json functions_;
 };
 
+bool is_plumbing(const std::string& function, const Library& library) {
+  const NamedFrame frame{"", function};
+  return frame.is_among(
+             {"std::", "__gnu_cxx::", "__tls_", "pybind11::", "google::protobuf::", "absl::"}) ||
+         frame.is_among(library.plumbing);
+}
+
 void mark_stack(const Failure& failure, const PythonNames& names,
                 std::vector<SuspectFunction>& functions) {
   std::vector<Key> stack;
@@ -87,9 +94,8 @@ Suspects name_suspects(Failure& failure, const Spectra& spectra) {
       SuspectFunction& function = suspects.functions[number->second];
       function.blocks.push_back(index);
       function.ran_only_in_checks &= failure.ran_in_a_check(place);
-      function.is_plumbing =
-          !place.is_python && (key.first.starts_with("std::") ||
-                               NamedFrame{"", key.first}.is_among(failure.library().plumbing));
+      function.ran_only_once &= failure.ran_only_once(place);
+      function.is_plumbing = !place.is_python && is_plumbing(key.first, failure.library());
       const SourcePlace source = place.is_python
                                      ? SourcePlace{listed.file, static_cast<int>(place.offset)}
                                      : source_at(listed.object, place.offset);

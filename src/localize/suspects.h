@@ -17,6 +17,7 @@ struct SuspectFunction {
   std::vector<uint32_t> blocks{};       // indices of the failing script's places
   std::optional<size_t> stack_depth{};  // 0 is the innermost function that belongs to an operator
   bool ran_only_in_checks = true;
+  bool ran_only_once = true;
   bool is_plumbing = false;
 };
 

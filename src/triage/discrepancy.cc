@@ -58,20 +58,6 @@ std::string python_literal(const std::vector<Result>& results) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-// The imports and functions that the code needs, each before what uses it.
-void add_ways(const std::string& code, const Library& library, std::vector<std::string>& sources) {
-  for (const std::string& word : words_of(code)) {
-    const auto way = library.ways.find(word);
-    if (way == library.ways.end() || std::ranges::count(sources, way->second) > 0) continue;
-    const bool is_import = way->second.starts_with("import ");
-    if (is_import ? !contains(code, word + ".")
-                  : !contains(code, word + "(") && !contains(code, "(" + word + ","))
-      continue;
-    sources.push_back(way->second);
-    if (!is_import) add_ways(way->second, library, sources);
-  }
-}
-
 std::string results_of(const std::string& way) {
   return fmt::format("[describe(y) for y in leaves({}(*inputs()))]", way);
 }
@@ -207,23 +193,7 @@ std::string script_around(const Call& call, const ApiDescription& api, const std
                           to_python(function.inputs[index], api.library.dialect));
   inputs += fmt::format("    return [{}]\n", fmt::join(function.parameters, ", "));
 
-  std::vector<std::string> sources;
-  add_ways(probe.definitions + end, api.library, sources);
-  std::string imports;
-  std::string functions;
-  for (const char* module : {"json", "os", "subprocess", "sys"}) {
-    if (contains(end, module + std::string(".")))
-      sources.push_back(std::string("import ") + module);
-  }
-  for (const std::string& source : sources) {
-    if (!source.starts_with("import ")) {
-      functions += source + "\n\n\n";
-    } else if (!contains(probe.setup + "\n", source + "\n")) {
-      imports += source + "\n";
-    }
-  }
-  return fmt::format("{}{}\n\n\n{}\n\n{}\n\n{}{}", imports, probe.setup, probe.definitions, inputs,
-                     functions, end);
+  return script_with_ways(api, probe.definitions + "\n\n" + inputs, end);
 }
 
 std::string write_script(const Finding& finding, const Discrepancy& discrepancy, const Check& check,

@@ -1,12 +1,27 @@
 #include "triage/reproducer.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "call/python_text.h"
 #include "support/text.h"
 
 namespace tensorhound {
 namespace {
+
+// The imports and functions that the code needs, each before what uses it.
+void add_ways(const std::string& code, const Library& library, std::vector<std::string>& sources) {
+  for (const std::string& word : words_of(code)) {
+    const auto way = library.ways.find(word);
+    if (way == library.ways.end() || std::ranges::count(sources, way->second) > 0) continue;
+    const bool is_import = way->second.starts_with("import ");
+    if (is_import ? !contains(code, word + ".")
+                  : !contains(code, word + "(") && !contains(code, "(" + word + ","))
+      continue;
+    sources.push_back(way->second);
+    if (!is_import) add_ways(way->second, library, sources);
+  }
+}
 
 std::string indented(const std::vector<std::string>& lines, std::string_view margin) {
   std::string text;
@@ -51,6 +66,28 @@ std::string write_script(const Finding& finding, const Call& call, const ApiDesc
                           options.watchdog_seconds);
   }
   return script + attempt(finding, python.expression, margin);
+}
+
+std::string script_with_ways(const ApiDescription& api, const std::string& definitions,
+                             const std::string& end) {
+  std::vector<std::string> sources;
+  add_ways(definitions + end, api.library, sources);
+  for (const char* module : {"json", "os", "subprocess", "sys"}) {
+    if (contains(end, module + std::string(".")))
+      sources.push_back(std::string("import ") + module);
+  }
+  std::string imports;
+  std::string functions;
+  for (const std::string& source : sources) {
+    if (!source.starts_with("import ")) {
+      functions += source + "\n\n\n";
+    } else if (const std::string line(trim(source.substr(0, source.find('#'))));
+               std::ranges::count(api.setup_lines, line) == 0) {
+      imports += line + "\n";
+    }
+  }
+  return fmt::format("{}{}\n\n{}\n\n{}{}", imports, indented(api.setup_lines, ""), definitions,
+                     functions, end);
 }
 
 }  // namespace tensorhound

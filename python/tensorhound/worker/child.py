@@ -50,6 +50,7 @@ class Child:
         if "run" in request:
             runner.run(request["run"], calls)
         elif "observe" in request:
+            tracer.follow_lines(request["observe"].endswith(" models"))
             observer.observe(self._memory, request, calls[0])
         elif "trace" in request:
             tracer.run_scripts(request, calls)
@@ -65,6 +66,13 @@ class Child:
             return self._record_examples(request)
         if "describe" in request:
             return introspect.describe(request["describe"], self._settings["imports"])
+        if "framework" in request:
+            adapter = adapters.named(request["framework"])
+            return introspect.set_up_for(adapter, self._settings["imports"])
+        if "import_model" in request:
+            from . import model_import  # only this needs NumPy
+
+            return model_import.nodes_of(*request["import_model"])
         if "imports_of" in request:
             return syntax.imports_of(request["imports_of"], request["path"])
         if "outline" in request:

@@ -29,11 +29,15 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         "version": str(getattr(root, "__version__", None) or _last_change(target)),
         "doc": doc[:20000].encode(errors="replace").decode(),
         "module": names.module_to_import(api),
-        "folders": sorted({*filter(None, map(names.added_folder_holding, [api, *imports]))}),
-        "library": library_facts(adapter),
+        **set_up_for(adapter, [api, *imports]),
         "variants": adapter.variants(api),
         "overloads": overloads,
     }
+
+
+def set_up_for(adapter: adapters.Adapter, used: list[str]) -> dict[str, Any]:
+    folders = sorted({*filter(None, map(names.added_folder_holding, used))})
+    return {"folders": folders, "library": library_facts(adapter)}
 
 
 def library_facts(adapter: adapters.Adapter) -> dict[str, Any]:

@@ -5,6 +5,9 @@ from __future__ import annotations
 import array
 import functools
 import itertools
+import linecache
+import sys
+import types
 from typing import Any
 
 from . import adapters, channel, ways
@@ -29,9 +32,13 @@ def _is_function(source: str) -> bool:
 @functools.lru_cache(maxsize=1)
 def _call_scope(adapter: adapters.Adapter, setup: str, definitions: str, _types: str) -> Any:
     """Kept while the types are the same, and with it what was compiled for them."""
-    scope = dict(_library_scope(adapter, setup))
-    exec(definitions, scope)
-    return scope
+    # A module with a source, since some compilers read a function's text.
+    module = sys.modules["_tensorhound_call"] = types.ModuleType("_tensorhound_call")
+    path = module.__file__ = "/tensorhound/call.py"
+    linecache.cache[path] = (len(definitions), None, definitions.splitlines(keepends=True), path)
+    vars(module).update(_library_scope(adapter, setup))
+    exec(compile(definitions, path, "exec", dont_inherit=True), vars(module))
+    return vars(module)
 
 
 @functools.lru_cache(maxsize=256)

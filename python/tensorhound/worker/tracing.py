@@ -28,6 +28,10 @@ class Tracer:
         self._lines = lines
         self._rearmed = 0
 
+    def follow_lines(self, is_on: bool) -> None:
+        if self._lines:
+            self._lines.trace(is_on)
+
     def start(self, index: int, script: str = "") -> None:
         self._agent.tensorhound_cover_new_objects()
         self._rearmed = self._agent.tensorhound_rearm(self._rearmed)
@@ -37,8 +41,7 @@ class Tracer:
 
     def stop(self) -> None:
         self._memory.counters[channel.CURRENT_CALL] = -1
-        if self._lines:
-            self._lines.trace(False)
+        self.follow_lines(False)
 
     def run_scripts(self, request: dict[str, Any], lines: list[str]) -> None:
         path = request["trace"]

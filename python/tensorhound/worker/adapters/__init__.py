@@ -27,6 +27,10 @@ _LIBRARIES = ("torch", "tensorflow", "jax", "numpy")
 
 @functools.lru_cache(maxsize=None)
 def named(library: str) -> Adapter:
+    if library.endswith(" models"):
+        from .model_adapter import ModelAdapter  # only this needs NumPy
+
+        return ModelAdapter(library.split()[0])
     adapter: Adapter = importlib.import_module(f".{library}_adapter", __name__).create()
     return adapter
 

@@ -1,0 +1,80 @@
+"""Runs a whole model for a few training steps, and measures it. Each framework adds a runner."""
+
+import ctypes
+import gc
+import time
+from typing import Any
+
+import numpy
+
+
+def runner(model: Any, values: Any, kinds: Any, mode: str, device: str) -> Any:
+    """Returns a function from values to outputs, probes, the loss, and gradients by position."""
+    raise NotImplementedError
+
+
+def device_bytes(device: str) -> Any:
+    """Those in use, and their peak."""
+    return 0, 0
+
+
+def values_for(leaves: Any, data: int, nudge: int) -> Any:
+    """A nudge moves each weight and input by about one rounding step."""
+    values = []
+    for shape, low, high, seed, kind, _ in leaves:
+        random = numpy.random.default_rng([seed, data])
+        value = random.uniform(low, high, shape)
+        if nudge and kind != "Buffer":
+            value = value * (1 + nudge * random.choice([-1e-7, 1e-7], shape))
+        values.append(numpy.array(value, "float32"))
+    return values
+
+
+def bytes_in_use() -> Any:
+    class Figures(ctypes.Structure):
+        _fields_ = (("sizes", ctypes.c_size_t * 10),)
+
+    ask = getattr(ctypes.CDLL(None), "mallinfo2", None)
+    if ask is None:
+        return status_bytes("VmRSS")
+    ask.restype = Figures
+    sizes = ask().sizes
+    return sizes[4] + sizes[7]
+
+
+def status_bytes(field: str) -> int:
+    with open("/proc/self/status") as lines:
+        return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
+
+
+def sampled(arrays: Any, most: int) -> Any:
+    """At most so many elements in all, evenly from each array."""
+    each = max(1, most // max(1, len(arrays)))
+    parts = [array.ravel()[:: array.size // each + 1] for array in arrays]
+    return numpy.concatenate([numpy.zeros(0, "float32"), *parts]).astype("float32")
+
+
+def observe(model: Any, leaves: Any, mode: str, device: str, steps: int, data: Any) -> Any:
+    """Seconds and bytes by step, peak bytes, outputs, losses, first and last gradients, probes."""
+    values, before = values_for(leaves, *data), status_bytes("VmRSS")
+    run = runner(model, values, [leaf[4] for leaf in leaves], mode, device)
+    seconds, memory, losses = numpy.zeros(steps), numpy.zeros(steps), numpy.zeros(steps, "float32")
+    for step in range(steps):
+        start = time.perf_counter()
+        outputs, probes, losses[step], gradients = run(values)
+        seconds[step] = time.perf_counter() - start
+        for index, gradient in gradients.items():
+            values[index] = numpy.asarray(values[index] - 1e-3 * gradient.clip(-1, 1))
+        shown = [gradients.get(i, 0 * values[i]) for i, leaf in enumerate(leaves) if leaf[5]]
+        last = sampled(shown, 20000)
+        if step == 0:
+            first = [sampled(outputs, 20000), last, [sampled([y], 4000) for y in probes]]
+        if steps > 3:
+            gc.collect()
+        memory[step] = bytes_in_use() + device_bytes(device)[0]
+    peak = numpy.array([status_bytes("VmHWM") - before + device_bytes(device)[1]], float)
+    return [seconds, memory, peak, first[0], losses, first[1], last, *first[2]]
+
+
+def target_for(shape: Any) -> Any:
+    return numpy.cos(numpy.arange(numpy.prod(shape, dtype=int))).reshape(shape).astype("float32")

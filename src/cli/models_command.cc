@@ -1,0 +1,151 @@
+// `tensorhound models`.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "models/model_campaign.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using models::Diversity;
+using models::ModelTally;
+using nlohmann::ordered_json;
+
+models::ModelCampaignOptions options_from(const Settings& settings) {
+  const models::Framework& framework = models::framework_named(settings.framework);
+  models::ModelHuntOptions hunt{.were_modes_chosen = !settings.modes.empty(),
+                                .policy = settings.policy,
+                                .seed = settings.seed,
+                                .mutants = settings.mutants};
+  std::vector<std::string> names;
+  for (const models::Mode& mode : framework.modes) {
+    if (!names.empty() &&
+        (settings.modes.empty() || std::ranges::count(settings.modes, mode.name) > 0))
+      hunt.modes.push_back(mode);
+    names.emplace_back(mode.name);
+  }
+  for (const std::string& mode : settings.modes) {
+    if (std::ranges::count(names, mode) == 0)
+      throw UserError(fmt::format("--modes: {} has no mode '{}'. Choose among {}.", framework.name,
+                                  printable(mode, 40), fmt::join(names, ", ")));
+  }
+  WorkerOptions worker = worker_options_from(settings);
+  if (!settings.coverage_file.empty()) worker.covering = Covering::kOncePerWorker;
+  return {settings.subjects,
+          &framework,
+          settings.device.empty() ? "cpu" : settings.device,
+          settings.size,
+          worker,
+          hunt,
+          jobs_from(settings),
+          settings.mutants ? std::nullopt
+                           : std::optional(parse_duration(settings.time.value_or("60s")))};
+}
+
+ordered_json to_json(const Diversity& diversity) {
+  return {{"lic", diversity.inputs}, {"lpc", diversity.parameters}, {"lsc", diversity.sequences}};
+}
+
+ModelTally total_of(const std::vector<ModelTally>& tallies) {
+  ModelTally total;
+  for (const ModelTally& tally : tallies) {
+    total.mutants += tally.mutants;
+    total.map.add(tally.map);
+    for (const auto& [mode, count] : tally.runs) total.runs[mode] += count;
+  }
+  return total;
+}
+
+ordered_json to_json(const models::ModelCampaignResult& result, const ModelTally& total) {
+  const CoverageCount code = CoverageMap().add(result.reached);
+  ordered_json document = {{"mutants", total.mutants},
+                           {"coverage", to_json(total.map.diversity())},
+                           {"operator_types", total.map.operator_types()},
+                           {"runs", total.runs},
+                           {"code_coverage", coverage_to_json(code)},
+                           {"models", ordered_json::array()}};
+  for (const ModelTally& tally : result.models) {
+    document["models"].push_back({{"name", tally.name},
+                                  {"nodes", tally.nodes},
+                                  {"mutants", tally.mutants},
+                                  {"runs", tally.runs},
+                                  {"seconds", tally.seconds},
+                                  {"building_seconds", tally.breeding_seconds},
+                                  {"seed_coverage", to_json(tally.of_seed)},
+                                  {"coverage", to_json(tally.map.diversity())},
+                                  {"problem", tally.problem}});
+  }
+  return document;
+}
+
+void print_summary(const std::vector<ModelTally>& tallies, const ModelTally& total, size_t findings,
+                   double seconds) {
+  fmt::print("{:20}  {:>6}  {:>7}  {:>5}  {:>5}  {:>5}\n", "model", "nodes", "mutants", "LIC",
+             "LPC", "LSC");
+  for (const ModelTally& tally : tallies) {
+    const auto [inputs, parameters, sequences] = tally.map.diversity();
+    fmt::print("{:20}  {:>6}  {:>7}  {:.3f}  {:.3f}  {:.3f}{}\n", tally.name, tally.nodes,
+               tally.mutants, inputs, parameters, sequences,
+               tally.problem.empty() ? "" : "  " + tally.problem);
+  }
+  std::vector<std::string> runs;
+  runs.reserve(total.runs.size());
+  for (const auto& [mode, count] : total.runs)
+    runs.push_back(fmt::format("{} {}", mode, with_commas(count)));
+  fmt::print("\n{} from {} with {} in {:.0f} s.\nRuns: {}.\n\n", counted(findings, "finding"),
+             counted(total.mutants, "mutant"), counted(total.map.operator_types(), "operator type"),
+             seconds, fmt::join(runs, ", "));
+}
+
+}  // namespace
+
+ExitStatus models_command(const Settings& settings) {
+  const Stopwatch clock;
+  const models::ModelCampaignOptions options = options_from(settings);
+  if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
+  Workspace workspace(settings.workspace);
+  Tally tally;
+  EventStream events;
+  events.subscribe([&](const Event& event) {
+    tally.add(event);
+    const auto* started = std::get_if<ApiStarted>(&event);
+    if (const std::string line = started != nullptr ? "mutating " + started->api : line_for(event);
+        !line.empty())
+      fmt::print(stderr, "{}\n", line);
+  });
+  const models::ModelCampaignResult result = models::run_model_campaign(options, workspace, events);
+  if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, result.reached);
+
+  const ModelTally total = total_of(result.models);
+  const std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
+  if (total.mutants == 0 && findings.empty()) {
+    if (Deadline::interrupted()) throw Interrupted();
+    const std::string& problem = result.models.front().problem;
+    throw UserError(
+        "no mutant could be run. " +
+        (problem.empty() ? "Give it more --time." : result.models.front().name + ": " + problem));
+  }
+  if (settings.json) {
+    ordered_json document = to_json(result, total);
+    document["findings"] = findings_to_json(findings, workspace);
+    document["pending"] = findings_to_json(tally.findings(FindingState::kPending), workspace);
+    document["interrupted"] = Deadline::interrupted();
+    print_json(document);
+  } else {
+    print_summary(result.models, total, findings.size(), clock.seconds());
+    print_findings(findings, workspace);
+  }
+  return findings.empty() ? ExitStatus::kClean : ExitStatus::kFindings;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,30 @@
+// A user's own model as a graph: an .onnx file, or file.py:factory for an nn.Module.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "execute/worker.h"
+#include "models/framework.h"
+#include "models/graph.h"
+
+namespace tensorhound::models {
+
+struct ModelFile {
+  std::filesystem::path path;
+  std::string factory;  // empty for ONNX
+
+  // Throws UserError where the text names no such file.
+  static ModelFile named(const std::string& text);
+};
+
+struct Imported {
+  Graph graph;
+  bool needs_module = false;  // the file registers operators that the graph uses
+};
+
+// The model's code runs in a worker. What is none of our operators stays as it is, which only its
+// own framework can run. Throws UserError, naming what cannot be imported.
+Imported import_model(const ModelFile& file, const Framework& framework, WorkerOptions options);
+
+}  // namespace tensorhound::models

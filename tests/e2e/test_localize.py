@@ -1,0 +1,82 @@
+import platform
+import subprocess
+from pathlib import Path
+
+import pytest
+
+TARGETS = Path(__file__).resolve().parents[1] / "targets"
+
+WRONG_AREA = (
+    "import geometry\nheight = 500\nassert geometry.area(2, height) == 2 * min(height, 100)\n"
+)
+
+
+def localize(hound, script, *flags):
+    (hound.folder / "bug.py").write_text(script)
+    return hound.json("localize", "bug.py", "--time", "20s", *flags, status=0)
+
+
+def test_a_fault_in_a_python_package_ranks_first(hound):
+    report = localize(hound, WRONG_AREA)
+    function, file, block = (report[level][0] for level in ("functions", "files", "blocks"))
+    assert (function["name"], function["rank"]) == ("clamped", 1)
+    assert (file["name"], file["rank"]) == (str(TARGETS / "geometry/numbers.py"), 1)
+    assert (block["line"], block["rank"]) == (9, 1)
+    assert "   1  " in hound.run("localize", "bug.py", status=0).stdout
+
+
+def test_the_users_own_tests_clear_what_they_run(hound):
+    (hound.folder / "test_it.py").write_text(
+        "import geometry\n"
+        "def test_passes(): assert geometry.area(2, 3) == 6\n"
+        "def test_fails(): assert geometry.scale(200) == 200\n"
+    )
+    report = localize(hound, WRONG_AREA, "--sources", "human", "--tests", "test_it.py")
+    assert report["tests"] == {"human": {"passing": 1, "failing": 0, "undecided": 0}}
+    assert report["functions"][0]["name"] == "clamped"
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="breakpoints need x86-64")
+def test_a_fault_in_a_native_extension_ranks_first(hound):
+    library = hound.folder / "liblookup.so"
+    command = ["g++", "-shared", "-fPIC", "-g", TARGETS / "lookup.cc", "-o", library]
+    subprocess.run(command, check=True)
+    (hound.folder / "table.py").write_text(
+        f"import ctypes\n_library = ctypes.CDLL({str(library)!r})\n"
+        "def at(index: int): return _library.lookup_at(ctypes.c_int64(index))\n"
+    )
+    report = localize(hound, "import table\nindex = -1\nassert table.at(index) == index % 5 * 10\n")
+    function = report["functions"][0]
+    assert (function["name"], function["rank"]) == ("lookup::wrap", 1)
+    assert (report["blocks"][0]["file"], report["blocks"][0]["line"]) == (
+        str(TARGETS / "lookup.cc"),
+        12,
+    )
+
+
+def test_fuzz_attaches_suspects_to_its_findings(hound):
+    (hound.folder / "fragile.py").write_text(
+        "import os\n"
+        "def _give_up(): os.abort()\n"
+        "def halve(n: int): return _give_up() if n == 3 else n // 2\n"
+    )
+    (finding,) = hound.json("fuzz", "fragile.halve", "--calls", 500, "--localize", status=1)[
+        "findings"
+    ]
+    assert finding["suspects"][0].startswith("_give_up")
+    assert hound.json("localize", finding["id"], status=0)["functions"][0]["name"] == "_give_up"
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("import geometry\ngeometry.area(1, 1)", "the script passes"),
+        ("import geometry, random\ngeometry.area(1, 1)\nassert random.random() < 0.5", "sometimes"),
+        ("import geometry\nwhile True: pass", "the script hangs"),
+        ("import geometry\nif:", "does not parse (line 2"),
+        ("import missing_library", "missing_library"),
+    ],
+)
+def test_a_script_that_is_of_no_use_is_refused_with_the_reason(hound, script, words):
+    (hound.folder / "bug.py").write_text(script)
+    assert words in hound.run("localize", "bug.py", "--time", "6s", status=2).stderr
