@@ -20,6 +20,8 @@ struct Dialect {
   std::string sparse_coo{};  // {tensor}, which is dense; may be empty
   std::string sparse_csr{};  // likewise
 
+  std::string empty{};  // {shape}, {dtype}, where `constant` will not do for no elements
+
   bool has_layouts() const { return !view.empty(); }
 };
 

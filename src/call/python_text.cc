@@ -102,8 +102,9 @@ class Printer {
             ? fmt::format(fmt::runtime(dialect_.literal), fmt::arg("dtype", stored_as),
                           fmt::arg("elements", nested_list(elements, shape, 0)))
             : fmt::format(
-                  fmt::runtime(dialect_.constant), fmt::arg("dtype", stored_as),
-                  fmt::arg("shape", shape_text(shape)),
+                  fmt::runtime(elements.empty() && !dialect_.empty.empty() ? dialect_.empty
+                                                                           : dialect_.constant),
+                  fmt::arg("dtype", stored_as), fmt::arg("shape", shape_text(shape)),
                   fmt::arg("element", elements.empty() ? part_text(type, 0) : elements.front()));
     return is_quantized ? fmt::format(fmt::runtime(dialect_.quantized), fmt::arg("tensor", text),
                                       fmt::arg("dtype", dtype(type.name)))

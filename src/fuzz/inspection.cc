@@ -23,7 +23,7 @@ uint64_t kind_of(const Check& check, const Call& call) {
     kind += static_cast<char>(argument.kind);
     if (argument.kind == Kind::kTensor) kind += static_cast<char>(argument.tensor.dtype);
   }
-  return stable_hash(kind, stable_hash(check.got));
+  return stable_hash(kind, stable_hash(check.key()));
 }
 
 // Shrinking must not trade a wrong number for a wrong dtype, or one crash for another.
@@ -81,7 +81,7 @@ std::optional<Call> Inspection::choose(const Check& check) {
   std::optional<Call> best;
   size_t* fewest_trials = nullptr;
   // Always taking the rarest kind would starve the usual ones.
-  for (int wanted = random_.chance(0.5) || check.values_per_shape > 1 ? kCandidates : 1,
+  for (int wanted = random_.chance(0.5) || check.side == Side::kCompiler ? kCandidates : 1,
            tries = 4 * kCandidates;
        wanted > 0 && tries > 0; --tries) {
     Call call = random_.pick(takes_rejected ? rejected_ : accepted_);

@@ -1,6 +1,7 @@
 #include "fuzz/investigator.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tensorhound {
 namespace {
@@ -8,9 +9,30 @@ namespace {
 constexpr size_t kCallsThatMayBeToBlame = 200;
 constexpr double kShrinkSeconds = 4;
 
+// On a logarithmic scale. Any whole number may be a size, even inside a tensor.
+double work_asked_by(const Call& call) {
+  double work = 0;
+  for (const Value& argument : call.arguments) {
+    for_each_leaf(argument, [&](const Value& leaf) {
+      const Tensor& tensor = leaf.tensor;
+      const bool holds_sizes =
+          leaf.kind == Kind::kTensor && traits(tensor.dtype).holds_whole_numbers();
+      work += holds_sizes ? tensor.shape.elements() * std::log1p(std::abs(tensor.high))
+                          : std::log1p(std::min(1e4, std::abs(static_cast<double>(leaf.integer))));
+    });
+  }
+  return work;
+}
+
 }  // namespace
 
 void Investigator::report(Finding finding, std::span<const Call> history) {
+  // A call that asks for much work may only be slow, so of those that wait, the smallest is tried.
+  for (Case& open : queue_) {
+    if (finding.kind == "hang" && open.finding.fingerprint == finding.fingerprint &&
+        work_asked_by(history.back()) < work_asked_by(open.history.back()))
+      open.history = {history.back()};
+  }
   if (!ledger_.claim(finding.fingerprint, api_.name)) return;
   finding = make_suspect(std::move(finding), history.back(), api_).finding;
   if (!ledger_.note(finding)) return;

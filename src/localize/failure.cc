@@ -46,7 +46,7 @@ Failure::Failure(Script script, const WorkerOptions& options, const std::string&
     : script_(std::move(script)) {
   WorkerOptions own = options;
   own.watch_side_effects = false;
-  read_imports(own);
+  const std::vector<std::string> modules = read_imports(own);
   if (!against.empty()) {
     WorkerOptions other = own;
     other.python = against;
@@ -56,6 +56,7 @@ Failure::Failure(Script script, const WorkerOptions& options, const std::string&
   worker_ = std::make_unique<Worker>(own);
   if (const std::string problem = worker_->coverage_problem(); !problem.empty())
     warning_ = problem + ", so only Python code is ranked";
+  worker_->import_ahead(modules);
   read_outline();
   reproduce(deadline);
   sort_places();
@@ -65,7 +66,7 @@ Failure::Failure(Script script, const WorkerOptions& options, const std::string&
     throw UserError("the script fails under --against too. Name a release in which it passes.");
 }
 
-void Failure::read_imports(WorkerOptions& options) {
+std::vector<std::string> Failure::read_imports(WorkerOptions& options) {
   const json reply = Worker({.python = options.python})
                          .ask({{"imports_of", script_.source}, {"path", script_.path}});
   if (!reply.contains("packages")) {
@@ -81,6 +82,7 @@ void Failure::read_imports(WorkerOptions& options) {
     if (std::ranges::count(packages_, split(module, '.').front()) > 0)
       options.targets.push_back(module);
   }
+  return reply["modules"];
 }
 
 void Failure::read_outline() {

@@ -69,7 +69,8 @@ class Failure {
   std::optional<Ending> ending_of_bare_call(const Outcome& outcome) const;
 
  private:
-  void read_imports(WorkerOptions& options);
+  // Returns all that the script imports.
+  std::vector<std::string> read_imports(WorkerOptions& options);
   void read_outline();
   void reproduce(const Deadline& deadline);
   void sort_places();

@@ -147,20 +147,17 @@ bool ModelHunt::shows_on_other_data(const Graph& graph, const Complaint& complai
   return shows_on(1) && (shows_on(2) || shows_on(3));
 }
 
-// A framework need not have every operator. Where one fails all alone, that cannot be told from
-// our spelling it wrongly.
+// A framework need not have every operator, and another release may spell one differently.
 bool ModelHunt::is_unsupported(const Graph& graph, const Complaint& complaint) {
   if (complaint.symptom != Symptom::kFailure ||
       judge(complaint.got, rig_.description().library) != Verdict::kRejected)
     return false;
   const bool is_plain = complaint.launch.setting.mode.name == rig_.plain().mode.name;
-  const std::string message = lowercase(complaint.got.error_type + complaint.got.message);
-  const bool is_admitted =
-      std::ranges::any_of(std::array{"not support", "unsupported", "not implemented",
-                                     "notimplemented", "not_implemented", "invalidcxx"},
-                          [&](const char* words) { return contains(message, words); });
   const std::vector<Id> nodes = graph.operations();
-  if (!is_admitted && (!is_plain || nodes.size() > 1)) return false;
+  const bool is_misspelt =
+      is_plain && nodes.size() == 1 &&
+      mentions_any(complaint.got.error_type, {"attributeerror", "typeerror", "invalidgraph"});
+  if (!is_misspelt && !admits_a_gap(complaint.got)) return false;
   const Operator* op = graph[nodes.back()].op;
   if (is_plain && nodes.size() == 1 && op->family != Family::kNone) banned_.insert(op);
   events_.emit(Warned{fmt::format("{} fails in {} mode, which is not counted as a bug: {}",

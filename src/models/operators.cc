@@ -201,11 +201,6 @@ constexpr auto kOperators = std::to_array<Operator>({
      "op('Resize', {0}, None, None, {shape}, mode='nearest')", "", kAny, 4},
     {"Bilinear", kUpsample, kPooling, "F.interpolate({0}, tuple({shape}[2:]), mode='bilinear')",
      "op('Resize', {0}, None, None, {shape}, mode='linear')", "", kAny, 4},
-    {"Bicubic", kUpsample, kPooling,
-     "F.interpolate({0}, tuple({shape}[2:]), mode='bicubic', align_corners=True)",
-     "op('Resize', {0}, None, None, {shape}, mode='cubic', "
-     "coordinate_transformation_mode='align_corners')",
-     "", kAny, 4},
     {"Conv1d", kConv, kConvolution, "F.conv1d({inputs}, {a}, {b}, {c}, {d})",
      "op('Conv', {inputs}, strides=[{a}] * 1, pads=[{b}] * 2, dilations=[{c}] * 1, group={d})",
      "ops.conv1d({inputs}, {a}, 'pad', {b}, {c}, {d})", kAny, 3},

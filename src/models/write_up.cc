@@ -101,7 +101,7 @@ std::string describe_exception(const Complaint& complaint, Finding& finding) {
   finding.got = printable(complaint.got.error_type + ": " + gist_of(complaint.got), 200);
   finding.want = "a result";
   finding.title = "raises " + finding.got;
-  finding.reason = "Each of its operators runs by itself in the plainest mode.";
+  finding.reason = "The model is valid, and the error does not say that something is unsupported.";
   return fmt::format(
       "try:\n    {}\nexcept Exception as error:\n    sys.exit({} + repr(error)[:2000])\n",
       complaint.launch.expression(), quote(finding.symptom + ": "));

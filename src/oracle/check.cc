@@ -47,7 +47,7 @@ void make_contiguous(Call& call, const Nature& /*nature*/, Random& /*random*/) {
 }
 
 bool is_differentiable(const Census& census) {
-  return census.real_elements > 0 && !census.has_complex;
+  return census.real_elements > 0 && !census.has_complex && !census.has_empty;
 }
 
 // A large number may be an exponent, and a small one a margin that the dtype rounds away.
@@ -346,7 +346,7 @@ Checks compile_checks(const ApiDescription& api) {
                               },
                           .side = Side::kCompiler,
                           .reports_raising = true,
-                          .weight = 10,
+                          .weight = api.library.ways.contains("lowered") ? 6. : 10.,
                           .seconds = seconds,
                           .start_seconds = 1 + seconds,
                           .values_per_shape = 16};
@@ -354,7 +354,14 @@ Checks compile_checks(const ApiDescription& api) {
   decomposed.got = "decomposed(call)";
   decomposed.weight = 5;
   decomposed.seconds = 0.15;
-  return {decomposed, compiled};
+  Check lowered = decomposed;
+  lowered.got = compiled.got;
+  lowered.scout = "lowered(call)";
+  lowered.compares_numbers = false;
+  lowered.values_per_shape = 1;
+  lowered.weight = 12;
+  lowered.seconds = 0.25;
+  return {decomposed, lowered, compiled};
 }
 
 Checks checks_by_options(const OracleOptions& options) {
@@ -423,7 +430,7 @@ Checks memory_checks(const ApiDescription& api) {
 }
 
 bool has_ways_for(const Check& check, const Library& library) {
-  for (const std::string& way : {check.got, check.want}) {
+  for (const std::string& way : {check.got, check.want, check.scout}) {
     for (const std::string& piece : split(way, '(')) {
       const bool is_called = contains(way, piece + "(");
       if (is_called && is_identifier(piece) && !library.ways.contains(piece)) return false;

@@ -82,6 +82,9 @@ struct Check {
   std::vector<std::string> estimates{};
   // For `got`, where it faults inside a kernel that may read ahead.
   std::string second_opinion{};
+  // A cheaper stand-in for `got`, which is tried only if this one shows a difference.
+  std::string scout{};
+
   Mismatch dtypes = Mismatch::kIsWrong;
   Mismatch shapes = Mismatch::kIsWrong;
   bool compares_numbers = true;
@@ -94,7 +97,7 @@ struct Check {
   double start_seconds = 0;  // once in a job
   size_t values_per_shape = 1;
 
-  std::string key() const { return oracle + got + want + variant; }
+  std::string key() const { return oracle + got + want + variant + scout; }
   bool takes_rejected_calls() const { return side_of_want == Side::kOtherInstall; }
 };
 

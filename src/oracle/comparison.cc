@@ -96,6 +96,7 @@ double Comparison::tolerance(size_t result) const {
       std::max(leniency_.floor,
                inputs_.largest_magnitude > 0 ? std::min(1.0, inputs_.largest_magnitude) : 1);
   return (relative * std::max(floor, largest_finite(*want_[result].numbers))) +
+         (std::min(64 * epsilon_of(dtype), 4e-3) * inputs_.largest_magnitude) +
          (kSpreadFactor * spreads_[result]);
 }
 
@@ -188,6 +189,19 @@ bool Comparison::differs_only_in_signs(size_t result) const {
     if (!(std::abs(size_at(got, at) - size_at(want, at)) <= allowed)) return false;
   }
   return true;
+}
+
+bool Comparison::is_reordered(size_t result) const {
+  if (!has_numbers(result) || *got_[result].numbers == *want_[result].numbers) return false;
+  std::array sides = {*got_[result].numbers, *want_[result].numbers};
+  for (std::vector<double>& numbers : sides) {
+    std::erase_if(numbers, [](double number) { return std::isnan(number); });
+    std::ranges::sort(numbers);
+  }
+  return std::ranges::equal(sides[0], sides[1],
+                            [allowed = tolerance(result)](double got, double want) {
+                              return got == want || std::abs(got - want) <= allowed;
+                            });
 }
 
 bool Comparison::differs_only_across_diagonal(size_t result) const {

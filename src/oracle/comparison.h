@@ -53,6 +53,8 @@ class Comparison {
 
   // Such as the sign of an eigenvector.
   bool differs_only_in_signs(size_t result) const;
+  // It differs, but only in its order. The results after it are then likely to follow that order.
+  bool is_reordered(size_t result) const;
   // As the gradient does of an operator that reads one triangle of a symmetric matrix.
   bool differs_only_across_diagonal(size_t result) const;
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <ranges>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -25,12 +26,6 @@ constexpr size_t kNudgesAtOnce = 4;
 constexpr double kMostElementsWithoutOverflow = 4;
 
 bool returned(const Outcome& outcome) { return outcome.status == Status::kReturned; }
-
-bool mentions_any(const std::string& text, std::initializer_list<std::string_view> phrases) {
-  const std::string lower = lowercase(text);
-  return std::ranges::any_of(phrases,
-                             [&](std::string_view phrase) { return contains(lower, phrase); });
-}
 
 bool has_elements(const Outcome& outcome) {
   return std::ranges::any_of(outcome.results, [](const Result& result) {
@@ -113,6 +108,11 @@ class Examiner::Trial {
     const bool is_rejected_there =
         check_.takes_rejected_calls() && judge(want_, api_.library) == Verdict::kRejected;
     if (!returned(want_) && !is_rejected_there) return {};
+    if (!check_.scout.empty()) {
+      got_ = observe(check_.side, {check_.scout}).front();
+      if (!returned(got_)) return {};
+      if (!unexplained_difference()) return report(std::nullopt);
+    }
     got_ = observe(check_.side, {way_}).front();
     if (const Verdict verdict = judge(got_, api_.library);
         verdict == Verdict::kCrash || verdict == Verdict::kAssert)
@@ -176,10 +176,7 @@ class Examiner::Trial {
     if (check_.side == Side::kCompiler &&
         std::ranges::count(api_.library.compiler_errors, raiser.error_type) == 0)
       return false;
-    return !census_.has_extremes && !census_.has_nonfinite &&
-           !mentions_any(raiser.error_type + raiser.message,
-                         {"notimplemented", "not implemented", "support", "could not run",
-                          "no registered", "same device", "invalidcxx"});
+    return !census_.has_extremes && !census_.has_nonfinite && !admits_a_gap(raiser);
   }
 
   bool premise_holds() {
@@ -243,6 +240,11 @@ class Examiner::Trial {
     if (census_.has_repeated_indices &&
         mentions_any(api_.doc, {"nondeterministic", "non-deterministic", "undefined"}))
       return true;
+    if (mentions_any(api_.doc,
+                     {"specific order", "particular order", "any order", "arbitrary order"}) &&
+        std::ranges::any_of(std::views::iota(size_t{0}, difference.result + 1),
+                            [&](size_t result) { return comparison.is_reordered(result); }))
+      return true;
     if (difference.aspect == Aspect::kSpecial) {
       const bool is_narrow = traits(census_.coarsest.value_or(DType::kFloat32)).exponent_bits < 8;
       return !census_.has_nonfinite &&
@@ -260,17 +262,20 @@ class Examiner::Trial {
     }
   }
 
-  // Any two elements move apart in one of these, and all move together in the first.
+  // Any two elements move apart in one of these, all move together in the first, and some are
+  // chequered, since moving whole rows and columns leaves a matrix as singular as it was.
   std::vector<std::string> nudges() const {
     if (!census_.coarsest) return {};
     const double share = is_estimated() ? 0 : 2 * epsilon_of(*census_.coarsest);
     const double step = !is_estimated() ? 0 : census_.coarsest == DType::kFloat64 ? 2e-5 : 1e-3;
     std::vector<std::string> ways;
-    for (auto bit = static_cast<int>(std::bit_width(static_cast<uint64_t>(census_.elements)));
-         bit >= 0; --bit) {
+    std::vector<uint64_t> masks = {0, 0b11, 0b101, 0xffff};
+    for (uint64_t bit = 1; bit < static_cast<uint64_t>(census_.elements); bit *= 2)
+      masks.push_back(bit);
+    for (const uint64_t mask : masks) {
       for (const double sign : {1, -1})
         ways.push_back(
-            fmt::format("nudged({}, {}, {}, {})", check_.want, bit, sign * share, sign * step));
+            fmt::format("nudged({}, {}, {}, {})", check_.want, mask, sign * share, sign * step));
     }
     return ways;
   }

@@ -138,4 +138,17 @@ std::string mask_message(std::string_view message) {
   return masked;
 }
 
+bool mentions_any(const std::string& text, std::initializer_list<std::string_view> phrases) {
+  const std::string lower = lowercase(text);
+  return std::ranges::any_of(phrases,
+                             [&](std::string_view phrase) { return contains(lower, phrase); });
+}
+
+bool admits_a_gap(const Outcome& rejection) {
+  return mentions_any(
+      rejection.error_type + rejection.message,
+      {"notimplemented", "not implemented", "not_implemented", "support", "could not run",
+       "no registered", "unregistered", "bprop not defined", "same device", "invalidcxx"});
+}
+
 }  // namespace tensorhound

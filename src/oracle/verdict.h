@@ -41,4 +41,10 @@ std::string mask_message(std::string_view message);
 // The start of an error's message, fit to show beside a rule.
 std::string gist_of(const Outcome& outcome);
 
+// The phrases are in lower case, and the text may be in any.
+bool mentions_any(const std::string& text, std::initializer_list<std::string_view> phrases);
+
+// Whether the error says that the library lacks this case, as opposed to its being broken.
+bool admits_a_gap(const Outcome& rejection);
+
 }  // namespace tensorhound

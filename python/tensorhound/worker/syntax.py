@@ -13,7 +13,7 @@ import sysconfig
 import tokenize
 from typing import Any, Iterator
 
-from . import edits, names
+from . import adapters, edits, names
 
 _CHECKING_CALLS = ("assert", "exit", "_exit", "fail")
 _SIBLINGS = 8
@@ -122,6 +122,9 @@ def outline(source: str, packages: list[str], switches: list[str]) -> dict[str, 
             api = apis.get(node, "") if isinstance(node, ast.Call) else ""
             editor.visit(node, _siblings(api) if api else [])
     editor.add_switches(tree, switches)
+    # What such a check runs of a user's package is under test, and not part of the checking.
+    own = {call for call, api in apis.items() if api and not adapters.is_library(api)}
+    checks = [check for check in checks if own.isdisjoint(ast.walk(check))]
     return {
         "apis": list(dict.fromkeys(filter(None, apis.values()))),
         "checks": [[node.lineno, node.end_lineno] for node in checks],

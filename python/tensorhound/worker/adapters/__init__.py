@@ -13,6 +13,7 @@ from .base import Adapter
 __all__ = [
     "Adapter",
     "for_api",
+    "is_library",
     "is_operator",
     "load_all",
     "named",
@@ -56,6 +57,10 @@ def preferred() -> Adapter:
 def seed_all(seed: int) -> None:
     for adapter in _loaded():
         adapter.seed(seed)
+
+
+def is_library(api: str) -> bool:
+    return names.package_of(api) in _LIBRARIES
 
 
 def is_operator(value: object) -> bool:

@@ -44,6 +44,7 @@ class TensorFlowAdapter(Adapter):
                 "literal": "tf.constant(numpy.array({elements}, {dtype}.as_numpy_dtype))",
                 # TensorFlow's own fill wraps sizes round at 32 bits.
                 "constant": "tf.constant(numpy.full({shape}, {element}), {dtype})",
+                "empty": "tf.zeros({shape}, {dtype})",
                 "quantized": "tf.bitcast({tensor}, {dtype})",
                 "sparse_coo": "tf.sparse.from_dense({tensor})",
             },
@@ -74,6 +75,8 @@ class TensorFlowAdapter(Adapter):
             return tf.sparse.from_dense(self.tensor(dtype, shape, address, size, None))
         if dtype[0] == "q":
             return tf.bitcast(self.tensor(dtype[1:], shape, address, size, view), self.dtype(dtype))
+        if size == 0:  # it then has no buffer, like the result of an operator
+            return tf.zeros(shape, self.dtype(dtype))
         stored_as = np.dtype(self.dtype(dtype).as_numpy_dtype)
         return tf.constant(array_from_memory(stored_as, shape, address, size, view))
 

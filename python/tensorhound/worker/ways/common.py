@@ -23,8 +23,8 @@ def describe(value: Any) -> Any:
     return "", [], None
 
 
-def nudged(call: Any, bit: int, share: float, step: float) -> Any:
-    """Moves each input a little: up or down, by one bit of its position."""
+def nudged(call: Any, mask: int, share: float, step: float) -> Any:
+    """Moves each input a little: up or down, by the parity of some bits of its position."""
 
     def run(*inputs: Any) -> Any:
         moved, seen = [], 0
@@ -32,7 +32,7 @@ def nudged(call: Any, bit: int, share: float, step: float) -> Any:
             if is_inexact(x):
                 numbers = elements(x)
                 for index, number in enumerate(numbers):
-                    sign = -1 if (seen + index) >> bit & 1 else 1
+                    sign = -1 if bin((seen + index) & mask).count("1") % 2 else 1
                     if abs(number) < float("inf"):
                         numbers[index] += sign * (number * share + step)
                 seen += len(numbers)

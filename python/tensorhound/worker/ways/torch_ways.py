@@ -187,6 +187,22 @@ def compiled(call: Any) -> Any:
     return torch.compile(call, fullgraph=True, dynamic=False, options=options)
 
 
+def lowered(call: Any) -> Any:
+    """Inductor without its C++ compiler: the results have their types, but not their values."""
+
+    def run(*inputs: Any) -> Any:
+        builder = torch._inductor.async_compile.AsyncCompile
+        build, builder.cpp_pybinding = builder.cpp_pybinding, lambda *_, **__: lambda *_: None
+        try:
+            return compiled.__wrapped__(call)(*inputs)
+        finally:
+            builder.cpp_pybinding = build
+            compiled.cache_clear()
+            torch._inductor.codecache.PyCodeCache.cache_clear()
+
+    return run
+
+
 @functools.lru_cache(maxsize=1)
 def decomposed(call: Any) -> Any:
     """Inductor's decompositions, without its code generation."""
