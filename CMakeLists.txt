@@ -31,6 +31,7 @@ find_package(pegtl REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(xgboost REQUIRED IMPORTED_TARGET xgboost)
 pkg_check_modules(z3 REQUIRED IMPORTED_TARGET z3)
 pkg_check_modules(libcurl REQUIRED IMPORTED_TARGET libcurl)
@@ -44,7 +45,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${HELPER_DIR})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/tensorhound/worker
      ${PROJECT_BINARY_DIR}/${HELPER_DIR}/worker SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/tensorhound/ray_driver.py
+     ${PROJECT_BINARY_DIR}/${HELPER_DIR}/ray_driver.py SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/rules ${PROJECT_BINARY_DIR}/${HELPER_DIR}/rules SYMBOLIC)
+
+set(CMAKE_INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/../${HELPER_DIR}/lib")
+add_link_options(-Wl,--disable-new-dtags)  # so that the path also serves the libraries' libraries
 
 add_subdirectory(agent)
 add_subdirectory(jail)
@@ -52,6 +58,12 @@ add_subdirectory(src)
 
 install(DIRECTORY python/tensorhound/worker rules DESTINATION ${HELPER_DIR}
         PATTERN __pycache__ EXCLUDE)
+
+install(FILES python/tensorhound/ray_driver.py DESTINATION ${HELPER_DIR})
+# An installation carries its libraries, but for those that every Linux has.
+install(RUNTIME_DEPENDENCY_SET libraries
+        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|gcc_s|m|pthread|resolv|rt|stdc\\+\\+)\\.so"
+        LIBRARY DESTINATION ${HELPER_DIR}/lib)
 
 if(TENSORHOUND_TESTS)
   enable_testing()

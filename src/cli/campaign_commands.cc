@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "fuzz/recorder.h"
 #include "rules/declarations.h"
 #include "rules/rule_file.h"
 #include "support/error.h"
@@ -57,7 +58,10 @@ struct Run {
     if (!settings.trace.empty()) trace_calls(settings.trace, events);
     Progress progress(options.only_learns ? std::nullopt : options.seconds);
     events.subscribe([&](const Event& event) { progress.show(event); });
+    Recorder recorder(workspace);
+    if (!options.only_learns) events.subscribe([&](const Event& event) { recorder.hear(event); });
     run_campaign(options, workspace, events);
+    if (!options.only_learns) recorder.save();
     tally = progress.finish();
     if (tally.apis().empty() && tally.findings(FindingState::kConfirmed).empty())
       refuse_empty_run();
@@ -130,6 +134,7 @@ ExitStatus fuzz_command(const Settings& settings) {
   if (!settings.time && !settings.calls) with_budget.time = kDefaultFuzzTime;
   CampaignOptions options = campaign_options_from(with_budget);
   if (!settings.no_coverage) options.worker.covering = Covering::kOncePerWorker;
+  const Baseline baseline = baseline_from(settings);
   // Now, so that a wrong path shows before the run.
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
   const Stopwatch clock;
@@ -140,6 +145,7 @@ ExitStatus fuzz_command(const Settings& settings) {
   });
   std::vector<Finding> findings = run.tally.findings(FindingState::kConfirmed);
   if (settings.localizes) localize_findings(settings, findings, run.workspace);
+  const ExitStatus status = judge_findings(findings, baseline);
   for (const Finding& finding : findings) run.tally.add(FindingUpdated{finding});
   if (findings.empty() && run.tally.total().fuzzing.calls == 0 && !Deadline::interrupted()) {
     throw UserError(
@@ -147,6 +153,7 @@ ExitStatus fuzz_command(const Settings& settings) {
   }
   if (settings.json) {
     ordered_json document = tally_to_json(run.tally);
+    add_totals(document["apis"], run.workspace);
     document["findings"] = findings_to_json(findings, run.workspace);
     document["pending"] =
         findings_to_json(run.tally.findings(FindingState::kPending), run.workspace);
@@ -155,7 +162,7 @@ ExitStatus fuzz_command(const Settings& settings) {
   } else {
     print_fuzz_summary(run.tally, run.workspace, clock.seconds());
   }
-  return findings.empty() ? ExitStatus::kClean : ExitStatus::kFindings;
+  return status;
 }
 
 ExitStatus learn_command(const Settings& settings) {

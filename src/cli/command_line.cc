@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/config.h"
 #include "localize/formula.h"
 #include "models/policy.h"
 #include "models/seeds.h"
@@ -106,6 +107,41 @@ void add_rules_flag(CLI::App& command, Settings& settings) {
       ->type_name("FILE");
 }
 
+void add_baseline_flag(CLI::App& command, Settings& settings) {
+  command
+      .add_option("--baseline", settings.baseline,
+                  "Known findings, which do not count for the exit status")
+      ->type_name("FILE");
+}
+
+void add_ray_flag(CLI::App& command, Settings& settings) {
+  command
+      .add_option("--ray", settings.ray,
+                  "Spread the work over this Ray cluster, such as auto or HOST:6379")
+      ->type_name("ADDRESS");
+}
+
+// Null where the key is none of the command's. A file that came with a checkout must not say where
+// the user's key for a language model goes.
+CLI::Option* option_for(const std::string& key, CLI::App& command) {
+  if (key == "help" || key == "config" || key == "llm-url") return nullptr;
+  return command.get_option_no_throw(key == "targets" || key == "models" ? key : "--" + key);
+}
+
+// All that were given, but for those that the engine sets for each node.
+std::vector<std::string> flags_for_nodes(const CLI::App& command) {
+  constexpr std::array kOwn = {"ray",   "config", "workspace", "json",     "time",
+                               "calls", "jobs",   "seed",      "baseline", "exclude"};
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : command.get_options()) {
+    if (!option->nonpositional() || std::ranges::count(kOwn, option->get_single_name()) > 0)
+      continue;
+    for (const std::string& value : option->results())
+      flags.push_back(fmt::format("--{}={}", option->get_single_name(), value));
+  }
+  return flags;
+}
+
 using Command = ExitStatus (*)(const Settings&);
 
 class Interface {
@@ -123,6 +159,9 @@ class Interface {
     define_models();
     define_finding_commands();
     define_localize();
+    add("doctor", doctor_command,
+        "Check the interpreter, the libraries, coverage, the sandbox and the compiler",
+        "tensorhound doctor --python .venv/bin/python");
   }
 
   ExitStatus run(int count, char** arguments) {
@@ -134,7 +173,20 @@ class Interface {
     } catch (const CLI::ParseError& error) {
       throw UserError(explain(error));
     }
-    if (chosen_ != nullptr) return chosen_(settings_);
+    if (chosen_ != nullptr) {
+      CLI::App& command = *app_.get_subcommands().front();
+      if (config_.empty() && std::filesystem::exists(kConfigName)) config_ = kConfigName;
+      for (const ConfigEntry& entry :
+           config_.empty() ? std::vector<ConfigEntry>() : read_config(config_))
+        apply(entry, command);
+      if (option_for("targets", command) != nullptr && settings_.subjects.empty())
+        throw UserError(fmt::format(
+            "name a target, as in `tensorhound {} torch.gather`, or list `targets` in {}.",
+            command.get_name(), kConfigName));
+      if (settings_.ray.empty()) return chosen_(settings_);
+      settings_.forwarded = flags_for_nodes(command);
+      return cluster_command(command.get_name(), settings_);
+    }
     fmt::print(stderr, "{}", app_.help());
     return ExitStatus::kUsage;
   }
@@ -145,14 +197,63 @@ class Interface {
     CLI::App& added = *app_.add_subcommand(name, summary);
     added.footer("Example: " + example)->callback([this, command] { chosen_ = command; });
     add_common_flags(added, settings_);
+    added
+        .add_option(
+            "--config", config_,
+            fmt::format("Defaults for the other flags (default: {}, if it is there)", kConfigName))
+        ->type_name("FILE");
     return added;
   }
 
+  // Of all commands, where the table is empty.
+  std::vector<std::string> keys_of(const std::string& table) {
+    std::vector<std::string> keys;
+    for (CLI::App* command : app_.get_subcommands({})) {
+      for (const CLI::Option* option : command->get_options()) {
+        const std::string key = option->get_single_name();
+        if ((table.empty() || table == command->get_name()) &&
+            option_for(key, *command) != nullptr && std::ranges::count(keys, key) == 0)
+          keys.push_back(key);
+      }
+    }
+    return keys;
+  }
+
+  void apply(const ConfigEntry& entry, CLI::App& command) {
+    const std::vector<std::string> keys = keys_of(entry.table);
+    if (keys.empty()) {
+      std::vector<std::string> commands;
+      for (const CLI::App* each : app_.get_subcommands({})) commands.push_back(each->get_name());
+      throw UserError(fmt::format("{}: [{}] is not a command.{}", entry.place,
+                                  printable(entry.table, 60), did_you_mean(entry.table, commands)));
+    }
+    if (std::ranges::count(keys, entry.key) == 0)
+      throw UserError(
+          fmt::format("{}: '{}' is not a key.{} Keys are the long flags, without their dashes.",
+                      entry.place, printable(entry.key, 60), did_you_mean(entry.key, keys)));
+    CLI::Option* option = entry.table.empty() || entry.table == command.get_name()
+                              ? option_for(entry.key, command)
+                              : nullptr;
+    if (option == nullptr || entry.values.empty() ||
+        (option->count() > 0 && entry.key != "exclude") ||
+        std::ranges::any_of(option->get_excludes(),
+                            [](const CLI::Option* rival) { return rival->count() > 0; }))
+      return;
+    try {
+      option->add_result(entry.values)->run_callback();
+    } catch (const CLI::Error& error) {
+      throw UserError(fmt::format("{}: {}. See `tensorhound {} --help`.", entry.place,
+                                  printable(error.what(), 300), command.get_name()));
+    }
+  }
+
   void add_targets(CLI::App& command) {
-    command
-        .add_option("targets", settings_.subjects,
-                    "Dotted names, globs, modules, or @FILE with one name a line")
-        ->required();
+    command.add_option("targets", settings_.subjects,
+                       "Dotted names, globs, modules, or @FILE with one name a line");
+    add_repeatable(command, "--exclude", settings_.exclusions,
+                   "Leave these out, written as targets are")
+        ->type_name("TARGET");
+    add_ray_flag(command, settings_);
     add_generation_flags(command, settings_);
   }
 
@@ -162,6 +263,7 @@ class Interface {
             "tensorhound fuzz torch.gather 'torch.linalg.*' --time 10m");
     add_targets(fuzz);
     add_rules_flag(fuzz, settings_);
+    add_baseline_flag(fuzz, settings_);
     fuzz.add_option("--calls", settings_.calls, "A repeatable budget of calls, in place of --time")
         ->check(from_to(1, 1e15))
         ->excludes("--time");
@@ -267,6 +369,8 @@ class Interface {
         "models", settings_.subjects,
         fmt::format("An .onnx file, file.py:factory, or any of these (default: all): {}",
                     fmt::join(models::seed_names(), ", ")));
+    add_baseline_flag(command, settings_);
+    add_ray_flag(command, settings_);
     command.add_option("--framework", settings_.framework, "What runs them")
         ->check(CLI::IsMember({"torch", "onnx", "mindspore"}))
         ->capture_default_str();
@@ -299,14 +403,26 @@ class Interface {
   }
 
   void define_finding_commands() {
-    add("findings", findings_command, "List the findings in the workspace",
-        "tensorhound findings --json")
-        .add_flag("--all", settings_.all,
-                  "Include fixed findings, and failures that did not reproduce");
-    add("replay", replay_command, "Run findings' scripts again, confined",
-        "tensorhound replay 3fa1 --python nightly/bin/python")
-        .add_option("ids", settings_.subjects,
-                    "Ids, or their first letters (default: all open findings)");
+    CLI::App& findings = add("findings", findings_command, "List the findings in the workspace",
+                             "tensorhound findings --write-baseline known.txt");
+    findings.add_flag("--all", settings_.all,
+                      "Include fixed findings, and failures that did not reproduce");
+    findings
+        .add_option("--write-baseline", settings_.baseline_to_write,
+                    "Add the open findings to this file of known ones")
+        ->type_name("FILE");
+    CLI::App& replay = add("replay", replay_command, "Run findings' scripts again, confined",
+                           "tensorhound replay 3fa1 --python nightly/bin/python");
+    replay.add_option("ids", settings_.subjects,
+                      "Ids, or their first letters (default: all open findings)");
+    CLI::App& report = add("report", report_command,
+                           "Write an HTML report, JUnit XML, regression tests and issue drafts",
+                           "tensorhound report --output out");
+    report
+        .add_option("-o,--output", settings_.output,
+                    "The folder for them (default: report, in the workspace)")
+        ->type_name("DIR");
+    for (CLI::App* command : {&findings, &replay, &report}) add_baseline_flag(*command, settings_);
   }
 
   void define_localize() {
@@ -352,6 +468,7 @@ class Interface {
 
   CLI::App app_{"A bug hunter for deep-learning libraries.", "tensorhound"};
   Settings settings_;
+  std::string config_;
   Command chosen_ = nullptr;
 };
 

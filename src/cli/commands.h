@@ -16,6 +16,15 @@ ExitStatus filter_command(const Settings& settings);
 // models_command.cc
 ExitStatus models_command(const Settings& settings);
 
+// report_command.cc
+ExitStatus report_command(const Settings& settings);
+
+// doctor_command.cc
+ExitStatus doctor_command(const Settings& settings);
+
+// cluster_command.cc: `fuzz`, `learn` or `models`, with --ray.
+ExitStatus cluster_command(const std::string& command, const Settings& settings);
+
 // module_server.cc
 ExitStatus module_server_command(const Settings& settings);
 
@@ -23,6 +32,8 @@ ExitStatus module_server_command(const Settings& settings);
 ExitStatus findings_command(const Settings& settings);
 ExitStatus replay_command(const Settings& settings);
 
+// Marks those that the baseline holds, and gives the status that the others call for.
+ExitStatus judge_findings(std::vector<Finding>& findings, const Baseline& baseline);
 // By id or by any start of one. Without ids, all that are open.
 std::vector<Finding> findings_named(std::vector<Finding> stored,
                                     const std::vector<std::string>& ids);

@@ -63,6 +63,17 @@ std::vector<Finding> findings_named(std::vector<Finding> stored,
   return chosen;
 }
 
+ExitStatus judge_findings(std::vector<Finding>& findings, const Baseline& baseline) {
+  for (Finding& finding : findings) finding.is_known = baseline.holds(finding);
+  return std::ranges::any_of(findings,
+                             [](const Finding& finding) {
+                               return finding.state == FindingState::kConfirmed &&
+                                      !finding.is_known;
+                             })
+             ? ExitStatus::kFindings
+             : ExitStatus::kClean;
+}
+
 ExitStatus findings_command(const Settings& settings) {
   if (!Workspace::exists(settings.workspace)) {
     fmt::print(stderr, "There is no workspace at {} yet; `tensorhound fuzz` makes one.\n",
@@ -74,6 +85,14 @@ ExitStatus findings_command(const Settings& settings) {
   std::vector<Finding> findings = workspace.findings();
   if (!settings.all) findings = findings_named(std::move(findings), {});
   rank_findings(findings);
+  if (!settings.baseline_to_write.empty()) {
+    const size_t added =
+        Baseline::add_to_file(settings.baseline_to_write, findings_named(findings, {}));
+    fmt::print(stderr, "Added {} to {}.\n", counted(added, "finding"), settings.baseline_to_write);
+  }
+  const ExitStatus status = judge_findings(findings, settings.baseline_to_write.empty()
+                                                         ? baseline_from(settings)
+                                                         : Baseline(settings.baseline_to_write));
   if (settings.json) {
     print_json({{"findings", findings_to_json(findings, workspace)}});
   } else if (findings.empty()) {
@@ -81,25 +100,19 @@ ExitStatus findings_command(const Settings& settings) {
   } else {
     print_findings(findings, workspace);
   }
-  return std::ranges::count(findings, FindingState::kConfirmed, &Finding::state) > 0
-             ? ExitStatus::kFindings
-             : ExitStatus::kClean;
+  return status;
 }
 
 ExitStatus replay_command(const Settings& settings) {
-  if (!Workspace::exists(settings.workspace)) {
-    throw UserError(fmt::format(
-        "there is no workspace at {}. Name the one that `tensorhound fuzz` used with --workspace.",
-        settings.workspace));
-  }
-  const Workspace workspace(settings.workspace);
-  const std::vector<Finding> findings = findings_named(workspace.findings(), settings.subjects);
+  const Workspace workspace = existing_workspace(settings);
+  std::vector<Finding> findings = findings_named(workspace.findings(), settings.subjects);
+  judge_findings(findings, baseline_from(settings));
   Worker worker(worker_options_from(settings));
   ordered_json results = findings_to_json(findings, workspace);
   bool any_fails = false;
   for (size_t index = 0; index < findings.size(); ++index) {
     const auto [result, detail] = replay(findings[index], worker);
-    any_fails = any_fails || result != "fixed";
+    any_fails = any_fails || (result != "fixed" && !findings[index].is_known);
     results[index]["result"] = result;
     results[index]["detail"] = detail;
     if (!settings.json) {

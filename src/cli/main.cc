@@ -19,6 +19,7 @@ void stop_on_signals() {
 
 int run(int count, char** arguments) {
   stop_on_signals();
+  std::signal(SIGXFSZ, SIG_IGN);  // a quota then shows as a failed write, which has its message
   try {
     return static_cast<int>(run_command_line(count, arguments));
   } catch (const Interrupted&) {

@@ -113,6 +113,7 @@ ExitStatus models_command(const Settings& settings) {
   const Stopwatch clock;
   const models::ModelCampaignOptions options = options_from(settings);
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
+  const Baseline baseline = baseline_from(settings);
   Workspace workspace(settings.workspace);
   Tally tally;
   EventStream events;
@@ -127,7 +128,14 @@ ExitStatus models_command(const Settings& settings) {
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, result.reached);
 
   const ModelTally total = total_of(result.models);
-  const std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
+  std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
+  const ExitStatus status = judge_findings(findings, baseline);
+  std::vector<ApiTotal> totals;
+  totals.reserve(result.models.size());
+  for (const ModelTally& each : result.models)
+    totals.push_back({each.name, static_cast<int64_t>(each.mutants),
+                      static_cast<int64_t>(each.mutants), each.seconds, each.problem});
+  workspace.add_progress(totals, clock.seconds(), std::ssize(result.reached));
   if (total.mutants == 0 && findings.empty()) {
     if (Deadline::interrupted()) throw Interrupted();
     const std::string& problem = result.models.front().problem;
@@ -145,7 +153,7 @@ ExitStatus models_command(const Settings& settings) {
     print_summary(result.models, total, findings.size(), clock.seconds());
     print_findings(findings, workspace);
   }
-  return findings.empty() ? ExitStatus::kClean : ExitStatus::kFindings;
+  return status;
 }
 
 }  // namespace tensorhound

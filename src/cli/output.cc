@@ -142,6 +142,7 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
                     {"input", finding.input},
                     {"reproducer", workspace.reproducer(finding).string()},
                     {"state", name_of(finding.state)},
+                    {"known", finding.is_known},
                     {"symptom", finding.symptom},
                     {"title", finding.title},
                     {"stack", finding.stack},
@@ -198,9 +199,9 @@ void write_coverage(const std::string& path, std::span<const Place> places) {
 
 void print_findings(const std::vector<Finding>& findings, const Workspace& workspace) {
   for (const Finding& finding : findings) {
-    const std::string state = finding.state == FindingState::kConfirmed
-                                  ? ""
-                                  : fmt::format(", {}", name_of(finding.state));
+    std::string state = finding.is_known ? ", known" : "";
+    if (finding.state != FindingState::kConfirmed)
+      state += fmt::format(", {}", name_of(finding.state));
     fmt::print("{}  {}  ({}, {} input{})\n", finding.id, finding.api, finding.kind, finding.input,
                state);
     std::vector<std::string> lines = {finding.title};
@@ -227,6 +228,15 @@ void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double s
                counted(reached.functions, "native function"),
                counted(reached.python_lines, "Python line"));
   }
+  uint64_t all_calls = 0;
+  for (const ApiTotal& total : workspace.totals()) all_calls += static_cast<uint64_t>(total.calls);
+  if (all_calls > calls.calls)
+    fmt::print("All runs in this workspace have made {}.\n", counted(all_calls, "call"));
+  if (const auto known =
+          static_cast<size_t>(std::ranges::count(findings, true, &Finding::is_known)))
+    fmt::print(
+        "The baseline holds {} of the findings, and {} new.\n", known,
+        findings.size() - known == 1 ? "1 is" : fmt::format("{} are", findings.size() - known));
   std::vector<std::string> comparisons;
   for (const auto& [oracle, count] : tally.total().comparisons)
     comparisons.push_back(fmt::format("{} {}", oracle, with_commas(count)));
@@ -267,6 +277,17 @@ ordered_json coverage_to_json(const CoverageCount& count) {
   return {{"blocks", count.blocks},
           {"functions", count.functions},
           {"python_lines", count.python_lines}};
+}
+
+void add_totals(ordered_json& apis, const Workspace& workspace) {
+  const std::vector<ApiTotal> totals = workspace.totals();
+  for (ordered_json& api : apis) {
+    const auto total = std::ranges::find(totals, api.value("name", ""), &ApiTotal::api);
+    if (total != totals.end())
+      api["cumulative"] = {{"calls", total->calls},
+                           {"valid_calls", total->valid_calls},
+                           {"seconds", total->seconds}};
+  }
 }
 
 }  // namespace tensorhound

@@ -26,4 +26,7 @@ void print_learn_summary(const Tally& tally);
 
 nlohmann::ordered_json coverage_to_json(const CoverageCount& count);
 
+// To each entry of "apis", what all runs in the workspace add up to.
+void add_totals(nlohmann::ordered_json& apis, const Workspace& workspace);
+
 }  // namespace tensorhound

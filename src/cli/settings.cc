@@ -185,6 +185,7 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   if (settings.calls) options.calls = static_cast<uint64_t>(*settings.calls);
   options.hunt.oracles = oracle_options_from(settings);
   options.targets = read_targets(settings.subjects);
+  options.exclusions = read_targets(settings.exclusions);
   options.jobs = jobs_from(settings);
   options.hunt.seed = settings.seed;
   options.hunt.is_repeatable = !options.seconds;
@@ -213,6 +214,17 @@ size_t jobs_from(const Settings& settings) {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
   return static_cast<size_t>(std::clamp(CPU_COUNT(&cores), 1, kMostDefaultJobs));
+}
+
+Baseline baseline_from(const Settings& settings) {
+  return settings.baseline.empty() ? Baseline() : Baseline(settings.baseline);
+}
+
+Workspace existing_workspace(const Settings& settings) {
+  if (Workspace::exists(settings.workspace)) return Workspace(settings.workspace);
+  throw UserError(fmt::format(
+      "there is no workspace at {}. Name the one that `tensorhound fuzz` used with --workspace.",
+      settings.workspace));
 }
 
 }  // namespace tensorhound

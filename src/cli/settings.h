@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fuzz/campaign.h"
+#include "store/baseline.h"
 
 namespace tensorhound {
 
@@ -58,6 +59,13 @@ struct Settings {
   std::optional<uint64_t> mutants;
   int64_t size = 1;
 
+  std::string baseline;
+  std::string baseline_to_write;
+  std::vector<std::string> exclusions;
+  std::string output;
+  std::string ray;
+  std::vector<std::string> forwarded;  // the flags that a cluster's nodes are to get
+
   bool localizes = false;
   std::vector<std::string> sources;
   std::vector<std::string> test_suites;
@@ -77,5 +85,11 @@ WorkerOptions worker_options_from(const Settings& settings);
 CampaignOptions campaign_options_from(const Settings& settings);
 
 size_t jobs_from(const Settings& settings);
+
+// Empty where no file is named.
+Baseline baseline_from(const Settings& settings);
+
+// Throws UserError where there is none.
+Workspace existing_workspace(const Settings& settings);
 
 }  // namespace tensorhound

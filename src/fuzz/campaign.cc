@@ -70,7 +70,7 @@ class Campaign {
     if (const std::string problem = first.coverage_problem(); !problem.empty()) {
       events_.emit(Warned{fmt::format("{}, so fuzzing goes on without native coverage", problem)});
     }
-    apis_ = expand_targets(options_.targets, first, events_);
+    apis_ = expand_targets(options_.targets, first, events_, options_.exclusions);
     events_.emit(RunStarted{apis_.size()});
 
     const bool fills_time = options_.seconds && !options_.only_learns;

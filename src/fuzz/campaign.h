@@ -10,6 +10,7 @@ namespace tensorhound {
 
 struct CampaignOptions {
   std::vector<Target> targets;
+  std::vector<Target> exclusions;
   WorkerOptions worker;
   SubjectOptions subject;
   LearningOptions learning;

@@ -95,7 +95,8 @@ std::vector<Target> read_targets(const std::vector<std::string>& arguments) {
 }
 
 std::vector<std::string> expand_targets(const std::vector<Target>& targets, Worker& worker,
-                                        EventStream& events) {
+                                        EventStream& events,
+                                        const std::vector<Target>& exclusions) {
   std::vector<std::string> apis;
   for (const Target& target : targets) {
     const std::string prefix = target.fixed_prefix();
@@ -120,6 +121,14 @@ std::vector<std::string> expand_targets(const std::vector<Target>& targets, Work
   }
   std::set<std::string> seen;
   std::erase_if(apis, [&](const std::string& api) { return !seen.insert(api).second; });
+  std::erase_if(apis, [&](const std::string& api) {
+    const bool is_excluded = std::ranges::any_of(exclusions, [&](const Target& each) {
+      return fnmatch(each.pattern.c_str(), api.c_str(), 0) == 0 ||
+             api.starts_with(each.pattern + ".");
+    });
+    if (is_excluded) events.emit(ApiSkipped{api, "it is excluded"});
+    return is_excluded;
+  });
   return apis;
 }
 

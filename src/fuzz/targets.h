@@ -23,6 +23,7 @@ std::vector<Target> read_targets(const std::vector<std::string>& arguments);
 
 // Expands modules and globs, in order and without repeats.
 std::vector<std::string> expand_targets(const std::vector<Target>& targets, Worker& worker,
-                                        EventStream& events);
+                                        EventStream& events,
+                                        const std::vector<Target>& exclusions = {});
 
 }  // namespace tensorhound

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "oracle/verdict.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -232,7 +233,9 @@ Checks checks_of_out() {
   return checks;
 }
 
-Checks checks_of_schema(const Variants& variants) {
+Checks checks_of_schema(const ApiDescription& api) {
+  // Such a name says that it breaks its schema on purpose.
+  const Variants variants = contains(api.name, "unsafe") ? Variants() : api.variants;
   Checks checks = {{.oracle = "variants",
                     .subject = "fake kernel",
                     .got = "on_fake_tensors(call)",
@@ -314,6 +317,8 @@ Check against_differences(const ApiDescription& api, const std::string& loss, DT
 }
 
 Checks gradient_checks(const ApiDescription& api) {
+  // Where one of many right answers is picked, as of a basis, its slope means nothing.
+  if (mentions_any(api.doc, {"are not unique", "not necessarily unique"})) return {};
   // A leaf of the graph may not be changed in place.
   const bool needs_copies = (api.name.ends_with('_') || has_parameter(api, "inplace")) &&
                             api.library.ways.contains("on_contiguous");
@@ -445,7 +450,7 @@ std::vector<Check> checks_for(const ApiDescription& api, const OracleOptions& op
   Checks checks;
   for (const Checks& family :
        {precision_checks(), layout_checks(api), vector_checks(api), checks_of_names(api.variants),
-        checks_of_out(), checks_of_schema(api.variants), gradient_checks(api), compile_checks(api),
+        checks_of_out(), checks_of_schema(api), gradient_checks(api), compile_checks(api),
         checks_by_options(options), memory_checks(api)}) {
     std::ranges::copy_if(family, std::back_inserter(checks), [&](const Check& check) {
       return options.includes(check.oracle) && has_ways_for(check, api.library);

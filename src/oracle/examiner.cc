@@ -121,7 +121,7 @@ class Examiner::Trial {
       return is_wrong_to_raise() ? report(Difference{Aspect::kRaised}) : Examination();
     if (is_rejected_there) return {};
     const std::optional<Difference> difference = unexplained_difference();
-    return report(difference && premise_holds() ? difference : std::nullopt);
+    return report(difference && premise_holds() && !may_read_strides() ? difference : std::nullopt);
   }
 
  private:
@@ -189,6 +189,7 @@ class Examiner::Trial {
   std::optional<Difference> unexplained_difference() {
     Comparison comparison(got_.results, want_.results, census_, leniency());
     if (const auto shapes = comparison.difference_in_shapes()) {
+      if (is_left_out_on_one_side(*shapes)) return std::nullopt;
       return check_.shapes == Mismatch::kIsWrong && shapes_are_settled() ? shapes : std::nullopt;
     }
     if (const auto dtypes = comparison.difference_in_dtypes();
@@ -208,6 +209,23 @@ class Examiner::Trial {
                : std::nullopt;
   }
 
+  // After the first result may come aids to the gradient, which not every kernel needs.
+  bool is_left_out_on_one_side(const Difference& difference) const {
+    return difference.result > 0 &&
+           std::ranges::any_of(std::array{&got_, &want_}, [&](const Outcome* side) {
+             return side->results[difference.result].shape == std::vector<int64_t>{0};
+           });
+  }
+
+  // An undocumented operator that returns a view may be meant to read its input's strides.
+  bool may_read_strides() {
+    if (check_.oracle != "layout" || !api_.doc.empty() || api_.name.ends_with('_') ||
+        !api_.library.ways.contains("shares_memory"))
+      return false;
+    const Outcome answer = observe(check_.side, {"shares_memory(call)"}).front();
+    return returned(answer) && answer.results.at(0).numbers == std::vector{1.0};
+  }
+
   // The shape may depend on the values, as the number of distinct ones does.
   bool shapes_are_settled() {
     if (!check_.compares_numbers || check_.is_exact) return true;
@@ -223,6 +241,9 @@ class Examiner::Trial {
 
   bool has_several_right_answers(const Comparison& comparison, const Difference& difference) const {
     const Result& want = comparison.want()[difference.result];
+    if (census_.has_repeated_indices &&
+        mentions_any(api_.doc, {"nondeterministic", "non-deterministic", "undefined"}))
+      return true;
     if (is_estimated()) {
       // A step function may pass a gradient through on purpose.
       const bool is_flat =
@@ -237,9 +258,7 @@ class Examiner::Trial {
       const bool may_be_index = !is_elementwise() && (want.type == "int64" || want.type == "int32");
       return census_.has_nonfinite || (may_be_index && census_.has_ties);
     }
-    if (census_.has_repeated_indices &&
-        mentions_any(api_.doc, {"nondeterministic", "non-deterministic", "undefined"}))
-      return true;
+
     if (mentions_any(api_.doc,
                      {"specific order", "particular order", "any order", "arbitrary order"}) &&
         std::ranges::any_of(std::views::iota(size_t{0}, difference.result + 1),

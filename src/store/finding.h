@@ -41,6 +41,8 @@ struct Finding {
   std::string reason{};
   std::vector<std::string> suspects{};  // functions, likeliest first, where it was localised
 
+  bool is_known = false;  // it is in the baseline; not stored
+
   // Whether the stored call shows the bug when it is simply made.
   bool fails_by_itself() const {
     return oracle == "crash" || symptom.starts_with("AddressSanitizer");

@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <sqlite3.h>
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "support/error.h"
 #include "support/files.h"
@@ -35,8 +37,28 @@ CREATE TABLE IF NOT EXISTS rules (
 CREATE TABLE IF NOT EXISTS classifiers (
     api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (api, setting));
   CREATE TABLE IF NOT EXISTS corpus (api TEXT NOT NULL, call TEXT NOT NULL, UNIQUE (api, call));
-CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS totals (
+    api TEXT PRIMARY KEY, calls INTEGER NOT NULL, valid_calls INTEGER NOT NULL,
+    seconds REAL NOT NULL, skipped TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS timeline (
+    seconds REAL NOT NULL, places INTEGER NOT NULL, findings INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT NULL);
 )";
+
+std::string_view advice_on(int error_code) {
+  switch (error_code) {
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+    case SQLITE_ERROR:
+      return "It is damaged, and was left as it is; the scripts in its findings folder still run. "
+             "Choose another with --workspace.";
+    case SQLITE_FULL:
+    case SQLITE_IOERR: return "What it held is intact. Free some space on its disk, and run again.";
+    case SQLITE_BUSY:
+      return "Another program keeps it locked. End that, or choose another with --workspace.";
+    default: return "Check its permissions and the free space, or choose another with --workspace.";
+  }
+}
 
 Finding read_finding(const SQLite::Statement& row) {
   const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
@@ -72,6 +94,14 @@ void execute(SQLite::Database& database, const char* sql, const Values&... value
   statement.exec();
 }
 
+template <typename Row, int Columns>
+std::vector<Row> rows_of(SQLite::Database& database, const char* sql) {
+  SQLite::Statement query(database, sql);
+  std::vector<Row> rows;
+  while (query.executeStep()) rows.push_back(query.getColumns<Row, Columns>());
+  return rows;
+}
+
 template <typename... Values>
 std::optional<std::string> first_text(SQLite::Database& database, const char* sql,
                                       const Values&... values) {
@@ -88,10 +118,8 @@ auto Workspace::with_database(const Work& work) const {
   try {
     return work();
   } catch (const SQLite::Exception& error) {
-    throw UserError(fmt::format(
-        "cannot use the workspace {}: {}. Check its permissions and the free space, or choose "
-        "another with --workspace.",
-        folder_.string(), error.what()));
+    throw UserError(fmt::format("cannot use the workspace {}: {}. {}", folder_.string(),
+                                error.what(), advice_on(error.getErrorCode())));
   }
 }
 
@@ -243,6 +271,76 @@ std::vector<std::string> Workspace::corpus(const std::string& api) const {
     std::vector<std::string> calls;
     while (query.executeStep()) calls.push_back(query.getColumn(0).getString());
     return calls;
+  });
+}
+
+void Workspace::add_progress(const std::vector<ApiTotal>& added, double seconds, int64_t places) {
+  with_database([&] {
+    SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
+    for (const ApiTotal& each : added) {
+      execute(*database_,
+              "INSERT INTO totals VALUES (?,?,?,?,?) ON CONFLICT DO UPDATE SET calls = calls + "
+              "excluded.calls, valid_calls = valid_calls + excluded.valid_calls, seconds = seconds "
+              "+ excluded.seconds, skipped = excluded.skipped",
+              each.api, each.calls, each.valid_calls, each.seconds, each.skipped);
+    }
+    if (seconds > 0) {
+      execute(
+          *database_,
+          "INSERT INTO timeline VALUES (? + coalesce((SELECT seconds FROM timeline ORDER BY rowid "
+          "DESC LIMIT 1), 0), ?, (SELECT count(*) FROM findings WHERE state = 'confirmed'))",
+          seconds, places);
+    }
+    transaction.commit();
+  });
+}
+
+std::vector<ApiTotal> Workspace::totals() const {
+  return with_database(
+      [&] { return rows_of<ApiTotal, 5>(*database_, "SELECT * FROM totals ORDER BY api"); });
+}
+
+std::vector<Moment> Workspace::timeline() const {
+  return with_database(
+      [&] { return rows_of<Moment, 3>(*database_, "SELECT * FROM timeline ORDER BY rowid"); });
+}
+
+void Workspace::merge(const Workspace& other, const std::vector<std::string>& apis) {
+  const std::string names = nlohmann::json(apis).dump();
+  const std::string is_wanted =
+      apis.empty() ? "? != ''" : "api IN (SELECT value FROM json_each(?))";
+  with_database([&] {
+    execute(*database_, "ATTACH ? AS other", (other.folder_ / kDatabaseName).string());
+    {
+      SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
+      for (const auto& [table, clash] : {std::pair("rules", "REPLACE"),
+                                         {"classifiers", "REPLACE"},
+                                         {"corpus", "IGNORE"},
+                                         {"sightings", "IGNORE"}})
+        execute(*database_,
+                fmt::format("INSERT OR {0} INTO {1} SELECT * FROM other.{1} WHERE {2}", clash,
+                            table, is_wanted)
+                    .c_str(),
+                names);
+      transaction.commit();
+    }
+    database_->exec("DETACH other");
+  });
+  for (const Finding& theirs : other.select_findings(
+           "fingerprint IN (SELECT fingerprint FROM sightings WHERE " + is_wanted + ")", names)) {
+    const std::optional<Finding> own = finding(theirs.fingerprint);
+    const bool is_settled =
+        theirs.state == FindingState::kConfirmed || theirs.state == FindingState::kFixed;
+    if (!own ||
+        (theirs.state != own->state && (is_settled || own->state == FindingState::kPending)))
+      save(theirs);
+  }
+}
+
+std::string Workspace::latest_rules(const std::string& api) const {
+  return with_database([&] {
+    return first_text(*database_, "SELECT text FROM rules WHERE api = ? ORDER BY rowid DESC", api)
+        .value_or("");
   });
 }
 

@@ -23,6 +23,21 @@ struct StoredRules {
   double cut_short_at = 0;  // the seconds that learning had, where it could have used more
 };
 
+// Of one API, or of a seed model, whose mutants count as its calls.
+struct ApiTotal {
+  std::string api;
+  int64_t calls = 0;
+  int64_t valid_calls = 0;
+  double seconds = 0;
+  std::string skipped{};  // why, if it was in its last run
+};
+
+struct Moment {
+  double seconds;  // over all runs
+  int64_t places;  // that the run of the time had reached
+  int64_t findings;
+};
+
 class Workspace {
  public:
   // Creates it where it is missing. Throws UserError if it is damaged or from a newer release.
@@ -48,6 +63,9 @@ class Workspace {
   void save_rules(const std::string& api, const std::string& setting, const StoredRules& rules);
   std::optional<StoredRules> rules(const std::string& api, const std::string& setting) const;
 
+  // The newest of any setting; empty where there are none.
+  std::string latest_rules(const std::string& api) const;
+
   void save_classifiers(const std::string& api, const std::string& setting,
                         const std::string& text);
   std::optional<std::string> classifiers(const std::string& api, const std::string& setting) const;
@@ -55,6 +73,17 @@ class Workspace {
   // Calls that reached new code, as JSON lines. Only the newest few thousand of an API are kept.
   void add_to_corpus(const std::string& api, const std::vector<std::string>& calls);
   std::vector<std::string> corpus(const std::string& api) const;
+
+  // Adds to the totals of all runs, and lets so many seconds pass on the timeline.
+  void add_progress(const std::vector<ApiTotal>& added, double seconds, int64_t places);
+  std::vector<ApiTotal> totals() const;
+  std::vector<Moment> timeline() const;
+
+  // Takes over the other's rules, classifiers, corpus, sightings and findings, without duplicates:
+  // those of these APIs, or all.
+  void merge(const Workspace& other, const std::vector<std::string>& apis = {});
+
+  const std::filesystem::path& folder() const { return folder_; }
 
   // A language model's, by a digest of the question.
   void save_answer(const std::string& question, const std::string& answer);

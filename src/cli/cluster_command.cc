@@ -1,0 +1,136 @@
+// `fuzz`, `learn` and `models` with --ray.
+#include <fmt/format.h>
+#include <algorithm>
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cluster/cluster_run.h"
+#include "models/seeds.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using nlohmann::json;
+using nlohmann::ordered_json;
+
+std::vector<std::string> subjects_of(const std::string& command, const Settings& settings,
+                                     ordered_json& skipped) {
+  if (command == "models")
+    return settings.subjects.empty() ? models::seed_names() : settings.subjects;
+  const CampaignOptions options = campaign_options_from(settings);
+  Worker worker(options.worker);
+  EventStream events;
+  events.subscribe([&](const Event& event) {
+    if (const auto* left_out = std::get_if<ApiSkipped>(&event))
+      skipped.push_back({{"name", left_out->api}, {"reason", left_out->reason}});
+  });
+  return expand_targets(options.targets, worker, events, options.exclusions);
+}
+
+// Counters add up. Whatever else an entry has is the first task's.
+void add_entries(const json& entries, ordered_json& list) {
+  for (const json& entry : entries) {
+    const auto same = std::ranges::find_if(list, [&](const ordered_json& other) {
+      return other.value("name", "") == entry.value("name", "");
+    });
+    if (same == list.end()) {
+      list.push_back(ordered_json(entry));
+      continue;
+    }
+    for (const char* counter : {"calls", "valid_calls", "mutants"}) {
+      if (entry.contains(counter))
+        (*same)[counter] = same->value(counter, uint64_t{0}) + entry[counter].get<uint64_t>();
+    }
+    if (entry.contains("seconds"))
+      (*same)["seconds"] = same->value("seconds", 0.0) + entry["seconds"].get<double>();
+  }
+}
+
+// Tasks may have reached the same things, so the best one's coverage is all that is sure.
+void add_document(const json& part, ordered_json& whole) {
+  for (const char* list : {"apis", "models", "skipped"}) {
+    if (part.contains(list)) add_entries(part[list], whole[list]);
+  }
+  if (part.contains("mutants"))
+    whole["mutants"] = whole.value("mutants", uint64_t{0}) + part["mutants"].get<uint64_t>();
+  for (const auto& [measure, value] : part.at("coverage").items()) {
+    if (ordered_json& best = whole["coverage"][measure];
+        best.is_null() || best.get<double>() < value.get<double>())
+      best = ordered_json(value);
+  }
+}
+
+std::vector<Finding> findings_among(const std::vector<json>& documents,
+                                    const Workspace& workspace) {
+  std::set<std::string> fingerprints;
+  for (const json& document : documents) {
+    for (const json& finding : document.value("findings", json::array()))
+      fingerprints.insert(finding.at("fingerprint").get<std::string>());
+  }
+  std::vector<Finding> findings = workspace.findings();
+  std::erase_if(findings, [&](const Finding& finding) {
+    return !fingerprints.contains(finding.fingerprint);
+  });
+  rank_findings(findings);
+  return findings;
+}
+
+}  // namespace
+
+ExitStatus cluster_command(const std::string& command, const Settings& settings) {
+  if (!settings.trace.empty() || !settings.coverage_file.empty())
+    throw UserError("--ray cannot bring back --trace or --coverage files. Leave those out.");
+  const Baseline baseline = baseline_from(settings);
+  ordered_json document = {{command == "models" ? "models" : "apis", ordered_json::array()},
+                           {"skipped", ordered_json::array()}};
+  ClusterJob job{{command},          subjects_of(command, settings, document["skipped"]),
+                 std::nullopt,       settings.calls,
+                 command != "learn", settings.seed};
+  if (job.subjects.empty())
+    throw UserError("nothing could be tested. Check the targets and the exclusions.");
+  job.arguments.insert(job.arguments.end(), settings.forwarded.begin(), settings.forwarded.end());
+  if (settings.time || (job.fills_time && !settings.calls && !settings.mutants))
+    job.seconds = parse_duration(settings.time.value_or("60s"));
+
+  Workspace workspace(settings.workspace);
+  RayDriver driver(find_interpreter(""), settings.ray);
+  fmt::print(stderr, "the cluster has {}\n", counted(driver.cores(), "core"));
+  const ClusterResult result = run_on_cluster(job, driver, workspace);
+  if (result.documents.empty())
+    throw UserError("no task ran to its end. " +
+                    (result.failures.empty() ? "Give it more --time." : result.failures.front()));
+  for (const std::string& failure : result.failures)
+    fmt::print(stderr, "warning: a task failed: {}\n", failure);
+
+  for (const json& part : result.documents) add_document(part, document);
+  std::vector<Finding> findings = findings_among(result.documents, workspace);
+  const ExitStatus status = judge_findings(findings, baseline);
+  if (settings.json) {
+    if (command == "fuzz") add_totals(document["apis"], workspace);
+    document["findings"] = findings_to_json(findings, workspace);
+    document["cluster"] = {{"cores", driver.cores()},
+                           {"tasks", result.documents.size()},
+                           {"failures", result.failures},
+                           {"merge_seconds", result.merge_seconds}};
+    document["interrupted"] = Deadline::interrupted();
+    print_json(document);
+  } else {
+    fmt::print("{} from {} over {}; merging took {:.2f} s.\n", counted(findings.size(), "finding"),
+               counted(result.documents.size(), "task"),
+               counted(job.subjects.size(), command == "models" ? "model" : "API"),
+               result.merge_seconds);
+    print_findings(findings, workspace);
+  }
+  return status;
+}
+
+}  // namespace tensorhound

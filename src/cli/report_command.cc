@@ -1,0 +1,55 @@
+// `tensorhound report`.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "report/report.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tensorhound {
+
+ExitStatus report_command(const Settings& settings) {
+  const Workspace workspace = existing_workspace(settings);
+  Report report{workspace.findings(), {}, workspace.timeline()};
+  std::erase_if(report.findings,
+                [](const Finding& finding) { return finding.state != FindingState::kConfirmed; });
+  rank_findings(report.findings);
+  const ExitStatus status = judge_findings(report.findings, baseline_from(settings));
+  for (const ApiTotal& total : workspace.totals())
+    report.apis.push_back({total, workspace.latest_rules(total.api)});
+
+  const std::filesystem::path folder = settings.output.empty()
+                                           ? workspace.folder() / "report"
+                                           : std::filesystem::absolute(settings.output);
+  std::error_code ignored;  // the first write names the cause
+  std::filesystem::create_directories(folder / "issues", ignored);
+  const auto write = [&](const std::string& name, const std::string& text) {
+    write_file_atomically(folder / name, text);
+    return (folder / name).string();
+  };
+  nlohmann::ordered_json paths = {{"html", write("report.html", to_html(report))},
+                                  {"junit", write("junit.xml", to_junit(report))},
+                                  {"pytest", write("test_findings.py", to_pytest(report))},
+                                  {"issues", nlohmann::ordered_json::array()}};
+  for (const Finding& finding : report.findings)
+    paths["issues"].push_back(write(
+        fmt::format("issues/{}.md", fmt::join(words_of(finding.id), "")), to_issue_draft(finding)));
+  if (settings.json) {
+    print_json(paths);
+  } else {
+    fmt::print(
+        "Wrote {} to {}:\n  report.html       to read\n  junit.xml         for CI\n  "
+        "test_findings.py  regression tests\n  issues/           a draft for each; nothing has "
+        "been filed\n",
+        counted(report.findings.size(), "finding"), folder.string());
+  }
+  return status;
+}
+
+}  // namespace tensorhound
