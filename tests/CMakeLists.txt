@@ -17,3 +17,5 @@ gtest_discover_tests(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOU
 add_library(planted MODULE targets/planted.cc)
 target_compile_options(planted PRIVATE -O0)
 set_target_properties(planted PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_subdirectory(fuzzer)

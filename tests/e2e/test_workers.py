@@ -44,6 +44,26 @@ def test_only_the_scratch_folder_can_be_written(hound):
     assert victim.read_text() == "intact"
 
 
+def test_nothing_outside_can_be_deleted(hound):
+    victim = hound.folder / "folder/precious"
+    victim.parent.mkdir()
+    victim.write_text("intact")
+    hound.environment["UNRULY_FILE"] = str(victim)
+    result, calls = trace_of(hound, "unruly_ops.vandal", "--allow-side-effects")
+    if "no Landlock" in result.stderr:
+        pytest.skip("this kernel has no Landlock")
+    assert any(call["accepted"] for call in calls)
+    assert victim.read_text() == "intact"
+
+
+def test_a_call_that_ignores_signals_is_ended_and_the_run_goes_on(hound):
+    api = "unruly_ops.stubborn"
+    flags = ("--calls", 60, "--oracles", "crash", *without_learning(hound, api))
+    report = hound.json("fuzz", api, *flags, status=1)
+    assert [each["kind"] for each in report["findings"]] == ["hang"]
+    assert report["apis"][0]["calls"] == 60
+
+
 def test_there_is_no_network(hound):
     with socket.create_server(("127.0.0.1", 0)) as server:
         hound.environment["UNRULY_PORT"] = str(server.getsockname()[1])

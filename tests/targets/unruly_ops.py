@@ -1,6 +1,8 @@
 """Operators that misbehave in ways that must cost no more than one child."""
 
+import contextlib
 import os
+import shutil
 import signal
 import socket
 import time
@@ -47,6 +49,22 @@ def daemon(n: int):
         os.setsid()
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
     time.sleep(60)
+
+
+def stubborn(n: int):
+    for each in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
+        signal.signal(each, signal.SIG_IGN)
+    while n == 2:
+        pass
+
+
+def vandal(n: int):
+    folder = os.path.dirname(os.environ["UNRULY_FILE"])
+    shutil.rmtree(folder, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.truncate(os.environ["UNRULY_FILE"], 0)
+    with contextlib.suppress(OSError):
+        os.rename(folder, folder + "-gone")
 
 
 def save_model(path: str):

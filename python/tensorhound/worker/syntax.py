@@ -1,4 +1,4 @@
-"""Reads a script's syntax tree: what it imports and calls, where it checks, how it can be edited."""
+"""Reads a script's syntax tree: what it imports and calls, where it checks, how to edit it."""
 
 from __future__ import annotations
 

@@ -60,7 +60,7 @@ def encode_numpy(value: Any) -> Any:
 
 
 class NumpyAdapter(Adapter):
-    way_files = ("common", "arrays", "numpy_ways")
+    way_files: tuple[str, ...] = ("common", "arrays", "numpy_ways")
 
     def facts(self) -> dict[str, Any]:
         return {

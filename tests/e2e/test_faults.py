@@ -1,0 +1,45 @@
+"""Kills, full disks, and runs that share a workspace."""
+
+import json
+import resource
+import subprocess
+
+from conftest import BUILD
+
+BUGGY = ("planted_ops.pool_alias", "planted_ops.checked")
+
+
+def test_an_announced_finding_survives_a_kill_and_the_next_run_finishes_it(hound):
+    with hound.start("fuzz", BUGGY[0], "--time", "1h") as engine:
+        announced = next(line.split()[1] for line in engine.stderr if line.startswith("saved"))
+        engine.kill()
+    assert [each["id"] for each in hound.json("findings", status=(0, 1))["findings"]] == [announced]
+    (finding,) = hound.json("fuzz", BUGGY[0], "--calls", 10, status=1)["findings"]
+    assert finding["id"] == announced
+
+
+def test_two_runs_share_a_workspace(hound):
+    engines = [
+        hound.start("fuzz", *BUGGY, "--calls", 4000, "--json", "--seed", seed) for seed in (1, 2)
+    ]
+    reports = [json.loads(engine.communicate()[0]) for engine in engines]
+    assert [len(report["findings"]) for report in reports] == [2, 2]
+    assert len(hound.json("findings", status=1)["findings"]) == 2
+    (api,) = hound.json("fuzz", BUGGY[0], "--calls", 100, status=1)["apis"]
+    assert api["cumulative"]["calls"] == 4100
+
+
+def test_a_workspace_that_cannot_grow_keeps_what_it_has(hound):
+    before = hound.json("fuzz", BUGGY[0], "--calls", 300, status=1)["findings"]
+    command = [BUILD / "bin/tensorhound", "learn", "planted_ops.blend", "--classifier"]
+    with subprocess.Popen(
+        command, cwd=hound.folder, env=hound.environment, stderr=subprocess.PIPE, text=True
+    ) as engine:
+        # Not at once, since its shared memory counts as a file too.
+        next(line for line in engine.stderr if line.startswith("saved"))
+        resource.prlimit(engine.pid, resource.RLIMIT_FSIZE, (4096, 4096))
+        errors = engine.stderr.read()
+    assert engine.returncode == 2
+    assert "Free some space" in errors
+    after = hound.json("findings", status=1)["findings"]
+    assert before[0] in after
