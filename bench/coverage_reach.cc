@@ -18,9 +18,9 @@ using nlohmann::json;
 
 constexpr size_t kCallsThatOnlyBuild = 20'000;
 
-class Comparison {
+class Contest {
  public:
-  Comparison(const std::string& python, const std::string& folder, double seconds)
+  Contest(const std::string& python, const std::string& folder, double seconds)
       : seconds_(seconds),
         workspace_(folder),
         guided_({.python = python, .imports = {"torch"}, .covering = Covering::kOncePerWorker}),
@@ -68,12 +68,13 @@ class Comparison {
 
   // As `fuzz` does it, but with no time to confirm findings. Centaur makes only valid calls.
   void search(const Subject& subject, Search search) {
-    HuntOptions options{.search = search, .is_repeatable = false};
+    HuntOptions options{.search = search, .is_repeatable = false, .oracles = {{"crash"}}};
     if (search == Search::kSolverOnly) options.invalid_share = 0;
     const HuntContext context{options,   workspace_, ledger_,
                               guidance_, events_,    {Deadline(0), Deadline(0)}};
-    Hunt(subject, search == Search::kGuided ? guided_ : blind_, context)
-        .fuzz(0, Deadline(seconds_), std::nullopt);
+    Crew crew(search == Search::kGuided ? guided_ : blind_, options.oracles);
+    Acquaintance known;
+    Hunt(subject, crew, context, known).fuzz(0, Deadline(seconds_), std::nullopt);
   }
 
   // In a fresh process, so that what an invalid call reached first counts only if a valid one does
@@ -118,15 +119,15 @@ class Comparison {
 int main(int count, char** arguments) try {
   using namespace tensorhound;
   if (count < 5) throw UserError("usage: coverage_reach PYTHON WORKSPACE SECONDS API...");
-  Comparison comparison(find_interpreter(arguments[1]), arguments[2], std::stod(arguments[3]));
+  Contest contest(find_interpreter(arguments[1]), arguments[2], std::stod(arguments[3]));
   for (const char* api : std::span(arguments + 4, arguments + count)) {
     try {
-      comparison.add(api);
+      contest.add(api);
     } catch (const Untestable& reason) {
       std::cerr << api << " is left out: " << reason.what() << '\n';
     }
   }
-  std::cout << comparison.result().dump() << '\n';
+  std::cout << contest.result().dump() << '\n';
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

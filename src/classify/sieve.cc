@@ -12,7 +12,8 @@ constexpr double kIncompleteBelow = 0.7;
 
 Sieve::Opinion Sieve::opinion_of(const Call& call, const std::vector<Classifier>& classifiers) {
   // Where it does not pay, predicting would only cost time.
-  if (++asked_ > 10 * kCallsToJudgeBy && asked_ % kLetThroughEvery != 0 && !pays())
+  ++asked_;
+  if (asked_ > 10 * kCallsToJudgeBy && asked_ % kLetThroughEvery != 0 && !pays())
     return Opinion::kNone;
   for (const Classifier& classifier : classifiers) {
     if (classifier.signature->is_same_overload(*call.signature))

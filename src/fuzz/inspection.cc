@@ -109,7 +109,9 @@ uint64_t Inspection::run(const Check& check, Call call, const ConfirmationTime& 
     if (!examination.was_compared && compared == 0) break;
     compared += examination.was_compared ? 1 : 0;
   }
-  credit -= options_.is_repeatable ? check.seconds : clock.seconds();
+  // Starting up was paid for in advance.
+  const bool was_first = check.start_seconds > 0 && compared > 0 && !crew_.has_worked(check);
+  credit -= options_.is_repeatable || was_first ? check.seconds : clock.seconds();
   const std::optional<Discrepancy>& seen = examination.discrepancy;
   const bool has_raised = seen && seen->difference.aspect == Aspect::kRaised;
   crew_.has_worked(check) |= compared > 0 && !has_raised;

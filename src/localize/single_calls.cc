@@ -1,6 +1,7 @@
 // Tests that are not variations of the whole script: single calls, and the user's own suite.
 #include <fmt/format.h>
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <ranges>
 #include <set>

@@ -1,6 +1,7 @@
 #include "localize/suspects.h"
 
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <span>
 #include <string_view>

@@ -131,7 +131,7 @@ sys.exit(0 if agree else {})
 }  // namespace
 
 std::string to_text(const Result& result, size_t number) {
-  const std::string head = fmt::format("{} [{}]", result.type, fmt::join(result.shape, ", "));
+  std::string head = fmt::format("{} [{}]", result.type, fmt::join(result.shape, ", "));
   if (!result.numbers || number >= result.numbers->size()) return head;
   const size_t first = number / kShownNumbers * kShownNumbers;
   const auto shown = std::span(*result.numbers)

@@ -191,6 +191,8 @@ def lowered(call: Any) -> Any:
     """Inductor without its C++ compiler: the results have their types, but not their values."""
 
     def run(*inputs: Any) -> Any:
+        import torch._inductor.async_compile
+
         builder = torch._inductor.async_compile.AsyncCompile
         build, builder.cpp_pybinding = builder.cpp_pybinding, lambda *_, **__: lambda *_: None
         try:
