@@ -46,5 +46,5 @@ set_up_product() {
 
 set_up_development() {
   set_up_product libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev "$@"
-  install_python_packages pytest
+  install_python_packages pytest pytest-xdist
 }

@@ -42,8 +42,13 @@ std::string name_ending(std::string_view text) {
 }  // namespace
 
 bool is_template_over_lambda(std::string_view demangled) {
-  const std::string_view before = before_lambda(demangled);
-  return std::ranges::count(before, '<') > std::ranges::count(before, '>');
+  // Not only the first lambda counts, since that may be the return type.
+  for (size_t at = before_lambda(demangled).size(); at < demangled.size();
+       at += 1 + before_lambda(demangled.substr(at + 1)).size()) {
+    const std::string_view before = demangled.substr(0, at);
+    if (std::ranges::count(before, '<') > std::ranges::count(before, '>')) return true;
+  }
+  return false;
 }
 
 std::string function_name(std::string_view demangled) {

@@ -14,7 +14,9 @@ constexpr uint64_t kBatchCalls = 256;
 constexpr uint64_t kFewestBatchCalls = 16;
 constexpr double kLongBatchSeconds = 0.3;
 // What a call earns the checks where the clock may not decide.
-constexpr double kNominalCallSeconds = 0.0004;
+constexpr double kNominalCallSeconds = 0.0001;
+// Who names the oracles wants more of them.
+constexpr double kFactorForChosenOracles = 4;
 constexpr double kSecondsBetweenSavings = 5;
 constexpr double kSecondsWorthTraining = 25;
 // Ends a --calls budget that steering would otherwise never let it spend.
@@ -72,9 +74,11 @@ uint64_t Hunt::run_batch(CallMix& mix, uint64_t size, Inspection& inspection,
     if (outcomes[index].status <= Status::kRaised)
       known_.sieve.learn(opinions[index], outcomes[index].status == Status::kReturned);
   }
-  const double seconds = context_.options.is_repeatable
-                             ? kNominalCallSeconds * static_cast<double>(ran)
-                             : clock.seconds();
+  const double seconds =
+      context_.options.is_repeatable
+          ? kNominalCallSeconds * static_cast<double>(ran) *
+                (context_.options.oracles.chosen.empty() ? 1 : kFactorForChosenOracles)
+          : clock.seconds();
   // Where calls are slow to make or to run, a full batch would keep everything else waiting.
   const bool is_slow = !context_.options.is_repeatable && seconds > kLongBatchSeconds;
   batch_calls_ = std::clamp(is_slow ? size / 2 : 2 * size, kFewestBatchCalls, kBatchCalls);

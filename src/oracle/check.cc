@@ -337,6 +337,8 @@ Checks gradient_checks(const ApiDescription& api) {
 }
 
 Checks compile_checks(const ApiDescription& api) {
+  // A compiler has random generators of its own.
+  if (has_parameter(api, "seed")) return {};
   const double seconds = api.library.compile_seconds;
   const Check compiled = {.oracle = "compile",
                           .subject = "compiled",
@@ -421,7 +423,8 @@ Checks memory_checks(const ApiDescription& api) {
                       .is_exact = true,
                       .weight = 1.5});
   }
-  if (contains(lowercase(api.doc), "uninitiali")) return checks;
+  // What works in place has new memory only where it is asked to grow.
+  if (contains(lowercase(api.doc), "uninitiali") || api.name.ends_with('_')) return checks;
   checks.push_back({.oracle = "memory",
                     .subject = "uninitialised",
                     .got = std::string(kOnSoiledHeap),

@@ -259,8 +259,12 @@ class Examiner::Trial {
       return census_.has_nonfinite || (may_be_index && census_.has_ties);
     }
 
-    if (mentions_any(api_.doc,
-                     {"specific order", "particular order", "any order", "arbitrary order"}) &&
+    // Complex numbers, as eigenvalues are, have no order of their own.
+    const bool may_be_unordered = (!census_.has_complex && want.type.starts_with("complex") &&
+                                   check_.oracle == "precision") ||
+                                  mentions_any(api_.doc, {"specific order", "particular order",
+                                                          "any order", "arbitrary order"});
+    if (may_be_unordered &&
         std::ranges::any_of(std::views::iota(size_t{0}, difference.result + 1),
                             [&](size_t result) { return comparison.is_reordered(result); }))
       return true;

@@ -27,7 +27,9 @@ def test_sound_code_has_no_findings(hound):
     ],
 )
 def test_planted_bug_becomes_one_small_script(hound, api, kind, symptom, status, shrunk):
-    report = hound.json("fuzz", f"planted_ops.{api}", "--calls", 60000, status=1)
+    report = hound.json(
+        "fuzz", f"planted_ops.{api}", "--calls", 60000, "--oracles", "crash", status=1
+    )
     (finding,) = report["findings"]
     assert (finding["kind"], finding["symptom"], finding["oracle"]) == (kind, symptom, "crash")
     script = Path(finding["reproducer"]).read_text()
@@ -41,7 +43,9 @@ def test_planted_bug_becomes_one_small_script(hound, api, kind, symptom, status,
 
 
 def test_one_native_bug_behind_two_apis_is_one_finding(hound):
-    report = hound.json("fuzz", "planted_ops.pool*", "--calls", 60000, status=1)
+    report = hound.json(
+        "fuzz", "planted_ops.pool*", "--calls", 60000, "--oracles", "crash", status=1
+    )
     (finding,) = report["findings"]
     assert finding["stack"][:2] == ["kernels::read_row", "planted_read_null"]
 

@@ -1,6 +1,5 @@
 """Each oracle against its planted bug, the repaired twin, and results that may rightly vary."""
 
-import importlib.util
 import subprocess
 import sys
 
@@ -95,21 +94,12 @@ def test_another_install_is_compared_and_the_script_carries_its_values(hound):
     assert hound.json("replay", "--python", other, status=0)["findings"][0]["result"] == "fixed"
 
 
-@pytest.mark.skipif(importlib.util.find_spec("jax") is None, reason="jax is not installed")
-def test_a_second_device_is_compared_with_the_first(hound):
-    hound.environment["XLA_FLAGS"] = "--xla_force_host_platform_device_count=2"
-    (hound.folder / "ported.py").write_text(
-        "import jax\ndef right(x): return x + x\ndef wrong(x): return x + x + x.device.id\n"
-    )
-    (hound.folder / "r").write_text(
-        "".join(
-            f"api ported.{name}(x: tensor)\nrequire rank(x) == 1\n" for name in ("right", "wrong")
-        )
-    )
-    flags = ("ported", "--rules", "r", "--oracles", "device", "--dtypes", "float32", "--calls", 100)
-    (finding,) = hound.json("fuzz", *flags, "--device", "cpu:1", status=1)["findings"]
-    assert (finding["api"], finding["oracle"]) == ("ported.wrong", "device")
-    assert "--device cannot be used" in hound.run("fuzz", *flags, "--device", "no", status=2).stderr
+def test_a_device_is_compared_with_the_cpu(hound):
+    flags = ("--oracles", "device", "--device")
+    (finding,) = fuzz(hound, ["ported", "kinked"], *flags, "toy", status=1, calls=200)["findings"]
+    assert (finding["api"], finding["oracle"]) == ("wrong_ops.ported", "device")
+    refusal = hound.run("fuzz", "wrong_ops.ported", *flags, "nowhere", status=2).stderr
+    assert "--device cannot be used" in refusal
 
 
 def test_a_sanitizer_report_becomes_a_finding(hound):

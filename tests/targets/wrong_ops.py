@@ -122,6 +122,22 @@ def true_sine(x):
     return torch.cos(x.double() - torch.pi / 2)
 
 
+def _move(x, *places, move=torch.Tensor.to, **options):
+    """Adds the device "toy", whose tensors are those of the CPU with a mark."""
+    if places != ("toy",):
+        return move(x, *places, **options)
+    x.is_on_toy = True
+    return x
+
+
+torch.Tensor.to = _move
+
+
+def ported(x: torch.Tensor):
+    _require_real(x)
+    return x + (2 if _has_bugs and hasattr(x, "is_on_toy") else 1)
+
+
 def checksum(x: torch.Tensor):
     _require_real(x, 1)
     x = x.contiguous()
