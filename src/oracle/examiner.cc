@@ -242,7 +242,8 @@ class Examiner::Trial {
   bool has_several_right_answers(const Comparison& comparison, const Difference& difference) const {
     const Result& want = comparison.want()[difference.result];
     if (census_.has_repeated_indices &&
-        mentions_any(api_.doc, {"nondeterministic", "non-deterministic", "undefined"}))
+        ((api_.doc.empty() && is_estimated()) ||
+         mentions_any(api_.doc, {"nondeterministic", "non-deterministic", "undefined"})))
       return true;
     if (is_estimated()) {
       // A step function may pass a gradient through on purpose.

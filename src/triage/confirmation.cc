@@ -1,11 +1,13 @@
 #include "triage/confirmation.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "generate/drawer.h"
 #include "oracle/verdict.h"
 #include "rules/rule_file.h"
 #include "support/error.h"
+#include "support/text.h"
 #include "triage/identity.h"
 #include "triage/reproducer.h"
 #include "triage/shrinker.h"
@@ -86,11 +88,26 @@ int runs_to_trust(const Suspect& suspect) {
   return finding.symptom == "SIGSEGV" || finding.symptom == "SIGBUS" ? 4 : 1;
 }
 
+// How many times longer work takes than it would if nothing else ran on the machine.
+double slowdown(Executor& executor, const Deadline& deadline) {
+  const Outcome timing = executor.run_script(R"(import time
+start, used = time.monotonic(), time.process_time()
+while time.process_time() < used + 0.2:
+    pass
+print((time.monotonic() - start) / 0.2)
+)",
+                                             deadline);
+  return std::clamp(std::strtod(last_line(timing.message).c_str(), nullptr), 1.0, 10.0);
+}
+
 FindingState try_script(const Suspect& suspect, const ApiDescription& api, Executor& executor,
                         const Deadline& deadline) {
   Finding trial = suspect.finding;
-  trial.script = write_script(trial, suspect.call, api,
-                              {.repeats = suspect.repeats, .watchdog_seconds = kSecondsToBeAHang});
+  const double patience =
+      kSecondsToBeAHang * (trial.kind == "hang" ? slowdown(executor, deadline) : 1);
+  trial.script =
+      write_script(trial, suspect.call, api,
+                   {.repeats = suspect.repeats, .watchdog_seconds = static_cast<int>(patience)});
   for (int run = runs_to_trust(suspect); run > 0; --run) {
     const FindingState state = state_shown_by_script(trial, executor, deadline);
     if (state != FindingState::kConfirmed) return state;

@@ -87,12 +87,20 @@ std::string identify_assert(const Outcome& outcome, const Library& library, Find
                      fmt::join(explanation, " "));
 }
 
+// Such as sgeev_ or dhseqr_c_inline, where the library has LAPACK linked into itself.
+bool is_lapack(const NamedFrame& frame, const Library& library) {
+  const size_t stem = split(frame.function, '_').front().size();
+  return frame.object.starts_with("lib" + library.name) && !contains(frame.function, "::") &&
+         stem >= 5 && stem <= 6 && contains("sdcz", frame.function.substr(0, 1));
+}
+
 // The innermost function that belongs to an operator; empty if there is none. Its callers are left
 // out, or one bug would be one finding for each way of reaching it.
 std::string function_at_fault(const std::vector<NamedFrame>& stack, const Library& library) {
   for (const NamedFrame& frame : stack) {
     if (is_interpreter(frame)) break;
-    if (!is_runtime(frame) && !frame.is_among(library.plumbing) && !frame.function.empty())
+    if (!is_runtime(frame) && !frame.is_among(library.plumbing) && !frame.function.empty() &&
+        !is_lapack(frame, library))
       return printable(frame.function, 200);
   }
   return "";
