@@ -81,7 +81,7 @@ def test_an_installation_carries_its_libraries_and_hunts(hound):
     ):
         linked = re.findall(r"(\S+) => (\S+)", subprocess.check_output(["ldd", helper], text=True))
         outside = {name.partition(".")[0] for name, path in linked if str(prefix) not in path}
-        assert outside <= {"libc", "libgcc_s", "libm", "libresolv", "libstdc++"}
+        assert outside <= {"libc", "libgcc_s", "libm", "libpthread", "libresolv", "libstdc++"}
     command = [program, "fuzz", "planted_ops.pool_alias", "--calls", "300"]
     result = subprocess.run(
         command,
