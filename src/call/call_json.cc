@@ -68,7 +68,10 @@ Value tensor_from_json(const json& recipe) try {
                 recipe.value("low", 0.0),
                 recipe.value("high", 1.0)};
   for (const json& size : sizes) {
-    if (!size.is_number_integer() || size.get<int64_t>() < 0) return {};
+    const bool is_whole =
+        size.is_number_integer() ||
+        (size.is_number_float() && size == saturate_to_int64(size.get<double>()) && size < 1e18);
+    if (!is_whole || size.get<int64_t>() < 0) return {};
     tensor.shape.push_back(size.get<int64_t>());
   }
   tensor.fit_to_dtype();

@@ -47,6 +47,12 @@ void for_each_line(const std::function<void(std::string_view)>& visit) {
   if (!line.empty()) visit(line);
 }
 
+bool has_unreadable_value(const Arguments& arguments) {
+  return !std::ranges::all_of(arguments.positional, &Value::is_given) ||
+         std::ranges::any_of(arguments.keywords,
+                             [](const auto& keyword) { return !keyword.second.is_given(); });
+}
+
 class Filter {
  public:
   explicit Filter(const Settings& settings)
@@ -79,10 +85,15 @@ class Filter {
     if (trim(line).empty()) return;
     const WrittenCall call = call_from_json(parse_json(line));
     const Subject& subject = catalogue_.subject_named(call.api);
+    const bool is_kept =
+        (!needs_.rules || subject.accepts(call)) &&
+        (!needs_.classifier || subject.probability_of(call) >= settings_.threshold);
+    if (!is_kept && has_unreadable_value(call.invoke))
+      throw UserError(
+          "an argument is no value that a call can hold. Check its tensor's shape and dtype, and "
+          "that lists have at most 8 items");
     ++judged_;
-    if ((needs_.rules && !subject.accepts(call)) ||
-        (needs_.classifier && subject.probability_of(call) < settings_.threshold))
-      return;
+    if (!is_kept) return;
     if (settings_.json && kept_ > 0) std::fputc(',', stdout);
     ++kept_;
     std::fwrite(line.data(), 1, line.size(), stdout);

@@ -13,7 +13,7 @@ def line(*shapes, api=API):
     return json.dumps({"api": api, "args": tensors}).encode()
 
 
-VALID, INVALID = line([3, 41], [41, 2]), line([3, 41], [40, 2])
+VALID, INVALID = line([3.0, 41], [41, 2]), line([3, 41], [40, 2])
 
 
 def run_filter(hound, text, *flags):
@@ -38,11 +38,12 @@ def test_training_beats_the_majority_class_on_fresh_calls(report):
 def test_valid_lines_come_out_unchanged_and_bad_ones_are_numbered(module_hound, report, using):
     spaced = b"  " + VALID + b" \r\n"
     lines = [b"\xef\xbb\xbf" + spaced, b"\n", INVALID + b"\n", b"{oops\n", b"[" * 99 + b"\n"]
-    lines += [line([1], api="classified_ops.prodcut") + b"\n", b"x" * 2**21 + b"\n", VALID]
+    lines += [line([1], api="classified_ops.prodcut") + b"\n", b"x" * 2**21 + b"\n"]
+    lines += [line(["2"], [2]) + b"\n", VALID]
     status, output, errors = run_filter(module_hound, b"".join(lines), "--using", using)
     assert (status, output) == (0, spaced + VALID + b"\n")
     assert [each.partition(":")[0] for each in errors.splitlines()[:-1]] == [
-        f"line {number}" for number in (4, 5, 6, 7)
+        f"line {number}" for number in (4, 5, 6, 7, 8)
     ]
     assert f"Did you mean {API}" in errors
 

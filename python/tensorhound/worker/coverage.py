@@ -30,7 +30,8 @@ def cover_native_code(
     agent: ctypes.CDLL, memory: channel.SharedMemory, settings: dict[str, Any]
 ) -> str:
     """Return why that cannot be done, or nothing."""
-    choices = ["-" + glob.escape(os.path.realpath(settings["agent"]))]
+    # The agent, and the libraries that an installation keeps beside it.
+    choices = [f"-{glob.escape(os.path.dirname(os.path.realpath(settings['agent'])))}/*"]
     choices += adapters.native_objects()
     choices += [f"+{glob.escape(path)}*" for path in own_paths(settings)]
     # What lies outside the system and the interpreter is the user's: an extension, built anywhere.
