@@ -14,7 +14,8 @@ def main() -> None:
     parser.add_argument("targets", nargs="+")
     parser.add_argument("--time", default="30s")
     options = parser.parse_args()
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    # Without the second, Ray swaps loopback for the address of the machine.
+    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
     from ray.cluster_utils import Cluster
 
     cluster = Cluster()
