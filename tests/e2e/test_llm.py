@@ -157,3 +157,12 @@ def test_the_grammar_makes_a_tiny_real_model_write_calls_and_rules_that_parse(ho
     (api,) = hound.json("learn", "odd.f", *flags, status=0)["apis"]
     assert api["learning"]["llm"]["answers"] > 0
     assert api["learning"]["problem"] == ""
+
+
+def test_rewrites_by_the_model_join_the_spectrum_of_localize(hound, server):
+    (hound.folder / "bug.py").write_text("import geometry\ngeometry.area(1.5, 2)\n")
+    server.script = [answer("```python\nimport geometry\ngeometry.area(1, 2)\n```")] * 40
+    flags = ("--sources", "llm", *server.flags)
+    report = hound.json("localize", "bug.py", *flags, status=0)
+    assert report["tests"] == {"llm": {"passing": 1, "failing": 0, "undecided": 0}}
+    assert report["functions"][0]["name"] == "checked"
