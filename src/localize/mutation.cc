@@ -1,7 +1,6 @@
 // Variations of the failing script, by rules and by a language model.
 #include <fmt/format.h>
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -12,6 +11,7 @@
 
 #include "localize/sources.h"
 #include "support/random.h"
+#include "support/ranked_chain.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -49,55 +49,48 @@ double jaccard_distance(const std::vector<uint32_t>& left, const std::vector<uin
               std::max(1.0, static_cast<double>(left.size() + right.size() - shared.size())));
 }
 
+struct Mutator {
+  std::vector<const Edit*> edits;
+  double uses = 0;
+  double successes = 0;
+};
+
+std::vector<Mutator> group_by_mutator(const std::vector<Edit>& edits) {
+  std::vector<Mutator> mutators;
+  for (const Edit& edit : edits) {
+    auto found = std::ranges::find(mutators, edit.mutator,
+                                   [](const Mutator& each) { return each.edits.front()->mutator; });
+    (found == mutators.end() ? mutators.emplace_back() : *found).edits.push_back(&edit);
+  }
+  return mutators;
+}
+
 // Favours the mutators that have given passing tests, and tests unlike the earlier ones.
 class MutatorChain {
  public:
-  MutatorChain(const std::vector<Edit>& edits, Random& random) : random_(random) {
-    for (const Edit& edit : edits) {
-      auto found = std::ranges::find(
-          mutators_, edit.mutator, [](const Mutator& each) { return each.edits.front()->mutator; });
-      (found == mutators_.end() ? mutators_.emplace_back() : *found).edits.push_back(&edit);
-    }
-  }
+  MutatorChain(const std::vector<Edit>& edits, Random& random)
+      : random_(random),
+        mutators_(group_by_mutator(edits)),
+        chain_(mutators_.size(), 1 - (1 / static_cast<double>(mutators_.size() + 1)), 0) {}
 
-  const Edit* next() {
-    const double stay = 1 - (1 / static_cast<double>(mutators_.size() + 1));
-    size_t proposed = 0;
-    do {
-      proposed = random_.below(mutators_.size());
-    } while (!random_.chance(std::pow(stay, rank_of(proposed) - rank_of(current_))));
-    current_ = proposed;
-    return random_.pick(mutators_[current_].edits);
-  }
+  const Edit* next() { return random_.pick(mutators_[chain_.next(random_)].edits); }
 
   void report(std::optional<Ending> ending, const std::vector<uint32_t>& places) {
-    Mutator& mutator = mutators_[current_];
+    Mutator& mutator = mutators_[chain_.current()];
     mutator.uses += 1;
     mutator.successes += ending == Ending::kPasses ? 2 : ending ? 1 : 0;
     if (ending != Ending::kPasses) return;
     double distance = passing_.empty() ? 1 : 0;
     for (const auto& earlier : passing_)
       distance += jaccard_distance(places, earlier) / static_cast<double>(passing_.size());
-    mutator.score = distance * (mutator.successes + 1) / (2 * mutator.uses);
+    chain_.score_current(distance * (mutator.successes + 1) / (2 * mutator.uses));
     passing_.push_back(places);
   }
 
  private:
-  struct Mutator {
-    std::vector<const Edit*> edits;
-    double uses = 0;
-    double successes = 0;
-    double score = 0;
-  };
-
-  double rank_of(size_t index) const {
-    return static_cast<double>(std::ranges::count_if(
-        mutators_, [&](const Mutator& other) { return other.score > mutators_[index].score; }));
-  }
-
   Random& random_;
   std::vector<Mutator> mutators_;
-  size_t current_ = 0;
+  RankedChain chain_;
   std::vector<std::vector<uint32_t>> passing_;
 };
 

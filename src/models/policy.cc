@@ -1,12 +1,12 @@
 #include "models/policy.h"
 
-#include <cmath>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "models/qr_dqn.h"
 #include "models/relations.h"
+#include "support/ranked_chain.h"
 
 namespace tensorhound::models {
 namespace {
@@ -26,38 +26,29 @@ class RandomPolicy : public Policy {
   Random random_;
 };
 
-// Ranks the options by how often they beat the round before, and walks towards the better ones.
+// Ranks the options by how often they beat the round before.
 class Chain {
  public:
   Chain(size_t options, Random& random)
-      : random_(random), uses_(options, 1e-7), wins_(options), current_(random.below(options)) {}
+      : random_(random),
+        uses_(options),
+        wins_(options),
+        chain_(options, 1 - (1 / static_cast<double>(options)), random.below(options)) {}
 
-  size_t next() {
-    const double stay = 1 - (1 / static_cast<double>(uses_.size()));
-    for (;;) {
-      const size_t proposed = random_.below(uses_.size());
-      if (random_.chance(std::pow(stay, rank_of(proposed) - rank_of(current_))))
-        return current_ = proposed;
-    }
-  }
+  size_t next() { return chain_.next(random_); }
 
   void report(bool has_won) {
-    uses_[current_] += 1;
-    wins_[current_] += has_won ? 1 : 0;
+    const size_t option = chain_.current();
+    uses_[option] += 1;
+    wins_[option] += has_won ? 1 : 0;
+    chain_.score_current(wins_[option] / (uses_[option] + 1e-7));
   }
 
  private:
-  double rank_of(size_t option) const {
-    double rank = 0;
-    for (size_t other = 0; other < uses_.size(); ++other)
-      rank += wins_[other] / uses_[other] > wins_[option] / uses_[option] ? 1 : 0;
-    return rank;
-  }
-
   Random& random_;
   std::vector<double> uses_;
   std::vector<double> wins_;
-  size_t current_;
+  RankedChain chain_;
 };
 
 class McmcPolicy : public Policy {
