@@ -51,4 +51,6 @@ struct Outcome {
   std::vector<Place> reached{};      // for the first time in this worker
 };
 
+inline bool returned(const Outcome& outcome) { return outcome.status == Status::kReturned; }
+
 }  // namespace tensorhound

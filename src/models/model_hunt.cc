@@ -20,8 +20,6 @@ constexpr uint64_t kWholeModelEvery = 4;
 constexpr double kSecondsToReduce = 60;
 constexpr uint64_t kMostTriesPerMutant = 3;
 
-bool returned(const Outcome& outcome) { return outcome.status == Status::kReturned; }
-
 double nodes_in(const Graph& graph) { return static_cast<double>(graph.operations().size()); }
 
 std::string signature_of(const Complaint& complaint) {

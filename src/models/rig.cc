@@ -31,8 +31,8 @@ constexpr double kLeakedBytesPerStep = 2048;
 constexpr double kPeakFactor = 20;
 constexpr double kSlackBytes = 128 << 20;
 
-bool returned(const Outcome& outcome) {
-  return outcome.status == Status::kReturned && outcome.results.size() >= kProbes &&
+bool has_readings(const Outcome& outcome) {
+  return returned(outcome) && outcome.results.size() >= kProbes &&
          std::ranges::all_of(std::span(outcome.results).first(kOutputs), [](const Result& result) {
            return result.numbers && !result.numbers->empty();
          });
@@ -110,7 +110,7 @@ Outcome Rig::run(const Graph& graph, const Launch& launch, const Deadline& deadl
           .observe(probe,
                    {deadline, launch.setting.mode.compiles() ? kSecondsToCompile : kSecondsPerRun})
           .front();
-  if (outcome.status == Status::kReturned && !returned(outcome))
+  if (outcome.status == Status::kReturned && !has_readings(outcome))
     outcome.status = Status::kUnbuildable;
   return outcome;
 }
@@ -122,7 +122,7 @@ Outcome Rig::calibrate() {
     x = chain.add("Reshape", {x}, {chain[x].shape[1], chain[x].shape[0]});
   chain.outputs = {x};
   Outcome outcome = run(chain, {.setting = plain_, .steps = kLeakSteps}, {});
-  if (!returned(outcome)) return outcome;
+  if (!has_readings(outcome)) return outcome;
   seconds_per_node_ = step_seconds(outcome) / kCalibrationNodes;
   idle_peak_ = reading(outcome, kPeak).front();
   idle_growth_ = growth_per_step(outcome);
@@ -176,14 +176,14 @@ std::optional<Complaint> Rig::compare(const Graph& graph, Complaint complaint,
     complaint.reference.setting = plain_;
   }
   complaint.want = run(graph, complaint.reference, deadline);
-  if (!returned(complaint.want)) return std::nullopt;
+  if (!has_readings(complaint.want)) return std::nullopt;
   Comparison comparison = comparison_of(complaint.got, complaint.want);
   for (const int nudge : {1, -1, 3, -3}) {
     if (comparison.difference_in_shapes() || !comparison.difference_in_numbers()) break;
     Launch nudged = complaint.reference;
     nudged.nudge = nudge;
     const Outcome nearby = run(graph, nudged, deadline);
-    if (!returned(nearby)) return std::nullopt;
+    if (!has_readings(nearby)) return std::nullopt;
     comparison.allow_spread_to(nearby.results);
   }
   const std::optional<Difference> difference = comparison.difference_in_shapes()
@@ -202,7 +202,7 @@ std::optional<Complaint> Rig::examine(const Graph& graph, Symptom symptom, const
   // A process remembers only its highest peak.
   if (symptom == Symptom::kHighPeak) executor_.forget_state();
   complaint.got = run(graph, complaint.launch, deadline);
-  if (!returned(complaint.got)) {
+  if (!has_readings(complaint.got)) {
     const Verdict verdict = judge(complaint.got, description_.library);
     const bool has_failed = verdict == Verdict::kRejected || is_finding(verdict);
     return symptom == Symptom::kFailure && has_failed ? std::optional(complaint) : std::nullopt;

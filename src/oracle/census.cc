@@ -35,6 +35,7 @@ void count_tensor(Tensor tensor, Census& census) {
       census.largest_magnitude = std::max(census.largest_magnitude, std::abs(part));
     if (std::abs(part) > 0)
       census.smallest_magnitude = std::min(census.smallest_magnitude, std::abs(part));
+    census.has_zeros |= part == 0 && !dtype.holds_whole_numbers();
     if (std::isnan(part)) part = HUGE_VAL;
   }
   std::ranges::sort(parts);
@@ -83,6 +84,13 @@ Census count_elements(const Call& call) {
     });
   }
   return census;
+}
+
+const Value* guard_against_zero(const Call& call) {
+  for (const char* name : {"eps", "epsilon"}) {
+    if (const auto index = call.signature->index_of(name)) return &call.effective(*index);
+  }
+  return nullptr;
 }
 
 }  // namespace tensorhound

@@ -25,6 +25,7 @@ struct Census {
   bool has_nonfinite = false;
   bool has_nonfinite_matrix = false;
   bool has_extremes = false;  // so large or so small that intermediate results leave the range
+  bool has_zeros = false;
   bool has_ties = false;
   bool has_repeated_indices = false;
 };
@@ -35,5 +36,8 @@ Census count_elements(const Call& call);
 
 // The gap between 1 and the next number; 0 for a dtype that does not round.
 double epsilon_of(DType dtype);
+
+// The call's guard against dividing by zero, given or by default; null if the API has none.
+const Value* guard_against_zero(const Call& call);
 
 }  // namespace tensorhound

@@ -53,6 +53,9 @@ bool is_differentiable(const Census& census) {
 
 // A large number may be an exponent, and a small one a margin that the dtype rounds away.
 bool numbers_suit(const Call& call, DType dtype) {
+  // Left open, it is taken from the dtype.
+  if (const Value* guard = guard_against_zero(call); guard != nullptr && !guard->is_number())
+    return false;
   return std::ranges::all_of(call.arguments, [&](const Value& argument) {
     const double size = std::abs(argument.number());
     return size <= kLargestExponent && (size == 0 || size > 4 * epsilon_of(dtype));

@@ -25,8 +25,6 @@ constexpr size_t kNudgesAtOnce = 4;
 // Beyond this, a NaN or an infinity from finite inputs may be a long sum or product overflowing.
 constexpr double kMostElementsWithoutOverflow = 4;
 
-bool returned(const Outcome& outcome) { return outcome.status == Status::kReturned; }
-
 bool has_elements(const Outcome& outcome) {
   return std::ranges::any_of(outcome.results, [](const Result& result) {
     return result.numbers && !result.numbers->empty();
@@ -51,6 +49,12 @@ bool ignores_a_triangle(const Result& slopes) {
     is_read[row == at % side ? 1 : row > at % side ? 0 : 2] |= (*slopes.numbers)[at] != 0;
   }
   return is_read[0] != is_read[2];
+}
+
+bool speaks_of_a_zero_gradient(const std::string& doc) {
+  return std::ranges::any_of(split(doc, '.'), [](const std::string& sentence) {
+    return mentions_any(sentence, {"gradient"}) && mentions_any(sentence, {"zero"});
+  });
 }
 
 bool faults_while_reading_ahead(const Outcome& outcome, const Library& library) {
@@ -97,6 +101,7 @@ class Examiner::Trial {
         api_(examiner.api_),
         check_(check),
         census_(count_elements(call)),
+        has_guard_(guard_against_zero(call) != nullptr),
         probe_(probe_of(call, api_, check.variant)),
         limits_{
             .deadline = deadline,
@@ -145,8 +150,10 @@ class Examiner::Trial {
     if (check_.is_exact) return true;
     // A step must not cross a pole at zero.
     if (census_.has_extremes || (is_estimated() && census_.smallest_magnitude < 1e-2)) return false;
-    return !census_.has_nonfinite ||
-           (!is_estimated() && (is_elementwise() || !census_.has_nonfinite_matrix));
+    if (!census_.has_nonfinite) return true;
+    const bool takes_matrices = mentions_any(api_.doc.substr(0, api_.doc.find('.')), {"matri"});
+    return !is_estimated() &&
+           (is_elementwise() || (!census_.has_nonfinite_matrix && !takes_matrices));
   }
 
   Leniency leniency() const {
@@ -239,6 +246,24 @@ class Examiner::Trial {
            is_repeatable();
   }
 
+  // At zero, a guard acts on a smaller scale than any step, and docs may simply set the gradient.
+  bool is_convention_at_zero(const Comparison& comparison, const Difference& difference) const {
+    if (!census_.has_zeros || difference.aspect != Aspect::kValue) return false;
+    const double slope = (*comparison.got()[difference.result].numbers)[difference.number];
+    return has_guard_ || (slope == 0 && speaks_of_a_zero_gradient(api_.doc));
+  }
+
+  // Such a cast is undefined: one kernel wraps around, and another stops at the end of the range.
+  bool may_be_cast_out_of_range(const Comparison& comparison, const Difference& difference) const {
+    const std::optional<DType> dtype = dtype_named(comparison.want()[difference.result].type);
+    if (!dtype || !census_.coarsest || !census_.has_dtype_argument) return false;
+    return std::ranges::any_of(
+        std::array{&comparison.got(), &comparison.want()}, [&](const auto* side) {
+          const double number = (*(*side)[difference.result].numbers)[difference.number];
+          return number == traits(*dtype).lowest || number == traits(*dtype).highest;
+        });
+  }
+
   bool has_several_right_answers(const Comparison& comparison, const Difference& difference) const {
     const Result& want = comparison.want()[difference.result];
     if (census_.has_repeated_indices &&
@@ -250,6 +275,7 @@ class Examiner::Trial {
       const bool is_flat =
           std::ranges::all_of(*want.numbers, [](double slope) { return slope == 0; });
       return !std::isfinite((*want.numbers)[difference.number]) ||
+             is_convention_at_zero(comparison, difference) ||
              (is_flat && difference.aspect == Aspect::kValue) ||
              comparison.differs_only_across_diagonal(difference.result) || ignores_a_triangle(want);
     }
@@ -257,7 +283,8 @@ class Examiner::Trial {
       return true;  // it describes the layout
     if (holds_whole_numbers(want) && want.type != "bool") {
       const bool may_be_index = !is_elementwise() && (want.type == "int64" || want.type == "int32");
-      return census_.has_nonfinite || (may_be_index && census_.has_ties);
+      return census_.has_nonfinite || (may_be_index && census_.has_ties) ||
+             may_be_cast_out_of_range(comparison, difference);
     }
 
     // Complex numbers, as eigenvalues are, have no order of their own.
@@ -353,6 +380,7 @@ class Examiner::Trial {
   const ApiDescription& api_;
   const Check& check_;
   Census census_;
+  bool has_guard_;
   Probe probe_;
   RunLimits limits_;
   std::string way_ = check_.got;

@@ -21,7 +21,7 @@ PLANTED = {
     "checksum": ("memory", "past the end"),
     "pad": ("memory", "uninitialised"),
 }
-INNOCENT = ("noisy", "blank", "any_argmax", "ill_conditioned", "kinked")
+INNOCENT = ("noisy", "blank", "any_argmax", "ill_conditioned", "kinked", "guarded", "flat_at_zero")
 QUICK_ORACLES = "precision,layout,vector,variants,gradient,memory"
 
 

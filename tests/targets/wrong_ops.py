@@ -180,3 +180,16 @@ def ill_conditioned(x: torch.Tensor):
 def kinked(x: torch.Tensor):
     _require_real(x, 1)
     return x.relu() + x.median() + x.floor()
+
+
+def guarded(x: torch.Tensor, eps: "float | None" = None):
+    _require_real(x, 1)
+    if eps is not None:
+        raise ValueError("eps must be left open")
+    return x / (x != 0).to(x.dtype).clamp(min=1e-12) + 1e5 * torch.finfo(x.dtype).eps
+
+
+def flat_at_zero(x: torch.Tensor):
+    """Where an element is zero, the gradient is taken to be zero too."""
+    _require_real(x, 1)
+    return x.sign() * x.abs()
