@@ -41,13 +41,11 @@ void Investigator::report(Finding finding, std::span<const Call> history) {
   queue_.push_back({std::move(finding), {history.begin(), history.end()}});
 }
 
-// Only a script that passes clears a finding: a run that proves nothing must not turn CI green.
-bool Investigator::still_fails(const Finding& finding, const Deadline& deadline) {
-  if (finding.api == api_.name && finding.fails_by_itself()) {
-    const auto again = isolate(std::array{stored_call(finding)}, api_, executor_, deadline);
-    if (again && again->finding.fingerprint == finding.fingerprint) return true;
-  }
-  return run_reproducer(finding, executor_, deadline).status != Status::kReturned;
+// Quicker than the script, which has to import the library.
+bool Investigator::call_still_fails(const Finding& finding, const Deadline& deadline) {
+  if (finding.api != api_.name || !finding.fails_by_itself()) return false;
+  const auto again = isolate(std::array{stored_call(finding)}, api_, executor_, deadline);
+  return again && again->finding.fingerprint == finding.fingerprint;
 }
 
 void Investigator::resume(const Deadline& deadline) {
@@ -55,12 +53,10 @@ void Investigator::resume(const Deadline& deadline) {
     const bool is_own_pending = finding.state == FindingState::kPending && finding.api == api_.name;
     if (!is_own_pending && finding.state != FindingState::kConfirmed) continue;
     if (!ledger_.claim(finding.fingerprint, api_.name)) continue;
-    if (is_own_pending && !finding.fails_by_itself()) {
-      finding.state = state_shown_by_script(finding, executor_, deadline);
-    } else if (is_own_pending) {
+    if (is_own_pending && finding.fails_by_itself()) {
       queue_.push_back({finding, {stored_call(finding)}});
-    } else if (!still_fails(finding, deadline)) {
-      finding.state = FindingState::kFixed;
+    } else if (!call_still_fails(finding, deadline)) {
+      finding.state = state_on_rerun(finding, executor_, deadline);
     }
     ledger_.record(finding);
   }

@@ -31,7 +31,7 @@ class Investigator {
 
   void investigate(const Case& open, const std::vector<RuleSet>& rules,
                    const ConfirmationTime& time);
-  bool still_fails(const Finding& finding, const Deadline& deadline);
+  bool call_still_fails(const Finding& finding, const Deadline& deadline);
 
   const ApiDescription& api_;
   Executor& executor_;

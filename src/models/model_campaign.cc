@@ -66,7 +66,6 @@ class CoveredWorker : public Worker {
   CoverageMap& map_;
 };
 
-// Only a script that passes clears a finding of an earlier run.
 void resume_findings(const std::string& seed, Rig& rig, FindingLedger& ledger,
                      const Deadline& deadline) {
   for (Finding& finding : ledger.workspace().findings_reached_through(seed)) {
@@ -74,11 +73,7 @@ void resume_findings(const std::string& seed, Rig& rig, FindingLedger& ledger,
         !finding.library.starts_with(rig.description().library.name + " ") ||
         !ledger.claim(finding.fingerprint, seed))
       continue;
-    if (finding.state == FindingState::kPending) {
-      finding.state = state_shown_by_script(finding, rig.executor(), deadline);
-    } else if (run_reproducer(finding, rig.executor(), deadline).status == Status::kReturned) {
-      finding.state = FindingState::kFixed;
-    }
+    finding.state = state_on_rerun(finding, rig.executor(), deadline);
     ledger.record(finding);
   }
 }

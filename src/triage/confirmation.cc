@@ -188,6 +188,13 @@ FindingState state_shown_by_script(const Finding& finding, Executor& executor,
   return deadline.passed() ? FindingState::kPending : FindingState::kUnreproduced;
 }
 
+FindingState state_on_rerun(const Finding& finding, Executor& executor, const Deadline& deadline) {
+  if (finding.state == FindingState::kPending)
+    return state_shown_by_script(finding, executor, deadline);
+  return returned(run_reproducer(finding, executor, deadline)) ? FindingState::kFixed
+                                                               : finding.state;
+}
+
 Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline) {
   return executor.run_script(finding.script, deadline.within(kScriptSeconds));
 }

@@ -47,6 +47,10 @@ Finding confirm(const Suspect& suspect, const ApiDescription& api,
 FindingState state_shown_by_script(const Finding& finding, Executor& executor,
                                    const Deadline& deadline);
 
+// The same for a finding of an earlier run. Only a script that passes clears a confirmed one: a run
+// that proves nothing must not turn CI green.
+FindingState state_on_rerun(const Finding& finding, Executor& executor, const Deadline& deadline);
+
 // Runs a stored script for as long as it could need.
 Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline);
 
