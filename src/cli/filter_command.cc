@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ namespace tensorhound {
 namespace {
 
 constexpr size_t kLongestLine = size_t{1} << 20;
+constexpr size_t kMostComplaints = 2048;
+constexpr size_t kLongestRememberedName = 300;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Gives each line of standard input with its line end; of a line past the limit, only its start.
@@ -29,7 +32,7 @@ void for_each_line(const std::function<void(std::string_view)>& visit) {
   std::string line;
   std::vector<char> block(size_t{1} << 16);
   for (pollfd input{STDIN_FILENO, POLLIN, 0};;) {
-    if (std::fflush(stdout) != 0) throw UserError("cannot write the output. Check the free space.");
+    flush_output();
     if (Deadline::interrupted()) throw Interrupted();
     if (poll(&input, 1, 200) <= 0) continue;
     const ssize_t count = read(STDIN_FILENO, block.data(), block.size());
@@ -45,6 +48,17 @@ void for_each_line(const std::function<void(std::string_view)>& visit) {
     }
   }
   if (!line.empty()) visit(line);
+}
+
+// Their parse errors would not name the cause.
+void refuse_other_formats(std::string_view line) {
+  if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))
+    throw UserError("it is UTF-16. Pipe the file through `iconv -f UTF-16 -t UTF-8`");
+  if (trim(line).starts_with('['))
+    throw UserError(
+        "it starts a JSON array. For one call a line, pipe the file through `jq -c '.[]'`");
+  if (contains(line, "}\r{"))
+    throw UserError(R"(its calls end in CR alone. Pipe the file through `tr '\r' '\n'`)");
 }
 
 bool has_unreadable_value(const Arguments& arguments) {
@@ -77,14 +91,28 @@ class Filter {
   }
 
  private:
+  // A stream may name a hopeless API a million times, and each try at it takes seconds.
+  const Subject& subject_named(const std::string& api) {
+    if (const auto known = complaints_.find(api); known != complaints_.end())
+      throw UserError(known->second);
+    try {
+      return catalogue_.subject_named(api);
+    } catch (const UserError& error) {
+      if (complaints_.size() == kMostComplaints) complaints_.clear();
+      if (api.size() <= kLongestRememberedName) complaints_[api] = error.what();
+      throw;
+    }
+  }
+
   void take(std::string_view line) try {
     ++number_;
     if (line.size() > kLongestLine)
       throw UserError("it is over 1 MiB. Give tensors by their shapes, without elements");
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     if (trim(line).empty()) return;
+    refuse_other_formats(line);
     const WrittenCall call = call_from_json(parse_json(line));
-    const Subject& subject = catalogue_.subject_named(call.api);
+    const Subject& subject = subject_named(call.api);
     const bool is_kept =
         (!needs_.rules || subject.accepts(call)) &&
         (!needs_.classifier || subject.probability_of(call) >= settings_.threshold);
@@ -108,6 +136,7 @@ class Filter {
   Workspace workspace_;
   EventStream events_;
   Catalogue catalogue_;
+  std::map<std::string, std::string> complaints_;
   uint64_t number_ = 0;
   uint64_t judged_ = 0;
   uint64_t kept_ = 0;

@@ -1,7 +1,9 @@
 #include <csignal>
 #include <iostream>
+#include <system_error>
 
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "support/error.h"
 
 namespace tensorhound {
@@ -17,11 +19,20 @@ void stop_on_signals() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
+ExitStatus run_and_flush(int count, char** arguments) try {
+  const ExitStatus status = run_command_line(count, arguments);
+  flush_output();
+  return status;
+} catch (const std::system_error&) {
+  flush_output();  // a failed print shows as this, and is no bug of ours
+  throw;
+}
+
 int run(int count, char** arguments) {
   stop_on_signals();
   std::signal(SIGXFSZ, SIG_IGN);  // a quota then shows as a failed write, which has its message
   try {
-    return static_cast<int>(run_command_line(count, arguments));
+    return static_cast<int>(run_and_flush(count, arguments));
   } catch (const Interrupted&) {
     std::cerr << "tensorhound: interrupted\n";
     return kInterruptedStatus;

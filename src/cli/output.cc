@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "coverage/listing.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -288,6 +290,11 @@ void add_totals(ordered_json& apis, const Workspace& workspace) {
                            {"valid_calls", total->valid_calls},
                            {"seconds", total->seconds}};
   }
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw UserError("cannot write the output. Check the free space where it goes.");
 }
 
 }  // namespace tensorhound

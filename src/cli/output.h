@@ -14,6 +14,9 @@ inline constexpr int kJsonFormatVersion = 1;
 void print_json(const nlohmann::ordered_json& fields);
 std::string to_json_line(const nlohmann::ordered_json& value);
 
+// Throws UserError if anything that was printed could not be written.
+void flush_output();
+
 nlohmann::ordered_json findings_to_json(const std::vector<Finding>& findings,
                                         const Workspace& workspace);
 nlohmann::ordered_json tally_to_json(const Tally& tally);

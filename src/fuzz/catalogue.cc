@@ -20,16 +20,8 @@ const Subject& Catalogue::subject_named(const std::string& api) {
   if (!is_dotted_name(api) || api.size() > 300)
     throw UserError(
         fmt::format("'{}' is not a dotted name such as torch.gather.", printable(api, 80)));
-  if (const auto known = complaints_.find(api); known != complaints_.end())
-    throw UserError(known->second);
   if (subjects_.size() == kMostRememberedApis) subjects_.clear();
-  if (complaints_.size() == kMostRememberedApis) complaints_.clear();
-  try {
-    return subjects_.emplace(api, prepare(api)).first->second;
-  } catch (const UserError& error) {
-    complaints_[api] = error.what();
-    throw;
-  }
+  return subjects_.emplace(api, prepare(api)).first->second;
 }
 
 Subject Catalogue::prepare(const std::string& api) {

@@ -20,7 +20,7 @@ class Catalogue {
   Catalogue(CampaignOptions options, Workspace& workspace, EventStream& events, Needs needs)
       : options_(std::move(options)), workspace_(workspace), events_(events), needs_(needs) {}
 
-  // Good until the next use. Throws UserError, at once if it did so before.
+  // Good until the next use. Throws UserError.
   const Subject& subject_named(const std::string& api);
 
  private:
@@ -34,7 +34,6 @@ class Catalogue {
   RuleSupply supply_{options_.learning, workspace_, events_};
   std::optional<Worker> worker_;
   std::map<std::string, Subject> subjects_;
-  std::map<std::string, std::string> complaints_;
 };
 
 }  // namespace tensorhound

@@ -48,6 +48,21 @@ def test_valid_lines_come_out_unchanged_and_bad_ones_are_numbered(module_hound, 
     assert f"Did you mean {API}" in errors
 
 
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [
+        (VALID.decode().encode("utf-16"), "iconv"),
+        (b"[" + VALID + b"]", "jq"),
+        (VALID + b"\r" + VALID, "tr "),
+    ],
+    ids=["utf-16", "array", "cr"],
+)
+def test_a_file_in_another_format_gets_the_command_that_converts_it(hound, text, cure):
+    status, _, errors = run_filter(hound, text)
+    assert status == 2
+    assert cure in errors
+
+
 def test_the_threshold_trades_precision_for_recall(module_hound, report):
     flags = ("--using", "classifier", "--json", "--threshold")
     text = VALID + b"\n" + INVALID

@@ -4,6 +4,7 @@ import json
 import resource
 import subprocess
 
+import pytest
 from conftest import BUILD
 
 BUGGY = ("planted_ops.pool_alias", "planted_ops.checked")
@@ -42,4 +43,49 @@ def test_a_workspace_that_cannot_grow_keeps_what_it_has(hound):
     assert engine.returncode == 2
     assert "Free some space" in errors
     after = hound.json("findings", status=1)["findings"]
+    assert before[0] in after
+
+
+def test_output_that_cannot_be_written_is_an_error_of_the_set_up(hound):
+    hound.run("fuzz", BUGGY[0], "--calls", 300, status=1)
+    # Printed at the end, and so long that it is printed in parts.
+    for command in (["findings", "--json"], ["sample", "planted_ops.sound", "-n", 1000]):
+        with open("/dev/full", "w") as full, hound.start(*command, stdout=full) as engine:
+            assert "cannot write the output" in engine.stderr.read()
+        assert engine.returncode == 2
+
+
+ON_A_SMALL_DISK = """
+mount -t tmpfs -o size=1m tmpfs disk && cd disk || exit 77
+"$0" fuzz planted_ops.pool_alias --calls 300
+"$0" findings --json >../before.json
+cat /dev/zero >filler
+"$0" fuzz planted_ops.checked --calls 2000 2>../fuzz.txt; echo $? >>../fuzz.txt
+"$0" report 2>../report.txt; echo $? >>../report.txt
+"$0" findings --json >../full.json
+rm filler
+"$0" fuzz planted_ops.checked --calls 2000
+"$0" findings --json >../after.json
+"""
+
+
+def test_a_full_disk_destroys_nothing_and_the_next_run_goes_on(hound):
+    (hound.folder / "disk").mkdir()
+    own_mounts = ["unshare", "--map-root-user", "--mount"]
+    command = [*own_mounts, "sh", "-c", ON_A_SMALL_DISK, BUILD / "bin/tensorhound"]
+    if (
+        subprocess.call([*own_mounts, "true"]) != 0
+        or subprocess.call(command, cwd=hound.folder, env=hound.environment) == 77
+    ):
+        pytest.skip("this kernel does not let a user mount a small disk")
+    for name in ("fuzz.txt", "report.txt"):
+        *_, message, status = (hound.folder / name).read_text().splitlines()
+        assert "space" in message
+        assert status == "2"
+    before, full, after = (
+        json.loads((hound.folder / f"{name}.json").read_text())["findings"]
+        for name in ("before", "full", "after")
+    )
+    assert full == before
+    assert (len(before), len(after)) == (1, 2)
     assert before[0] in after

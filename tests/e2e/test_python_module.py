@@ -86,3 +86,12 @@ def test_mistakes_say_what_to_do(tensorhound):
         tensorhound.accepts("torch.nn.Linear", 3, 5)
     with pytest.raises(tensorhound.Error, match="dotted name"):
         tensorhound.inputs(lambda x: x)
+
+
+def test_an_error_ends_once_its_cause_is_mended(tensorhound, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(tensorhound.Error, match="cannot import"):
+        tensorhound.accepts("late.halve", 2)
+    (tmp_path / "late.py").write_text("def halve(n: int): return n // 2\n")
+    importlib.invalidate_caches()
+    assert tensorhound.accepts("late.halve", 2)
