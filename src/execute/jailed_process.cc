@@ -138,7 +138,8 @@ JailedProcess::JailedProcess(const Options& options) {
 
 JailedProcess::~JailedProcess() {
   shutdown(lifeline_.number(), SHUT_RDWR);
-  TEMP_FAILURE_RETRY(waitpid(jail_, nullptr, 0));
+  // A library takes up to a second to die. The jail sees to that without us, as after a kill -9.
+  TEMP_FAILURE_RETRY(waitpid(jail_, nullptr, Deadline::interrupted() ? WNOHANG : 0));
 }
 
 bool JailedProcess::read_output() {
