@@ -1,4 +1,4 @@
-add_library(agent MODULE coverage.cc covered_object.cc crashes.cc processor.cc)
+add_library(agent MODULE coverage.cc covered_object.cc crashes.cc processor.cc signal_masks.cc)
 # It is loaded into processes that bring their own libstdc++, so it must need none.
 target_compile_options(agent PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics)
 target_link_options(agent PRIVATE -Wl,--as-needed -Wl,--no-undefined -Wl,-z,now)

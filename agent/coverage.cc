@@ -13,6 +13,7 @@
 #include "coverage_log.h"
 #include "covered_object.h"
 #include "processor.h"
+#include "signal_masks.h"
 
 namespace tensorhound {
 namespace {
@@ -105,6 +106,7 @@ int cover_if_chosen(dl_phdr_info* loaded, size_t /*size*/, void* /*unused*/) {
   const CoveredObject::Opening opening = object.open(*loaded, path.data());
   was_forbidden = was_forbidden || opening == CoveredObject::Opening::kForbidden;
   if (opening != CoveredObject::Opening::kCovered) return 0;
+  keep_traps_unblocked(*loaded);
   objects[number] = object;
   hits_settled = 0;
   return 0;
