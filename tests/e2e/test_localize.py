@@ -1,5 +1,7 @@
 import platform
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -80,3 +82,20 @@ def test_fuzz_attaches_suspects_to_its_findings(hound):
 def test_a_script_that_is_of_no_use_is_refused_with_the_reason(hound, script, words):
     (hound.folder / "bug.py").write_text(script)
     assert words in hound.run("localize", "bug.py", "--time", "6s", status=2).stderr
+
+
+def test_a_good_release_decides_variations_with_a_written_out_value(hound):
+    good = hound.folder / "good"
+    shutil.copytree(TARGETS / "geometry", good / "geometry")
+    with (good / "geometry/numbers.py").open("a") as numbers:
+        numbers.write("\n\ndef clamped(size):\n    return min(size, 100)\n")
+    python = good / "python"
+    python.write_text(f'#!/bin/sh\nPYTHONPATH="{good}" exec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    script = "import geometry\narea = geometry.area(2, 500)\nassert area == 200\n"
+    alone = localize(hound, script, "--sources", "rules")
+    compared = localize(hound, script, "--sources", "rules", "--against", python)
+    assert compared["tests"]["rules"]["passing"] > alone["tests"]["rules"]["passing"]
+    assert compared["functions"][0]["name"] == "clamped"
+    refusal = hound.run("localize", "bug.py", "--against", sys.executable, status=2).stderr
+    assert "fails under --against too" in refusal
