@@ -8,6 +8,7 @@
 #include "rules/rule_file.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "triage/hang.h"
 #include "triage/identity.h"
 #include "triage/reproducer.h"
 #include "triage/shrinker.h"
@@ -19,8 +20,6 @@ constexpr size_t kRepeatsToExposeDamage = 100;
 constexpr size_t kRepeatsToSpotDamage = 12;
 constexpr double kScriptSeconds = 120;
 constexpr double kSecondsPerShrinkTrial = 0.3;
-// Twice the script's own watchdog, so that a merely slow call is not reported as a hang.
-constexpr int kSecondsToBeAHang = 10;
 
 // The first call that fails in a fresh process, with how.
 std::optional<std::pair<size_t, Finding>> first_failure(std::span<const Call> calls,
@@ -88,28 +87,27 @@ int runs_to_trust(const Suspect& suspect) {
   return finding.symptom == "SIGSEGV" || finding.symptom == "SIGBUS" ? 4 : 1;
 }
 
-// How many times longer work takes than it would if nothing else ran on the machine.
-double slowdown(Executor& executor, const Deadline& deadline) {
-  const Outcome timing = executor.run_script(R"(import time
-start, used = time.monotonic(), time.process_time()
-while time.process_time() < used + 0.2:
-    pass
-print((time.monotonic() - start) / 0.2)
-)",
-                                             deadline);
-  return std::clamp(std::strtod(last_line(timing.message).c_str(), nullptr), 1.0, 10.0);
+FindingState state_shown_by(const Outcome& script_run, const Finding& finding,
+                            const Deadline& deadline) {
+  if (shows_symptom(script_run, finding.symptom)) return FindingState::kConfirmed;
+  return deadline.passed() ? FindingState::kPending : FindingState::kUnreproduced;
+}
+
+FindingState try_hang(const Suspect& suspect, const ApiDescription& api, Executor& executor,
+                      const Deadline& deadline) {
+  Finding trial = suspect.finding;
+  trial.script = with_memory_gauge(write_script(
+      trial, suspect.call, api, {.watchdog_seconds = seconds_to_be_a_hang(executor, deadline)}));
+  const Outcome outcome = run_reproducer(trial, executor, deadline);
+  return kept_growing(outcome) ? FindingState::kUnreproduced
+                               : state_shown_by(outcome, trial, deadline);
 }
 
 FindingState try_script(const Suspect& suspect, const ApiDescription& api, Executor& executor,
                         const Deadline& deadline) {
-  Finding trial = suspect.finding;
-  const double patience =
-      kSecondsToBeAHang * (trial.kind == "hang" ? slowdown(executor, deadline) : 1);
-  trial.script =
-      write_script(trial, suspect.call, api,
-                   {.repeats = suspect.repeats, .watchdog_seconds = static_cast<int>(patience)});
+  if (suspect.finding.kind == "hang") return try_hang(suspect, api, executor, deadline);
   for (int run = runs_to_trust(suspect); run > 0; --run) {
-    const FindingState state = state_shown_by_script(trial, executor, deadline);
+    const FindingState state = state_shown_by_script(suspect.finding, executor, deadline);
     if (state != FindingState::kConfirmed) return state;
   }
   return FindingState::kConfirmed;
@@ -183,9 +181,7 @@ Finding confirm(const Suspect& suspect, const ApiDescription& api,
 
 FindingState state_shown_by_script(const Finding& finding, Executor& executor,
                                    const Deadline& deadline) {
-  if (shows_symptom(run_reproducer(finding, executor, deadline), finding.symptom))
-    return FindingState::kConfirmed;
-  return deadline.passed() ? FindingState::kPending : FindingState::kUnreproduced;
+  return state_shown_by(run_reproducer(finding, executor, deadline), finding, deadline);
 }
 
 FindingState state_on_rerun(const Finding& finding, Executor& executor, const Deadline& deadline) {

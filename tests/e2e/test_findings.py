@@ -115,3 +115,9 @@ def test_newer_or_damaged_workspace_is_refused_and_left_alone(hound):
         database.write_bytes(content)
         assert advice in hound.run("fuzz", "planted_ops.sound", status=2).stderr
         assert database.read_bytes() == content
+
+
+def test_a_call_that_slowly_runs_out_of_memory_is_no_hang(hound):
+    hound.run("fuzz", "unruly_ops.hoarder", "--calls", 200, "--oracles", "crash", status=0)
+    (dismissed,) = hound.json("findings", "--all", status=0)["findings"]
+    assert (dismissed["kind"], dismissed["state"]) == ("hang", "unreproduced")

@@ -69,3 +69,10 @@ def vandal(n: int):
 
 def save_model(path: str):
     raise AssertionError("must not be called")
+
+
+def hoarder(n: int):
+    kept = []
+    while n == 2:
+        kept.append(b"x" * 200_000)
+        time.sleep(0.01)

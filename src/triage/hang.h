@@ -1,0 +1,18 @@
+// Tells a call that hangs from one that is short of a processor, or slowly runs out of memory.
+#pragma once
+
+#include <string>
+
+#include "execute/executor.h"
+
+namespace tensorhound {
+
+// For how long a script must hang, given how busy the machine is now.
+int seconds_to_be_a_hang(Executor& executor, const Deadline& deadline);
+
+// The script, made to print the size of its process every second.
+std::string with_memory_gauge(const std::string& script);
+// Whether that script took more and more memory up to its end.
+bool kept_growing(const Outcome& script_run);
+
+}  // namespace tensorhound
