@@ -409,6 +409,12 @@ void Examiner::survey(const Call& call, const Deadline& deadline) {
     nature_.unwritten += heaps.differs_throughout() ? 1 : 0;
   }
   if (!tries_rows || !returned(seen[3]) || !returned(seen[4])) return;
+  // A single row may hide that it mixes along other axes, but a smaller result shows it.
+  if (!seen[0].results.empty() && seen[0].results.front().numbers &&
+      static_cast<double>(seen[0].results.front().numbers->size()) < census.largest_tensor) {
+    nature_.mixes_elements = true;
+    return;
+  }
   const Comparison rows(seen[3].results, seen[4].results, census, {.relative = 0.01});
   const auto difference =
       rows.difference_in_shapes() ? rows.difference_in_shapes() : rows.difference_in_numbers();
@@ -425,7 +431,12 @@ bool Examiner::applies(const Check& check, const Call& call) const {
 }
 
 Examination Examiner::examine(const Check& check, const Call& call, const Deadline& deadline) {
-  return applies(check, call) ? Trial(*this, check, call, deadline).run() : Examination();
+  if (!applies(check, call)) return {};
+  Examination examination = Trial(*this, check, call, deadline).run();
+  if (!examination.discrepancy || !check.got.starts_with("all_at_once")) return examination;
+  // This may be the first call whose options make the API mix elements.
+  survey(call, deadline);
+  return nature_.is_elementwise() ? examination : Examination();
 }
 
 }  // namespace tensorhound

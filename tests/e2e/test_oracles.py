@@ -21,7 +21,16 @@ PLANTED = {
     "checksum": ("memory", "past the end"),
     "pad": ("memory", "uninitialised"),
 }
-INNOCENT = ("noisy", "blank", "any_argmax", "ill_conditioned", "kinked", "guarded", "flat_at_zero")
+INNOCENT = (
+    "noisy",
+    "blank",
+    "any_argmax",
+    "ill_conditioned",
+    "kinked",
+    "guarded",
+    "flat_at_zero",
+    "rolled",
+)
 QUICK_ORACLES = "precision,layout,vector,variants,gradient,memory"
 
 

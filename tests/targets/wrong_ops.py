@@ -193,3 +193,8 @@ def flat_at_zero(x: torch.Tensor):
     """Where an element is zero, the gradient is taken to be zero too."""
     _require_real(x, 1)
     return x.sign() * x.abs()
+
+
+def rolled(x: torch.Tensor, n: int):
+    _require_real(x)
+    return x.roll(1) if n == 3 else x.clone()
