@@ -34,7 +34,7 @@ std::vector<std::string> setup_lines(const json& reply, const Library& library,
   for (const std::string folder : reply.at("folders")) {
     lines.push_back(fmt::format("sys.path.append({})", quote(folder)));
   }
-  lines.push_back(library.dialect.import_line);
+  for (const std::string& line : split(library.dialect.import_line, '\n')) lines.push_back(line);
   std::vector<std::string> modules = imports;
   modules.push_back(reply.value("module", ""));
   for (const std::string& module : modules) {

@@ -213,7 +213,7 @@ void gather_generated_calls(const Gathering& gathering) {
                  .version = "",
                  .doc = "",
                  .overloads = {},
-                 .setup_lines = {library.dialect.import_line},
+                 .setup_lines = split(library.dialect.import_line, '\n'),
                  .library = library},
                 false);
   }
