@@ -102,6 +102,7 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
     job.seconds = parse_duration(settings.time.value_or("60s"));
 
   Workspace workspace(settings.workspace);
+  if (job.seconds) job.seed += workspace.total_calls();
   RayDriver driver(find_interpreter(""), settings.ray);
   fmt::print(stderr, "the cluster has {}\n", counted(driver.cores(), "core"));
   const ClusterResult result = run_on_cluster(job, driver, workspace);

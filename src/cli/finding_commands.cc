@@ -81,7 +81,7 @@ ExitStatus findings_command(const Settings& settings) {
     if (settings.json) print_json({{"findings", ordered_json::array()}});
     return ExitStatus::kClean;
   }
-  const Workspace workspace(settings.workspace);
+  const Workspace workspace = existing_workspace(settings);
   std::vector<Finding> findings = workspace.findings();
   if (!settings.all) findings = findings_named(std::move(findings), {});
   rank_findings(findings);

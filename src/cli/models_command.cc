@@ -111,10 +111,11 @@ void print_summary(const std::vector<ModelTally>& tallies, const ModelTally& tot
 
 ExitStatus models_command(const Settings& settings) {
   const Stopwatch clock;
-  const models::ModelCampaignOptions options = options_from(settings);
+  models::ModelCampaignOptions options = options_from(settings);
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
   const Baseline baseline = baseline_from(settings);
   Workspace workspace(settings.workspace);
+  if (options.seconds) options.hunt.seed += workspace.total_calls();
   Tally tally;
   EventStream events;
   events.subscribe([&](const Event& event) {

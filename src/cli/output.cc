@@ -230,9 +230,7 @@ void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double s
                counted(reached.functions, "native function"),
                counted(reached.python_lines, "Python line"));
   }
-  uint64_t all_calls = 0;
-  for (const ApiTotal& total : workspace.totals()) all_calls += static_cast<uint64_t>(total.calls);
-  if (all_calls > calls.calls)
+  if (const uint64_t all_calls = workspace.total_calls(); all_calls > calls.calls)
     fmt::print("All runs in this workspace have made {}.\n", counted(all_calls, "call"));
   if (const auto known =
           static_cast<size_t>(std::ranges::count(findings, true, &Finding::is_known)))

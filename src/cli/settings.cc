@@ -221,7 +221,8 @@ Baseline baseline_from(const Settings& settings) {
 }
 
 Workspace existing_workspace(const Settings& settings) {
-  if (Workspace::exists(settings.workspace)) return Workspace(settings.workspace);
+  if (Workspace::exists(settings.workspace))
+    return Workspace(settings.workspace, Workspace::Purpose::kReading);
   throw UserError(fmt::format(
       "there is no workspace at {}. Name the one that `tensorhound fuzz` used with --workspace.",
       settings.workspace));

@@ -20,6 +20,8 @@ constexpr size_t kMostRememberedApis = 24;
 // Enough to confirm a hang that was found in the last moment.
 constexpr double kGraceSeconds = 15;
 
+constexpr const char* kUnstarted = "the run ended before its turn; give it more --time";
+
 WorkerOptions worker_options(const CampaignOptions& options) {
   WorkerOptions worker = options.worker;
   if (!options.only_learns && options.hunt.oracles.compares()) worker.purpose = "comparing";
@@ -48,6 +50,17 @@ void warn_of_gaps(Confinement confinement, EventStream& events) {
   }
 }
 
+// Where runs are too short for all the APIs, each goes on with those that have had the least time.
+void put_neglected_first(std::vector<std::string>& apis, const Workspace& workspace) {
+  std::map<std::string, ApiTotal> totals;
+  for (const ApiTotal& total : workspace.totals()) totals[total.api] = total;
+  const auto was_unstarted = [&](const std::string& api) {
+    return totals[api].skipped == kUnstarted;
+  };
+  if (std::ranges::any_of(apis, was_unstarted))
+    std::ranges::stable_sort(apis, {}, [&](const std::string& api) { return totals[api].seconds; });
+}
+
 class Campaign {
  public:
   Campaign(const CampaignOptions& options, Workspace& workspace, EventStream& events)
@@ -71,6 +84,7 @@ class Campaign {
       events_.emit(Warned{fmt::format("{}, so fuzzing goes on without native coverage", problem)});
     }
     apis_ = expand_targets(options_.targets, first, events_, options_.exclusions);
+    if (options_.seconds) put_neglected_first(apis_, context_.workspace);
     events_.emit(RunStarted{apis_.size()});
 
     const bool fills_time = options_.seconds && !options_.only_learns;
@@ -142,7 +156,7 @@ class Campaign {
 
   // Its stored findings were not seen to be fixed, so they still count.
   void leave_unstarted(const std::string& api) {
-    events_.emit(ApiSkipped{api, "the run ended before its turn; give it more --time"});
+    events_.emit(ApiSkipped{api, kUnstarted});
     for (const Finding& finding : context_.workspace.findings_reached_through(api)) {
       if (finding.state == FindingState::kConfirmed) events_.emit(FindingUpdated{finding});
     }
@@ -160,7 +174,8 @@ class Campaign {
 
 }  // namespace
 
-void run_campaign(const CampaignOptions& options, Workspace& workspace, EventStream& events) {
+void run_campaign(CampaignOptions options, Workspace& workspace, EventStream& events) {
+  if (options.seconds && !options.only_learns) options.hunt.seed += workspace.total_calls();
   Campaign(options, workspace, events).run();
 }
 

@@ -22,6 +22,6 @@ struct CampaignOptions {
   std::optional<uint64_t> calls;  // over all APIs
 };
 
-void run_campaign(const CampaignOptions& options, Workspace& workspace, EventStream& events);
+void run_campaign(CampaignOptions options, Workspace& workspace, EventStream& events);
 
 }  // namespace tensorhound

@@ -35,14 +35,14 @@ CREATE TABLE IF NOT EXISTS rules (
   api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, leads TEXT NOT NULL,
   cut_short_at REAL NOT NULL, PRIMARY KEY (api, setting));
 CREATE TABLE IF NOT EXISTS classifiers (
-    api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (api, setting));
-  CREATE TABLE IF NOT EXISTS corpus (api TEXT NOT NULL, call TEXT NOT NULL, UNIQUE (api, call));
+  api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (api, setting));
+CREATE TABLE IF NOT EXISTS corpus (api TEXT NOT NULL, call TEXT NOT NULL, UNIQUE (api, call));
 CREATE TABLE IF NOT EXISTS totals (
-    api TEXT PRIMARY KEY, calls INTEGER NOT NULL, valid_calls INTEGER NOT NULL,
-    seconds REAL NOT NULL, skipped TEXT NOT NULL);
-  CREATE TABLE IF NOT EXISTS timeline (
-    seconds REAL NOT NULL, places INTEGER NOT NULL, findings INTEGER NOT NULL);
-  CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT NULL);
+  api TEXT PRIMARY KEY, calls INTEGER NOT NULL, valid_calls INTEGER NOT NULL,
+  seconds REAL NOT NULL, skipped TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS timeline (
+  seconds REAL NOT NULL, places INTEGER NOT NULL, findings INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT NULL);
 )";
 
 std::string_view advice_on(int error_code) {
@@ -128,7 +128,8 @@ bool Workspace::exists(const fs::path& folder) {
   return fs::exists(folder / kDatabaseName, ignored);
 }
 
-Workspace::Workspace(const fs::path& folder) : folder_(fs::absolute(folder).lexically_normal()) {
+Workspace::Workspace(const fs::path& folder, Purpose purpose)
+    : folder_(fs::absolute(folder).lexically_normal()) {
   std::error_code error;
   fs::create_directories(folder_ / "findings", error);
   if (error) {
@@ -148,6 +149,8 @@ Workspace::Workspace(const fs::path& folder) : folder_(fs::absolute(folder).lexi
                       "or choose another with --workspace.",
                       folder_.string(), version, kWorkspaceFormatVersion));
     }
+    if (purpose == Purpose::kWriting && first_text(*database_, "PRAGMA quick_check(1)") != "ok")
+      throw SQLite::Exception("some of its pages are malformed", SQLITE_CORRUPT);
     if (version == 0) {
       database_->exec(fmt::format("BEGIN IMMEDIATE; {} PRAGMA user_version = {}; COMMIT;", kSchema,
                                   kWorkspaceFormatVersion));
@@ -298,6 +301,12 @@ void Workspace::add_progress(const std::vector<ApiTotal>& added, double seconds,
 std::vector<ApiTotal> Workspace::totals() const {
   return with_database(
       [&] { return rows_of<ApiTotal, 5>(*database_, "SELECT * FROM totals ORDER BY api"); });
+}
+
+uint64_t Workspace::total_calls() const {
+  return with_database([&] {
+    return static_cast<uint64_t>(database_->execAndGet("SELECT sum(calls) FROM totals").getInt64());
+  });
 }
 
 std::vector<Moment> Workspace::timeline() const {

@@ -2,6 +2,7 @@
 // each finding. Every write is durable when it returns. Threads and processes may share it.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <mutex>
@@ -40,8 +41,11 @@ struct Moment {
 
 class Workspace {
  public:
+  // Writing could spread damage, so it is looked for first. A reader gets whatever is still whole.
+  enum class Purpose : uint8_t { kWriting, kReading };
+
   // Creates it where it is missing. Throws UserError if it is damaged or from a newer release.
-  explicit Workspace(const std::filesystem::path& folder);
+  explicit Workspace(const std::filesystem::path& folder, Purpose purpose = Purpose::kWriting);
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
@@ -77,6 +81,8 @@ class Workspace {
   // Adds to the totals of all runs, and lets so many seconds pass on the timeline.
   void add_progress(const std::vector<ApiTotal>& added, double seconds, int64_t places);
   std::vector<ApiTotal> totals() const;
+  // Of all earlier runs. A timed run adds it to its seed, or each night would try the same calls.
+  uint64_t total_calls() const;
   std::vector<Moment> timeline() const;
 
   // Takes over the other's rules, classifiers, corpus, sightings and findings, without duplicates:

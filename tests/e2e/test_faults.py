@@ -1,7 +1,9 @@
 """Kills, full disks, and runs that share a workspace."""
 
+import contextlib
 import json
 import resource
+import sqlite3
 import subprocess
 
 import pytest
@@ -89,3 +91,40 @@ def test_a_full_disk_destroys_nothing_and_the_next_run_goes_on(hound):
     assert full == before
     assert (len(before), len(after)) == (1, 2)
     assert before[0] in after
+
+
+def test_damage_deep_in_a_workspace_is_not_written_over_and_findings_are_still_listed(hound):
+    before = hound.json("fuzz", BUGGY[0], "--calls", 300, status=1)["findings"]
+    path = hound.folder / ".tensorhound/workspace.db"
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        (size,) = database.execute("PRAGMA page_size").fetchone()
+        (page,) = database.execute(
+            "SELECT rootpage FROM sqlite_master WHERE name = 'timeline'"
+        ).fetchone()
+    damaged = bytearray(path.read_bytes())
+    damaged[(page - 1) * size : page * size] = b"\xff" * size
+    path.write_bytes(damaged)
+    assert "damaged" in hound.run("fuzz", BUGGY[1], "--calls", 300, status=2).stderr
+    assert path.read_bytes() == damaged
+    assert hound.json("findings", status=1)["findings"] == before
+
+
+def test_a_second_timed_run_tries_other_calls(hound):
+    def first_calls():
+        flags = ("--time", "2s", "--jobs", 1, "--no-coverage", "--trace", "t")
+        hound.run("fuzz", "geometry.perimeter", "--rules", "r", *flags, status=0)
+        return (hound.folder / "t").read_text().splitlines()[:16]
+
+    (hound.folder / "r").write_text("api geometry.perimeter(width: int, height: int)\n")
+    assert first_calls() != first_calls()
+
+
+def test_a_second_run_starts_with_the_apis_that_the_first_did_not_reach(hound):
+    (hound.folder / "many.py").write_text(
+        "".join(f"def add{number}(n: int): return n + {number}\n" for number in range(40))
+    )
+    flags = ("--time", "4s", "--jobs", 1, "--oracles", "crash")
+    first, second = (hound.json("fuzz", "many", *flags, status=0) for _ in range(2))
+    fuzzed = {api["name"] for api in first["apis"] if api["calls"]}
+    assert fuzzed
+    assert second["apis"][0]["name"] not in fuzzed
