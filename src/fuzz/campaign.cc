@@ -18,7 +18,7 @@ constexpr double kFirstTurnShare = 0.5;
 // By each job. Forgetting one costs a few crashes.
 constexpr size_t kMostRememberedApis = 24;
 // Enough to confirm a hang that was found in the last moment.
-constexpr double kGraceSeconds = 15;
+constexpr double kGraceSeconds = 17;
 
 constexpr const char* kUnstarted = "the run ended before its turn; give it more --time";
 

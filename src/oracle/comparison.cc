@@ -106,7 +106,9 @@ std::optional<Difference> Comparison::difference_in(size_t result) const {
   const std::vector<double>& want = *want_[result].numbers;
   const double allowed = tolerance(result);
   // Near the end of a dtype's range, rounding decides what overflows.
-  const double brink = traits(coarsest(result)).highest / 16;
+  // The coarsest dtype need not have the least range: bfloat16 has more than float16.
+  const bool is_half = got_[result].type == "float16";
+  const double brink = traits(is_half ? DType::kFloat16 : coarsest(result)).highest / 16;
   const auto is_at_brink = [&](double number) {
     return std::isfinite(number) && std::abs(number) > brink;
   };

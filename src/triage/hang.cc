@@ -12,8 +12,9 @@
 namespace tensorhound {
 namespace {
 
-// Twice the script's own watchdog, so that a merely slow call is not reported as a hang.
-constexpr int kSecondsOnAnIdleMachine = 10;
+// Well past the script's own watchdog, so that a merely slow call is no hang, and past the 10 s
+// for which an allocator may wait for memory.
+constexpr int kSecondsOnAnIdleMachine = 12;
 constexpr size_t kSecondsOfGrowth = 4;
 constexpr double kLeastPagesPerSecond = 256;
 constexpr std::string_view kGaugeLabel = "resident pages: ";

@@ -105,6 +105,8 @@ class TensorFlowAdapter(Adapter):
     def set_up_worker(self) -> None:
         # Read when a child runs its first operator.
         os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
+        # Its own allocator waits 10 s before it says that there is no memory.
+        os.environ["TF_ONEDNN_USE_SYSTEM_ALLOCATOR"] = "1"
         # It rebuilds the traceback of every error, which takes longer than most calls.
         tf.debugging.disable_traceback_filtering()
 
