@@ -42,8 +42,7 @@ def test_jax_runs_calls_from_a_rule_file(hound):
 @needs("tensorflow")
 def test_tensorflow_short_of_memory_is_not_taken_to_hang(hound):
     (hound.folder / "greedy.py").write_text(
-        "import tensorflow as tf\n"
-        "def fill(n: int): return tf.fill([2**40 if n == 2 else 1], 1.0)\n"
+        "import tensorflow as tf\ndef fill(n: int): return tf.fill([2**40 if n == 2 else 1], 1.0)\n"
     )
     flags = ("--calls", 200, "--oracles", "crash", "--no-coverage", "--import", "tensorflow")
     (api,) = hound.json("fuzz", "greedy.fill", *flags, status=0)["apis"]
