@@ -28,6 +28,12 @@ std::string operators_in(const Graph& graph) {
   return fmt::to_string(fmt::join(names, ", "));
 }
 
+// The limits on costs hold for a worker. On a busy machine, a pool of threads is many times slower.
+constexpr std::string_view kOnOneThread = R"(import os
+
+os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+)";
+
 std::string_view subject_of(size_t reading) {
   return reading == kLosses                                        ? "loss"
          : reading == kFirstGradients || reading == kLastGradients ? "gradient"
@@ -140,6 +146,7 @@ Finding write_up(const Complaint& complaint, const Graph& graph, const Rig& rig,
   const bool needs_original = complaint.symptom == Symptom::kBrokenRelation;
   finding.script =
       script_heading(finding) +
+      std::string(complaint.symptom >= Symptom::kLeak ? kOnOneThread : "") +
       script_with_ways(
           rig.description(),
           needs_original ? to_python(graph, rig.framework(), {Version::kMutant, Version::kOriginal})

@@ -28,7 +28,8 @@ def linear(*arguments):
 
 
 def conv1d(*arguments):
-    if _fault == "time":
+    # A pool of threads stands for a busy machine, where it is slow with or without the fault.
+    if _fault == "time" or torch.get_num_threads() > 1:
         time.sleep(0.1)
     return _conv1d(*arguments)
 
