@@ -63,6 +63,17 @@ bool faults_while_reading_ahead(const Outcome& outcome, const Library& library) 
   });
 }
 
+// Elements that are all alike, or not finite, do not show where each of them goes.
+Call with_telling_values(Call call) {
+  for_each_tensor(call, [](Tensor& tensor) {
+    if (traits(tensor.dtype).holds_whole_numbers()) return;
+    tensor.fill = Fill::kDistinct;
+    tensor.low = 0.125;
+    tensor.high = 0.875;
+  });
+  return call;
+}
+
 std::string definition(std::string_view name, const std::string& api, const Call& call,
                        const PythonFunction& function, const Library& library) {
   std::string callee = api;
@@ -313,16 +324,17 @@ class Examiner::Trial {
     }
   }
 
-  // Any two elements move apart in one of these, all move together in the first, and some are
-  // chequered, since moving whole rows and columns leaves a matrix as singular as it was.
+  // Any two elements move apart in one of these, and all move together in the first. One is
+  // chequered, whatever the length of a row, since moving whole rows and columns leaves a matrix as
+  // singular as it was.
   std::vector<std::string> nudges() const {
     if (!census_.coarsest) return {};
     const double share = is_estimated() ? 0 : 2 * epsilon_of(*census_.coarsest);
     const double step = !is_estimated() ? 0 : census_.coarsest == DType::kFloat64 ? 2e-5 : 1e-3;
     std::vector<std::string> ways;
-    std::vector<uint64_t> masks = {0, 0b11, 0b101, 0xffff};
+    std::vector<uint64_t> masks = {0, 0b10, 0b100, 0xffff};
     for (uint64_t bit = 1; bit < static_cast<uint64_t>(census_.elements); bit *= 2)
-      masks.push_back(bit);
+      masks.push_back(bit | 1);
     for (const uint64_t mask : masks) {
       for (const double sign : {1, -1})
         ways.push_back(
@@ -436,6 +448,7 @@ Examination Examiner::examine(const Check& check, const Call& call, const Deadli
   if (!examination.discrepancy || !check.got.starts_with("all_at_once")) return examination;
   // This may be the first call whose options make the API mix elements.
   survey(call, deadline);
+  survey(with_telling_values(call), deadline);
   return nature_.is_elementwise() ? examination : Examination();
 }
 

@@ -141,7 +141,8 @@ def ported(x: torch.Tensor):
 def checksum(x: torch.Tensor):
     _require_real(x, 1)
     x = x.contiguous()
-    ctypes.string_at(x.data_ptr(), x.nbytes + (4 if _has_bugs else 0))
+    if not hasattr(x, "fake_mode"):  # a fake tensor has no memory to read
+        ctypes.string_at(x.data_ptr(), x.nbytes + (4 if _has_bugs else 0))
     return x.sum()
 
 
