@@ -108,8 +108,9 @@ ordered_json alternatives(const Localization& found, Formula usual,
 }
 
 void print_ranking(const Localization& found, const Ranking& ranking) {
-  fmt::print("The script fails with {}. Compared with {}:\n\nrank  score  function\n",
-             found.symptom, counted(found.spectra.tests().size(), "other test"));
+  fmt::print("The script fails with {}{} Compared with {}:\n\nrank  score  function\n",
+             found.symptom, found.symptom.ends_with('.') ? "" : ".",
+             counted(found.spectra.tests().size(), "other test"));
   for (const Ranked& function : ranking.functions | std::views::take(kShownFunctions)) {
     fmt::print("{:>4}  {:.3f}  {}  ({})\n{:13}{}\n", function.rank, function.score,
                printable(function.name, 120), short_file(function.file), "", function.evidence);
