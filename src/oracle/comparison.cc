@@ -9,7 +9,6 @@ namespace {
 
 // Times the spread that nudged inputs show: they sample a few of many possible roundings.
 constexpr double kSpreadFactor = 32;
-constexpr double kRoughness = 0.02;
 
 bool is_same(double left, double right) {
   return left == right || (std::isnan(left) && std::isnan(right));
@@ -171,10 +170,10 @@ void Comparison::allow_spread_to(const std::vector<Result>& nearby) {
   }
 }
 
-void Comparison::excuse_rough_results() {
+void Comparison::excuse_rough_results(double share) {
   for (size_t result = 0; result < want_.size(); ++result) {
     if (has_numbers(result) &&
-        spreads_[result] > kRoughness * std::max(1.0, largest_finite(*want_[result].numbers)))
+        spreads_[result] > share * std::max(1.0, largest_finite(*want_[result].numbers)))
       excuse(result);
   }
 }

@@ -48,8 +48,8 @@ class Comparison {
   // `nearby` is as right as `want`, so whatever lies about as far from it is right too.
   void allow_spread_to(const std::vector<Result>& nearby);
   void excuse(size_t result) { spreads_[result] = HUGE_VAL; }
-  // Where estimates of a slope are far apart, the function has a kink or a pole, and no slope.
-  void excuse_rough_results();
+  // Those whose spread is more than this share of their size.
+  void excuse_rough_results(double share);
 
   // Such as the sign of an eigenvector.
   bool differs_only_in_signs(size_t result) const;

@@ -24,6 +24,10 @@ constexpr size_t kRepeats = 3;
 constexpr size_t kNudgesAtOnce = 4;
 // Beyond this, a NaN or an infinity from finite inputs may be a long sum or product overflowing.
 constexpr double kMostElementsWithoutOverflow = 4;
+// Where estimates of a slope are this far apart, the function has a kink or a pole, and no slope.
+constexpr double kRoughSlope = 0.02;
+// A result that a rounding step moves this far has no digit to trust, and may be of any size.
+constexpr double kRoughValue = 0.5;
 
 bool has_elements(const Outcome& outcome) {
   return std::ranges::any_of(outcome.results, [](const Result& result) {
@@ -220,7 +224,7 @@ class Examiner::Trial {
     if (check_.subject == "uninitialised")
       return reads_the_heap(comparison) ? comparison.difference_in_numbers() : std::nullopt;
     if (!allow_for_rounding(comparison)) return std::nullopt;
-    if (is_estimated()) comparison.excuse_rough_results();
+    comparison.excuse_rough_results(is_estimated() ? kRoughSlope : kRoughValue);
     excuse_by_inspection(comparison);
     return comparison.difference_in_numbers() && is_repeatable()
                ? comparison.difference_in_numbers()

@@ -23,5 +23,21 @@ TEST(Comparison, OverflowIsJudgedByTheRangeOfTheResult) {
   EXPECT_TRUE(is_infinity_wrong("bfloat16", 70000));
 }
 
+bool is_wrong_beside(double got, double want, double nearby) {
+  const auto of = [](double number) {
+    return std::vector{Result{"float32", {}, std::vector{number}}};
+  };
+  Comparison comparison(of(got), of(want), {.coarsest = DType::kFloat32}, {});
+  comparison.allow_spread_to(of(nearby));
+  comparison.excuse_rough_results(0.5);
+  return comparison.difference_in_numbers().has_value();
+}
+
+TEST(Comparison, AResultBesideAPoleIsExcusedButOneNearZeroIsNot) {
+  EXPECT_FALSE(is_wrong_beside(-7426, 135, -10));
+  EXPECT_TRUE(is_wrong_beside(-7426, 135, 130));
+  EXPECT_TRUE(is_wrong_beside(0.06, 0, 1e-8));
+}
+
 }  // namespace
 }  // namespace tensorhound
