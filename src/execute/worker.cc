@@ -52,6 +52,13 @@ std::vector<std::string> environment_with(const WorkerOptions& options,
   return settings;
 }
 
+std::vector<std::string> worker_settings() {
+  std::vector<std::string> settings = {"PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1"};
+  for (const char* variable : kThreadCountVariables)
+    settings.push_back(fmt::format("{}=1", variable));
+  return settings;
+}
+
 bool is_program(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
@@ -93,13 +100,9 @@ struct Worker::Parent {
   std::string coverage_problem;
 
   Parent(const WorkerOptions& options, int memory)
-      : process(
-            {.command = {options.python, helper_path("worker/__main__.py")},
-             // One thread a child, since jobs are the unit of parallelism and pools do not fork.
-             .environment = environment_with(
-                 options, {"OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
-                           "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1"}),
-             .descriptors = {control.second.number(), doorbell.second.number(), memory}}) {}
+      : process({.command = {options.python, helper_path("worker/__main__.py")},
+                 .environment = environment_with(options, worker_settings()),
+                 .descriptors = {control.second.number(), doorbell.second.number(), memory}}) {}
 
   void tell(const json& message) const {
     const std::string text = message.dump(-1, ' ', false, json::error_handler_t::replace);

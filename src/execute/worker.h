@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
@@ -8,6 +9,10 @@
 #include "execute/protocol.h"
 
 namespace tensorhound {
+
+// A worker sets each to 1, since jobs are the unit of parallelism and pools do not fork.
+inline constexpr std::array kThreadCountVariables = {"OMP_NUM_THREADS", "MKL_NUM_THREADS",
+                                                     "OPENBLAS_NUM_THREADS"};
 
 enum class Covering : uint8_t {
   kOff,

@@ -5,6 +5,7 @@
 #include <set>
 #include <string_view>
 
+#include "execute/worker.h"
 #include "oracle/verdict.h"
 #include "support/text.h"
 #include "triage/discrepancy.h"
@@ -29,10 +30,10 @@ std::string operators_in(const Graph& graph) {
 }
 
 // The limits on costs hold for a worker. On a busy machine, a pool of threads is many times slower.
-constexpr std::string_view kOnOneThread = R"(import os
-
-os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-)";
+std::string lines_for_one_thread() {
+  return fmt::format("import os\n\nos.environ.update({}=\"1\")\n",
+                     fmt::join(kThreadCountVariables, "=\"1\", "));
+}
 
 std::string_view subject_of(size_t reading) {
   return reading == kLosses                                        ? "loss"
@@ -146,7 +147,7 @@ Finding write_up(const Complaint& complaint, const Graph& graph, const Rig& rig,
   const bool needs_original = complaint.symptom == Symptom::kBrokenRelation;
   finding.script =
       script_heading(finding) +
-      std::string(complaint.symptom >= Symptom::kLeak ? kOnOneThread : "") +
+      (complaint.symptom >= Symptom::kLeak ? lines_for_one_thread() : "") +
       script_with_ways(
           rig.description(),
           needs_original ? to_python(graph, rig.framework(), {Version::kMutant, Version::kOriginal})
