@@ -85,12 +85,16 @@ uint32_t number_in(std::span<CoverageLog::Path> paths, std::atomic<uint32_t>& co
     }
     if (std::strncmp(known.data(), path, known.size()) == 0) return number;
   }
+  ++coverage_log->lost_count;
   return paths.size();
 }
 
 void log_hit(const CoverageLog::Hit& hit) {
   const uint32_t index = coverage_log->hit_count;
-  if (index >= CoverageLog::kMostHits) return;
+  if (index >= CoverageLog::kMostHits) {
+    ++coverage_log->lost_count;
+    return;
+  }
   coverage_log->hits[index] = hit;
   coverage_log->hit_count = index + 1;
 }

@@ -25,6 +25,7 @@ struct CoverageLog {
   std::atomic<uint32_t> object_count;
   std::atomic<uint32_t> hit_count;
   std::atomic<uint32_t> source_count;
+  std::atomic<uint32_t> lost_count;  // of the hits and the paths that found no room
   std::array<Path, kMostObjects> objects;
   std::array<Path, 4096> sources;
   std::array<Hit, kMostHits> hits;

@@ -39,7 +39,7 @@ build() {
 set_up_product() {
   install_system_packages g++ cmake ninja-build pkg-config python3-venv libcli11-dev libcurl4-openssl-dev \
     libdw-dev libeigen3-dev libelf-dev libxgboost-dev libzydis-dev \
-    libfmt-dev libseccomp-dev libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libz3-dev \
+    libfmt-dev libpugixml-dev libseccomp-dev libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libz3-dev \
     nlohmann-json3-dev tao-pegtl-dev "$@"
   install_python_packages torch numpy
 }

@@ -6,7 +6,7 @@ target_include_directories(engine PUBLIC . ${PROJECT_SOURCE_DIR}/agent)
 target_link_libraries(engine
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json PkgConfig::z3 Threads::Threads
   PRIVATE CLI11::CLI11 PkgConfig::libcurl PkgConfig::libdw PkgConfig::libelf SQLiteCpp taocpp::pegtl
-          Eigen3::Eigen PkgConfig::tomlplusplus PkgConfig::xgboost)
+          Eigen3::Eigen pugixml::pugixml PkgConfig::tomlplusplus PkgConfig::xgboost)
 target_compile_definitions(engine PRIVATE TENSORHOUND_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(engine PRIVATE
   <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <optional> <ranges> <set> <span>

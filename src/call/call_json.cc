@@ -8,6 +8,7 @@
 
 #include "call/subscripts.h"
 #include "support/error.h"
+#include "support/format_version.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -160,10 +161,8 @@ WrittenCall call_from_json(const json& json) {
     throw UserError(
         R"(a call is a JSON object with an "api", as `tensorhound sample` prints them)");
   }
-  if (json.contains("format") && json["format"] != kCallFormatVersion) {
-    throw UserError(
-        fmt::format("this tensorhound reads calls of format {}; upgrade it", kCallFormatVersion));
-  }
+  if (json.contains("format") && json["format"] != kCallFormatVersion)
+    throw UserError(problem_with_format(json["format"].dump(), kCallFormatVersion));
   WrittenCall call{.api = json["api"], .invoke = arguments_from_json(json)};
   if (json.contains("init") && json["init"].is_object())
     call.construct = arguments_from_json(json["init"]);

@@ -30,12 +30,15 @@ struct Variants {
 
 struct ApiDescription {
   std::string name;
-  std::string version;  // of the package that holds it
+  std::string version;  // of the package that holds it, or else a digest of its file
   std::string doc;
   std::vector<OverloadDescription> overloads;
   std::vector<std::string> setup_lines;  // what a script runs before it can name the API
   Library library;
   Variants variants{};
+  std::vector<std::string> folders{};  // that a script searches for those modules
+  std::string operation{};             // the name that it shares with its aliases
+  std::string version_v1{};            // under which format 1 stored its rules
 };
 
 // Overloads that differ only in their types become one. An overload that needs an argument which

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Dialect {
   std::string sparse_csr{};  // likewise
 
   std::string empty{};  // {shape}, {dtype}, where `constant` will not do for no elements
+
+  std::set<std::string> taken_names{};  // of Python's built-ins and of the ways
 
   bool has_layouts() const { return !view.empty(); }
 };

@@ -65,7 +65,7 @@ class Printer {
       case Kind::kInt: return std::to_string(value.integer);
       case Kind::kFloat: return float_text(value.real);
       case Kind::kString: return quote(value.text);
-      case Kind::kConstant: return value.text;
+      case Kind::kConstant: return python_name(value.text, dialect_);
       case Kind::kDType: return dtype(traits(value.dtype).name);
       case Kind::kTensor: return tensor(value.tensor);
       case Kind::kList: return list(value.items, as_tuple);
@@ -135,28 +135,39 @@ bool holds_tensors(const Value& value) {
   return (value.items.empty() ? value : value.items.front()).kind == Kind::kTensor;
 }
 
-// Python's reserved words that schemas use as parameter names, and names that scripts rely on.
-bool is_reserved(std::string_view name) {
-  constexpr std::array<std::string_view, 11> kReserved = {
-      "from", "lambda", "in", "is", "global", "as", "float", "complex", "call", "built", "options"};
-  return std::ranges::find(kReserved, name) != kReserved.end();
+// Python's reserved words that schemas use as parameter names.
+bool is_keyword(std::string_view name) {
+  constexpr std::array<std::string_view, 6> kKeywords = {"from", "lambda", "in",
+                                                         "is",   "global", "as"};
+  return std::ranges::count(kKeywords, name) > 0;
+}
+
+// Whether a variable of this name would hide something that the lines after it use.
+bool would_shadow(const std::string& variable, const Dialect& dialect) {
+  constexpr std::array<std::string_view, 12> kUsed = {
+      "float", "complex", "call",  "built", "options", "sys",
+      "print", "repr",    "range", "list",  "zip",     "faulthandler"};
+  return std::ranges::count(kUsed, variable) > 0 ||
+         (contains(dialect.import_line, variable) &&
+          std::ranges::count(words_of(dialect.import_line), variable) > 0);
 }
 
 // `bind(variable, value, as_tuple)` gives what stands for an argument that holds tensors.
 template <typename Bind>
 std::string argument_list(const Call& call, Stage stage, const Dialect& dialect, const Bind& bind) {
-  const std::string root = split(call.signature->api, '.').front();
+  const std::string root = split(python_name(call.signature->api, dialect), '.').front();
   std::vector<std::string> texts;
   for (const auto& [value, parameter, by_keyword] : passed_arguments(call, stage)) {
     std::string variable = parameter->name;
     if (parameter->passing == Passing::kVariadic) variable += std::to_string(texts.size());
-    if (is_reserved(variable) || variable == root) variable += '_';
+    if (is_keyword(variable) || would_shadow(variable, dialect) || variable == root)
+      variable += '_';
     std::string text = holds_tensors(*value)
                            ? bind(variable, *value, parameter->type.is_tuple)
                            : Printer(dialect).value(*value, parameter->type.is_tuple);
     if (by_keyword) {
-      text = is_reserved(parameter->name) ? fmt::format("**{{\"{}\": {}}}", parameter->name, text)
-                                          : fmt::format("{}={}", parameter->name, text);
+      text = is_keyword(parameter->name) ? fmt::format("**{{\"{}\": {}}}", parameter->name, text)
+                                         : fmt::format("{}={}", parameter->name, text);
     }
     texts.push_back(text);
   }
@@ -165,10 +176,41 @@ std::string argument_list(const Call& call, Stage stage, const Dialect& dialect,
 
 }  // namespace
 
+std::string python_name(const std::string& dotted_name, const Dialect& dialect) {
+  constexpr std::array<std::string_view, 13> kOfScripts = {
+      "call",  "variant", "inputs", "options", "want",  "got", "agree",
+      "error", "raised",  "again",  "output",  "close", "root"};
+  const std::string root = dotted_name.substr(0, dotted_name.find('.'));
+  if (!dialect.taken_names.contains(root) && std::ranges::count(kOfScripts, root) == 0)
+    return dotted_name;
+  return root + "_module" + dotted_name.substr(root.size());
+}
+
+std::vector<std::string> import_lines(const std::string& module, const Dialect& dialect) {
+  const std::string root = split(module, '.').front();
+  const std::string alias = python_name(root, dialect);
+  if (alias == root) return {"import " + module};
+  std::vector<std::string> lines = {fmt::format("import {} as {}", root, alias)};
+  if (module != root) lines.push_back(fmt::format("import {} as _", module));
+  return lines;
+}
+
+std::string to_python_expression(const Call& call, const Dialect& dialect) {
+  if (const std::optional<Call> spelled = with_subscripts_spelled(call))
+    return to_python_expression(*spelled, dialect);
+  const auto literal = [&](const std::string& /*variable*/, const Value& value, bool as_tuple) {
+    return Printer(dialect).value(value, as_tuple);
+  };
+  std::string expression = python_name(call.signature->api, dialect);
+  if (call.signature->constructor_arity)
+    expression += "(" + argument_list(call, Stage::kConstruct, dialect, literal) + ")";
+  return expression + "(" + argument_list(call, Stage::kInvoke, dialect, literal) + ")";
+}
+
 PythonCall to_python(const Call& call, const Dialect& dialect) {
   if (const std::optional<Call> spelled = with_subscripts_spelled(call))
     return to_python(*spelled, dialect);
-  PythonCall python{.assignments = {}, .expression = call.signature->api};
+  PythonCall python{.assignments = {}, .expression = python_name(call.signature->api, dialect)};
   const auto assign = [&](const std::string& variable, const Value& value, bool as_tuple) {
     python.assignments.push_back(
         fmt::format("{} = {}", variable, Printer(dialect).value(value, as_tuple)));

@@ -9,6 +9,14 @@
 
 namespace tensorhound {
 
+// A user's module may have the name of something that scripts define, such as `call`. It is then
+// imported under another name, which this gives.
+std::string python_name(const std::string& dotted_name, const Dialect& dialect);
+std::vector<std::string> import_lines(const std::string& module, const Dialect& dialect);
+
+// On one line, with its tensors in place.
+std::string to_python_expression(const Call& call, const Dialect& dialect);
+
 struct PythonCall {
   std::vector<std::string> assignments;  // one for each argument that holds tensors
   std::string expression;

@@ -5,6 +5,7 @@
 
 #include "call/call_json.h"
 #include "cli/commands.h"
+#include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "fuzz/recorder.h"
@@ -63,21 +64,47 @@ struct Run {
     run_campaign(options, workspace, events);
     if (!options.only_learns) recorder.save();
     tally = progress.finish();
-    if (tally.apis().empty() && tally.findings(FindingState::kConfirmed).empty())
-      refuse_empty_run();
-  }
-
-  [[noreturn]] void refuse_empty_run() const {
-    if (Deadline::interrupted()) throw Interrupted();
-    std::string reasons;
-    for (const ApiSkipped& skipped : tally.skipped()) {
-      reasons += fmt::format("{}{}: {}", tally.skipped().size() > 1 ? "\n  " : " ", skipped.api,
-                             skipped.reason);
+    if (tally.apis().empty() && tally.findings(FindingState::kConfirmed).empty()) {
+      Gaps gaps;
+      for (const ApiSkipped& skipped : tally.skipped())
+        gaps.untested.push_back({skipped.api, skipped.reason});
+      refuse_gaps(gaps, {}, settings);
     }
-    throw UserError("nothing could be tested." +
-                    (reasons.empty() ? " Give it more --time." : reasons));
   }
 };
+
+Gaps gaps_in(const Tally& tally) {
+  Gaps gaps{.pending = tally.findings(FindingState::kPending).size()};
+  for (const ApiTally& api : tally.apis()) {
+    if (api.has_accepted_a_call) {
+      ++gaps.tested;
+    } else {
+      gaps.untested.push_back({api.name, api.why_untested()});
+    }
+  }
+  for (const ApiSkipped& skipped : tally.skipped()) {
+    if (!skipped.is_excluded) gaps.untested.push_back({skipped.api, skipped.reason});
+  }
+  return gaps;
+}
+
+// Such an API was only watched for crashes.
+void warn_of_uncompared(const Tally& tally) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const ApiTally& api : tally.apis()) {
+    const auto& [by_oracle, inconclusive] = api.comparisons;
+    if (!api.has_accepted_a_call ||
+        std::ranges::any_of(by_oracle, [](const auto& each) { return each.second > 0; }))
+      continue;
+    by_reason[inconclusive.empty()
+                  ? "no check applied to its calls in the time that it had"
+                  : std::ranges::max_element(inconclusive, {}, &CountsByName::value_type::second)
+                        ->first]
+        .push_back(api.name);
+  }
+  for (const auto& [reason, apis] : by_reason)
+    fmt::print(stderr, "warning: no result of {} was compared: {}\n", first_few(apis), reason);
+}
 
 // The APIs with their rules, which are learned first where the workspace lacks them.
 std::vector<Subject> subjects_with_rules(const Settings& settings) {
@@ -147,10 +174,12 @@ ExitStatus fuzz_command(const Settings& settings) {
   if (settings.localizes) localize_findings(settings, findings, run.workspace);
   const ExitStatus status = judge_findings(findings, baseline);
   for (const Finding& finding : findings) run.tally.add(FindingUpdated{finding});
-  if (findings.empty() && run.tally.total().fuzzing.calls == 0 && !Deadline::interrupted()) {
+  if (findings.empty() && run.tally.total().fuzzing.calls == 0 &&
+      run.tally.total().has_accepted_a_call && !Deadline::interrupted()) {
     throw UserError(
         "no call could be made. Give it more --time, or wider --dtypes and --max-elements.");
   }
+  if (options.hunt.oracles.compares()) warn_of_uncompared(run.tally);
   if (settings.json) {
     ordered_json document = tally_to_json(run.tally);
     add_totals(document["apis"], run.workspace);
@@ -162,6 +191,7 @@ ExitStatus fuzz_command(const Settings& settings) {
   } else {
     print_fuzz_summary(run.tally, run.workspace, clock.seconds());
   }
+  refuse_gaps(gaps_in(run.tally), findings, settings);
   return status;
 }
 

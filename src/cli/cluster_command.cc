@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cluster/cluster_run.h"
@@ -31,7 +32,9 @@ std::vector<std::string> subjects_of(const std::string& command, const Settings&
   EventStream events;
   events.subscribe([&](const Event& event) {
     if (const auto* left_out = std::get_if<ApiSkipped>(&event))
-      skipped.push_back({{"name", left_out->api}, {"reason", left_out->reason}});
+      skipped.push_back({{"name", left_out->api},
+                         {"reason", left_out->reason},
+                         {"excluded", left_out->is_excluded}});
   });
   return expand_targets(options.targets, worker, events, options.exclusions);
 }
@@ -50,6 +53,11 @@ void add_entries(const json& entries, ordered_json& list) {
       if (entry.contains(counter))
         (*same)[counter] = same->value(counter, uint64_t{0}) + entry[counter].get<uint64_t>();
     }
+    for (const char* counters : {"comparisons", "inconclusive"}) {
+      for (const auto& [key, count] : entry.value(counters, json::object()).get<CountsByName>())
+        (*same)[counters][key] = (*same)[counters].value(key, uint64_t{0}) + count;
+    }
+    if (entry.value("untested", "?").empty()) (*same)["untested"] = "";
     if (entry.contains("seconds"))
       (*same)["seconds"] = same->value("seconds", 0.0) + entry["seconds"].get<double>();
   }
@@ -69,19 +77,41 @@ void add_document(const json& part, ordered_json& whole) {
   }
 }
 
-std::vector<Finding> findings_among(const std::vector<json>& documents,
-                                    const Workspace& workspace) {
-  std::set<std::string> fingerprints;
+// Those that a task has listed, and that are in this state after the merge.
+std::vector<Finding> findings_among(const std::vector<json>& documents, const Workspace& workspace,
+                                    FindingState state) {
+  std::map<std::string, bool> was_checked;
   for (const json& document : documents) {
-    for (const json& finding : document.value("findings", json::array()))
-      fingerprints.insert(finding.at("fingerprint").get<std::string>());
+    for (const char* list : {"findings", "pending"}) {
+      for (const json& finding : document.value(list, json::array()))
+        was_checked[finding.at("fingerprint")] |= !finding.value("unchecked", false);
+    }
   }
   std::vector<Finding> findings = workspace.findings();
   std::erase_if(findings, [&](const Finding& finding) {
-    return !fingerprints.contains(finding.fingerprint);
+    return finding.state != state || !was_checked.contains(finding.fingerprint);
   });
+  for (Finding& finding : findings) finding.is_unchecked = !was_checked[finding.fingerprint];
   rank_findings(findings);
   return findings;
+}
+
+Gaps gaps_in(const ordered_json& document, const std::vector<std::string>& failures) {
+  Gaps gaps;
+  std::set<std::string> started;
+  for (const ordered_json& entry : document[document.contains("apis") ? "apis" : "models"]) {
+    started.insert(entry.value("name", ""));
+    if (const std::string cause = entry.value("untested", ""); !cause.empty())
+      gaps.untested.push_back({entry.value("name", ""), cause});
+  }
+  gaps.tested = started.size() - gaps.untested.size();
+  for (const ordered_json& entry : document["skipped"]) {
+    if (!entry.value("excluded", false) && !started.contains(entry.value("name", "")))
+      gaps.untested.push_back({entry.value("name", ""), entry.value("reason", "")});
+  }
+  for (const std::string& failure : failures)
+    gaps.untested.push_back({"a task's targets", failure});
+  return gaps;
 }
 
 }  // namespace
@@ -113,11 +143,17 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
     fmt::print(stderr, "warning: a task failed: {}\n", failure);
 
   for (const json& part : result.documents) add_document(part, document);
-  std::vector<Finding> findings = findings_among(result.documents, workspace);
+  std::vector<Finding> findings =
+      findings_among(result.documents, workspace, FindingState::kConfirmed);
+  const std::vector<Finding> pending =
+      findings_among(result.documents, workspace, FindingState::kPending);
+  Gaps gaps = gaps_in(document, result.failures);
+  gaps.pending = pending.size();
   const ExitStatus status = judge_findings(findings, baseline);
   if (settings.json) {
     if (command == "fuzz") add_totals(document["apis"], workspace);
     document["findings"] = findings_to_json(findings, workspace);
+    document["pending"] = findings_to_json(pending, workspace);
     document["cluster"] = {{"cores", driver.cores()},
                            {"tasks", result.documents.size()},
                            {"failures", result.failures},
@@ -129,8 +165,11 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
                counted(result.documents.size(), "task"),
                counted(job.subjects.size(), command == "models" ? "model" : "API"),
                result.merge_seconds);
+    for (const auto& [name, cause] : gaps.untested)
+      fmt::print("Left untested, {}: {}\n", name, cause);
     print_findings(findings, workspace);
   }
+  if (command != "learn") refuse_gaps(gaps, findings, settings);
   return status;
 }
 

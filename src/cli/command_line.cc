@@ -114,6 +114,11 @@ void add_baseline_flag(CLI::App& command, Settings& settings) {
       ->type_name("FILE");
 }
 
+void add_strict_flag(CLI::App& command, Settings& settings) {
+  command.add_flag("--strict", settings.is_strict,
+                   "Exit with status 2 if a target is left untested, or a finding pending");
+}
+
 void add_ray_flag(CLI::App& command, Settings& settings) {
   command
       .add_option("--ray", settings.ray,
@@ -130,8 +135,8 @@ CLI::Option* option_for(const std::string& key, CLI::App& command) {
 
 // All that were given, but for those that the engine sets for each node.
 std::vector<std::string> flags_for_nodes(const CLI::App& command) {
-  constexpr std::array kOwn = {"ray",   "config", "workspace", "json",     "time",
-                               "calls", "jobs",   "seed",      "baseline", "exclude"};
+  constexpr std::array kOwn = {"ray",  "config", "workspace", "json",    "time",  "calls",
+                               "jobs", "seed",   "baseline",  "exclude", "strict"};
   std::vector<std::string> flags;
   for (const CLI::Option* option : command.get_options()) {
     if (!option->nonpositional() || std::ranges::count(kOwn, option->get_single_name()) > 0)
@@ -149,8 +154,8 @@ class Interface {
   Interface() {
     app_.set_version_flag("--version", "tensorhound " TENSORHOUND_VERSION);
     app_.footer(
-        "Exit status: 0 no findings, 1 findings, 2 wrong usage or set-up, 3 tensorhound itself "
-        "failed.");
+        "Exit status: 0 no findings, 1 findings, 2 wrong usage, a broken set-up or nothing tested, "
+        "3 tensorhound itself failed.");
     app_.require_subcommand(0, 1);
     settings_.llm_key = take_llm_key();
     define_fuzz();
@@ -264,6 +269,7 @@ class Interface {
     add_targets(fuzz);
     add_rules_flag(fuzz, settings_);
     add_baseline_flag(fuzz, settings_);
+    add_strict_flag(fuzz, settings_);
     fuzz.add_option("--calls", settings_.calls, "A repeatable budget of calls, in place of --time")
         ->check(from_to(1, 1e15))
         ->excludes("--time");
@@ -370,6 +376,7 @@ class Interface {
         fmt::format("An .onnx file, file.py:factory, or any of these (default: all): {}",
                     fmt::join(models::seed_names(), ", ")));
     add_baseline_flag(command, settings_);
+    add_strict_flag(command, settings_);
     add_ray_flag(command, settings_);
     command.add_option("--framework", settings_.framework, "What runs them")
         ->check(CLI::IsMember({"torch", "onnx", "mindspore"}))
@@ -411,6 +418,13 @@ class Interface {
         .add_option("--write-baseline", settings_.baseline_to_write,
                     "Add the open findings to this file of known ones")
         ->type_name("FILE");
+    findings
+        .add_option("--upgrade-baseline", settings_.baseline_to_upgrade,
+                    "Rewrite this baseline so that each line holds one bug only")
+        ->type_name("FILE");
+    add_repeatable(findings, "--mark-fixed", settings_.fixed_ids,
+                   "Close a finding whose script cannot tell, as when its API was removed")
+        ->type_name("ID");
     CLI::App& replay = add("replay", replay_command, "Run findings' scripts again, confined",
                            "tensorhound replay 3fa1 --python nightly/bin/python");
     replay.add_option("ids", settings_.subjects,

@@ -32,8 +32,6 @@ ExitStatus module_server_command(const Settings& settings);
 ExitStatus findings_command(const Settings& settings);
 ExitStatus replay_command(const Settings& settings);
 
-// Marks those that the baseline holds, and gives the status that the others call for.
-ExitStatus judge_findings(std::vector<Finding>& findings, const Baseline& baseline);
 // By id or by any start of one. Without ids, all that are open.
 std::vector<Finding> findings_named(std::vector<Finding> stored,
                                     const std::vector<std::string>& ids);

@@ -13,6 +13,7 @@
 
 #include "call/call_json.h"
 #include "cli/commands.h"
+#include "cli/key_check.h"
 #include "cli/output.h"
 #include "fuzz/catalogue.h"
 #include "support/error.h"
@@ -111,7 +112,9 @@ class Filter {
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     if (trim(line).empty()) return;
     refuse_other_formats(line);
-    const WrittenCall call = call_from_json(parse_json(line));
+    const nlohmann::json written = parse_json(line);
+    keys_.check(written);
+    const WrittenCall call = call_from_json(written);
     const Subject& subject = subject_named(call.api);
     const bool is_kept =
         (!needs_.rules || subject.accepts(call)) &&
@@ -136,6 +139,7 @@ class Filter {
   Workspace workspace_;
   EventStream events_;
   Catalogue catalogue_;
+  KeyCheck keys_;
   std::map<std::string, std::string> complaints_;
   uint64_t number_ = 0;
   uint64_t judged_ = 0;

@@ -1,13 +1,15 @@
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/exit_status.h"
 #include "cli/output.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "triage/identity.h"
+#include "triage/replay.h"
 
 namespace tensorhound {
 namespace {
@@ -18,25 +20,23 @@ bool is_open(const Finding& finding) {
   return finding.state == FindingState::kConfirmed || finding.state == FindingState::kPending;
 }
 
-struct Replay {
-  std::string result;
-  std::string detail;
-};
-
-Replay replay(const Finding& finding, Worker& worker) {
-  const Outcome outcome = run_reproducer(finding, worker, {});
-  if (Deadline::interrupted()) throw Interrupted();
-  if (outcome.status == Status::kReturned) return {"fixed", last_line(outcome.message)};
-  if (shows_symptom(outcome, finding.symptom)) return {"fails", finding.symptom};
-  if (outcome.status == Status::kNotRun) return {"fails differently", "the script did not end"};
-  // The script catches whatever the call raises, so any other exception came before the call.
-  if (outcome.status == Status::kExited && contains(outcome.message, "Traceback")) {
-    throw UserError(fmt::format(
-        "{} cannot run the script of {} ({}). It was found in {}; choose an interpreter that holds "
-        "it with --python.",
-        worker.options().python.string(), finding.id, last_line(outcome.message), finding.library));
+void mark_fixed(const Settings& settings) {
+  Workspace workspace = existing_workspace(settings, Workspace::Purpose::kWriting);
+  for (Finding& finding : findings_named(workspace.findings(), settings.fixed_ids)) {
+    finding.state = FindingState::kFixed;
+    workspace.save(finding);
+    fmt::print(stderr, "{} now counts as fixed.\n", finding.id);
   }
-  return {"fails differently", describe_death(outcome)};
+}
+
+void upgrade_baseline(const std::string& path, const Workspace& workspace) {
+  const auto [replaced, kept] = Baseline::upgrade_file(path, workspace.findings());
+  fmt::print(stderr, "Upgraded {} of {}.\n", counted(replaced, "line"), path);
+  if (kept.empty()) return;
+  fmt::print(stderr,
+             "This workspace lacks the findings of {} ({}), which stay at version 1. Fuzz their "
+             "APIs and upgrade again, or delete them if they are fixed.\n",
+             counted(kept.size(), "line"), fmt::join(kept, ", "));
 }
 
 }  // namespace
@@ -63,18 +63,10 @@ std::vector<Finding> findings_named(std::vector<Finding> stored,
   return chosen;
 }
 
-ExitStatus judge_findings(std::vector<Finding>& findings, const Baseline& baseline) {
-  for (Finding& finding : findings) finding.is_known = baseline.holds(finding);
-  return std::ranges::any_of(findings,
-                             [](const Finding& finding) {
-                               return finding.state == FindingState::kConfirmed &&
-                                      !finding.is_known;
-                             })
-             ? ExitStatus::kFindings
-             : ExitStatus::kClean;
-}
-
 ExitStatus findings_command(const Settings& settings) {
+  if (!settings.fixed_ids.empty()) mark_fixed(settings);
+  if (!settings.baseline_to_upgrade.empty())
+    upgrade_baseline(settings.baseline_to_upgrade, existing_workspace(settings));
   if (!Workspace::exists(settings.workspace)) {
     fmt::print(stderr, "There is no workspace at {} yet; `tensorhound fuzz` makes one.\n",
                settings.workspace);
@@ -90,9 +82,10 @@ ExitStatus findings_command(const Settings& settings) {
         Baseline::add_to_file(settings.baseline_to_write, findings_named(findings, {}));
     fmt::print(stderr, "Added {} to {}.\n", counted(added, "finding"), settings.baseline_to_write);
   }
-  const ExitStatus status = judge_findings(findings, settings.baseline_to_write.empty()
-                                                         ? baseline_from(settings)
-                                                         : Baseline(settings.baseline_to_write));
+  const std::string& written = settings.baseline_to_write.empty() ? settings.baseline_to_upgrade
+                                                                  : settings.baseline_to_write;
+  const ExitStatus status =
+      judge_findings(findings, written.empty() ? baseline_from(settings) : Baseline(written));
   if (settings.json) {
     print_json({{"findings", findings_to_json(findings, workspace)}});
   } else if (findings.empty()) {
@@ -107,21 +100,34 @@ ExitStatus replay_command(const Settings& settings) {
   const Workspace workspace = existing_workspace(settings);
   std::vector<Finding> findings = findings_named(workspace.findings(), settings.subjects);
   judge_findings(findings, baseline_from(settings));
-  Worker worker(worker_options_from(settings));
+  WorkerOptions options = worker_options_from(settings);
+  options.folders.assign(options.roots.begin(), options.roots.end());
+  Worker worker(options);
   ordered_json results = findings_to_json(findings, workspace);
   bool any_fails = false;
+  std::string undecided;
   for (size_t index = 0; index < findings.size(); ++index) {
-    const auto [result, detail] = replay(findings[index], worker);
-    any_fails = any_fails || (result != "fixed" && !findings[index].is_known);
-    results[index]["result"] = result;
-    results[index]["detail"] = detail;
+    const Finding& finding = findings[index];
+    const Replay shown = replay(finding, workspace, worker, {});
+    if (Deadline::interrupted()) throw Interrupted();
+    if (shown.result != Replay::Answer::kCannotTell) {
+      any_fails = any_fails || (shown.result != Replay::Answer::kFixed && !finding.is_known);
+    } else if (undecided.empty()) {
+      undecided = fmt::format(
+          "{} cannot run the script of {} to a verdict ({}). It was found in {}. Run this in the "
+          "checkout, and choose an interpreter that holds the library with --python.",
+          options.python.string(), finding.id, shown.detail, finding.library);
+    }
+    results[index]["result"] = shown.name();
+    results[index]["detail"] = shown.detail;
     if (!settings.json) {
-      fmt::print("{}  {}  {}{}\n", findings[index].id, findings[index].api, result,
-                 detail.empty() ? "" : ": " + detail);
+      fmt::print("{}  {}  {}{}\n", finding.id, finding.api, shown.name(),
+                 shown.detail.empty() ? "" : ": " + shown.detail);
     }
   }
   if (settings.json) print_json({{"findings", results}});
   if (!settings.json && findings.empty()) fmt::print("No findings.\n");
+  if (!any_fails && !undecided.empty()) throw UserError(undecided);
   return any_fails ? ExitStatus::kFindings : ExitStatus::kClean;
 }
 

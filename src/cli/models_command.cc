@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "models/model_campaign.h"
@@ -66,6 +67,11 @@ ModelTally total_of(const std::vector<ModelTally>& tallies) {
   return total;
 }
 
+std::string why_untested(const ModelTally& tally) {
+  if (tally.mutants > 0) return "";
+  return tally.problem.empty() ? "no mutant ran; give the run more --time" : tally.problem;
+}
+
 ordered_json to_json(const models::ModelCampaignResult& result, const ModelTally& total) {
   const CoverageCount code = CoverageMap().add(result.reached);
   ordered_json document = {{"mutants", total.mutants},
@@ -83,7 +89,8 @@ ordered_json to_json(const models::ModelCampaignResult& result, const ModelTally
                                   {"building_seconds", tally.breeding_seconds},
                                   {"seed_coverage", to_json(tally.of_seed)},
                                   {"coverage", to_json(tally.map.diversity())},
-                                  {"problem", tally.problem}});
+                                  {"problem", tally.problem},
+                                  {"untested", why_untested(tally)}});
   }
   return document;
 }
@@ -96,7 +103,7 @@ void print_summary(const std::vector<ModelTally>& tallies, const ModelTally& tot
     const auto [inputs, parameters, sequences] = tally.map.diversity();
     fmt::print("{:20}  {:>6}  {:>7}  {:.3f}  {:.3f}  {:.3f}{}\n", tally.name, tally.nodes,
                tally.mutants, inputs, parameters, sequences,
-               tally.problem.empty() ? "" : "  " + tally.problem);
+               tally.mutants > 0 ? "" : "  untested: " + why_untested(tally));
   }
   std::vector<std::string> runs;
   runs.reserve(total.runs.size());
@@ -132,10 +139,13 @@ ExitStatus models_command(const Settings& settings) {
   std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
   const ExitStatus status = judge_findings(findings, baseline);
   std::vector<ApiTotal> totals;
-  totals.reserve(result.models.size());
-  for (const ModelTally& each : result.models)
-    totals.push_back({each.name, static_cast<int64_t>(each.mutants),
-                      static_cast<int64_t>(each.mutants), each.seconds, each.problem});
+  Gaps gaps{.pending = tally.findings(FindingState::kPending).size()};
+  for (const ModelTally& each : result.models) {
+    const auto mutants = static_cast<int64_t>(each.mutants);
+    totals.push_back({each.name, mutants, mutants, each.seconds, "", why_untested(each)});
+    if (mutants == 0) gaps.untested.push_back({each.name, why_untested(each)});
+  }
+  gaps.tested = result.models.size() - gaps.untested.size();
   workspace.add_progress(totals, clock.seconds(), std::ssize(result.reached));
   if (total.mutants == 0 && findings.empty()) {
     if (Deadline::interrupted()) throw Interrupted();
@@ -154,6 +164,7 @@ ExitStatus models_command(const Settings& settings) {
     print_summary(result.models, total, findings.size(), clock.seconds());
     print_findings(findings, workspace);
   }
+  refuse_gaps(gaps, findings, settings);
   return status;
 }
 

@@ -18,7 +18,6 @@ namespace {
 using nlohmann::ordered_json;
 
 constexpr size_t kMostTableRows = 30;
-constexpr size_t kMostNamesPerReason = 8;
 
 std::string dump(const ordered_json& value, int indent) {
   return value.dump(indent, ' ', false, ordered_json::error_handler_t::replace);
@@ -94,17 +93,35 @@ void print_learning_notes(const Tally& tally) {
   }
 }
 
+// One line for each reason.
+void print_by_reason(std::string_view heading,
+                     const std::map<std::string, std::vector<std::string>>& by_reason) {
+  for (const auto& [reason, apis] : by_reason)
+    fmt::print("{} {}: {}\n", heading, first_few(apis), reason);
+}
+
 void print_skipped(const Tally& tally) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const ApiSkipped& skipped : tally.skipped())
     by_reason[skipped.reason].push_back(skipped.api);
-  for (auto& [reason, apis] : by_reason) {
-    if (const size_t count = apis.size(); count > kMostNamesPerReason) {
-      apis.resize(kMostNamesPerReason);
-      apis.push_back(fmt::format("and {} more", count - kMostNamesPerReason));
-    }
-    fmt::print("Skipped {}: {}\n", fmt::join(apis, ", "), reason);
+  print_by_reason("Skipped", by_reason);
+}
+
+void print_untested(const Tally& tally) {
+  std::map<std::string, std::vector<std::string>> untested;
+  for (const ApiTally& api : tally.apis()) {
+    if (!api.has_accepted_a_call) untested[api.why_untested()].push_back(api.name);
   }
+  print_by_reason("Left untested,", untested);
+}
+
+void print_comparisons(const Comparisons& comparisons) {
+  std::vector<std::string> counts;
+  for (const auto& [oracle, count] : comparisons.by_oracle)
+    counts.push_back(fmt::format("{} {}", oracle, with_commas(count)));
+  if (!counts.empty()) fmt::print("Comparisons: {}.\n", fmt::join(counts, ", "));
+  for (const auto& [reason, count] : comparisons.inconclusive)
+    fmt::print("Inconclusive, {}: {}.\n", counted(count, "time"), reason);
 }
 
 void print_api_table(const Tally& tally) {
@@ -145,6 +162,7 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
                     {"reproducer", workspace.reproducer(finding).string()},
                     {"state", name_of(finding.state)},
                     {"known", finding.is_known},
+                    {"unchecked", finding.is_unchecked},
                     {"symptom", finding.symptom},
                     {"title", finding.title},
                     {"stack", finding.stack},
@@ -153,7 +171,8 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
                     {"reason", finding.reason},
                     {"suspects", finding.suspects},
                     {"library", finding.library},
-                    {"fingerprint", finding.fingerprint}});
+                    {"fingerprint", finding.fingerprint},
+                    {"fingerprint_v1", finding.fingerprint_v1}});
   }
   return list;
 }
@@ -168,7 +187,9 @@ ordered_json tally_to_json(const Tally& tally) {
          {"calls", api.fuzzing.calls},
          {"valid_calls", api.fuzzing.accepted},
          {"seconds", api.seconds},
-         {"comparisons", api.comparisons},
+         {"untested", api.why_untested()},
+         {"comparisons", api.comparisons.by_oracle},
+         {"inconclusive", api.comparisons.inconclusive},
          {"coverage", coverage_to_json(api.discovered)},
          {"valid_mode",
           {{"calls", api.meant_valid.calls}, {"valid_calls", api.meant_valid.accepted}}},
@@ -176,7 +197,8 @@ ordered_json tally_to_json(const Tally& tally) {
     if (api.classifier) result["apis"].back()["classifier"] = classifier_to_json(*api.classifier);
   }
   for (const ApiSkipped& skipped : tally.skipped()) {
-    result["skipped"].push_back({{"name", skipped.api}, {"reason", skipped.reason}});
+    result["skipped"].push_back(
+        {{"name", skipped.api}, {"reason", skipped.reason}, {"excluded", skipped.is_excluded}});
   }
   return result;
 }
@@ -202,6 +224,7 @@ void write_coverage(const std::string& path, std::span<const Place> places) {
 void print_findings(const std::vector<Finding>& findings, const Workspace& workspace) {
   for (const Finding& finding : findings) {
     std::string state = finding.is_known ? ", known" : "";
+    if (finding.is_unchecked) state += ", not checked in this run";
     if (finding.state != FindingState::kConfirmed)
       state += fmt::format(", {}", name_of(finding.state));
     fmt::print("{}  {}  ({}, {} input{})\n", finding.id, finding.api, finding.kind, finding.input,
@@ -219,6 +242,7 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
 void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double seconds) {
   if (tally.apis().size() <= kMostTableRows) print_api_table(tally);
   print_skipped(tally);
+  print_untested(tally);
   print_learning_notes(tally);
   const std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
   const CallCount& calls = tally.total().fuzzing;
@@ -237,10 +261,7 @@ void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double s
     fmt::print(
         "The baseline holds {} of the findings, and {} new.\n", known,
         findings.size() - known == 1 ? "1 is" : fmt::format("{} are", findings.size() - known));
-  std::vector<std::string> comparisons;
-  for (const auto& [oracle, count] : tally.total().comparisons)
-    comparisons.push_back(fmt::format("{} {}", oracle, with_commas(count)));
-  if (!comparisons.empty()) fmt::print("Comparisons: {}.\n", fmt::join(comparisons, ", "));
+  print_comparisons(tally.total().comparisons);
   if (!findings.empty()) {
     fmt::print("\n");
     print_findings(findings, workspace);

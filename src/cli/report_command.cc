@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cli/commands.h"
+#include "cli/exit_status.h"
 #include "cli/output.h"
 #include "report/report.h"
 #include "support/error.h"
@@ -16,9 +17,11 @@ namespace tensorhound {
 
 ExitStatus report_command(const Settings& settings) {
   const Workspace workspace = existing_workspace(settings);
-  Report report{workspace.findings(), {}, workspace.timeline()};
-  std::erase_if(report.findings,
-                [](const Finding& finding) { return finding.state != FindingState::kConfirmed; });
+  Report report{.timeline = workspace.timeline()};
+  for (const Finding& finding : workspace.findings()) {
+    if (finding.state == FindingState::kConfirmed) report.findings.push_back(finding);
+    if (finding.state == FindingState::kPending) report.pending.push_back(finding);
+  }
   rank_findings(report.findings);
   const ExitStatus status = judge_findings(report.findings, baseline_from(settings));
   for (const ApiTotal& total : workspace.totals())
@@ -27,8 +30,12 @@ ExitStatus report_command(const Settings& settings) {
   const std::filesystem::path folder = settings.output.empty()
                                            ? workspace.folder() / "report"
                                            : std::filesystem::absolute(settings.output);
-  std::error_code ignored;  // the first write names the cause
-  std::filesystem::create_directories(folder / "issues", ignored);
+  std::error_code error;
+  std::filesystem::create_directories(folder / "issues", error);
+  if (error) {
+    throw UserError(fmt::format("cannot create {}: {}. Choose another folder with --output.",
+                                folder.string(), error.message()));
+  }
   const auto write = [&](const std::string& name, const std::string& text) {
     write_file_atomically(folder / name, text);
     return (folder / name).string();

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "call/call_json.h"
+#include "cli/key_check.h"
 #include "rules/rule_file.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -50,10 +51,14 @@ void read_examples(const std::string& path, LearningOptions& options) {
     return;
   }
   size_t number = 0;
+  KeyCheck keys;
   for (const std::string& line : split(text, '\n')) {
     ++number;
     try {
-      if (!trim(line).empty()) options.example_calls.push_back(call_from_json(parse_json(line)));
+      if (trim(line).empty()) continue;
+      const nlohmann::json call = parse_json(line);
+      keys.check(call);
+      options.example_calls.push_back(call_from_json(call));
     } catch (const UserError& error) {
       throw UserError(fmt::format("{}:{}: {}", path, number, error.what()));
     }
@@ -173,10 +178,12 @@ WorkerOptions worker_options_from(const Settings& settings) {
           printable(module, 80)));
     }
   }
+  const std::filesystem::path workspace = std::filesystem::absolute(settings.workspace) / "..";
   return {.python = find_interpreter(settings.python),
           .imports = settings.imports,
           .memory_bytes = static_cast<uint64_t>(settings.memory_mib) << 20,
-          .watch_side_effects = !settings.allow_side_effects};
+          .watch_side_effects = !settings.allow_side_effects,
+          .roots = {std::filesystem::current_path(), workspace.lexically_normal()}};
 }
 
 CampaignOptions campaign_options_from(const Settings& settings) {
@@ -220,9 +227,8 @@ Baseline baseline_from(const Settings& settings) {
   return settings.baseline.empty() ? Baseline() : Baseline(settings.baseline);
 }
 
-Workspace existing_workspace(const Settings& settings) {
-  if (Workspace::exists(settings.workspace))
-    return Workspace(settings.workspace, Workspace::Purpose::kReading);
+Workspace existing_workspace(const Settings& settings, Workspace::Purpose purpose) {
+  if (Workspace::exists(settings.workspace)) return Workspace(settings.workspace, purpose);
   throw UserError(fmt::format(
       "there is no workspace at {}. Name the one that `tensorhound fuzz` used with --workspace.",
       settings.workspace));

@@ -61,6 +61,9 @@ struct Settings {
 
   std::string baseline;
   std::string baseline_to_write;
+  std::string baseline_to_upgrade;
+  std::vector<std::string> fixed_ids;
+  bool is_strict = false;
   std::vector<std::string> exclusions;
   std::string output;
   std::string ray;
@@ -90,6 +93,7 @@ size_t jobs_from(const Settings& settings);
 Baseline baseline_from(const Settings& settings);
 
 // Throws UserError where there is none.
-Workspace existing_workspace(const Settings& settings);
+Workspace existing_workspace(const Settings& settings,
+                             Workspace::Purpose purpose = Workspace::Purpose::kReading);
 
 }  // namespace tensorhound

@@ -34,8 +34,7 @@ RayDriver::RayDriver(const std::filesystem::path& python, const std::string& add
     const Descriptor theirs(ends[1]);
     const std::filesystem::path script = helper_path("ray_driver.py");
     process_ = fork();
-    if (process_ < 0)
-      throw std::system_error(errno, std::generic_category(), "starting the Ray driver");
+    if (process_ < 0) throw_system_limit("start the Ray driver", errno);
     if (process_ == 0) {
       // Ray ends the tasks of a driver that is gone.
       prctl(PR_SET_PDEATHSIG, SIGKILL);

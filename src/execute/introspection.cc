@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "call/call_json.h"
+#include "call/python_text.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -27,22 +28,42 @@ ParameterDescription read_parameter(const json& facts) {
       facts.at("hints")};
 }
 
-std::vector<std::string> setup_lines(const json& reply, const Library& library,
-                                     const std::vector<std::string>& imports) {
-  std::vector<std::string> lines;
-  if (!reply.at("folders").empty()) lines.emplace_back("import sys");
-  for (const std::string folder : reply.at("folders")) {
-    lines.push_back(fmt::format("sys.path.append({})", quote(folder)));
-  }
-  for (const std::string& line : split(library.dialect.import_line, '\n')) lines.push_back(line);
-  std::vector<std::string> modules = imports;
+std::vector<std::string> setup_lines(const json& reply, const Dialect& dialect,
+                                     std::vector<std::string> modules) {
+  std::vector<std::string> lines = split(dialect.import_line, '\n');
   modules.push_back(reply.value("module", ""));
+  std::erase_if(modules, std::not_fn(is_dotted_name));
   for (const std::string& module : modules) {
-    if (is_dotted_name(module) && std::ranges::find(lines, "import " + module) == lines.end()) {
-      lines.push_back("import " + module);
+    for (const std::string& line : import_lines(module, dialect)) {
+      if (std::ranges::count(lines, line) == 0) lines.push_back(line);
     }
   }
   return lines;
+}
+
+// Each as seen from every root that it lies in, so that it moves with its checkout.
+std::vector<std::string> portable_folders(const json& reply, const WorkerOptions& options) {
+  std::vector<std::string> folders;
+  for (const std::string text : reply.at("folders")) {
+    const std::filesystem::path folder = text;
+    const std::string from_here = folder.lexically_relative(std::filesystem::current_path());
+    if (from_here.starts_with("..")) {
+      folders.push_back(folder);
+      continue;
+    }
+    folders.push_back(from_here);
+    for (const std::filesystem::path& root : options.roots) {
+      if (const std::string way = folder.lexically_relative(root);
+          std::ranges::count(folders, way) == 0)
+        folders.push_back(way);
+    }
+  }
+  return folders;
+}
+
+void read_set_up(const json& reply, const WorkerOptions& options, ApiDescription& description) {
+  description.setup_lines = setup_lines(reply, description.library.dialect, options.imports);
+  description.folders = portable_folders(reply, options);
 }
 
 std::vector<WrittenCall> calls_among(const std::vector<json>& replies) {
@@ -65,7 +86,7 @@ Library read_library(const json& facts) {
                               dialect.at("constant"), dialect.value("view", ""),
                               dialect.value("quantized", ""), dialect.value("sparse_coo", ""),
                               dialect.value("sparse_csr", dialect.value("sparse_coo", "")),
-                              dialect.value("empty", "")},
+                              dialect.value("empty", ""), facts.at("taken_names")},
                   .assert_markers = facts.at("assert_markers"),
                   .memory_markers = facts.at("memory_markers"),
                   .plumbing = facts.at("plumbing"),
@@ -125,6 +146,10 @@ Survey survey(Worker& worker, const std::string& name) {
           reply.at("apis")};
 }
 
+bool is_missing(const std::string& api, Worker& worker) {
+  return worker.ask({{"survey", api}}).value("is_missing", true);
+}
+
 ApiDescription describe_framework(Worker& worker, const std::string& adapter) {
   const json reply = worker.ask({{"framework", adapter}});
   if (reply.contains("error")) {
@@ -134,7 +159,7 @@ ApiDescription describe_framework(Worker& worker, const std::string& adapter) {
         worker.options().python.string(), adapter, printable(reply.value("error", ""), 300)));
   }
   ApiDescription description{adapter, "", "", {}, {}, read_library(reply.at("library"))};
-  description.setup_lines = setup_lines(reply, description.library, worker.options().imports);
+  read_set_up(reply, worker.options(), description);
   return description;
 }
 
@@ -149,11 +174,13 @@ ApiDescription describe(Worker& worker, const std::string& api) {
                              .overloads = {},
                              .setup_lines = {},
                              .library = read_library(reply.at("library"))};
+  description.operation = reply.at("operation");
+  description.version_v1 = reply.at("version_v1");
   const json& variants = reply.at("variants");
   description.variants = {variants.value("method", ""), variants.value("in_place", ""),
                           variants.value("never_mutates", false),
                           variants.value("never_aliases", false)};
-  description.setup_lines = setup_lines(reply, description.library, worker.options().imports);
+  read_set_up(reply, worker.options(), description);
   for (const json& facts : reply.at("overloads")) {
     OverloadDescription& overload = description.overloads.emplace_back();
     for (const json& parameter : facts.at("parameters")) {

@@ -21,6 +21,9 @@ struct Survey {
 
 Library read_library(const nlohmann::json& facts);
 
+// Also where its module cannot be imported.
+bool is_missing(const std::string& api, Worker& worker);
+
 // Where the library fails to answer, these throw UserError and Untestable.
 Survey survey(Worker& worker, const std::string& name);
 ApiDescription describe(Worker& worker, const std::string& api);

@@ -72,15 +72,18 @@ pid_t spawn(std::vector<std::string> command, std::vector<std::string> environme
   const int error = posix_spawn(&child, command.front().c_str(), &actions, nullptr,
                                 pointers_to(command).data(), pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::system_error(error, std::generic_category(), command.front());
+  if (error != 0) throw_system_limit("start " + command.front(), error);
   return child;
 }
 
 }  // namespace
 
-Descriptor::Descriptor(int number) : number_(fcntl(number, F_DUPFD_CLOEXEC, kLowestDescriptor)) {
-  if (number_ < 0) throw std::system_error(errno, std::generic_category(), "opening a descriptor");
-  close(number);
+Descriptor::Descriptor(int number)
+    : number_(number < 0 ? number : fcntl(number, F_DUPFD_CLOEXEC, kLowestDescriptor)) {
+  // EINVAL from fcntl means that the limit lies below the number asked for.
+  const int error = number >= 0 && errno == EINVAL ? EMFILE : errno;
+  if (number >= 0) close(number);
+  if (number_ < 0) throw_system_limit("open a descriptor", error);
 }
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
@@ -115,9 +118,7 @@ JailedProcess::JailedProcess(const Options& options) {
   {
     auto [lifeline, their_lifeline] = make_socket_pair();
     std::array pipe_ends = {-1, -1};
-    if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
-      throw std::system_error(errno, std::generic_category(), "making a pipe");
-    }
+    if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) throw_system_limit("make a pipe", errno);
     lifeline_ = std::move(lifeline);
     output_ = Descriptor(pipe_ends[0]);
     const Descriptor their_output(pipe_ends[1]);

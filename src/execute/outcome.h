@@ -34,6 +34,7 @@ struct Result {
   std::vector<int64_t> shape{};
   // Real and imaginary parts alternate. Not there for what is too large or has no elements to read.
   std::optional<std::vector<double>> numbers{};
+  std::string class_name{};  // in Python
 };
 
 // What happened to one call or script. Facts only; oracle/verdict.h says what they mean.
@@ -44,6 +45,7 @@ struct Outcome {
   std::string message{};
   int code = 0;           // the signal or the exit status
   bool was_slow = false;  // it ended, but took as long as a thousand usual calls
+  bool was_lazy = false;  // it returned an iterator, which was then read
   bool allocation_had_failed = false;
   std::vector<Result> results{};     // only of a probe
   std::vector<NativeFrame> stack{};  // innermost first

@@ -15,6 +15,7 @@
 
 #include "coverage_log.h"
 #include "execute/call_writer.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -37,6 +38,7 @@ void read_results(const nlohmann::json& listed, std::span<const double> numbers,
   for (const nlohmann::json& each : listed) {
     Result& result = outcome.results.emplace_back(
         Result{printable(each.at(0).get<std::string>(), 40), each.at(1)});
+    result.class_name = printable(each.at(4).get<std::string>(), 60);
     const auto start = each.at(2).get<size_t>();
     const auto count = each.at(3).get<size_t>();
     if (start <= numbers.size() && count <= numbers.size() - start)
@@ -65,8 +67,8 @@ void read_reply_line(std::string_view line, std::span<const double> numbers,
   if (record[1] == "frames") read_frames(record[3], outcomes[index]);
   if (record[1] == "results") read_results(record[3], numbers, outcomes[index]);
   if (!record[3].is_string()) return;
-  if (record[1] == "slow") {
-    outcomes[index].was_slow = true;
+  if (record[1] == "slow" || record[1] == "lazy") {
+    (record[1] == "slow" ? outcomes[index].was_slow : outcomes[index].was_lazy) = true;
     return;
   }
   Status status = Status::kSideEffect;
@@ -86,8 +88,7 @@ SharedMemory::SharedMemory() : file_(memfd_create("tensorhound", MFD_CLOEXEC | M
       fcntl(file_.number(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0) {
     mapping = mmap(nullptr, sizeof(Layout), PROT_READ | PROT_WRITE, MAP_SHARED, file_.number(), 0);
   }
-  if (mapping == MAP_FAILED)
-    throw std::system_error(errno, std::generic_category(), "sharing memory");
+  if (mapping == MAP_FAILED) throw_system_limit("share memory with a worker", errno);
   memory_ = static_cast<Layout*>(mapping);
 }
 
@@ -171,6 +172,12 @@ void SharedMemory::read_coverage(std::span<Outcome> outcomes, bool only_in_calls
     outcomes[call].reached.push_back({units[hit.object], hit.block, hit.function, is_python});
     outcomes[call].was_slow = false;  // breakpoints took some of its time
   }
+}
+
+bool SharedMemory::has_lost_coverage() const { return memory_->coverage_log.lost_count > 0; }
+
+bool SharedMemory::is_coverage_log_half_full() const {
+  return hits_read_ > CoverageLog::kMostHits / 2;
 }
 
 void SharedMemory::clear_coverage() { memory_->coverage_log.hit_count = hits_read_ = 0; }

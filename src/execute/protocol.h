@@ -8,13 +8,12 @@
 //     {"cannot_import"}.
 //  2. The engine sends {"fork"}. When that child is gone, by itself or after {"stop"}, the parent
 //     answers {"ended": wait status}.
-//  3. Descriptor 5 is shared memory. The engine writes a request there: a JSON header line, then
-//  one
-//     line a call, with the tensors' bytes in an area of their own. It rings descriptor 4.
+//  3. Descriptor 5 is shared memory. The engine writes a request there: a JSON header line, and
+//     a line for each call. The tensors' bytes have an area of their own. It rings descriptor 4.
 //  4. The child stores each call's index before it runs it, and appends a reply line for each call
 //     that does not simply return. Both outlive a crash, which is how a death is pinned on its
-// call. It rings back when the request is done.
-//  5. For a probe, each way's reply line lists its results, whose numbers have an area of their
+//     call. It rings back when the request is done.
+//  5. For a probe, each way's reply line lists its results. Their numbers have an area of their
 //  own.
 //
 // Fuzzed code can scribble over all of it, so nothing read from there is trusted.
@@ -57,6 +56,8 @@ class SharedMemory {
   void read_outcomes(std::span<Outcome> outcomes) const;
   // The hits that were logged since the last reading go to the calls that made them.
   void read_coverage(std::span<Outcome> outcomes, bool only_in_calls = false);
+  bool has_lost_coverage() const;
+  bool is_coverage_log_half_full() const;
   // Only while no child lives.
   void clear_coverage();
   // Adds what the agent recorded as the child died.

@@ -6,10 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fmt/ranges.h>
 #include <array>
 #include <nlohmann/json.hpp>
 
 #include "support/error.h"
+#include "support/search_path.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -48,6 +50,8 @@ std::vector<std::string> environment_with(const WorkerOptions& options,
        fmt::format("ASAN_OPTIONS={}:detect_leaks=0:print_legend=0:malloc_context_size=2:"
                    "allocator_may_return_null=1:handle_segv=0:handle_sigfpe=0:handle_sigbus=0",
                    sanitizer_options != nullptr ? sanitizer_options : "")});
+  const std::vector<std::string> roots(options.roots.begin(), options.roots.end());
+  settings.push_back(fmt::format("{}={}", kRootsVariable, fmt::join(roots, "\n")));
   settings.insert(settings.end(), options.environment.begin(), options.environment.end());
   return settings;
 }
@@ -203,7 +207,9 @@ std::optional<Outcome> Worker::serve_request(const RunLimits& limits) {
   JailedProcess& process = parent().process;
   if (!has_child_) {
     // The parent takes out the breakpoints that are in the log.
-    if (options_.covering == Covering::kOncePerChild) memory_.clear_coverage();
+    // Each child logs its lines of Python anew, so a long run would fill the log.
+    if (options_.covering == Covering::kOncePerChild || memory_.is_coverage_log_half_full())
+      memory_.clear_coverage();
     parent_->tell({{"fork", true}});
     has_child_ = true;
     calls_by_child_ = 0;
@@ -256,6 +262,7 @@ std::optional<Outcome> Worker::serve_calls(size_t count, const RunLimits& limits
   memory_.read_coverage(std::span(outcomes).subspan(first));
   if (!died_in_a_call) return death;
   death->reached = std::move(outcomes.back().reached);
+  death->was_lazy = outcomes.back().was_lazy;
   outcomes.back() = *death;
   return std::nullopt;
 }
@@ -344,8 +351,11 @@ void Worker::import_ahead(const std::vector<std::string>& modules) {
 
 Outcome Worker::run_script(const std::string& source, const Deadline& deadline) {
   const Descriptor file(memfd_create("script", MFD_CLOEXEC));
-  if (pwrite(file.number(), source.data(), source.size(), 0) != std::ssize(source)) {
-    throw std::system_error(errno, std::generic_category(), "passing a script");
+  // A short write sets no errno. The one after it does.
+  for (std::string_view rest = source; !rest.empty();) {
+    const ssize_t count = write(file.number(), rest.data(), rest.size());
+    if (count < 0) throw_system_limit("pass a script", errno);
+    rest.remove_prefix(static_cast<size_t>(count));
   }
   // A sanitizer maps terabytes that it never uses.
   const bool maps_shadow = has_sanitizer_ || contains(source, kSanitizerMarker);

@@ -14,6 +14,10 @@ namespace tensorhound {
 inline constexpr std::array kThreadCountVariables = {"OMP_NUM_THREADS", "MKL_NUM_THREADS",
                                                      "OPENBLAS_NUM_THREADS"};
 
+inline constexpr std::string_view kLostCoverageWarning =
+    "the coverage log is full, so some of the code that ran is not counted; test fewer packages "
+    "at a time";
+
 enum class Covering : uint8_t {
   kOff,
   kOncePerWorker,  // each place is reported once, and then costs nothing
@@ -31,6 +35,8 @@ struct WorkerOptions {
   std::vector<std::string> environment{};  // NAME=VALUE
   bool uses_devices = false;
   std::vector<std::string> folders{};  // searched for modules, as the current one is
+  // Where the user's checkout may be: a script's relative folders are looked for under each.
+  std::vector<std::filesystem::path> roots{};
 };
 
 // The interpreter that a --python flag names, or the active one where that is empty.
@@ -65,6 +71,8 @@ class Worker : public Executor {
   std::vector<Place> read_coverage();
   // Why there is no native coverage, although it was asked for; else empty.
   std::string coverage_problem();
+  // Whether some of what ran has gone unreported, for want of room in the coverage log.
+  bool has_lost_coverage() const { return memory_.has_lost_coverage(); }
   Confinement confinement();
   const WorkerOptions& options() const { return options_; }
 

@@ -6,6 +6,7 @@
 #include "fuzz/classifier_supply.h"
 #include "fuzz/jobs.h"
 #include "fuzz/schedule.h"
+#include "fuzz/user_rules.h"
 #include "support/error.h"
 
 namespace tensorhound {
@@ -84,6 +85,9 @@ class Campaign {
       events_.emit(Warned{fmt::format("{}, so fuzzing goes on without native coverage", problem)});
     }
     apis_ = expand_targets(options_.targets, first, events_, options_.exclusions);
+    refuse_mistyped_rules(options_.subject.user_rules, apis_, first);
+    warn_of_unused_rules(options_.subject.user_rules, apis_, events_);
+    if (!options_.only_learns) keep_findings_of_missing_apis(first);
     if (options_.seconds) put_neglected_first(apis_, context_.workspace);
     events_.emit(RunStarted{apis_.size()});
 
@@ -98,7 +102,7 @@ class Campaign {
       work(own, schedule);
     });
     for (size_t index = schedule.first_unstarted(); index < apis_.size(); ++index)
-      leave_unstarted(apis_[index]);
+      leave_untested(apis_[index], kUnstarted);
     events_.emit(RunEnded{coverage_});
   }
 
@@ -112,8 +116,10 @@ class Campaign {
         take(*turn, crew, schedule, known[turn->api]);
       } catch (const Untestable& reason) {
         schedule.drop(turn->api);
-        events_.emit(ApiSkipped{apis_[turn->api], reason.what()});
+        leave_untested(apis_[turn->api], reason.what());
       }
+      if (worker.has_lost_coverage() && !has_lost_coverage_.exchange(true))
+        events_.emit(Warned{std::string(kLostCoverageWarning)});
       worker.forget_state();
     }
   }
@@ -126,6 +132,7 @@ class Campaign {
     Hunt hunt(subject, crew, context_, known);
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});
+      supply_.adopt_older(subject);
       if (!options_.only_learns) hunt.resume_findings();
       const double share = options_.only_learns && !options_.classifier ? 1 : kLearningShare;
       supply_.obtain(subject, worker, hunt.watched_executor(),
@@ -154,11 +161,33 @@ class Campaign {
     return (*options_.calls / apis_.size()) + (api < *options_.calls % apis_.size() ? 1 : 0);
   }
 
-  // Its stored findings were not seen to be fixed, so they still count.
-  void leave_unstarted(const std::string& api) {
-    events_.emit(ApiSkipped{api, kUnstarted});
-    for (const Finding& finding : context_.workspace.findings_reached_through(api)) {
-      if (finding.state == FindingState::kConfirmed) events_.emit(FindingUpdated{finding});
+  void leave_untested(const std::string& api, const std::string& reason) {
+    events_.emit(ApiSkipped{api, reason});
+    if (!options_.only_learns) keep_findings_of(api);
+  }
+
+  // They were not seen to be fixed, so they still count.
+  void keep_findings_of(const std::string& api) {
+    for (Finding& finding : context_.workspace.findings_reached_through(api)) {
+      finding.is_unchecked = true;
+      if (finding.state <= FindingState::kConfirmed && ledger_.is_open(finding.fingerprint, api))
+        events_.emit(FindingUpdated{finding});
+    }
+  }
+
+  // A module or a glob no longer names a function that was deleted, or that failed to load.
+  void keep_findings_of_missing_apis(Worker& worker) {
+    for (const Finding& finding : context_.workspace.findings()) {
+      if (finding.state != FindingState::kConfirmed || finding.is_of_a_model() ||
+          !any_names(options_.targets, finding.api) ||
+          any_names(options_.exclusions, finding.api) ||
+          std::ranges::count(apis_, finding.api) > 0 || !is_missing(finding.api, worker))
+        continue;
+      events_.emit(Warned{fmt::format(
+          "{} is gone, so its finding cannot be checked and still counts. If that is meant, run "
+          "`tensorhound findings --mark-fixed {}`",
+          finding.api, finding.id)});
+      keep_findings_of(finding.api);
     }
   }
 
@@ -170,6 +199,7 @@ class Campaign {
   HuntContext context_;
   std::vector<std::string> apis_;
   std::atomic<bool> is_set_up_checked_ = false;
+  std::atomic<bool> has_lost_coverage_ = false;
 };
 
 }  // namespace

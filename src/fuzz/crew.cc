@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "call/python_text.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -52,8 +53,9 @@ void Crew::check_set_up(const ApiDescription& api) {
         printable(outcome.error_type + ": " + last_line(outcome.message), 300), advice));
   };
   if (!options_.reference.empty())
-    require(Side::kMain, "(lambda x: " + options_.reference + ".__call__)", "--reference",
-            "Name a function that takes the API's arguments, as module:function.");
+    require(Side::kMain,
+            "(lambda x: " + python_name(options_.reference, api.library.dialect) + ".__call__)",
+            "--reference", "Name a function that takes the API's arguments, as module:function.");
   if (!options_.against.empty())
     require(Side::kOtherInstall, "(lambda x: x)", "--against",
             "Name an interpreter that holds the library too.");

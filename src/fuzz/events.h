@@ -25,6 +25,7 @@ struct ApiStarted {
 struct ApiSkipped {
   std::string api;
   std::string reason;
+  bool is_excluded = false;  // by the user
 };
 struct Provenance {
   std::string source{};  // "file", "workspace", "shipped" or "learned"
@@ -52,9 +53,16 @@ struct CallsRan {
   CoverageCount discovered{};
 };
 
+using CountsByName = std::map<std::string, uint64_t>;
+
+struct Comparisons {
+  CountsByName by_oracle{};
+  CountsByName inconclusive{};  // by reason
+};
+
 struct ResultsCompared {
   std::string api;
-  const std::map<std::string, uint64_t>& by_oracle;
+  const Comparisons& comparisons;
   double seconds;
 };
 

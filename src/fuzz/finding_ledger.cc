@@ -1,6 +1,10 @@
 #include "fuzz/finding_ledger.h"
 
+#include <fmt/format.h>
 #include <algorithm>
+
+#include "triage/confirmation.h"
+#include "triage/replay.h"
 
 namespace tensorhound {
 namespace {
@@ -40,8 +44,25 @@ bool FindingLedger::note(const Finding& finding) {
   return !is_known;
 }
 
-void FindingLedger::record(const Finding& finding) {
-  workspace_.save(finding);
+void FindingLedger::recheck(Finding finding, Executor& executor, const Deadline& deadline) {
+  if (finding.state == FindingState::kPending) {
+    finding.state = state_shown_by_script(finding, executor, deadline);
+    return record(finding);
+  }
+  const Replay shown = replay(finding, workspace_, executor, deadline);
+  if (shown.result == Replay::Answer::kFixed) finding.state = FindingState::kFixed;
+  finding.is_unchecked = shown.result == Replay::Answer::kCannotTell;
+  if (finding.is_unchecked && !deadline.passed()) {
+    events_.emit(Warned{fmt::format(
+        "cannot tell whether {0} is fixed ({1}), so it still counts. If its API is gone for good, "
+        "run `tensorhound findings --mark-fixed {0}`",
+        finding.id, shown.detail)});
+  }
+  record(finding);
+}
+
+void FindingLedger::record(const Finding& seen) {
+  const Finding finding = workspace_.save(seen);
   events_.emit(FindingUpdated{finding});
   const std::scoped_lock lock(mutex_);
   // Another try at a hang would cost too long, for what is likely just another slow call.

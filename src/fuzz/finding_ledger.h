@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "execute/executor.h"
 #include "fuzz/events.h"
 #include "store/workspace.h"
 
@@ -25,7 +26,10 @@ class FindingLedger {
   // Saves a claimed sighting at once. False if the workspace already holds the bug as confirmed,
   // which this sighting shows it still is.
   bool note(const Finding& finding);
-  void record(const Finding& finding);
+  void record(const Finding& seen);
+  // Runs the script of a claimed finding from an earlier run, and records what it shows. Only proof
+  // of a fix clears a confirmed one.
+  void recheck(Finding finding, Executor& executor, const Deadline& deadline);
 
   const Workspace& workspace() const { return workspace_; }
 

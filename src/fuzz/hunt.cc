@@ -6,6 +6,7 @@
 
 #include "fuzz/classifier_supply.h"
 #include "support/text.h"
+#include "triage/control.h"
 
 namespace tensorhound {
 namespace {
@@ -90,6 +91,17 @@ uint64_t Hunt::run_batch(CallMix& mix, uint64_t size, Inspection& inspection,
   return ran;
 }
 
+void Hunt::check_rules_against_returns() {
+  const ApiDescription& api = subject_.description;
+  if (!watched_.has_seen_a_return()) {
+    // A small budget may hold no valid call by chance, and the API would pass for broken.
+    watched_.run(likely_valid_calls(subject_.rules, api.library), {.deadline = context_.end.all});
+  } else if (subject_.rules.empty()) {
+    // What kept learning from a valid call may have been mended since.
+    context_.workspace.forget_rules(api.name, subject_.setting());
+  }
+}
+
 double Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t> calls) {
   const ApiDescription& api = subject_.description;
   const HuntOptions& options = context_.options;
@@ -143,6 +155,7 @@ double Hunt::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t>
   }
   const double yield = static_cast<double>(discoveries_.places() - places_in_first_half) /
                        std::max(0.1, second_half.seconds());
+  if (lane == 0) check_rules_against_returns();
   discoveries_.save();
   investigator_.work(subject_.rules, context_.end, /*with_hangs=*/true);
   return yield;

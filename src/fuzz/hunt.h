@@ -55,6 +55,7 @@ class Hunt {
   void start_from_corpus(CallMix& mix, bool replays, const Deadline& deadline);
   // Where the rules have turned out to be incomplete, and the turn has time for it.
   void train_if_wanted(const Deadline& deadline);
+  void check_rules_against_returns();
   // Returns how many of the calls ran.
   uint64_t run_batch(CallMix& mix, uint64_t size, Inspection& inspection, const Deadline& deadline);
 

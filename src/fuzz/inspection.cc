@@ -1,7 +1,10 @@
 #include "fuzz/inspection.h"
 
 #include "generate/edges.h"
+#include "store/fingerprint.h"
+#include "store/script_guard.h"
 #include "support/text.h"
+#include "triage/control.h"
 #include "triage/discrepancy.h"
 #include "triage/identity.h"
 #include "triage/shrinker.h"
@@ -97,8 +100,18 @@ std::optional<Call> Inspection::choose(const Check& check) {
   return best;
 }
 
-uint64_t Inspection::run(const Check& check, Call call, const ConfirmationTime& end,
-                         double& credit) {
+Finding Inspection::identified(const Discrepancy& seen, const Check& check,
+                               const Call& call) const {
+  Finding finding = identify(seen, check, call, subject_.description);
+  // A migrated finding is stored under the name of its own API, and not that of an alias.
+  if (const std::string own = fingerprint_by_own_name(finding);
+      own != finding.fingerprint && ledger_.workspace().finding(own))
+    finding.fingerprint = own;
+  return finding;
+}
+
+void Inspection::run(const Check& check, Call call, const ConfirmationTime& end,
+                     Comparisons& made) {
   const ApiDescription& api = subject_.description;
   const Stopwatch clock;
   uint64_t compared = 0;
@@ -106,20 +119,22 @@ uint64_t Inspection::run(const Check& check, Call call, const ConfirmationTime& 
   for (size_t round = 0; round < check.values_per_shape && !examination.discrepancy; ++round) {
     if (round > 0 || check.values_per_shape == 1) vary_elements(call, random_);
     examination = examiner_.examine(check, call, end.shrinking);
+    if (!examination.inconclusive.empty()) ++made.inconclusive[examination.inconclusive];
     if (!examination.was_compared && compared == 0) break;
     compared += examination.was_compared ? 1 : 0;
   }
+  made.by_oracle[check.oracle] += compared;
+  const bool both_ran = compared > 0 || !examination.inconclusive.empty();
   // Starting up was paid for in advance.
-  const bool was_first = check.start_seconds > 0 && compared > 0 && !crew_.has_worked(check);
-  credit -= options_.is_repeatable || was_first ? check.seconds : clock.seconds();
+  const bool was_first = check.start_seconds > 0 && both_ran && !crew_.has_worked(check);
+  crew_.credit(check) -= options_.is_repeatable || was_first ? check.seconds : clock.seconds();
   const std::optional<Discrepancy>& seen = examination.discrepancy;
   const bool has_raised = seen && seen->difference.aspect == Aspect::kRaised;
-  crew_.has_worked(check) |= compared > 0 && !has_raised;
-  if (!seen || (has_raised && !crew_.has_worked(check))) return compared;
-  const std::string fingerprint = identify(*seen, check, call, api).fingerprint;
+  crew_.has_worked(check) |= both_ran && !has_raised;
+  if (!seen || (has_raised && !crew_.has_worked(check))) return;
+  const std::string fingerprint = identified(*seen, check, call).fingerprint;
   if (investigated_.insert(fingerprint).second && ledger_.is_open(fingerprint, api.name))
     investigate(check, std::move(call), *seen, end);
-  return compared;
 }
 
 void Inspection::investigate(const Check& check, Call call, Discrepancy seen,
@@ -148,18 +163,22 @@ void Inspection::investigate(const Check& check, Call call, Discrepancy seen,
       },
       shrinking);
 
-  Finding finding = identify(seen, check, call, api);
+  Finding finding = identified(seen, check, call);
   finding.input = check.is_misuse ? "invalid" : validity_of(call, subject_.rules);
   finding.call = call_to_store(call);
-  finding.script = write_script(finding, seen, check, call, api);
-  if (!ledger_.claim(finding.fingerprint, api.name) || !ledger_.note(finding)) return;
+  if (!ledger_.claim(finding.fingerprint, api.name)) return;
+  const std::string control = may_be_fixed_by_refusing(finding)
+                                  ? find_control(api, subject_.rules, crew_.main(), end.all)
+                                  : "";
+  finding.script = write_script(finding, seen, check, call, api, control);
+  if (!ledger_.note(finding)) return;
   finding.state = state_shown_by_script(finding, main_, end.all);
   ledger_.record(finding);
 }
 
-std::map<std::string, uint64_t> Inspection::work(double fuzzing_seconds, const Deadline& turn,
-                                                 const ConfirmationTime& end) {
-  std::map<std::string, uint64_t> compared;
+Comparisons Inspection::work(double fuzzing_seconds, const Deadline& turn,
+                             const ConfirmationTime& end) {
+  Comparisons compared;
   if (accepted_.empty()) return compared;
   // Surveys go on, since rare options may make an API random.
   do {
@@ -176,7 +195,7 @@ std::map<std::string, uint64_t> Inspection::work(double fuzzing_seconds, const D
            end.shrinking.seconds_left() > check.seconds + check.start_seconds) {
       std::optional<Call> call = choose(check);
       if (call) {
-        compared[check.oracle] += run(check, std::move(*call), end, credit);
+        run(check, std::move(*call), end, compared);
       } else {
         credit = 0;
       }

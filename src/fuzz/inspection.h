@@ -31,13 +31,13 @@ class Inspection {
 
   bool has_checks() const { return !checks_.empty(); }
   void offer(const Call& call, const Outcome& outcome);
-  // Spends what this much fuzzing has earned. Returns the number of comparisons by oracle.
-  std::map<std::string, uint64_t> work(double fuzzing_seconds, const Deadline& turn,
-                                       const ConfirmationTime& end);
+  // Spends what this much fuzzing has earned.
+  Comparisons work(double fuzzing_seconds, const Deadline& turn, const ConfirmationTime& end);
 
  private:
   std::optional<Call> choose(const Check& check);
-  uint64_t run(const Check& check, Call call, const ConfirmationTime& end, double& credit);
+  void run(const Check& check, Call call, const ConfirmationTime& end, Comparisons& made);
+  Finding identified(const Discrepancy& seen, const Check& check, const Call& call) const;
   void investigate(const Check& check, Call call, Discrepancy seen, const ConfirmationTime& end);
 
   const Subject& subject_;

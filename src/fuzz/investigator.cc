@@ -56,7 +56,8 @@ void Investigator::resume(const Deadline& deadline) {
     if (is_own_pending && finding.fails_by_itself()) {
       queue_.push_back({finding, {stored_call(finding)}});
     } else if (!call_still_fails(finding, deadline)) {
-      finding.state = state_on_rerun(finding, executor_, deadline);
+      ledger_.recheck(finding, executor_, deadline);
+      continue;
     }
     ledger_.record(finding);
   }

@@ -19,6 +19,7 @@ class Recorder {
 
  private:
   Workspace& workspace_;
+  Tally tally_;
   std::map<std::string, ApiTotal> added_;
   int64_t places_ = 0;
   Stopwatch since_saving_;

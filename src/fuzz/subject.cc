@@ -46,9 +46,9 @@ double Subject::probability_of(const WrittenCall& written) const {
   return highest;
 }
 
-std::string Subject::setting() const {
+std::string Subject::setting_for(const std::string& version) const {
   const Library& library = description.library;
-  std::string details = fmt::format("{} {}", description.version, limits.max_elements);
+  std::string details = fmt::format("{} {}", version, limits.max_elements);
   for (const DType dtype : limits.dtypes) details += traits(dtype).name;
   for (const SignaturePtr& signature : declared) details += to_text(*signature);
   return fmt::format("{} {} {:016x}", library.name, library.version, stable_hash(details));

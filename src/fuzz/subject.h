@@ -28,7 +28,8 @@ struct Subject {
   // The highest that the classifier of any overload gives.
   double probability_of(const WrittenCall& written) const;
   // What rules and classifiers depend on; stored ones of another setting do not apply.
-  std::string setting() const;
+  std::string setting() const { return setting_for(description.version); }
+  std::string setting_for(const std::string& version) const;
 };
 
 // With the user's rules, if there are any. Throws Untestable.

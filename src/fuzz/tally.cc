@@ -1,7 +1,9 @@
 #include "fuzz/tally.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 
+#include "oracle/verdict.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -16,7 +18,30 @@ int urgency_of(const Finding& finding) {
   return is_fatal ? 1 : 3;
 }
 
+void note_acceptance(std::span<const Outcome> outcomes, ApiTally& tally) {
+  constexpr size_t kMostErrorTypes = 16;
+  for (const Outcome& outcome : outcomes) {
+    if (tally.has_accepted_a_call |= returned(outcome); tally.has_accepted_a_call) return;
+    if (outcome.status != Status::kRaised ||
+        (tally.errors.size() == kMostErrorTypes && !tally.errors.contains(outcome.error_type)))
+      continue;
+    ApiTally::Errors& errors = tally.errors[outcome.error_type];
+    if (errors.count++ == 0) errors.first = gist_of(outcome);
+  }
+}
+
 }  // namespace
+
+std::string ApiTally::why_untested() const {
+  if (has_accepted_a_call) return "";
+  if (fuzzing.calls + learning_calls == 0)
+    return "no call was made; give the run more --time, or wider --dtypes and --max-elements";
+  if (errors.empty()) return "no call returned";
+  const auto& [type, commonest] =
+      *std::ranges::max_element(errors, {}, [](const auto& each) { return each.second.count; });
+  return fmt::format("no call was accepted; most often {}: {}", printable(type, 60),
+                     commonest.first);
+}
 
 ApiTally* Tally::find(const std::string& api) {
   const auto found = std::ranges::find(apis_.rbegin(), apis_.rend(), api, &ApiTally::name);
@@ -27,6 +52,7 @@ void Tally::add_calls(const CallsRan& ran) {
   for (ApiTally* tally : {find(ran.api), &total_}) {
     if (tally == nullptr) continue;
     tally->discovered.add(ran.discovered);
+    note_acceptance(ran.outcomes, *tally);
     if (ran.intents.empty()) {
       tally->learning_calls += ran.outcomes.size();
       continue;
@@ -44,8 +70,29 @@ void Tally::add_comparisons(const ResultsCompared& compared) {
   for (ApiTally* tally : {find(compared.api), &total_}) {
     if (tally == nullptr) continue;
     tally->seconds += compared.seconds;
-    for (const auto& [oracle, count] : compared.by_oracle) tally->comparisons[oracle] += count;
+    for (const auto& [oracle, count] : compared.comparisons.by_oracle)
+      tally->comparisons.by_oracle[oracle] += count;
+    for (const auto& [reason, count] : compared.comparisons.inconclusive)
+      tally->comparisons.inconclusive[reason] += count;
   }
+}
+
+// Another job may have dropped the API meanwhile, here and below.
+void Tally::add_classifier(const ClassifierTrained& taught) {
+  ApiTally* api = find(taught.api);
+  if (api == nullptr) return;
+  const Trained& trained = taught.trained;
+  api->classifier = {{}, trained.calls, trained.seconds, trained.fresh};
+  for (const Classifier& each : trained.classifiers)
+    api->classifier->models.push_back(kModelNames[static_cast<size_t>(each.model.kind)]);
+}
+
+void Tally::add_rules(const RulesObtained& obtained) {
+  total_.provenance.from_model.add(obtained.provenance.from_model);
+  ApiTally* api = find(obtained.subject.description.name);
+  if (api == nullptr) return;
+  api->provenance = obtained.provenance;
+  for (const RuleSet& set : obtained.subject.rules) api->rules += set.rules.size();
 }
 
 void Tally::add(const Event& event) {
@@ -64,17 +111,9 @@ void Tally::add(const Event& event) {
   } else if (const auto* updated = std::get_if<FindingUpdated>(&event)) {
     findings_[updated->finding.fingerprint] = updated->finding;
   } else if (const auto* taught = std::get_if<ClassifierTrained>(&event)) {
-    const Trained& trained = taught->trained;
-    ClassifierTally& tally = find(taught->api)
-                                 ->classifier.emplace(ClassifierTally{
-                                     {}, trained.calls, trained.seconds, trained.fresh});
-    for (const Classifier& each : trained.classifiers)
-      tally.models.push_back(kModelNames[static_cast<size_t>(each.model.kind)]);
+    add_classifier(*taught);
   } else if (const auto* obtained = std::get_if<RulesObtained>(&event)) {
-    ApiTally& api = *find(obtained->subject.description.name);
-    api.provenance = obtained->provenance;
-    total_.provenance.from_model.add(api.provenance.from_model);
-    for (const RuleSet& set : obtained->subject.rules) api.rules += set.rules.size();
+    add_rules(*obtained);
   }
 }
 

@@ -37,7 +37,18 @@ struct ApiTally {
   size_t rules = 0;
   Provenance provenance{};
   std::optional<ClassifierTally> classifier{};
-  std::map<std::string, uint64_t> comparisons{};  // by oracle
+  Comparisons comparisons{};
+
+  // These count the calls of learning too.
+  bool has_accepted_a_call = false;
+  struct Errors {
+    std::string first;
+    uint64_t count = 0;
+  };
+  std::map<std::string, Errors> errors{};  // by type, until a call is accepted
+
+  // Empty if it was tested.
+  std::string why_untested() const;
 };
 
 class Tally {
@@ -53,6 +64,8 @@ class Tally {
 
  private:
   ApiTally* find(const std::string& api);
+  void add_classifier(const ClassifierTrained& taught);
+  void add_rules(const RulesObtained& obtained);
   void add_calls(const CallsRan& ran);
   void add_comparisons(const ResultsCompared& compared);
 

@@ -94,6 +94,13 @@ std::vector<Target> read_targets(const std::vector<std::string>& arguments) {
   return targets;
 }
 
+bool any_names(const std::vector<Target>& targets, const std::string& api) {
+  return std::ranges::any_of(targets, [&](const Target& target) {
+    return fnmatch(target.pattern.c_str(), api.c_str(), 0) == 0 ||
+           api.starts_with(target.pattern + ".");
+  });
+}
+
 std::vector<std::string> expand_targets(const std::vector<Target>& targets, Worker& worker,
                                         EventStream& events,
                                         const std::vector<Target>& exclusions) {
@@ -122,11 +129,8 @@ std::vector<std::string> expand_targets(const std::vector<Target>& targets, Work
   std::set<std::string> seen;
   std::erase_if(apis, [&](const std::string& api) { return !seen.insert(api).second; });
   std::erase_if(apis, [&](const std::string& api) {
-    const bool is_excluded = std::ranges::any_of(exclusions, [&](const Target& each) {
-      return fnmatch(each.pattern.c_str(), api.c_str(), 0) == 0 ||
-             api.starts_with(each.pattern + ".");
-    });
-    if (is_excluded) events.emit(ApiSkipped{api, "it is excluded"});
+    const bool is_excluded = any_names(exclusions, api);
+    if (is_excluded) events.emit(ApiSkipped{api, "it is excluded", true});
     return is_excluded;
   });
   return apis;

@@ -21,6 +21,9 @@ struct Target {
 // Reads @FILE arguments and checks the form of each name. Needs no interpreter.
 std::vector<Target> read_targets(const std::vector<std::string>& arguments);
 
+// Whether one of the targets is this API, a glob that matches it, or a module that holds it.
+bool any_names(const std::vector<Target>& targets, const std::string& api);
+
 // Expands modules and globs, in order and without repeats.
 std::vector<std::string> expand_targets(const std::vector<Target>& targets, Worker& worker,
                                         EventStream& events,

@@ -23,8 +23,6 @@ Expense expense_of(const Outcome& outcome) {
 std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
                                           std::span<const Intent> intents,
                                           const RunLimits& limits) {
-  RunLimits until_death = limits;
-  until_death.stop_at_death = true;
   std::vector<Outcome> outcomes;
   while (outcomes.size() < calls.size() && !limits.deadline.passed()) {
     std::vector<size_t> chosen;
@@ -40,7 +38,7 @@ std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
     }
     if (chosen.size() < batch.size()) batch = copies;
 
-    std::vector<Outcome> results = inner_.run(batch, until_death);
+    std::vector<Outcome> results = run_until_death(batch, api_.library, inner_, limits);
     CoverageCount discovered;
     for (size_t index = 0; index < results.size(); ++index) {
       react(batch.first(index + 1), results[index], limits);

@@ -35,6 +35,8 @@ class WatchedExecutor : public Executor {
     return inner_.run_script(source, deadline);
   }
 
+  bool has_seen_a_return() const { return slow_returns_ + quick_returns_ > 0; }
+
   void forget_failures() { steering_ = {}; }
 
   // Time that went into something else is not charged to the next batch.

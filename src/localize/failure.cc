@@ -7,10 +7,11 @@
 #include "execute/introspection.h"
 #include "oracle/comparison.h"
 #include "oracle/verdict.h"
+#include "store/script_guard.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "triage/discrepancy.h"
 #include "triage/identity.h"
+#include "triage/reproducer.h"
 
 namespace tensorhound {
 namespace {
@@ -40,6 +41,16 @@ bool is_our_comparison(const Script& script) {
   return contains(script.source, kWrongResultSymptom);
 }
 
+// In a script of ours, what comes before and after the call and its inputs is the oracle.
+std::pair<size_t, size_t> editable_part(const Script& script) {
+  const std::string& source = script.source;
+  if (!contains(source, kOutcomesComment)) return {0, source.size()};
+  const size_t end = is_our_comparison(script) ? source.find("\n\n", source.find("def inputs():"))
+                                               : source.rfind("except (ImportError");
+  // The last import is where a switch goes.
+  return {preamble_of(source).rfind('\n'), std::min(end, source.size())};
+}
+
 }  // namespace
 
 Failure::Failure(Script script, const WorkerOptions& options, const std::string& against,
@@ -60,6 +71,7 @@ Failure::Failure(Script script, const WorkerOptions& options, const std::string&
   worker_->import_ahead(modules);
   read_outline();
   reproduce(deadline);
+  if (worker_->has_lost_coverage()) warning_ = kLostCoverageWarning;
   sort_places();
   run_again(deadline);
   if (good_release_ && !passes(run_alone(*good_release_, script_.source, seed_,
@@ -68,7 +80,7 @@ Failure::Failure(Script script, const WorkerOptions& options, const std::string&
 }
 
 std::vector<std::string> Failure::read_imports(WorkerOptions& options) {
-  const json reply = Worker({.python = options.python})
+  const json reply = Worker({.python = options.python, .roots = options.roots})
                          .ask({{"imports_of", script_.source}, {"path", script_.path}});
   if (!reply.contains("packages")) {
     throw UserError(fmt::format(
@@ -94,12 +106,9 @@ void Failure::read_outline() {
   library_ = read_library(reply.at("library"));
   apis_ = reply.at("apis");
   check_lines_ = reply.at("checks");
-  // In a script of ours, what follows the call and its inputs is the oracle.
-  const size_t oracle = is_our_comparison(script_)
-                            ? script_.source.find("\n\n", script_.source.find("def inputs():"))
-                            : std::string::npos;
+  const auto [first, end] = editable_part(script_);
   for (const json& edit : reply.at("edits")) {
-    if (edit.at(2) <= std::min(oracle, script_.source.size()) && edit.at(1) <= edit.at(2))
+    if (first <= edit.at(1) && edit.at(1) <= edit.at(2) && edit.at(2) <= end)
       edits_.push_back({edit.at(0), edit.at(1), edit.at(2), edit.at(3)});
   }
 }

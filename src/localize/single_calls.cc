@@ -61,9 +61,8 @@ class CallTests {
 
   bool is_near(const std::string& api) const {
     const auto stem = [](std::string_view name) {
-      return words_of(last_component(name))
-          .front()
-          .substr(0, last_component(name).find_last_not_of('_') + 1);
+      const std::string_view last = last_component(name);
+      return last.substr(0, last.find_last_not_of('_') + 1);
     };
     return std::ranges::any_of(gathering_.failure.apis(),
                                [&](const std::string& own) { return stem(own) == stem(api); });

@@ -73,8 +73,7 @@ void resume_findings(const std::string& seed, Rig& rig, FindingLedger& ledger,
         !finding.library.starts_with(rig.description().library.name + " ") ||
         !ledger.claim(finding.fingerprint, seed))
       continue;
-    finding.state = state_on_rerun(finding, rig.executor(), deadline);
-    ledger.record(finding);
+    ledger.recheck(finding, rig.executor(), deadline);
   }
 }
 
@@ -127,6 +126,7 @@ ModelCampaignResult run_model_campaign(ModelCampaignOptions options, Workspace& 
           name, graph,
           end.shrinking.within(end.shrinking.seconds_left() / static_cast<double>(turns)));
     }
+    if (worker.has_lost_coverage()) events.emit(Warned{std::string(kLostCoverageWarning)});
   });
   std::erase_if(tallies, [](const ModelTally& tally) { return tally.name.empty(); });
   return {std::move(tallies), coverage.places()};

@@ -7,6 +7,8 @@
 
 #include "execute/worker.h"
 #include "oracle/verdict.h"
+#include "store/fingerprint.h"
+#include "store/script_guard.h"
 #include "support/text.h"
 #include "triage/discrepancy.h"
 #include "triage/identity.h"
@@ -31,7 +33,7 @@ std::string operators_in(const Graph& graph) {
 
 // The limits on costs hold for a worker. On a busy machine, a pool of threads is many times slower.
 std::string lines_for_one_thread() {
-  return fmt::format("import os\n\nos.environ.update({}=\"1\")\n",
+  return fmt::format("import os\nos.environ.update({}=\"1\")\n",
                      fmt::join(kThreadCountVariables, "=\"1\", "));
 }
 
@@ -61,7 +63,8 @@ got = {2}[{0}]
 print("got ", got)
 print("want", want)
 agree = got.shape == want.shape and numpy.allclose(got, want, 0, {3:.3g}, equal_nan=True)
-sys.exit(0 if agree else {4})
+if not agree:
+    sys.exit({4})
 )",
                      reading, complaint.reference.expression(), complaint.launch.expression(),
                      aspect == Aspect::kShape ? 1e30 : tolerance,
@@ -96,7 +99,8 @@ std::string describe_cost(const Complaint& complaint, Finding& finding) {
 got = {}
 print("got ", got, {})
 print("want", {})
-sys.exit(0 if got <= {:.3g} else {})
+if not got <= {:.3g}:
+    sys.exit({})
 )",
                      complaint.launch.expression(), words.measure, quote(words.unit),
                      quote(finding.want), complaint.limit, quote(finding.symptom));
@@ -110,8 +114,9 @@ std::string describe_exception(const Complaint& complaint, Finding& finding) {
   finding.title = "raises " + finding.got;
   finding.reason = "The model is valid, and the error does not say that something is unsupported.";
   return fmt::format(
-      "try:\n    {}\nexcept Exception as error:\n    sys.exit({} + repr(error)[:2000])\n",
-      complaint.launch.expression(), quote(finding.symptom + ": "));
+      "try:\n    {}\n    error = None\nexcept Exception as raised:\n    error = "
+      "raised\nprint(repr(error)[:2000])\n{}",
+      complaint.launch.expression(), verdict_on_raising(finding, false));
 }
 
 }  // namespace
@@ -146,13 +151,13 @@ Finding write_up(const Complaint& complaint, const Graph& graph, const Rig& rig,
                               setting.mode.name, setting.device, finding.title);
   const bool needs_original = complaint.symptom == Symptom::kBrokenRelation;
   finding.script =
-      script_heading(finding) +
+      script_opening(finding, rig.description()) +
       (complaint.symptom >= Symptom::kLeak ? lines_for_one_thread() : "") +
       script_with_ways(
           rig.description(),
           needs_original ? to_python(graph, rig.framework(), {Version::kMutant, Version::kOriginal})
                          : to_python(graph, rig.framework(), {Version::kMutant}),
-          end);
+          end + std::string(kGoneLine));
   return finding;
 }
 

@@ -35,6 +35,15 @@ bool has_elements(const Outcome& outcome) {
   });
 }
 
+// Why this one takes no part in a comparison; empty if it does.
+std::string obstacle_in(const Result& result, bool needs_numbers) {
+  if (result.type.empty())
+    return fmt::format("a result of type {} cannot be compared", result.class_name);
+  return needs_numbers && !result.numbers
+             ? "the elements of a result cannot be read: it is too large, sparse or not numeric"
+             : "";
+}
+
 bool agree(const Outcome& got, const Outcome& want, const Census& census,
            const Leniency& leniency) {
   const Comparison comparison(got.results, want.results, census, leniency);
@@ -80,7 +89,7 @@ Call with_telling_values(Call call) {
 
 std::string definition(std::string_view name, const std::string& api, const Call& call,
                        const PythonFunction& function, const Library& library) {
-  std::string callee = api;
+  std::string callee = python_name(api, library.dialect);
   if (call.signature->constructor_arity && api == call.signature->api) {
     callee += "(" + function.construction + ")";
     if (library.ways.contains("built"))
@@ -155,8 +164,17 @@ class Examiner::Trial {
   }
 
   Examination report(const std::optional<Difference>& difference) const {
-    if (!difference) return {.was_compared = true};
-    return {true, Discrepancy{*difference, way_, got_, want_}};
+    if (difference) return {true, Discrepancy{*difference, way_, got_, want_}};
+    Examination examination;
+    for (const Result& result : want_.results) {
+      const std::string obstacle = obstacle_in(result, check_.compares_numbers);
+      examination.was_compared |= obstacle.empty();
+      // None stands for an optional result that was not asked for.
+      if (!obstacle.empty() && result.class_name != "NoneType") examination.inconclusive = obstacle;
+    }
+    if (!examination.was_compared && examination.inconclusive.empty())
+      examination.inconclusive = "the call returns nothing";
+    return examination;
   }
 
   // Libraries document that intermediate results may overflow, and promise nothing of matrices

@@ -24,6 +24,7 @@ struct Discrepancy {
 struct Examination {
   bool was_compared = false;
   std::optional<Discrepancy> discrepancy{};
+  std::string inconclusive{};  // why some or all of the results were not compared
 };
 
 // The call as Python functions, without ways.

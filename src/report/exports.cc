@@ -1,4 +1,4 @@
-// JUnit XML, a pytest file and issue drafts.
+// A pytest file and issue drafts.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "report/report.h"
+#include "store/script_guard.h"
+#include "support/search_path.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -20,6 +22,13 @@ std::string fenced(const std::string& text, std::string_view language = "text") 
   return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, trim(text));
 }
 
+std::string_view expected(const Finding& finding) {
+  if (!finding.got.empty()) return "Expected: what `want` shows, for the reason given beside it.";
+  return "Expected: a result, or an ordinary exception if the input is not valid.";
+}
+
+}  // namespace
+
 std::string observed(const Finding& finding) {
   std::string text = finding.title;
   if (!finding.got.empty())
@@ -30,86 +39,46 @@ std::string observed(const Finding& finding) {
   return text;
 }
 
-std::string_view expected(const Finding& finding) {
-  if (!finding.got.empty()) return "Expected: what `want` shows, for the reason given beside it.";
-  return "Expected: a result, or an ordinary exception if the input is not valid.";
-}
-
-}  // namespace
-
-std::string escaped(std::string_view text) {
-  using nlohmann::json;
+std::string without_forbidden_characters(std::string_view text) {
+  constexpr std::string_view kReplacement = "\uFFFD";
   // The round trip replaces what is not UTF-8.
-  const std::string valid =
-      json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+  const std::string valid = nlohmann::json::parse(quote(text));
   std::string result;
   for (const char letter : valid) {
-    if (contains("<>&\"'", {&letter, 1})) {
-      result += fmt::format("&#{};", static_cast<int>(letter));
-    } else {
-      result += static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t'
-                    ? '?'
-                    : letter;
-    }
+    const bool is_control =
+        static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t';
+    result += is_control ? kReplacement : std::string_view(&letter, 1);
+    if (result.ends_with("\uFFFE") || result.ends_with("\uFFFF"))
+      result.back() = kReplacement.back();
   }
   return result;
 }
 
-std::string to_junit(const Report& report) {
-  std::vector<std::string> cases;
-  size_t failures = 0;
-  size_t skipped = 0;
-  const auto add = [&](const std::string& api, const std::string& name, double seconds,
-                       const std::string& body) {
-    cases.push_back(
-        fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.2f}">{}</testcase>)",
-                    escaped(api), escaped(name), seconds, body));
-  };
-  const auto skip = [&](const std::string& reason) {
-    ++skipped;
-    return fmt::format(R"(<skipped message="{}"/>)", escaped(reason));
-  };
-  for (const Finding& finding : report.findings) {
-    failures += finding.is_known ? 0 : 1;
-    add(finding.api, "finding " + finding.id, 0,
-        finding.is_known ? skip("known: " + finding.title)
-                         : fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
-                                       escaped(finding.kind), escaped(finding.title),
-                                       escaped(observed(finding) + "\n\n" + finding.script)));
-  }
-  for (const auto& [total, rules] : report.apis) {
-    if (std::ranges::count(report.findings, total.api, &Finding::api) == 0)
-      add(total.api, "no findings", total.seconds,
-          total.skipped.empty() ? "" : skip(total.skipped));
-  }
-  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites>
-  <testsuite name="tensorhound" tests="{}" failures="{}" errors="0" skipped="{}">
-{}
-  </testsuite>
-</testsuites>
-)",
-                     cases.size(), failures, skipped, fmt::join(cases, "\n"));
-}
-
 std::string to_pytest(const Report& report) {
-  std::string text =
+  std::string text = fmt::format(
       R"("""Regression tests from tensorhound. Each has its own process, since it may crash."""
 
+import os
+import pathlib
 import subprocess
 import sys
 
 import pytest
 
+# Your own modules are looked for where pytest was started, and then in the folders above this file.
+ROOTS = "\n".join(map(str, [os.getcwd(), *pathlib.Path(__file__).resolve().parents]))
+
 
 def run(folder, *lines):
     script = folder / "finding.py"
     script.write_text("\n".join(lines), encoding="utf-8")
-    result = subprocess.run([sys.executable, str(script)], cwd=folder, capture_output=True, timeout=600)
-    if result.returncode != 0:
-        output = (result.stdout + result.stderr).decode(errors="replace")
-        pytest.fail(f"exit status {result.returncode}\n{output}", pytrace=False)
-)";
+    environment = dict(os.environ, {}=ROOTS)
+    result = subprocess.run([sys.executable, str(script)], cwd=folder, env=environment, capture_output=True, timeout=600)
+    output = (result.stdout + result.stderr).decode(errors="replace")
+    if result.returncode != 0 or {} not in output:
+        pytest.fail(f"exit status {{result.returncode}}\n{{output}}", pytrace=False)
+)",
+      kRootsVariable, quote(kGoneWords));
   for (const Finding& finding : report.findings) {
     text += fmt::format("\n\n{}def test_{}_{}(tmp_path):\n    run(\n        tmp_path,\n",
                         finding.is_known ? "@pytest.mark.xfail(reason=\"in the baseline\")\n" : "",

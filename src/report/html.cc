@@ -75,6 +75,14 @@ filter();
 
 constexpr size_t kMostPoints = 400;
 
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char letter : without_forbidden_characters(text))
+    result += contains("<>&\"'", {&letter, 1}) ? fmt::format("&#{};", static_cast<int>(letter))
+                                               : std::string(1, letter);
+  return result;
+}
+
 std::string grouped(int64_t count) { return with_commas(static_cast<uint64_t>(count)); }
 
 std::string duration(double seconds) {
@@ -110,7 +118,7 @@ std::string overview(const Report& report) {
   std::set<std::string> libraries;
   for (const auto& [total, rules] : report.apis) {
     sum.calls += total.calls;
-    tested += total.calls > 0 ? 1 : 0;
+    tested += total.calls > 0 && total.untested.empty() ? 1 : 0;
   }
   for (const Finding& finding : report.findings) libraries.insert(finding.library);
   const int64_t known = std::ranges::count(report.findings, true, &Finding::is_known);
@@ -120,7 +128,9 @@ std::string overview(const Report& report) {
   for (const auto& [count, label] :
        {std::pair<int64_t, const char*>(std::ssize(report.findings) - known, "new findings"),
         {known, "known findings"},
+        {std::ssize(report.pending), "pending findings"},
         {tested, "APIs and models tested"},
+        {std::ssize(report.apis) - tested, "untested or skipped"},
         {sum.calls, "calls"}})
     text += fmt::format("<div><b>{}</b>{}</div>", grouped(count), label);
   return fmt::format(
@@ -175,10 +185,20 @@ std::string findings_section(const std::vector<Finding>& findings) {
   return text;
 }
 
+std::string notes_on(const ApiTotal& total) {
+  std::string text = escaped(total.skipped);
+  if (!total.untested.empty())
+    text += "<div><b>untested</b>: " + escaped(total.untested) + "</div>";
+  for (const auto& [reason, count] : total.inconclusive)
+    text += fmt::format("<div class=dim>{} inconclusive: {}</div>", with_commas(count),
+                        escaped(reason));
+  return text;
+}
+
 std::string apis_section(const std::vector<ReportedApi>& apis) {
   std::string text =
       "<h2>APIs</h2>\n<table><tr><th>Name<th class=number>Calls<th class=number>Valid<th "
-      "class=number>Time<th>Rules, or why it was skipped\n";
+      "class=number>Time<th>Rules, and what was left unchecked\n";
   for (const auto& [total, rules] : apis) {
     const auto count = std::ranges::count_if(split(rules, '\n'), [](const std::string& line) {
       return line.starts_with("  require ") || line.starts_with("  prefer ");
@@ -188,7 +208,7 @@ std::string apis_section(const std::vector<ReportedApi>& apis) {
         "class=number>{}<td>{}{}\n",
         escaped(total.api), grouped(total.calls),
         total.calls == 0 ? "" : fmt::format("{}%", 100 * total.valid_calls / total.calls),
-        duration(total.seconds), escaped(total.skipped),
+        duration(total.seconds), notes_on(total),
         rules.empty() ? ""
                       : fmt::format("<details><summary>{}</summary><pre>{}</pre></details>",
                                     counted(static_cast<uint64_t>(count), "rule"), escaped(rules)));

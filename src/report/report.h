@@ -15,21 +15,27 @@ struct ReportedApi {
 };
 
 struct Report {
-  std::vector<Finding> findings;  // confirmed, and ranked
-  std::vector<ReportedApi> apis;
-  std::vector<Moment> timeline;
+  std::vector<Finding> findings{};  // confirmed, and ranked
+  std::vector<Finding> pending{};
+  std::vector<ReportedApi> apis{};
+  std::vector<Moment> timeline{};
 };
 
 // html.cc: one page that needs no other file.
 std::string to_html(const Report& report);
 
-// exports.cc
+// junit.cc
 std::string to_junit(const Report& report);
+
+// exports.cc
 std::string to_pytest(const Report& report);
 // In the form that the library's issue template asks for.
 std::string to_issue_draft(const Finding& finding);
 
-// As text of an element or of a quoted attribute, in HTML and in XML.
-std::string escaped(std::string_view text);
+// Its title, its values, its stack and its suspects, as plain text.
+std::string observed(const Finding& finding);
+
+// With U+FFFD for each character that XML and HTML cannot hold, not even escaped.
+std::string without_forbidden_characters(std::string_view text);
 
 }  // namespace tensorhound

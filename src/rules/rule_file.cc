@@ -6,6 +6,7 @@
 #include "rules/declarations.h"
 #include "rules/parser.h"
 #include "support/error.h"
+#include "support/format_version.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -13,12 +14,9 @@ namespace {
 
 void read_format(TokenStream& tokens) {
   const Token& version = tokens.expect(TokenKind::kNumber, "the format's version");
-  if (version.text != std::to_string(kRuleFormatVersion)) {
-    throw RuleError(version.at,
-                    fmt::format("this file has format {}, and this tensorhound reads format {}; "
-                                "upgrade tensorhound",
-                                version.text, kRuleFormatVersion));
-  }
+  if (const std::string problem = problem_with_format(version.text, kRuleFormatVersion);
+      !problem.empty())
+    throw RuleError(version.at, problem);
 }
 
 // A clause may start a line of its own.

@@ -2,34 +2,49 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "store/finding.h"
 
 namespace tensorhound {
 
-inline constexpr int kBaselineFormatVersion = 1;
+inline constexpr int kBaselineFormatVersion = 2;
 
 class Baseline {
  public:
   Baseline() = default;
   // Throws UserError where the file is no baseline.
-  explicit Baseline(const std::filesystem::path& path);
+  explicit Baseline(std::filesystem::path path);
+
+  const std::filesystem::path& path() const { return path_; }
 
   bool holds(const Finding& finding) const {
-    return fingerprints_.contains(std::string(key_of(finding)));
+    return has_own_line(finding) || fingerprints_.contains(finding.fingerprint_v1);
   }
+  // By line number, the findings that only a line of version 1 holds. It may hold several bugs.
+  std::map<size_t, std::vector<Finding>> hidden_among(const std::vector<Finding>& findings) const;
 
   // Keeps all that the file has, with its comments. Returns how many were not in it.
   static size_t add_to_file(const std::filesystem::path& path,
                             const std::vector<Finding>& findings);
 
- private:
-  static std::string_view key_of(const Finding& finding);
+  struct Upgrade {
+    size_t replaced = 0;
+    std::vector<size_t> kept{};  // the numbers of lines whose finding is not among those given
+  };
+  // Replaces each line of version 1 by that of the finding which it was written for.
+  static Upgrade upgrade_file(const std::filesystem::path& path,
+                              const std::vector<Finding>& findings);
 
+ private:
+  bool has_own_line(const Finding& finding) const;
+  void save() const;
+
+  std::filesystem::path path_;
+  std::vector<std::string> lines_;
   std::set<std::string> fingerprints_;
 };
 

@@ -23,8 +23,9 @@ inline std::string_view name_of(FindingState state) {
 
 // One bug, however many calls and APIs reach it.
 struct Finding {
-  std::string id{};           // a short handle, derived from the fingerprint
-  std::string fingerprint{};  // versioned, and free of addresses and line numbers
+  std::string id{};              // a short handle, derived from the fingerprint
+  std::string fingerprint{};     // versioned, and free of addresses and line numbers
+  std::string fingerprint_v1{};  // coarser; baselines of version 1 hold these
   std::string api{};
   std::string kind{};
   std::string oracle = "crash";
@@ -41,8 +42,15 @@ struct Finding {
   std::string reason{};
   std::vector<std::string> suspects{};  // functions, likeliest first, where it was localised
 
-  bool is_known = false;  // it is in the baseline; not stored
+  // These are not stored.
+  bool is_known = false;      // it is in the baseline
+  bool is_unchecked = false;  // an earlier run found it, and this one could not try it
+  bool is_lazy = false;       // the call returned an iterator, and it was reading it that failed
 
+  bool is_settled() const {
+    return state == FindingState::kConfirmed || state == FindingState::kFixed;
+  }
+  bool is_of_a_model() const { return call.empty(); }
   // Whether the stored call shows the bug when it is simply made.
   bool fails_by_itself() const {
     return oracle == "crash" || symptom.starts_with("AddressSanitizer");

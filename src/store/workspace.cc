@@ -5,10 +5,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <SQLiteCpp/Backup.h>
 #include <sqlite3.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "store/fingerprint.h"
+#include "store/schema.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -21,29 +24,7 @@ namespace fs = std::filesystem;
 constexpr const char* kDatabaseName = "workspace.db";
 constexpr int kBusyMilliseconds = 20'000;
 constexpr int kLargestCorpus = 4000;
-
-constexpr const char* kSchema = R"(
-CREATE TABLE IF NOT EXISTS findings (
-  fingerprint TEXT PRIMARY KEY, id TEXT NOT NULL, api TEXT NOT NULL, kind TEXT NOT NULL,
-  oracle TEXT NOT NULL, input TEXT NOT NULL, state TEXT NOT NULL, symptom TEXT NOT NULL,
-  title TEXT NOT NULL, stack TEXT NOT NULL, library TEXT NOT NULL, call TEXT NOT NULL,
-  script TEXT NOT NULL, got TEXT NOT NULL, want TEXT NOT NULL, reason TEXT NOT NULL,
-  suspects TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS sightings (
-  api TEXT NOT NULL, fingerprint TEXT NOT NULL, PRIMARY KEY (api, fingerprint));
-CREATE TABLE IF NOT EXISTS rules (
-  api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, leads TEXT NOT NULL,
-  cut_short_at REAL NOT NULL, PRIMARY KEY (api, setting));
-CREATE TABLE IF NOT EXISTS classifiers (
-  api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (api, setting));
-CREATE TABLE IF NOT EXISTS corpus (api TEXT NOT NULL, call TEXT NOT NULL, UNIQUE (api, call));
-CREATE TABLE IF NOT EXISTS totals (
-  api TEXT PRIMARY KEY, calls INTEGER NOT NULL, valid_calls INTEGER NOT NULL,
-  seconds REAL NOT NULL, skipped TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS timeline (
-  seconds REAL NOT NULL, places INTEGER NOT NULL, findings INTEGER NOT NULL);
-CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT NULL);
-)";
+constexpr const char* kAddSighting = "INSERT OR IGNORE INTO sightings VALUES (?,?)";
 
 std::string_view advice_on(int error_code) {
   switch (error_code) {
@@ -60,31 +41,30 @@ std::string_view advice_on(int error_code) {
   }
 }
 
-Finding read_finding(const SQLite::Statement& row) {
-  const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
-  const auto lines = [&](const char* column) {
-    return text(column).empty() ? std::vector<std::string>() : split(text(column), '\n');
-  };
-  const auto* state = std::ranges::find(kFindingStateNames, text("state"));
-  return {.id = text("id"),
-          .fingerprint = text("fingerprint"),
-          .api = text("api"),
-          .kind = text("kind"),
-          .oracle = text("oracle"),
-          .input = text("input"),
-          .state = state == kFindingStateNames.end()
-                       ? FindingState::kPending
-                       : static_cast<FindingState>(state - kFindingStateNames.begin()),
-          .symptom = text("symptom"),
-          .title = text("title"),
-          .stack = lines("stack"),
-          .library = text("library"),
-          .call = text("call"),
-          .script = text("script"),
-          .got = text("got"),
-          .want = text("want"),
-          .reason = text("reason"),
-          .suspects = lines("suspects")};
+std::vector<Finding> findings_where(SQLite::Database& database, const std::string& condition,
+                                    const std::string& value) {
+  SQLite::Statement query(database,
+                          "SELECT * FROM findings WHERE " + condition + " ORDER BY api, id");
+  query.bind(1, value);
+  std::vector<Finding> found;
+  while (query.executeStep()) found.push_back(read_finding(query));
+  return found;
+}
+
+bool holds_scripts(const fs::path& folder) {
+  std::error_code ignored;
+  return std::ranges::any_of(fs::directory_iterator(folder / "findings", ignored),
+                             [](const fs::directory_entry& entry) {
+                               return entry.path().extension() == ".py" &&
+                                      entry.path().filename().string().starts_with("finding_");
+                             });
+}
+
+// Leaves a script alone that the user has edited, or that cannot be written.
+void replace_if_unedited(const fs::path& path, const ChangedScript& change) try {
+  if (read_bytes(path, "script") == change.before) write_file_atomically(path, change.after);
+} catch (const UserError&) {
+  return;
 }
 
 template <typename... Values>
@@ -125,7 +105,7 @@ auto Workspace::with_database(const Work& work) const {
 
 bool Workspace::exists(const fs::path& folder) {
   std::error_code ignored;
-  return fs::exists(folder / kDatabaseName, ignored);
+  return fs::exists(folder / kDatabaseName, ignored) || holds_scripts(folder);
 }
 
 Workspace::Workspace(const fs::path& folder, Purpose purpose)
@@ -137,69 +117,90 @@ Workspace::Workspace(const fs::path& folder, Purpose purpose)
         fmt::format("cannot create the workspace {}: {}. Choose another with --workspace.",
                     folder_.string(), error.message()));
   }
-  with_database([&] {
-    database_ = std::make_unique<SQLite::Database>((folder_ / kDatabaseName).string(),
-                                                   SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
-                                                   kBusyMilliseconds);
-    const int version = database_->execAndGet("PRAGMA user_version").getInt();
-    if (version > kWorkspaceFormatVersion) {
-      throw UserError(
-          fmt::format("the workspace {} has format {}, and this tensorhound reads up to {}. "
-                      "Upgrade tensorhound, "
-                      "or choose another with --workspace.",
-                      folder_.string(), version, kWorkspaceFormatVersion));
-    }
-    if (purpose == Purpose::kWriting && first_text(*database_, "PRAGMA quick_check(1)") != "ok")
-      throw SQLite::Exception("some of its pages are malformed", SQLITE_CORRUPT);
-    if (version == 0) {
-      database_->exec(fmt::format("BEGIN IMMEDIATE; {} PRAGMA user_version = {}; COMMIT;", kSchema,
-                                  kWorkspaceFormatVersion));
-    }
-  });
+  with_database([&] { open(purpose); });
+}
+
+void Workspace::open(Purpose purpose) {
+  // In this order, since another run may be creating both.
+  const bool has_scripts = holds_scripts(folder_);
+  const fs::path path = folder_ / kDatabaseName;
+  std::error_code ignored;
+  if (!has_scripts || fs::exists(path, ignored))
+    database_ = std::make_unique<SQLite::Database>(
+        path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyMilliseconds);
+  const int format = database_ ? format_of(*database_) : 0;
+  if (format == 0 && has_scripts) {
+    throw UserError(fmt::format(
+        "the workspace {} has scripts of findings, but its {} is {}, so those findings would go "
+        "unchecked. Restore that file, or delete the folder to start afresh.",
+        folder_.string(), kDatabaseName, database_ ? "empty" : "missing"));
+  }
+  if (format > kWorkspaceFormatVersion) {
+    throw UserError(
+        fmt::format("the workspace {} has format {}, and this tensorhound reads up to {}. "
+                    "Upgrade tensorhound, or choose another with --workspace.",
+                    folder_.string(), format, kWorkspaceFormatVersion));
+  }
+  if (purpose == Purpose::kWriting && first_text(*database_, "PRAGMA quick_check(1)") != "ok")
+    throw SQLite::Exception("some of its pages are malformed", SQLITE_CORRUPT);
+  if (format == kWorkspaceFormatVersion) return;
+  if (purpose == Purpose::kReading) {
+    auto copy = std::make_unique<SQLite::Database>(":memory:", SQLite::OPEN_READWRITE);
+    if (const int result = SQLite::Backup(*copy, *database_).executeStep(); result != SQLITE_DONE)
+      throw SQLite::Exception(sqlite3_errstr(result), result);
+    database_ = std::move(copy);
+  }
+  for (const ChangedScript& change : migrate(*database_))
+    replace_if_unedited(script_path(change.id), change);
 }
 
 Workspace::~Workspace() = default;
 
-fs::path Workspace::script_path(const Finding& finding) const {
+fs::path Workspace::script_path(const std::string& id) const {
   // The prefix keeps a script from shadowing a module, and the filter keeps it in the folder.
-  return folder_ / "findings" / fmt::format("finding_{}.py", fmt::join(words_of(finding.id), ""));
+  return folder_ / "findings" / fmt::format("finding_{}.py", fmt::join(words_of(id), ""));
 }
 
-void Workspace::save(const Finding& finding) {
-  with_database([&] {
+Finding Workspace::save(Finding finding) {
+  return with_database([&] {
+    // One transaction, so that no other run comes between the look and the write.
+    SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
+    const std::vector<Finding> stored =
+        findings_where(*database_, "fingerprint = ?", finding.fingerprint);
+    if (stored.empty()) {
+      while (!findings_where(*database_, "id = ?", finding.id).empty())
+        finding.id = id_from(finding.id + finding.fingerprint);
+    } else if (stored.front().state == FindingState::kConfirmed && !finding.is_settled()) {
+      return stored.front();
+    } else {
+      finding.id = stored.front().id;
+    }
     execute(*database_,
-            "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             finding.fingerprint, finding.id, finding.api, finding.kind, finding.oracle,
             finding.input, std::string(name_of(finding.state)), finding.symptom, finding.title,
             fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.call,
             finding.script, finding.got, finding.want, finding.reason,
-            fmt::format("{}", fmt::join(finding.suspects, "\n")));
+            fmt::format("{}", fmt::join(finding.suspects, "\n")), finding.fingerprint_v1);
+    execute(*database_, kAddSighting, finding.api, finding.fingerprint);
+    if (finding.state == FindingState::kUnreproduced) {
+      std::error_code ignored;
+      fs::remove(script_path(finding.id), ignored);
+    } else {
+      write_file_atomically(script_path(finding.id), finding.script);
+    }
+    transaction.commit();
+    return finding;
   });
-  add_sighting(finding.fingerprint, finding.api);
-  if (finding.state == FindingState::kUnreproduced) {
-    std::error_code ignored;
-    fs::remove(script_path(finding), ignored);
-  } else {
-    write_file_atomically(script_path(finding), finding.script);
-  }
 }
 
 void Workspace::add_sighting(const std::string& fingerprint, const std::string& api) {
-  with_database([&] {
-    execute(*database_, "INSERT OR IGNORE INTO sightings VALUES (?,?)", api, fingerprint);
-  });
+  with_database([&] { execute(*database_, kAddSighting, api, fingerprint); });
 }
 
 std::vector<Finding> Workspace::select_findings(const std::string& condition,
                                                 const std::string& value) const {
-  return with_database([&] {
-    SQLite::Statement query(*database_,
-                            "SELECT * FROM findings WHERE " + condition + " ORDER BY api, id");
-    query.bind(1, value);
-    std::vector<Finding> found;
-    while (query.executeStep()) found.push_back(read_finding(query));
-    return found;
-  });
+  return with_database([&] { return findings_where(*database_, condition, value); });
 }
 
 std::optional<Finding> Workspace::finding(const std::string& fingerprint) const {
@@ -214,7 +215,7 @@ std::vector<Finding> Workspace::findings_reached_through(const std::string& api)
 }
 
 fs::path Workspace::reproducer(const Finding& finding) const {
-  fs::path path = script_path(finding);
+  fs::path path = script_path(finding.id);
   if (!fs::exists(path)) write_file_atomically(path, finding.script);
   return path;
 }
@@ -236,6 +237,24 @@ std::optional<StoredRules> Workspace::rules(const std::string& api,
     if (!query.executeStep()) return std::nullopt;
     return StoredRules{query.getColumn(0).getString(), query.getColumn(1).getString(),
                        query.getColumn(2).getDouble()};
+  });
+}
+
+void Workspace::forget_rules(const std::string& api, const std::string& setting) {
+  with_database([&] {
+    execute(*database_, "DELETE FROM rules WHERE api = ? AND setting = ?", api, setting);
+  });
+}
+
+void Workspace::rename_setting(const std::string& api, const std::string& from,
+                               const std::string& to) {
+  with_database([&] {
+    for (const char* table : {"rules", "classifiers"})
+      execute(
+          *database_,
+          fmt::format("UPDATE OR IGNORE {} SET setting = ? WHERE api = ? AND setting = ?", table)
+              .c_str(),
+          to, api, from);
   });
 }
 
@@ -282,10 +301,15 @@ void Workspace::add_progress(const std::vector<ApiTotal>& added, double seconds,
     SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
     for (const ApiTotal& each : added) {
       execute(*database_,
-              "INSERT INTO totals VALUES (?,?,?,?,?) ON CONFLICT DO UPDATE SET calls = calls + "
+              "INSERT INTO totals VALUES (?,?,?,?,?,?) ON CONFLICT DO UPDATE SET calls = calls + "
               "excluded.calls, valid_calls = valid_calls + excluded.valid_calls, seconds = seconds "
-              "+ excluded.seconds, skipped = excluded.skipped",
-              each.api, each.calls, each.valid_calls, each.seconds, each.skipped);
+              "+ excluded.seconds, skipped = excluded.skipped, untested = excluded.untested",
+              each.api, each.calls, each.valid_calls, each.seconds, each.skipped, each.untested);
+      for (const auto& [reason, count] : each.inconclusive)
+        execute(*database_,
+                "INSERT INTO inconclusive VALUES (?,?,?) ON CONFLICT DO UPDATE SET count = count + "
+                "excluded.count",
+                each.api, reason, static_cast<int64_t>(count));
     }
     if (seconds > 0) {
       execute(
@@ -299,8 +323,16 @@ void Workspace::add_progress(const std::vector<ApiTotal>& added, double seconds,
 }
 
 std::vector<ApiTotal> Workspace::totals() const {
-  return with_database(
-      [&] { return rows_of<ApiTotal, 5>(*database_, "SELECT * FROM totals ORDER BY api"); });
+  return with_database([&] {
+    auto totals = rows_of<ApiTotal, 6>(*database_, "SELECT * FROM totals ORDER BY api");
+    for (SQLite::Statement rows(*database_, "SELECT * FROM inconclusive"); rows.executeStep();) {
+      const auto total = std::ranges::find(totals, rows.getColumn(0).getString(), &ApiTotal::api);
+      if (total != totals.end())
+        total->inconclusive[rows.getColumn(1).getString()] =
+            static_cast<uint64_t>(rows.getColumn(2).getInt64());
+    }
+    return totals;
+  });
 }
 
 uint64_t Workspace::total_calls() const {
@@ -338,10 +370,9 @@ void Workspace::merge(const Workspace& other, const std::vector<std::string>& ap
   for (const Finding& theirs : other.select_findings(
            "fingerprint IN (SELECT fingerprint FROM sightings WHERE " + is_wanted + ")", names)) {
     const std::optional<Finding> own = finding(theirs.fingerprint);
-    const bool is_settled =
-        theirs.state == FindingState::kConfirmed || theirs.state == FindingState::kFixed;
-    if (!own ||
-        (theirs.state != own->state && (is_settled || own->state == FindingState::kPending)))
+
+    if (!own || (theirs.state != own->state &&
+                 (theirs.is_settled() || own->state == FindingState::kPending)))
       save(theirs);
   }
 }

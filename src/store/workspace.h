@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -15,8 +16,6 @@ class Database;
 }
 
 namespace tensorhound {
-
-inline constexpr int kWorkspaceFormatVersion = 1;
 
 struct StoredRules {
   std::string text;
@@ -30,7 +29,9 @@ struct ApiTotal {
   int64_t calls = 0;
   int64_t valid_calls = 0;
   double seconds = 0;
-  std::string skipped{};  // why, if it was in its last run
+  std::string skipped{};   // why, if it was in its last run
+  std::string untested{};  // why no call was accepted, if none was in its last run
+  std::map<std::string, uint64_t> inconclusive{};  // comparisons, by reason
 };
 
 struct Moment {
@@ -41,7 +42,8 @@ struct Moment {
 
 class Workspace {
  public:
-  // Writing could spread damage, so it is looked for first. A reader gets whatever is still whole.
+  // Writing could spread damage, so it is looked for first. A reader gets whatever is still whole,
+  // and migrates only a copy of the database, in memory.
   enum class Purpose : uint8_t { kWriting, kReading };
 
   // Creates it where it is missing. Throws UserError if it is damaged or from a newer release.
@@ -50,10 +52,12 @@ class Workspace {
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
 
+  // Also if only its scripts are left.
   static bool exists(const std::filesystem::path& folder);
 
-  // Replaces the finding with the same fingerprint, and writes its script.
-  void save(const Finding& finding);
+  // Replaces the finding with the same fingerprint, and writes its script. A confirmed one stays
+  // unless this is confirmed too, or fixed. Returns what is stored, whose id may differ.
+  Finding save(Finding finding);
   void add_sighting(const std::string& fingerprint, const std::string& api);
 
   std::optional<Finding> finding(const std::string& fingerprint) const;
@@ -67,6 +71,9 @@ class Workspace {
   void save_rules(const std::string& api, const std::string& setting, const StoredRules& rules);
   std::optional<StoredRules> rules(const std::string& api, const std::string& setting) const;
 
+  void forget_rules(const std::string& api, const std::string& setting);
+  // Moves the API's rules and classifiers, unless the new setting has its own.
+  void rename_setting(const std::string& api, const std::string& from, const std::string& to);
   // The newest of any setting; empty where there are none.
   std::string latest_rules(const std::string& api) const;
 
@@ -101,7 +108,8 @@ class Workspace {
   auto with_database(const Work& work) const;
   std::vector<Finding> select_findings(const std::string& condition,
                                        const std::string& value) const;
-  std::filesystem::path script_path(const Finding& finding) const;
+  std::filesystem::path script_path(const std::string& id) const;
+  void open(Purpose purpose);
 
   std::filesystem::path folder_;
   mutable std::mutex mutex_;

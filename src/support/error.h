@@ -1,6 +1,10 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <stdexcept>
+#include <string_view>
+#include <system_error>
 
 namespace tensorhound {
 
@@ -10,6 +14,12 @@ class UserError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+// The system would not give a descriptor, memory or a process. `error` is the errno.
+[[noreturn]] inline void throw_system_limit(std::string_view what, int error) {
+  throw UserError(fmt::format("cannot {}: {}. Check the limits that `ulimit -a` shows.", what,
+                              std::generic_category().message(error)));
+}
 
 // One API cannot be tested, or must not be. The run goes on without it; what() is the reason.
 class Untestable : public UserError {

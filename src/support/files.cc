@@ -6,7 +6,8 @@
 
 #include <array>
 #include <cerrno>
-#include <fstream>
+#include <cstdio>
+#include <memory>
 #include <optional>
 #include <system_error>
 
@@ -16,7 +17,14 @@
 namespace tensorhound {
 namespace {
 
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
 std::string last_error() { return std::generic_category().message(errno); }
+
+UserError refusal(const std::filesystem::path& path, std::string_view role,
+                  std::string_view reason) {
+  return UserError{fmt::format("cannot read the {} {}: {}", role, path.string(), reason)};
+}
 
 std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding);
@@ -62,39 +70,40 @@ std::string tidy(std::string_view text) {
 
 }  // namespace
 
-std::string read_user_text(const std::filesystem::path& path, std::string_view role) {
-  const auto refusal = [&](std::string_view reason) {
-    return UserError(fmt::format("cannot read the {} {}: {}", role, path.string(), reason));
-  };
-  std::ifstream file(path, std::ios::binary);
+std::string read_bytes(const std::filesystem::path& path, std::string_view role) {
+  const File file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) throw refusal(path, role, last_error() + ". Check the path.");
   std::string bytes;
   std::array<char, 1 << 16> block{};
-  while (file) {
-    file.read(block.data(), block.size());
-    bytes.append(block.data(), static_cast<size_t>(file.gcount()));
-    if (bytes.size() > kMaxTextFileBytes) {
-      throw refusal(fmt::format("it is over {} MiB. Split it.", kMaxTextFileBytes >> 20));
-    }
+  while (std::feof(file.get()) == 0) {
+    const size_t count = std::fread(block.data(), 1, block.size(), file.get());
+    if (std::ferror(file.get()) != 0) throw refusal(path, role, last_error() + ". Check the path.");
+    bytes.append(block.data(), count);
+    if (bytes.size() > kMaxTextFileBytes)
+      throw refusal(path, role,
+                    fmt::format("it is over {} MiB. Split it.", kMaxTextFileBytes >> 20));
   }
-  if (!file.eof()) throw refusal(last_error() + ". Check the path.");
-  const std::optional<std::string> text = decode(bytes);
-  if (!text || contains(*text, std::string_view("\0", 1))) {
-    throw refusal("it is not text. Save it as UTF-8.");
-  }
+  return bytes;
+}
+
+std::string read_user_text(const std::filesystem::path& path, std::string_view role) {
+  const std::optional<std::string> text = decode(read_bytes(path, role));
+  if (!text || contains(*text, std::string_view("\0", 1)))
+    throw refusal(path, role, "it is not text. Save it as UTF-8.");
   return tidy(*text);
 }
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view content) {
   const std::filesystem::path draft = fmt::format("{}.{}.tmp", path.string(), gettid());
-  std::ofstream file(draft, std::ios::binary);
-  file << content;
-  file.close();
-  if (!file || rename(draft.c_str(), path.c_str()) != 0) {
-    const std::string reason = last_error();
-    unlink(draft.c_str());
-    throw UserError(fmt::format("cannot write {}: {}. Check its folder and the free space.",
-                                path.string(), reason));
-  }
+  File file(std::fopen(draft.c_str(), "wbe"), std::fclose);
+  // Nothing runs between the step that fails and the reading of errno.
+  if (file && std::fwrite(content.data(), 1, content.size(), file.get()) == content.size() &&
+      std::fclose(file.release()) == 0 && rename(draft.c_str(), path.c_str()) == 0)
+    return;
+  const std::string reason = last_error();
+  unlink(draft.c_str());
+  throw UserError(fmt::format("cannot write {}: {}. Check its folder and the free space.",
+                              path.string(), reason));
 }
 
 }  // namespace tensorhound

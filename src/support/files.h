@@ -8,8 +8,10 @@ namespace tensorhound {
 
 inline constexpr size_t kMaxTextFileBytes = size_t{16} << 20;
 
-// A file that a user wrote, as UTF-8 with "\n" line ends, whatever editor saved it. `role` names
-// the file in errors ("rule file").
+// Throws UserError, in which `role` names the file ("rule file").
+std::string read_bytes(const std::filesystem::path& path, std::string_view role);
+
+// A file that a user wrote, as UTF-8 with "\n" line ends, whatever editor saved it.
 std::string read_user_text(const std::filesystem::path& path, std::string_view role);
 
 // Readers see the old content or the new, never a part.

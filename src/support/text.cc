@@ -9,30 +9,6 @@
 #include <numeric>
 
 namespace tensorhound {
-namespace {
-
-// Edits, counting a swap of neighbours as one.
-size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<size_t> older(to.size() + 1);
-  std::vector<size_t> previous(to.size() + 1);
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (size_t i = 1; i <= from.size(); ++i) {
-    older.swap(previous);
-    previous.swap(row);
-    row[0] = i;
-    for (size_t j = 1; j <= to.size(); ++j) {
-      const size_t substitution = previous[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1);
-      row[j] = std::min({substitution, previous[j] + 1, row[j - 1] + 1});
-      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
-        row[j] = std::min(row[j], older[j - 2] + 1);
-      }
-    }
-  }
-  return row.back();
-}
-
-}  // namespace
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -79,6 +55,15 @@ std::string_view last_component(std::string_view dotted_name) {
   return dotted_name.substr(dotted_name.rfind('.') + 1);
 }
 
+std::string indented(std::string_view lines, std::string_view margin) {
+  std::string text;
+  for (const char letter : lines) {
+    if (text.empty() || text.back() == '\n') text += margin;
+    text += letter;
+  }
+  return text;
+}
+
 std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;
   bool inside = false;
@@ -115,6 +100,26 @@ std::string last_line(std::string_view output) {
   return printable(split(trim(output), '\n').back(), 300);
 }
 
+size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<size_t> older(to.size() + 1);
+  std::vector<size_t> previous(to.size() + 1);
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (size_t i = 1; i <= from.size(); ++i) {
+    older.swap(previous);
+    previous.swap(row);
+    row[0] = i;
+    for (size_t j = 1; j <= to.size(); ++j) {
+      const size_t substitution = previous[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1);
+      row[j] = std::min({substitution, previous[j] + 1, row[j - 1] + 1});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
+        row[j] = std::min(row[j], older[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
 std::vector<std::string> nearest_names(std::string_view name,
                                        const std::vector<std::string>& candidates) {
   const size_t reach = std::max<size_t>(2, last_component(name).size() / 3);
@@ -129,6 +134,15 @@ std::vector<std::string> nearest_names(std::string_view name,
     if (names.size() < 3 && distance == near.front().first) names.push_back(candidate);
   }
   return names;
+}
+
+std::string first_few(std::vector<std::string> names) {
+  constexpr size_t kMostNames = 8;
+  if (const size_t count = names.size(); count > kMostNames) {
+    names.resize(kMostNames);
+    names.push_back(fmt::format("and {} more", count - kMostNames));
+  }
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates) {

@@ -25,6 +25,8 @@ std::string lowercase(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string_view last_component(std::string_view dotted_name);
+// The lines, each of which must have its line end, after the margin.
+std::string indented(std::string_view lines, std::string_view margin);
 
 // The runs of letters, digits and underscores.
 std::vector<std::string> words_of(std::string_view text);
@@ -38,12 +40,18 @@ std::string printable(std::string_view text, size_t limit);
 // Of a program's output, where a Python traceback has its point; made printable.
 std::string last_line(std::string_view output);
 
+// Swapping two neighbours counts as one edit.
+size_t edit_distance(std::string_view from, std::string_view to);
+
 // Up to three candidates that the name is the likeliest misspelling of.
 std::vector<std::string> nearest_names(std::string_view name,
                                        const std::vector<std::string>& candidates);
 
 // " Did you mean a or b?", or nothing where no candidate is near.
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates);
+
+// "a, b, c, and 12 more".
+std::string first_few(std::vector<std::string> names);
 
 // "1 call", "12,345 calls".
 std::string counted(uint64_t count, std::string_view noun);

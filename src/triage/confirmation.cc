@@ -1,15 +1,16 @@
 #include "triage/confirmation.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "generate/drawer.h"
 #include "oracle/verdict.h"
 #include "rules/rule_file.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "triage/control.h"
 #include "triage/hang.h"
 #include "triage/identity.h"
+#include "triage/replay.h"
 #include "triage/reproducer.h"
 #include "triage/shrinker.h"
 
@@ -18,7 +19,6 @@ namespace {
 
 constexpr size_t kRepeatsToExposeDamage = 100;
 constexpr size_t kRepeatsToSpotDamage = 12;
-constexpr double kScriptSeconds = 120;
 constexpr double kSecondsPerShrinkTrial = 0.3;
 
 // The first call that fails in a fresh process, with how.
@@ -28,7 +28,7 @@ std::optional<std::pair<size_t, Finding>> first_failure(std::span<const Call> ca
                                                         const Deadline& deadline) {
   executor.forget_state();
   const std::vector<Outcome> outcomes =
-      executor.run(calls, {.deadline = deadline, .stop_at_death = true});
+      run_until_death(calls, api.library, executor, {.deadline = deadline});
   if (outcomes.empty()) return std::nullopt;
   const Outcome& last = outcomes.back();
   // A null pointer from a failed allocation is our memory limit at work, not a bug.
@@ -87,12 +87,6 @@ int runs_to_trust(const Suspect& suspect) {
   return finding.symptom == "SIGSEGV" || finding.symptom == "SIGBUS" ? 4 : 1;
 }
 
-FindingState state_shown_by(const Outcome& script_run, const Finding& finding,
-                            const Deadline& deadline) {
-  if (shows_symptom(script_run, finding.symptom)) return FindingState::kConfirmed;
-  return deadline.passed() ? FindingState::kPending : FindingState::kUnreproduced;
-}
-
 FindingState try_hang(const Suspect& suspect, const ApiDescription& api, Executor& executor,
                       const Deadline& deadline) {
   Finding trial = suspect.finding;
@@ -100,7 +94,7 @@ FindingState try_hang(const Suspect& suspect, const ApiDescription& api, Executo
       trial, suspect.call, api, {.watchdog_seconds = seconds_to_be_a_hang(executor, deadline)}));
   const Outcome outcome = run_reproducer(trial, executor, deadline);
   return kept_growing(outcome) ? FindingState::kUnreproduced
-                               : state_shown_by(outcome, trial, deadline);
+                               : state_shown_by(outcome, suspect.finding, executor, deadline);
 }
 
 FindingState try_script(const Suspect& suspect, const ApiDescription& api, Executor& executor,
@@ -130,9 +124,27 @@ std::string call_to_store(const Call& call) {
   return to_rule_file({{.signature = call.signature, .examples = {call}}});
 }
 
-Suspect make_suspect(Finding finding, const Call& call, const ApiDescription& api, size_t repeats) {
+std::vector<Outcome> run_until_death(std::span<const Call> calls, const Library& library,
+                                     Executor& executor, RunLimits limits) {
+  limits.stop_at_death = true;
+  std::vector<Outcome> outcomes = executor.run(calls, limits);
+  if (outcomes.size() < 2) return outcomes;
+  Outcome& last = outcomes.back();
+  Outcome silent = last;
+  silent.message.clear();
+  if (judge(last, library) != Verdict::kTooCostly || judge(silent, library) != Verdict::kCrash)
+    return outcomes;
+  // The output is that of the whole batch, so the words may be an earlier call's.
+  executor.run(calls.first(outcomes.size() - 1), limits);
+  const std::vector<Outcome> again = executor.run(calls.subspan(outcomes.size() - 1, 1), limits);
+  if (!again.empty() && ended_the_process(again.front())) last.message = again.front().message;
+  return outcomes;
+}
+
+Suspect make_suspect(Finding finding, const Call& call, const ApiDescription& api, size_t repeats,
+                     const std::string& control) {
   finding.call = call_to_store(call);
-  finding.script = write_script(finding, call, api, {.repeats = repeats});
+  finding.script = write_script(finding, call, api, {.repeats = repeats, .control = control});
   return {std::move(finding), call, repeats};
 }
 
@@ -167,32 +179,24 @@ Finding confirm(const Suspect& suspect, const ApiDescription& api,
                 const ConfirmationTime& time) {
   const Call small =
       shrink(suspect.call, SameFailure(suspect, api, executor, time.shrinking), time.shrinking);
-  Suspect best = make_suspect(suspect.finding, small, api, suspect.repeats);
-  FindingState state = try_script(best, api, executor, time.all);
+  const std::string control = find_control(api, rules, executor, time.all);
+  const auto tried = [&](const Call& call) {
+    Finding finding = suspect.finding;
+    finding.input = validity_of(call, rules);
+    Suspect written = make_suspect(std::move(finding), call, api, suspect.repeats, control);
+    written.finding.state = try_script(written, api, executor, time.all);
+    return written.finding;
+  };
+  const Finding finding = tried(small);
   // Shrinking can leave a call that fails only just, or only in the worker's memory.
-  if (state == FindingState::kUnreproduced && small.arguments != suspect.call.arguments) {
-    best = suspect;
-    state = try_script(best, api, executor, time.all);
-  }
-  best.finding.state = state;
-  best.finding.input = validity_of(best.call, rules);
-  return best.finding;
+  const bool was_too_small =
+      finding.state == FindingState::kUnreproduced && small.arguments != suspect.call.arguments;
+  return was_too_small ? tried(suspect.call) : finding;
 }
 
 FindingState state_shown_by_script(const Finding& finding, Executor& executor,
                                    const Deadline& deadline) {
-  return state_shown_by(run_reproducer(finding, executor, deadline), finding, deadline);
-}
-
-FindingState state_on_rerun(const Finding& finding, Executor& executor, const Deadline& deadline) {
-  if (finding.state == FindingState::kPending)
-    return state_shown_by_script(finding, executor, deadline);
-  return returned(run_reproducer(finding, executor, deadline)) ? FindingState::kFixed
-                                                               : finding.state;
-}
-
-Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline) {
-  return executor.run_script(finding.script, deadline.within(kScriptSeconds));
+  return state_shown_by(run_reproducer(finding, executor, deadline), finding, executor, deadline);
 }
 
 }  // namespace tensorhound

@@ -17,9 +17,14 @@ struct Suspect {
   size_t repeats = 1;
 };
 
+// Stops at the first call that ends the process. If the output then speaks of a lack of memory,
+// this makes sure that the words are that call's own.
+std::vector<Outcome> run_until_death(std::span<const Call> calls, const Library& library,
+                                     Executor& executor, RunLimits limits);
+
 // With the finding's call and script filled in.
 Suspect make_suspect(Finding finding, const Call& call, const ApiDescription& api,
-                     size_t repeats = 1);
+                     size_t repeats = 1, const std::string& control = "");
 
 // "valid", "invalid" or "unknown".
 std::string validity_of(const Call& call, const std::vector<RuleSet>& rules);
@@ -43,15 +48,8 @@ Finding confirm(const Suspect& suspect, const ApiDescription& api,
                 const std::vector<RuleSet>& rules, Executor& executor,
                 const ConfirmationTime& time);
 
-// Confirmed, unreproduced, or pending if time ran out.
+// Runs its script, and answers as state_shown_by() does.
 FindingState state_shown_by_script(const Finding& finding, Executor& executor,
                                    const Deadline& deadline);
-
-// The same for a finding of an earlier run. Only a script that passes clears a confirmed one: a run
-// that proves nothing must not turn CI green.
-FindingState state_on_rerun(const Finding& finding, Executor& executor, const Deadline& deadline);
-
-// Runs a stored script for as long as it could need.
-Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline);
 
 }  // namespace tensorhound

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "call/python_text.h"
+#include "store/fingerprint.h"
+#include "store/script_guard.h"
 #include "support/text.h"
 #include "triage/identity.h"
 #include "triage/reproducer.h"
@@ -17,8 +19,8 @@ namespace {
 
 constexpr size_t kShownNumbers = 8;
 
-// One name for a function, its aliases, its method, its in-place form and its module.
-std::string operation_of(const ApiDescription& api) {
+// As fingerprints of version 1 have it, which baselines hold. It must never change.
+std::string operation_v1(const ApiDescription& api) {
   std::string name = api.name;
   const std::string opening = lowercase(api.doc.substr(0, 300));
   for (const std::string_view phrase : {"alias for :", "alias of :"}) {
@@ -69,63 +71,60 @@ std::string line_for_want(const Discrepancy& discrepancy, const Check& check,
   if (check.side_of_want != Side::kPlainCpu) return "want = " + results_of(check.want);
   const std::vector<std::string> setting = split(library.plain_cpu, '=');
   return fmt::format(R"(if "--portable" in sys.argv:
-        print(json.dumps({}))
-        sys.exit()
-    again = [sys.executable, "-c", open(__file__).read(), "--portable"]
-    output = subprocess.check_output(again, env=dict(os.environ, {}={}))
-    want = json.loads(output.splitlines()[-1]))",
+    print(json.dumps({}))
+    sys.exit()
+again = [sys.executable, "-c", open(__file__).read(), "--portable"]
+output = subprocess.check_output(again, env=dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path), {}={}))
+want = json.loads(output.splitlines()[-1]))",
                      results_of(check.want), setting.front(), quote(setting.back()));
 }
 
 std::string test_of_agreement(const Difference& difference) {
-  switch (difference.aspect) {
-    case Aspect::kDType:
-      return fmt::format("agree = got[{0}][0] == want[{0}][0]", difference.result);
-    case Aspect::kShape: return "agree = [y[1] for y in got] == [y[1] for y in want]";
-    default:
-      return fmt::format(
-          "a, b = got[{0}][2][{1}], want[{0}][2][{1}]\nagree = abs(a - b) <= {2:.3g} or "
-          "repr(float(a)) == repr(float(b))",
-          difference.result, difference.number, difference.tolerance);
-  }
+  // Two objects that hold no numbers would pass for alike.
+  std::string lines = R"(assert any(y[0] for y in want), "no result to compare"
+agree = [y[1] for y in got] == [y[1] for y in want])";
+  if (difference.aspect == Aspect::kShape) return lines;
+  if (difference.aspect == Aspect::kDType)
+    return lines + fmt::format(" and got[{0}][0] == want[{0}][0]", difference.result);
+  return lines + fmt::format(R"(
+close = lambda a, b: abs(a - b) <= {2:.4g} or repr(float(a)) == repr(float(b))
+agree = agree and close(got[{0}][2][{1}], want[{0}][2][{1}])
+agree = agree and all(close(a, b) for a, b in zip(got[{0}][2], want[{0}][2]) if abs(a - b) < float("inf")))",
+                             difference.result, difference.number, difference.tolerance);
 }
 
-std::string ending_for_raising(const Discrepancy& discrepancy) {
-  const bool should_raise = discrepancy.got.status == Status::kReturned;
+std::string ending_for_raising(const Finding& finding, const Discrepancy& discrepancy) {
   return fmt::format(R"(try:
-    {}(*inputs())
+    leaves({}(*inputs()))
     error = None
 except Exception as raised:
     error = raised
 print("got ", repr(error) if error else "a result")
 print("want", {})
-sys.exit({} if error is {}None else 0)
-)",
-                     discrepancy.way,
-                     quote(should_raise ? text_of_side(discrepancy.want, {}) : "a result"),
-                     quote(kRaisedSymptom), should_raise ? "" : "not ");
+{})",
+                     discrepancy.way, quote(returned(discrepancy.got) ? finding.want : "a result"),
+                     verdict_on_raising(finding, returned(discrepancy.got)));
 }
 
 std::string ending(const Finding& finding, const Discrepancy& discrepancy, const Check& check,
-                   const Library& library) {
+                   const Library& library, const std::string& control) {
   const Difference& difference = discrepancy.difference;
   if (difference.aspect == Aspect::kFailure)
-    return attempt(finding, discrepancy.way + "(*inputs())", "");
-  if (difference.aspect == Aspect::kRaised) return ending_for_raising(discrepancy);
-  return fmt::format(R"(try:
-    {}
-    got = {}
-except Exception as error:
-    print("rejected:", error)
-    sys.exit()
-print("got ", got)
+    return attempt(finding, "leaves(" + discrepancy.way + "(*inputs()))\n", library, control);
+  if (difference.aspect == Aspect::kRaised) return ending_for_raising(finding, discrepancy);
+  const std::string calls = fmt::format(
+      "{}\ngot = {}\n", line_for_want(discrepancy, check, library), results_of(discrepancy.way));
+  const std::string verdict =
+      fmt::format(R"(print("got ", got)
 print("want", want)
 {}
-sys.exit(0 if agree else {})
+if not agree:
+    sys.exit({})
 )",
-                     line_for_want(discrepancy, check, library), results_of(discrepancy.way),
-                     test_of_agreement(difference),
-                     quote(fmt::format("{}. {}", kWrongResultSymptom, finding.reason)));
+                  test_of_agreement(difference),
+                  quote(fmt::format("{}. {}", kWrongResultSymptom, finding.reason)));
+  if (!may_be_fixed_by_refusing(finding)) return calls + verdict;
+  return attempt(finding, calls, library, control) + "else:\n" + indented(verdict, "    ");
 }
 
 }  // namespace
@@ -150,6 +149,7 @@ Finding identify(const Discrepancy& discrepancy, const Check& check, const Call&
     if (check.oracle == "memory" && finding.kind == "crash") finding.kind = "memory";
     finding.title += check.oracle == "memory" ? ", which " + check.claim
                                               : ", under " + split(discrepancy.way, '(').front();
+    refresh_identity(finding);
     return finding;
   }
   Finding finding{.api = api.name,
@@ -179,7 +179,8 @@ Finding identify(const Discrepancy& discrepancy, const Check& check, const Call&
     finding.title += ", given NaN or infinity";
     trigger = "not finite";
   }
-  set_identity(finding, fmt::format("{}|{}|{}", operation_of(api), subject, trigger));
+  set_identity(finding, fmt::format("{}|{}|{}", operation_v1(api), subject, trigger),
+               api.operation);
   return finding;
 }
 
@@ -197,9 +198,10 @@ std::string script_around(const Call& call, const ApiDescription& api, const std
 }
 
 std::string write_script(const Finding& finding, const Discrepancy& discrepancy, const Check& check,
-                         const Call& call, const ApiDescription& api) {
-  return script_heading(finding) +
-         script_around(call, api, check.variant, ending(finding, discrepancy, check, api.library));
+                         const Call& call, const ApiDescription& api, const std::string& control) {
+  const std::string end = ending(finding, discrepancy, check, api.library, control);
+  return fmt::format("{}{}{}", script_opening(finding, api),
+                     script_around(call, api, check.variant, end), kGoneLine);
 }
 
 }  // namespace tensorhound

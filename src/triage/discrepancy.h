@@ -9,9 +9,6 @@
 
 namespace tensorhound {
 
-inline constexpr std::string_view kWrongResultSymptom = "WRONG RESULT";
-inline constexpr std::string_view kRaisedSymptom = "ONLY ONE SIDE RAISED";
-
 // All but the state, the input class and the script.
 Finding identify(const Discrepancy& discrepancy, const Check& check, const Call& call,
                  const ApiDescription& api);
@@ -20,9 +17,9 @@ Finding identify(const Discrepancy& discrepancy, const Check& check, const Call&
 std::string script_around(const Call& call, const ApiDescription& api, const std::string& variant,
                           const std::string& end);
 
-// A standalone script that prints both values, and exits 0 once they agree or the call is refused.
+// A standalone script that prints both values. `control` is as in ScriptOptions.
 std::string write_script(const Finding& finding, const Discrepancy& discrepancy, const Check& check,
-                         const Call& call, const ApiDescription& api);
+                         const Call& call, const ApiDescription& api, const std::string& control);
 
 // "float32 [2, 3]: 1, 2, nan, ...", around this one of its numbers.
 std::string to_text(const Result& result, size_t number);

@@ -8,12 +8,13 @@
 #include <filesystem>
 
 #include "oracle/verdict.h"
+#include "store/fingerprint.h"
+#include "store/script_guard.h"
 #include "support/text.h"
 
 namespace tensorhound {
 namespace {
 
-constexpr std::string_view kFingerprintVersion = "v1";
 constexpr std::string_view kHeapCorruption = "heap corruption";
 
 constexpr size_t kShownFrames = 12;
@@ -137,6 +138,7 @@ Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
                  const std::string& api, const Library& library) {
   Finding finding{
       .api = api, .stack = library_frames(stack), .library = library.name + " " + library.version};
+  finding.is_lazy = outcome.was_lazy;
   std::string essence;
   switch (judge(outcome, library)) {
     case Verdict::kAssert: essence = identify_assert(outcome, library, finding); break;
@@ -154,12 +156,6 @@ Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
   return finding;
 }
 
-void set_identity(Finding& finding, std::string_view essence) {
-  finding.fingerprint =
-      printable(fmt::format("{}|{}|{}", kFingerprintVersion, finding.kind, essence), 600);
-  finding.id = fmt::format("{:08x}", stable_hash(finding.fingerprint) >> 32);
-}
-
 Finding identify(const Outcome& outcome, const std::string& api, const Library& library) {
   return identify(outcome, named_stack(outcome), api, library);
 }
@@ -171,6 +167,7 @@ bool is_heap_corruption(const Finding& finding) {
 bool shows_symptom(const Outcome& script_run, std::string_view symptom) {
   if (script_run.status != Status::kSignalled && script_run.status != Status::kExited) return false;
   if (describe_death(script_run) == symptom) return true;
+  if (script_run.code == kCannotTellStatus) return false;  // its traceback may quote the symptom
   // faulthandler's words for a watchdog that fired.
   return script_run.status == Status::kExited && !symptom.starts_with("SIG") &&
          contains(script_run.message, symptom == kHangSymptom ? "Timeout (" : symptom);

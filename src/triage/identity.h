@@ -17,9 +17,6 @@ Finding identify(const Outcome& outcome, const std::string& api, const Library& 
 Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
                  const std::string& api, const Library& library);
 
-// Gives a finding of known kind its fingerprint and its id.
-void set_identity(Finding& finding, std::string_view essence);
-
 // Such a crash depends on where things happen to lie in memory, more than any other.
 bool is_heap_corruption(const Finding& finding);
 

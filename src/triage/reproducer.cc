@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "call/python_text.h"
+#include "store/script_guard.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -23,56 +24,67 @@ void add_ways(const std::string& code, const Library& library, std::vector<std::
   }
 }
 
-std::string indented(const std::vector<std::string>& lines, std::string_view margin) {
+std::string as_lines(const std::vector<std::string>& lines) {
   std::string text;
-  for (const std::string& line : lines) text += fmt::format("{}{}\n", margin, line);
+  for (const std::string& line : lines) text += line + "\n";
   return text;
+}
+
+// As far as the worker reads an iterator.
+std::string drained(const std::string& expression) {
+  return "list(zip(range(64), " + expression + "))";
 }
 
 }  // namespace
 
-std::string attempt(const Finding& finding, const std::string& expression,
-                    std::string_view margin) {
-  std::vector<std::string> lines = {"try:", "    " + expression, "except Exception as error:"};
-  if (finding.kind == "assert") {
-    lines.push_back(fmt::format("    if {} in repr(error):", quote(finding.symptom)));
-    lines.emplace_back("        raise");
-  }
-  lines.emplace_back(R"(    print("rejected:", error))");
-  return indented(lines, margin);
+std::string attempt(const Finding& finding, const std::string& lines, const Library& library,
+                    const std::string& control) {
+  if (!may_be_fixed_by_refusing(finding)) return lines;
+  return "try:\n" + indented(lines, "    ") +
+         refusal_clauses(finding, control, library.assert_markers);
 }
 
-std::string script_heading(const Finding& finding) {
+std::string script_opening(const Finding& finding, const ApiDescription& api) {
   // Python takes an encoding from a comment on the first two lines, so the library's words go
   // third.
-  return fmt::format(
-      "# Found by tensorhound in {}.\n# Fails while the bug is there, and exits 0 once it is "
-      "fixed.\n# {}: {}\n",
-      finding.api, printable(finding.library, 60), printable(finding.title, 200));
+  return fmt::format("# Found by tensorhound in {}.\n{}# {}: {}\n{}{}", finding.api,
+                     kOutcomesComment, printable(finding.library, 60),
+                     printable(finding.title, 200), guard_against_other_errors(finding),
+                     search_path_lines(api.folders));
+}
+
+std::string_view preamble_of(std::string_view script) {
+  return script.substr(0, script.find("\n\n"));
+}
+
+std::string control_line(const Call& call, const Outcome& outcome, const Dialect& dialect) {
+  const std::string expression = to_python_expression(call, dialect);
+  return outcome.was_lazy ? drained(expression) : expression;
 }
 
 std::string write_script(const Finding& finding, const Call& call, const ApiDescription& api,
                          const ScriptOptions& options) {
   const PythonCall python = to_python(call, api.library.dialect);
   const bool hangs = finding.kind == "hang";
-  std::string script = script_heading(finding);
-  if (hangs) script += "import faulthandler\n";
-  script += indented(api.setup_lines, "") + "\n";
-  if (options.repeats > 1) script += fmt::format("for _ in range({}):\n", options.repeats);
-  const std::string_view margin = options.repeats > 1 ? "    " : "";
-  script += indented(python.assignments, margin);
-  if (hangs) {
-    script += fmt::format("{}faulthandler.dump_traceback_later({}, exit=True)\n", margin,
-                          options.watchdog_seconds);
-  }
-  return script + attempt(finding, python.expression, margin);
+  std::string body = as_lines(python.assignments);
+  if (hangs)
+    body +=
+        fmt::format("faulthandler.dump_traceback_later({}, exit=True)\n", options.watchdog_seconds);
+  body +=
+      attempt(finding, (finding.is_lazy ? drained(python.expression) : python.expression) + "\n",
+              api.library, options.control);
+  if (options.repeats > 1)
+    body = fmt::format("for _ in range({}):\n{}", options.repeats, indented(body, "    "));
+  return fmt::format("{}{}{}\n{}{}", script_opening(finding, api),
+                     hangs ? "import faulthandler\n" : "", as_lines(api.setup_lines), body,
+                     kGoneLine);
 }
 
 std::string script_with_ways(const ApiDescription& api, const std::string& definitions,
                              const std::string& end) {
   std::vector<std::string> sources;
   add_ways(definitions + end, api.library, sources);
-  for (const char* module : {"json", "os", "subprocess", "sys"}) {
+  for (const char* module : {"json", "os", "subprocess"}) {
     if (contains(end, module + std::string(".")))
       sources.push_back(std::string("import ") + module);
   }
@@ -86,7 +98,7 @@ std::string script_with_ways(const ApiDescription& api, const std::string& defin
       imports += line + "\n";
     }
   }
-  return fmt::format("{}{}\n\n{}\n\n{}{}", imports, indented(api.setup_lines, ""), definitions,
+  return fmt::format("{}{}\n\n{}\n\n{}{}", imports, as_lines(api.setup_lines), definitions,
                      functions, end);
 }
 

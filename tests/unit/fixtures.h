@@ -9,6 +9,7 @@
 #include "rules/declarations.h"
 #include "rules/evaluator.h"
 #include "rules/rule_file.h"
+#include "store/script_guard.h"
 
 namespace tensorhound {
 
@@ -56,6 +57,8 @@ inline std::function<Outcome(const Call&)> library_checking(const RuleSet& truth
     return Outcome();
   };
 }
+
+inline Outcome script_that_ends() { return {.message = std::string(kGoneWords)}; }
 
 inline Outcome death_by(int signal) { return {.status = Status::kSignalled, .code = signal}; }
 

@@ -9,6 +9,7 @@
 #include "fuzz/steering.h"
 #include "generate/generator.h"
 #include "oracle/verdict.h"
+#include "support/text.h"
 #include "triage/confirmation.h"
 #include "triage/identity.h"
 
@@ -56,7 +57,7 @@ TEST(Identity, FollowsTheInnermostFunctionOfAnOperator) {
   const NamedFrame kernel{"libnn.so", "nn::kernel"};
   const NamedFrame accessor{"libnn.so", "nn::Tensor::data"};
   const std::string original = fingerprint(death_by(SIGSEGV), {kernel, {"libnn.so", "nn::add"}});
-  EXPECT_EQ(original, "v1|crash|SIGSEGV|nn::kernel");
+  EXPECT_EQ(original, "v2|crash|SIGSEGV|nn::kernel");
   EXPECT_EQ(original,
             fingerprint(death_by(SIGBUS),
                         {{"libc.so.6", ""}, {"libblas.so", "sgemm"}, accessor, kernel}, "alias"));
@@ -67,7 +68,7 @@ TEST(Identity, FollowsTheInnermostFunctionOfAnOperator) {
 TEST(Identity, FallsBackOnTheApiWhereNoOperatorHasAName) {
   const std::vector<NamedFrame> stack = {
       {"_ctypes.so", "string_at"}, {"python3", "PyEval"}, {"libnn.so", "nn::callback"}};
-  EXPECT_EQ(fingerprint(death_by(SIGSEGV), stack, "mine.op"), "v1|crash|SIGSEGV|mine.op");
+  EXPECT_EQ(fingerprint(death_by(SIGSEGV), stack, "mine.op"), "v2|crash|SIGSEGV|mine.op");
 }
 
 TEST(Identity, DoesNotBlameTheAllocatorsCaller) {
@@ -124,7 +125,7 @@ TEST_F(Confirmation, ShrinksToTheExactMinimum) {
 
 TEST_F(Confirmation, KeepsTheOriginalWhereOnlyItsScriptFails) {
   executor.on_script = [](const std::string& source) {
-    return source.find("900") == std::string::npos ? Outcome() : death_by(SIGFPE);
+    return source.find("900") == std::string::npos ? script_that_ends() : death_by(SIGFPE);
   };
   const Finding finding = confirm_last({bulky});
   EXPECT_EQ(finding.state, FindingState::kConfirmed);
@@ -132,7 +133,9 @@ TEST_F(Confirmation, KeepsTheOriginalWhereOnlyItsScriptFails) {
 }
 
 TEST_F(Confirmation, RefusesAScriptWithAnotherSymptom) {
-  executor.on_script = [](const std::string&) { return death_by(SIGABRT); };
+  executor.on_script = [](const std::string& source) {
+    return contains(source, "fake.f(") ? death_by(SIGABRT) : script_that_ends();
+  };
   EXPECT_EQ(confirm_last({bulky}).state, FindingState::kUnreproduced);
 }
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import hashlib
 import inspect
 import os
 import re
@@ -24,9 +26,9 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
             hints = each["hints"] + _hints_in_doc(each["name"], doc)
             # Nothing enforces an annotation, and the doc often allows more.
             each["hints"] = hints if registered else [" or ".join(hints), *hints]
-    root = sys.modules[names.package_of(api)]
     return {
-        "version": str(getattr(root, "__version__", None) or _last_change(target)),
+        **_versions(api, target),
+        "operation": _documented_original(adapter.function_of(api)),
         "doc": doc[:20000].encode(errors="replace").decode(),
         "module": names.module_to_import(api),
         **set_up_for(adapter, [api, *imports]),
@@ -41,7 +43,16 @@ def set_up_for(adapter: adapters.Adapter, used: list[str]) -> dict[str, Any]:
 
 
 def library_facts(adapter: adapters.Adapter) -> dict[str, Any]:
-    return {**adapter.facts(), "ways": ways.sources(adapter.way_files)}
+    sources = ways.sources(adapter.way_files)
+    functions = [name for name, source in sources.items() if not source.startswith("import ")]
+    return {**adapter.facts(), "ways": sources, "taken_names": [*functions, *dir(builtins)]}
+
+
+def _documented_original(api: str) -> str:
+    """The API of which its doc calls it an alias, or else itself."""
+    opening = (inspect.getdoc(names.resolve(api)) or "")[:300]
+    alias = re.search(r"Alias (?:for|of) :\w+:`~?(\w+\.[\w.]+)", opening)
+    return alias.group(1) if alias else api
 
 
 def _doc_referred_to(doc: str, package: str) -> str:
@@ -55,10 +66,15 @@ def _doc_referred_to(doc: str, package: str) -> str:
         return ""
 
 
-def _last_change(target: Any) -> str:
-    """Stands in for the version of code that has none, so that an edit outdates stored rules."""
+def _versions(api: str, target: Any) -> dict[str, str]:
+    """Code that has no version goes by its file, so that an edit outdates stored rules."""
+    version = getattr(sys.modules[names.package_of(api)], "__version__", None)
     path = getattr(inspect.getmodule(target), "__file__", None)
-    return str(os.stat(path).st_mtime_ns) if path and os.path.exists(path) else ""
+    if version or not path or not os.path.exists(path):
+        return dict.fromkeys(("version", "version_v1"), str(version or ""))
+    with open(path, "rb") as file:
+        digest = hashlib.sha256(file.read()).hexdigest()
+    return {"version": digest, "version_v1": str(os.stat(path).st_mtime_ns)}
 
 
 def _python_overloads(target: Any, doc: str, adapter: adapters.Adapter) -> list[Overload]:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import array
 import functools
-import itertools
 import linecache
 import sys
 import types
-from typing import Any
+from typing import Any, Iterator
 
 from . import adapters, channel, ways
 from .decoding import decoder
-from .runner import report_error
+from .runner import ERRNO, report_error
 
 MOST_RESULTS = 16
 
@@ -56,10 +55,10 @@ def observe(memory: channel.SharedMemory, request: dict[str, Any], tensors: str)
         try:
             scope = _call_scope(adapter, request["setup"], request["definitions"], request["types"])
             inputs = decode(tensors)[0]
-            status = "raised"
+            status, ERRNO.value = "raised", 0
             results = scope["leaves"](eval(_code_of(way), scope)(*inputs))
             status = "unbuildable"
-            used = _report_results(memory, index, map(scope["describe"], results), used)
+            used = _report_results(memory, index, _described(results, scope), used)
         except BaseException as error:
             report_error(memory, index, status, error, adapter)
     memory.counters[channel.CURRENT_CALL] = len(request["ways"])
@@ -70,15 +69,23 @@ def report_variables(memory: channel.SharedMemory, index: int, variables: dict[s
     scope = _library_scope(adapters.preferred(), "")
     values = [value for name, value in sorted(variables.items()) if not name.startswith("__")]
     tensors = list(filter(scope["is_tensor"], values))
+    values = [value for value in values if not hasattr(value, "__next__")]  # such as open files
     values += [getattr(tensor, "grad", None) for tensor in tensors]
-    described = map(scope["describe"], scope["leaves"](values))
-    _report_results(memory, index, (each for each in described if each[0]), 0)
+    numeric = [leaf for leaf in scope["leaves"](values) if scope["describe"](leaf)[0]]
+    _report_results(memory, index, _described(numeric, scope), 0)
+
+
+def _described(results: list[Any], scope: dict[str, Any]) -> Iterator[Any]:
+    for result in results[:MOST_RESULTS]:
+        yield (*scope["describe"](result), type(result).__name__)
+    if len(results) > MOST_RESULTS:
+        yield "", [], None, f"sequence past its first {MOST_RESULTS} items"
 
 
 def _report_results(memory: channel.SharedMemory, index: int, results: Any, used: int) -> int:
     listed = []
-    for dtype, shape, numbers in itertools.islice(results, MOST_RESULTS):
-        listed.append([dtype, shape, used, -1 if numbers is None else len(numbers)])
+    for dtype, shape, numbers, class_name in results:
+        listed.append([dtype, shape, used, -1 if numbers is None else len(numbers), class_name])
         used = memory.write_numbers(used, array.array("d", numbers or ()))
     memory.add_reply([index, "results", "", listed])
     return used

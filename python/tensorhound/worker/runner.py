@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import itertools
 import math
 import os
 from json.encoder import encode_basestring_ascii as quote
@@ -18,6 +20,12 @@ LONGEST_MESSAGE = 600
 # processor time, which a busy machine does not stretch.
 SLOW_FACTOR, SLOW_SECONDS = 20, (0.002, 0.03)
 TRACED_CALLS = 4  # of each batch, where tracing is dear
+MOST_ITEMS = 64  # that are read from an iterator
+
+# A crash with ENOMEM here is put down to our memory limit, so no call may inherit it.
+_errno_location = ctypes.CDLL(None)["__errno_location"]
+_errno_location.restype = ctypes.c_void_p
+ERRNO = ctypes.c_int.from_address(_errno_location())
 
 
 class Runner:
@@ -48,9 +56,12 @@ class Runner:
             try:
                 stages = decode(line)[0]
                 status = "raised"
-                result = function
+                result, ERRNO.value = function, 0
                 for args, kwargs in stages:
                     result = result(*args, **kwargs)
+                if hasattr(result, "__next__"):  # its work is yet to be done
+                    self._memory.add_reply([index, "lazy", "", ""])
+                    result = list(itertools.islice(result, MOST_ITEMS))
                 wait_for(result)
             except BaseException as error:
                 report_error(self._memory, index, status, error, adapter)

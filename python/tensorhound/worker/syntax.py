@@ -41,11 +41,13 @@ def _imported_modules(tree: ast.AST) -> Iterator[str]:
 
 
 def _added_folders(tree: ast.AST) -> Iterator[str]:
+    """A relative one may be under any of the roots, as it is in a finding's script."""
+    roots = os.environ.get("TENSORHOUND_ROOTS", "").splitlines() or [""]
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and _dotted(node.func).startswith("sys.path."):
-            yield from (
-                str(each.value) for each in node.args[-1:] if isinstance(each, ast.Constant)
-            )
+        if isinstance(node, ast.Call) and _dotted(node.func).startswith("sys.path.") and node.args:
+            parts = [each for each in ast.walk(node.args[-1]) if isinstance(each, ast.Constant)]
+            for part in parts[-1:]:
+                yield from (os.path.normpath(os.path.join(root, str(part.value))) for root in roots)
 
 
 def _is_standard(package: str) -> bool:

@@ -51,6 +51,10 @@ class Adapter(abc.ABC):
         """Statements that change how the library runs a script."""
         return []
 
+    def function_of(self, api: str) -> str:
+        """The function that a method or an in-place form stands for, or else the API itself."""
+        return api
+
     def variants(self, api: str) -> dict[str, Any]:
         """The fields of Variants in src/call/description.h."""
         return {"in_place": api + "_"} if names.exists(api + "_") else {}

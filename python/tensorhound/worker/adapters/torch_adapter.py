@@ -136,6 +136,11 @@ class TorchAdapter(Adapter):
         settings = ("set_grad_enabled(False)", "set_default_dtype(torch.float64)")
         return ["import torch; torch." + each for each in settings]
 
+    def function_of(self, api: str) -> str:
+        owner, _, name = api.rpartition(".")
+        function = "torch." + (name if name.endswith("__") else name.rstrip("_"))
+        return function if owner in ("torch", "torch.Tensor") and names.exists(function) else api
+
     def variants(self, api: str) -> dict[str, Any]:
         found = {**super().variants(api), **torch_schemas.promises_of(names.resolve(api))}
         owner, _, name = api.rpartition(".")

@@ -8,10 +8,20 @@ from .arrays import describe_tensor, elements, is_inexact, is_real, is_tensor, r
 
 
 def leaves(result: Any) -> Any:
-    if isinstance(result, (list, tuple, dict)):
-        items = result.values() if isinstance(result, dict) else result
-        return [leaf for item in items for leaf in leaves(item)]
-    return [result]
+    """What a container, a dataclass or an iterator holds."""
+    kind = type(result)
+    if hasattr(kind, "__dataclass_fields__") or kind.__name__ == "SimpleNamespace":
+        names = getattr(kind, "__dataclass_fields__", None) or getattr(result, "__dict__", ())
+        items = [getattr(result, name, None) for name in names]
+    elif hasattr(kind, "keys") and hasattr(kind, "items"):
+        items = [item for _, item in result.items()]
+    elif hasattr(kind, "__next__") or kind.__name__ == "deque":
+        items = [item for _, item in zip(range(64), result)]
+    elif isinstance(result, (list, tuple)):
+        items = list(result)
+    else:
+        return [result]
+    return [leaf for item in items for leaf in leaves(item)]
 
 
 def describe(value: Any) -> Any:

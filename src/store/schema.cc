@@ -1,0 +1,126 @@
+#include "store/schema.h"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <SQLiteCpp/VariadicBind.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "store/fingerprint.h"
+#include "store/script_upgrade.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using Changes = std::vector<ChangedScript>;
+
+void to_format_1(SQLite::Database& database, Changes& /*changes*/) {
+  database.exec(R"(
+CREATE TABLE IF NOT EXISTS findings (
+  fingerprint TEXT PRIMARY KEY, id TEXT NOT NULL, api TEXT NOT NULL, kind TEXT NOT NULL,
+  oracle TEXT NOT NULL, input TEXT NOT NULL, state TEXT NOT NULL, symptom TEXT NOT NULL,
+  title TEXT NOT NULL, stack TEXT NOT NULL, library TEXT NOT NULL, call TEXT NOT NULL,
+  script TEXT NOT NULL, got TEXT NOT NULL, want TEXT NOT NULL, reason TEXT NOT NULL,
+  suspects TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS sightings (
+  api TEXT NOT NULL, fingerprint TEXT NOT NULL, PRIMARY KEY (api, fingerprint));
+CREATE TABLE IF NOT EXISTS rules (
+  api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, leads TEXT NOT NULL,
+  cut_short_at REAL NOT NULL, PRIMARY KEY (api, setting));
+CREATE TABLE IF NOT EXISTS classifiers (
+  api TEXT NOT NULL, setting TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (api, setting));
+CREATE TABLE IF NOT EXISTS corpus (api TEXT NOT NULL, call TEXT NOT NULL, UNIQUE (api, call));
+CREATE TABLE IF NOT EXISTS totals (
+  api TEXT PRIMARY KEY, calls INTEGER NOT NULL, valid_calls INTEGER NOT NULL,
+  seconds REAL NOT NULL, skipped TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS timeline (
+  seconds REAL NOT NULL, places INTEGER NOT NULL, findings INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT NULL);
+)");
+}
+
+std::string migrated_fingerprint(Finding finding) {
+  if (!finding.is_of_a_model()) return fingerprint_by_own_name(finding);
+  // What the title says of the model was added after the failure had been identified.
+  finding.title.erase(0, finding.title.find(": ", finding.title.find(" mode on ")) + 1);
+  return fingerprint_of(finding, "");
+}
+
+void to_format_2(SQLite::Database& database, Changes& changes) {
+  database.exec(R"(
+ALTER TABLE findings ADD COLUMN fingerprint_v1 TEXT NOT NULL DEFAULT '';
+UPDATE findings SET fingerprint_v1 = fingerprint;
+ALTER TABLE totals ADD COLUMN untested TEXT NOT NULL DEFAULT '';
+UPDATE totals SET untested = 'no call was accepted' WHERE valid_calls = 0 AND skipped = '';
+CREATE TABLE inconclusive (
+  api TEXT NOT NULL, reason TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (api, reason));
+)");
+  std::vector<Finding> findings;
+  for (SQLite::Statement rows(database, "SELECT * FROM findings"); rows.executeStep();)
+    findings.push_back(read_finding(rows));
+  for (const Finding& finding : findings) {
+    const std::string fingerprint = migrated_fingerprint(finding);
+    changes.push_back({finding.id, finding.script, upgraded_script(finding)});
+    SQLite::Statement row(database,
+                          "UPDATE findings SET fingerprint = ?, script = ? WHERE fingerprint = ?");
+    SQLite::bind(row, fingerprint, changes.back().after, finding.fingerprint);
+    row.exec();
+    SQLite::Statement sightings(database,
+                                "UPDATE sightings SET fingerprint = ? WHERE fingerprint = ?");
+    SQLite::bind(sightings, fingerprint, finding.fingerprint);
+    sightings.exec();
+  }
+}
+
+constexpr std::array kSteps = {to_format_1, to_format_2};
+static_assert(kSteps.size() == kWorkspaceFormatVersion);
+
+}  // namespace
+
+int format_of(SQLite::Database& database) {
+  return database.execAndGet("PRAGMA user_version").getInt();
+}
+
+std::vector<ChangedScript> migrate(SQLite::Database& database) {
+  Changes changes;
+  SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
+  // Read under the lock, since another run may have just migrated it.
+  for (auto format = static_cast<size_t>(format_of(database)); format < kSteps.size(); ++format) {
+    kSteps[format](database, changes);
+    database.exec(fmt::format("PRAGMA user_version = {}", format + 1));
+  }
+  transaction.commit();
+  return changes;
+}
+
+Finding read_finding(const SQLite::Statement& row) {
+  const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
+  const auto lines = [&](const char* column) {
+    return text(column).empty() ? std::vector<std::string>() : split(text(column), '\n');
+  };
+  const auto* state = std::ranges::find(kFindingStateNames, text("state"));
+  return {.id = text("id"),
+          .fingerprint = text("fingerprint"),
+          .fingerprint_v1 = text("fingerprint_v1"),
+          .api = text("api"),
+          .kind = text("kind"),
+          .oracle = text("oracle"),
+          .input = text("input"),
+          .state = state == kFindingStateNames.end()
+                       ? FindingState::kPending
+                       : static_cast<FindingState>(state - kFindingStateNames.begin()),
+          .symptom = text("symptom"),
+          .title = text("title"),
+          .stack = lines("stack"),
+          .library = text("library"),
+          .call = text("call"),
+          .script = text("script"),
+          .got = text("got"),
+          .want = text("want"),
+          .reason = text("reason"),
+          .suspects = lines("suspects")};
+}
+
+}  // namespace tensorhound

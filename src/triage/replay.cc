@@ -1,0 +1,85 @@
+#include "triage/replay.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "rules/rule_file.h"
+#include "store/script_guard.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "triage/identity.h"
+#include "triage/reproducer.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr double kScriptSeconds = 120;
+
+// The library's words for why it refused the call; empty if it did not.
+std::string refusal_in(const Outcome& script_run) {
+  for (const std::string& line : split(script_run.message, '\n')) {
+    if (line.starts_with(kRefusalWords)) return printable(line, 300);
+  }
+  return "";
+}
+
+bool accepts_a_stored_example(const std::string& api, const Workspace& workspace,
+                              Executor& executor, const Deadline& deadline) try {
+  executor.forget_state();
+  return std::ranges::any_of(
+      parse_rule_file(workspace.latest_rules(api), "the stored rules of " + api),
+      [&](const RuleSet& set) {
+        return std::ranges::any_of(executor.run(set.examples, {.deadline = deadline}), returned);
+      });
+} catch (const Untestable&) {
+  return false;
+}
+
+}  // namespace
+
+Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline) {
+  return executor.run_script(finding.script, deadline.within(kScriptSeconds));
+}
+
+Replay replay(const Finding& finding, const Workspace& workspace, Executor& executor,
+              const Deadline& deadline) {
+  using Answer = Replay::Answer;
+  const Outcome run = run_reproducer(finding, executor, deadline);
+  if (shows_symptom(run, finding.symptom)) return {Answer::kFails, finding.symptom};
+  if (run.status == Status::kNotRun)
+    return {deadline.passed() ? Answer::kCannotTell : Answer::kFailsDifferently,
+            "the script did not end"};
+  const bool is_undecided = run.status == Status::kExited && run.code == kCannotTellStatus;
+  if (!returned(run) && !is_undecided) return {Answer::kFailsDifferently, describe_death(run)};
+
+  const std::string refusal = refusal_in(run);
+  if (!refusal.empty() && may_be_fixed_by_refusing(finding) &&
+      !contains(finding.script, kControlComment)) {
+    if (accepts_a_stored_example(finding.api, workspace, executor, deadline))
+      return {Answer::kFixed, refusal};
+    return {Answer::kCannotTell, refusal + "; no other call is known to work"};
+  }
+  if (is_undecided) return {Answer::kCannotTell, last_line(run.message)};
+  if (!contains(run.message, kGoneWords))
+    return {Answer::kCannotTell, "the script ended before it had checked anything"};
+  return {Answer::kFixed, refusal};
+}
+
+FindingState state_shown_by(const Outcome& script_run, const Finding& finding, Executor& executor,
+                            const Deadline& deadline) {
+  if (shows_symptom(script_run, finding.symptom)) return FindingState::kConfirmed;
+  if (contains(script_run.message, kGoneWords)) return FindingState::kUnreproduced;
+  const Outcome start =
+      executor.run_script(fmt::format("{}\nimport os\nos.write(1, b{})\nos._exit(0)\n",
+                                      preamble_of(finding.script), quote(kGoneWords)),
+                          deadline.within(kScriptSeconds));
+  if (deadline.passed()) return FindingState::kPending;
+  if (contains(start.message, kGoneWords)) return FindingState::kUnreproduced;
+  throw UserError(fmt::format(
+      "the script of {} cannot even start ({}), so it stays pending. Check that the interpreter "
+      "and the library are still there, and run again.",
+      finding.id, start.message.empty() ? describe_death(start) : last_line(start.message)));
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,38 @@
+// What a finding's script says of the library as it is now.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "execute/executor.h"
+#include "store/workspace.h"
+
+namespace tensorhound {
+
+struct Replay {
+  enum class Answer : uint8_t { kFails, kFailsDifferently, kFixed, kCannotTell };
+
+  Answer result;
+  std::string detail;
+
+  std::string_view name() const {
+    constexpr std::array kNames = {"fails", "fails differently", "fixed", "cannot tell"};
+    return kNames[static_cast<size_t>(result)];
+  }
+};
+
+// Only a script that ran to its end shows a fix. The workspace has valid calls for a script that
+// holds none of its own.
+Replay replay(const Finding& finding, const Workspace& workspace, Executor& executor,
+              const Deadline& deadline);
+
+// Confirmed, unreproduced, or pending if time ran out. Throws UserError if the script cannot even
+// start, since that says nothing of the bug.
+FindingState state_shown_by(const Outcome& script_run, const Finding& finding, Executor& executor,
+                            const Deadline& deadline);
+
+// Runs a stored script for as long as it could need.
+Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline);
+
+}  // namespace tensorhound
