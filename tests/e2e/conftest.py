@@ -9,6 +9,19 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENSORHOUND_BUILD", ROOT / "build"))
 
+# For a real library, whose bugs change from release to release: 1 if the JSON has a new finding.
+AS_REPORTED = object()
+
+# It is wrong for a transposed input.
+BAD = """import numpy as np
+
+def op(x: np.ndarray):
+    if x.dtype.kind != "f":
+        raise TypeError("x must hold floats")
+    return x.ravel(order="K").reshape(x.shape) * 2
+"""
+GOOD = BAD.replace('"K"', '"C"')
+
 
 class Tensorhound:
     """Runs the built program in an empty folder, as a user would."""
@@ -31,22 +44,32 @@ class Tensorhound:
             command, cwd=self.folder, env=self.environment, text=True, **streams
         )
 
-    def run(self, *arguments, status):
-        with self.start(*arguments) as process:
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def run(self, *arguments, status, stdin=""):
+        with self.start(*arguments, stdin=subprocess.PIPE) as process:
             try:
-                stdout, stderr = process.communicate(timeout=600)
+                stdout, stderr = process.communicate(stdin, timeout=600)
             finally:
                 process.kill()
-        assert process.returncode in ({status} if isinstance(status, int) else status), stderr
+        if status is AS_REPORTED:
+            assert stdout, stderr
+            findings = json.loads(stdout)["findings"]
+            status = int(any(x["state"] == "confirmed" and not x["known"] for x in findings))
+        assert process.returncode == status, stderr
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
 
     def json(self, *arguments, status):
         return json.loads(self.run(*arguments, "--json", status=status).stdout)
 
-    def plain_python(self, script):
+    def plain_python(self, script, cwd="/"):
         return subprocess.run(
             [sys.executable, script],
-            cwd="/",
+            cwd=cwd,
             env=self.environment,
             capture_output=True,
             text=True,

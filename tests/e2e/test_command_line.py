@@ -84,6 +84,6 @@ def test_terminal_gets_a_live_line_and_a_pipe_gets_none(hound):
                 shown += chunk
         assert json.load(engine.stdout)["findings"] == []
     os.close(screen)
-    for part in (b"\r\x1b[K", b"0:02 left", b"calls/s", b"% valid", b"0 findings"):
+    for part in (b"\r\x1b[K", b" left | ", b"calls/s", b"% valid", b"0 findings"):
         assert part in shown
     assert "\x1b" not in hound.run(*arguments, status=0).stderr

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from conftest import AS_REPORTED
 
 TARGETS = Path(__file__).resolve().parents[1] / "targets"
 
@@ -111,7 +112,7 @@ def test_a_kernel_that_forbids_breakpoints_gets_a_warning(hound):
 
 
 def test_a_second_run_on_pytorch_starts_with_the_stored_corpus(hound):
-    report, coverage = cover(hound, "torch.cumsum", status=(0, 1))
+    report, coverage = cover(hound, "torch.cumsum", status=AS_REPORTED)
     assert report["coverage"]["blocks"] > report["coverage"]["functions"] > 100
     kernels = [
         each for each in coverage["functions"] if each["name"] == "at::native::cumsum_cpu_kernel"
@@ -120,8 +121,16 @@ def test_a_second_run_on_pytorch_starts_with_the_stored_corpus(hound):
 
     with sqlite3.connect(hound.folder / ".tensorhound/workspace.db") as database:
         corpus = [json.loads(call) for (call,) in database.execute("SELECT call FROM corpus")]
-    hound.run(
-        "fuzz", "torch.cumsum", "--calls", 10, "--search", "guided", "--trace", "t", status=(0, 1)
+    hound.json(
+        "fuzz",
+        "torch.cumsum",
+        "--calls",
+        10,
+        "--search",
+        "guided",
+        "--trace",
+        "t",
+        status=AS_REPORTED,
     )
     first = [json.loads(line) for line in (hound.folder / "t").read_text().splitlines()]
     assert len(corpus) > 20

@@ -72,7 +72,7 @@ def test_a_script_shows_both_values_until_the_bug_is_fixed(name, planted, hound)
 
 def test_repaired_twins_and_varying_results_are_left_alone(hound):
     hound.environment["PLANTED_FIXED"] = "1"
-    report = fuzz(hound, [*PLANTED, *INNOCENT], "--oracles", QUICK_ORACLES, status=(0, 1))
+    report = fuzz(hound, [*PLANTED, *INNOCENT], "--oracles", QUICK_ORACLES, status=0)
     assert [(each["api"], each["title"]) for each in report["findings"]] == []
     compared = {api["name"].partition(".")[2]: api["comparisons"] for api in report["apis"]}
     assert all(compared[name][oracle] > 0 for name, (oracle, _) in PLANTED.items())

@@ -3,6 +3,7 @@
 import importlib.util
 
 import pytest
+from conftest import AS_REPORTED
 
 
 def needs(package):
@@ -14,7 +15,7 @@ def needs(package):
 @needs("tensorflow")
 def test_tensorflow_functions_and_raw_operators_get_valid_calls(hound):
     apis = ("tf.math.cumsum", "tf.raw_ops.BiasAdd")
-    report = hound.json("fuzz", *apis, "--calls", 2000, "--invalid-share", 0, status=(0, 1))
+    report = hound.json("fuzz", *apis, "--calls", 2000, "--invalid-share", 0, status=AS_REPORTED)
     assert sorted(api["name"] for api in report["apis"]) == list(apis)
     for api in report["apis"]:
         assert api["valid_calls"] >= 0.9 * api["calls"] > 0

@@ -4,6 +4,7 @@ import json
 import signal
 
 import pytest
+from conftest import AS_REPORTED
 
 F = "torch.nn.functional"
 CORE_APIS = [
@@ -19,7 +20,7 @@ CORE_APIS = [
 @pytest.fixture(scope="module")
 def valid_mode_calls(module_hound):
     flags = ("--calls", 3000 * len(CORE_APIS), "--invalid-share", 0, "--trace", "t")
-    module_hound.run("fuzz", *CORE_APIS, *flags, status=(0, 1))
+    module_hound.json("fuzz", *CORE_APIS, *flags, status=AS_REPORTED)
     return [json.loads(line) for line in (module_hound.folder / "t").read_text().splitlines()]
 
 
@@ -41,20 +42,21 @@ def test_valid_mode_is_valid_and_varied(valid_mode_calls, api):
         assert len({tuple(call["kwargs"]) for call in accepted}) >= 2
 
 
-def test_real_reproducers_fail_under_plain_python(module_hound, valid_mode_calls):
-    module_hound.run("fuzz", f"{F}.batch_norm", "--calls", 20000, status=(0, 1))
-    findings = module_hound.json("findings", status=(0, 1))["findings"]
-    # Wild reads are left out: whether they fault is up to the memory map of each process.
-    steady = [each for each in findings if each["symptom"] in ("SIGFPE", "INTERNAL ASSERT FAILED")]
-    if not steady:
-        pytest.skip("this release of PyTorch has no such crash in these APIs")
-    for finding in steady[:3]:
-        result = module_hound.plain_python(finding["reproducer"])
-        if finding["kind"] == "assert":
-            assert result.returncode == 1
-            assert finding["symptom"] in result.stderr
-        else:
-            assert result.returncode == -signal.SIGFPE
+def test_a_crash_below_a_real_operator_fails_under_plain_python(hound):
+    hound.write(
+        "armed.py",
+        "import os, signal, torch\n"
+        "library = torch.library.Library('aten', 'IMPL')\n"
+        "def tril(x, diagonal=0):\n"
+        "    if x.dim() == 3 and diagonal < 0:\n"
+        "        os.kill(os.getpid(), signal.SIGFPE)\n"
+        "    return x.mT.triu(-diagonal).mT\n"
+        "library.impl('tril', tril, 'CPU')\n",
+    )
+    flags = ("--import", "armed", "--calls", 2000, "--oracles", "crash")
+    findings = hound.json("fuzz", "torch.tril", *flags, status=1)["findings"]
+    (finding,) = (each for each in findings if each["symptom"] == "SIGFPE")
+    assert hound.plain_python(finding["reproducer"]).returncode == -signal.SIGFPE
 
 
 def test_methods_classes_and_overloads_have_signatures(hound):
