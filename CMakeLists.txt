@@ -31,7 +31,9 @@ find_package(pegtl REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 find_package(Threads REQUIRED)
+find_path(MUSTACHE_FOLDER kainjow/mustache.hpp REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(xgboost REQUIRED IMPORTED_TARGET xgboost)
 pkg_check_modules(z3 REQUIRED IMPORTED_TARGET z3)
@@ -48,7 +50,8 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/tensorhound/worker
      ${PROJECT_BINARY_DIR}/${HELPER_DIR}/worker SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/tensorhound/ray_driver.py
      ${PROJECT_BINARY_DIR}/${HELPER_DIR}/ray_driver.py SYMBOLIC)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/rules ${PROJECT_BINARY_DIR}/${HELPER_DIR}/rules SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/templates ${PROJECT_BINARY_DIR}/${HELPER_DIR}/templates
+     SYMBOLIC)
 
 set(CMAKE_INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/../${HELPER_DIR}/lib")
 add_link_options(-Wl,--disable-new-dtags)  # so that the path also serves the libraries' libraries
@@ -57,7 +60,7 @@ add_subdirectory(agent)
 add_subdirectory(jail)
 add_subdirectory(src)
 
-install(DIRECTORY python/tensorhound/worker rules DESTINATION ${HELPER_DIR}
+install(DIRECTORY python/tensorhound/worker templates DESTINATION ${HELPER_DIR}
         PATTERN __pycache__ EXCLUDE)
 
 install(FILES python/tensorhound/ray_driver.py DESTINATION ${HELPER_DIR})

@@ -5,10 +5,12 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "execute/introspection.h"
-#include "fuzz/hunt.h"
-#include "fuzz/rule_supply.h"
+#include "campaign/calls/api_fuzzer.h"
+#include "campaign/calls/rule_supply.h"
+#include "exec/introspection.h"
+#include "exec/worker.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -30,7 +32,7 @@ class Contest {
                 .watch_side_effects = false,
                 .covering = Covering::kOncePerChild}) {
     events_.subscribe([this](const Event& event) { keep_valid_calls(event); });
-    guided_.confinement();
+    guided_.status();
     const Subject nothing = make_subject(describe(meter_, "opinfo_calls.nothing"), {});
     CallMix mix({}, nothing.declared, nothing.limits, 1, 0);
     while (valid_calls_.size() < kCallsThatOnlyBuild) valid_calls_.push_back(mix.next().call);
@@ -39,7 +41,7 @@ class Contest {
 
   void add(const std::string& api) {
     Subject subject = make_subject(describe(blind_, api), {});
-    supply_.obtain(subject, blind_, blind_, {});
+    supply_.obtain(subject, blind_, {});
     json counts = {{"api", api}};
     for (size_t index = 0; index < kSearchNames.size(); ++index) {
       search(subject, static_cast<Search>(index));
@@ -68,13 +70,13 @@ class Contest {
 
   // As `fuzz` does it, but with no time to confirm findings. Centaur makes only valid calls.
   void search(const Subject& subject, Search search) {
-    HuntOptions options{.search = search, .is_repeatable = false, .oracles = {{"crash"}}};
+    FuzzOptions options{.search = search, .is_repeatable = false, .oracles = {{"crash"}}};
     if (search == Search::kSolverOnly) options.invalid_share = 0;
-    const HuntContext context{options,   workspace_, ledger_,
+    const FuzzContext context{options,   workspace_, ledger_,
                               guidance_, events_,    {Deadline(0), Deadline(0)}};
-    Crew crew(search == Search::kGuided ? guided_ : blind_, options.oracles);
-    Acquaintance known;
-    Hunt(subject, crew, context, known).fuzz(0, Deadline(seconds_), std::nullopt);
+    Job job(search == Search::kGuided ? guided_ : blind_, options.oracles);
+    ApiMemory known;
+    ApiFuzzer(subject, job, context, known).fuzz(0, Deadline(seconds_), std::nullopt);
   }
 
   // In a fresh process, so that what an invalid call reached first counts only if a valid one does

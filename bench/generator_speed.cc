@@ -8,7 +8,7 @@
 #include <iostream>
 
 #include "cli/settings.h"
-#include "generate/generator.h"
+#include "gen/generator.h"
 
 namespace tensorhound {
 namespace {

@@ -5,12 +5,14 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "call/call_json.h"
-#include "execute/introspection.h"
-#include "fuzz/rule_supply.h"
-#include "generate/call_mix.h"
-#include "oracle/verdict.h"
+#include "campaign/calls/rule_supply.h"
+#include "exec/introspection.h"
+#include "exec/outcome_kind.h"
+#include "exec/worker.h"
+#include "gen/call_mix.h"
+#include "ir/call_json.h"
 #include "support/error.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -110,15 +112,15 @@ class Judge {
   }
 
   // Of the calls with this verdict, the share that the rules predict.
-  Share on_generated(std::vector<Call> calls, Verdict wanted) {
+  Share on_generated(std::vector<Call> calls, OutcomeKind wanted) {
     Share share;
     const std::vector<Outcome> outcomes = run(calls);
     for (size_t index = 0; index < outcomes.size(); ++index) {
-      if (judge(outcomes[index], api_.library) != wanted) continue;
+      if (kind_of(outcomes[index], api_.library) != wanted) continue;
       json call = call_to_json(calls[index]);
       const bool is_accepted = subject_.accepts(call_from_json(call));
       call["error"] = gist_of(outcomes[index]);
-      share.add(is_accepted == (wanted == Verdict::kAccepted), call);
+      share.add(is_accepted == (wanted == OutcomeKind::kAccepted), call);
     }
     return share;
   }
@@ -126,7 +128,7 @@ class Judge {
   Share on_random() {
     std::vector<Call> calls(kRandomCalls);
     for (Call& call : calls) call = drawer_.call(drawer_.random().pick(subject_.declared));
-    return on_generated(std::move(calls), Verdict::kAccepted);
+    return on_generated(std::move(calls), OutcomeKind::kAccepted);
   }
 
   // Someone else's valid calls, each with one change.
@@ -137,7 +139,7 @@ class Judge {
       mutator_.step(call);
       if (drawer_.is_within_limits(call)) calls.push_back(std::move(call));
     }
-    return on_generated(std::move(calls), Verdict::kRejected);
+    return on_generated(std::move(calls), OutcomeKind::kRejected);
   }
 
   const Subject& subject_;
@@ -161,11 +163,7 @@ void measure_all(const std::string& python, const std::string& folder, std::span
   for (const char* api : apis) {
     Subject subject = make_subject(describe(worker, api), {});
     supply.recall(subject);
-    std::cout << Judge(subject, worker)
-                     .measure(has_opinfo)
-                     .dump(-1, ' ', false, json::error_handler_t::replace)
-              << '\n'
-              << std::flush;
+    std::cout << json_text(Judge(subject, worker).measure(has_opinfo)) << '\n' << std::flush;
     worker.forget_state();
   }
 }

@@ -14,7 +14,7 @@ import torch
 # In the worker's parent, so that no child pays for them.
 importlib.import_module("torch.testing._internal.common_methods_invocations")
 importlib.import_module("torch.testing._internal.common_modules")
-samples = importlib.import_module("_tensorhound_worker.adapters.torch_samples")
+samples = importlib.import_module("_tensorhound_worker.libs.torch.samples")
 
 MOST_CALLS = 40
 

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "models/breeder.h"
-#include "models/seeds.h"
+#include "gen/models/mutator.h"
+#include "gen/models/seeds.h"
 #include "support/deadline.h"
 #include "support/text.h"
 
@@ -20,14 +20,14 @@ int main() try {
     DiversityMap all;
     for (const std::string& name : seed_names()) {
       for (int seed = 0; seed < kSeeds; ++seed) {
-        Breeder breeder(build_seed(name, 1), policy, stable_hash(name, seed));
-        const Diversity before = breeder.map().diversity();
-        for (int mutant = 0; mutant < kMutants; ++mutant) breeder.keep(breeder.next({}));
-        const Diversity after = breeder.map().diversity();
+        ModelMutator mutator(build_seed(name, 1), policy, stable_hash(name, seed));
+        const Diversity before = mutator.map().diversity();
+        for (int mutant = 0; mutant < kMutants; ++mutant) mutator.keep(mutator.next({}));
+        const Diversity after = mutator.map().diversity();
         gain.inputs += (after.inputs - before.inputs) / runs;
         gain.parameters += (after.parameters - before.parameters) / runs;
         gain.sequences += (after.sequences - before.sequences) / runs;
-        all.add(breeder.map());
+        all.add(mutator.map());
       }
     }
     fmt::print(

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <iostream>
 
-#include "rules/compiler.h"
-#include "rules/declarations.h"
-#include "rules/implication.h"
-#include "rules/parser.h"
-#include "rules/rule_file.h"
+#include "spec/rules/compiler.h"
+#include "spec/rules/declarations.h"
+#include "spec/rules/implication.h"
+#include "spec/rules/parser.h"
+#include "spec/rules/rule_file.h"
 #include "support/error.h"
 #include "support/files.h"
 

@@ -38,9 +38,9 @@ build() {
 
 set_up_product() {
   install_system_packages g++ cmake ninja-build pkg-config python3-venv libcli11-dev libcurl4-openssl-dev \
-    libdw-dev libeigen3-dev libelf-dev libxgboost-dev libzydis-dev \
-    libfmt-dev libpugixml-dev libseccomp-dev libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libz3-dev \
-    nlohmann-json3-dev tao-pegtl-dev "$@"
+    libdw-dev libeigen3-dev libelf-dev libfmt-dev libglib2.0-dev libkainjow-mustache-dev libpugixml-dev \
+    libseccomp-dev libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libxgboost-dev libz3-dev \
+    libzydis-dev nlohmann-json3-dev tao-pegtl-dev "$@"
   install_python_packages torch numpy
 }
 

@@ -7,7 +7,7 @@ import sys
 from typing import Any, Dict, Iterator, Tuple
 
 from . import _engine
-from .worker import adapters, decoding, examples, names
+from .worker import decoding, examples, libs, names
 
 _MOST_UNBUILDABLE_IN_A_ROW = 100
 
@@ -55,7 +55,7 @@ def accepts(api: Any, /, *args: Any, **kwargs: Any) -> bool:
 
 
 def _generate(request: dict[str, Any], left: int, device: str) -> Iterator[Inputs]:
-    adapter = adapters.for_api(request["inputs"])
+    adapter = libs.for_api(request["inputs"])
 
     def moved(value: Any) -> Any:
         if isinstance(value, (list, tuple)):

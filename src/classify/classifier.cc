@@ -7,8 +7,9 @@
 #include <nlohmann/json.hpp>
 #include <string_view>
 
-#include "rules/declarations.h"
+#include "spec/rules/declarations.h"
 #include "support/error.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -58,8 +59,8 @@ std::string classifiers_to_text(const std::vector<Classifier>& classifiers,
                          {"model", model_to_json(classifier.model)},
                          {"completes_rules", classifier.completes_rules}});
   }
-  return json{{"format", kClassifierFormatVersion}, {"library", library}, {"overloads", overloads}}
-      .dump(-1, ' ', false, json::error_handler_t::replace);
+  return json_text(
+      json{{"format", kClassifierFormatVersion}, {"library", library}, {"overloads", overloads}});
 }
 
 std::vector<Classifier> read_classifiers(const std::string& text, const std::string& api) try {

@@ -10,8 +10,8 @@
 
 #include "learn/condition.h"
 #include "learn/templates.h"
-#include "rules/evaluator.h"
-#include "rules/parser.h"
+#include "spec/rules/evaluator.h"
+#include "spec/rules/parser.h"
 #include "support/text.h"
 
 namespace tensorhound {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "call/call.h"
-#include "rules/compiler.h"
+#include "ir/call.h"
+#include "spec/rules/compiler.h"
 #include "support/random.h"
 
 namespace tensorhound {
@@ -15,7 +15,7 @@ namespace tensorhound {
 struct Feature {
   std::string text;
   Sort sort;
-  Program program;
+  CompiledRule program;
 
   float value_for(const Call& call) const;
 };

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "call/slot.h"
+#include "ir/slot.h"
 
 namespace tensorhound {
 namespace {

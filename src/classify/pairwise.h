@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "generate/drawer.h"
+#include "gen/drawer.h"
 
 namespace tensorhound {
 

@@ -7,9 +7,9 @@
 #include <span>
 
 #include "classify/pairwise.h"
-#include "generate/generator.h"
+#include "exec/outcome_kind.h"
+#include "gen/generator.h"
 #include "learn/evidence.h"
-#include "oracle/verdict.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -48,11 +48,12 @@ Table table_of(const std::vector<Feature>& features, std::span<const Example> ex
 
 class Trainer {
  public:
-  Trainer(const Lesson& lesson, const SignaturePtr& declared, const TrainingOptions& options)
-      : lesson_(lesson), options_(options), drawer_(lesson.seed, lesson.limits) {
+  Trainer(const TrainingMaterial& material, const SignaturePtr& declared,
+          const TrainingOptions& options)
+      : material_(material), options_(options), drawer_(material.seed, material.limits) {
     // Learning may have found strings and kinds that are not declared.
     Signature widest = *declared;
-    for (const RuleSet& set : lesson.rules) {
+    for (const RuleSet& set : material.rules) {
       if (!set.signature->is_same_overload(widest)) continue;
       rules_ = &set;
       for (size_t index = 0; index < widest.parameters.size(); ++index)
@@ -65,7 +66,7 @@ class Trainer {
     PairwiseCalls pairwise(signature_, drawer_);
     gather(0.35, [&] { return options_.is_pairwise ? pairwise.next() : drawn(); });
     if (rules_ != nullptr) {
-      Generator generator(*rules_, lesson_.limits, drawer_.random().next());
+      Generator generator(*rules_, material_.limits, drawer_.random().next());
       if (generator.can_generate()) gather(0.1, [&] { return generator.valid(); });
     }
     gather(0.15, [&] { return near_valid(); });
@@ -84,12 +85,12 @@ class Trainer {
 
   // Goes on for a while where valid calls are rare.
   void test(const Classifier& classifier, Confusion& confusion) {
-    const Deadline deadline = lesson_.deadline.within(kLabellingSeconds / overloads());
+    const Deadline deadline = material_.deadline.within(kLabellingSeconds / overloads());
     const uint64_t valid_before = confusion.valid();
     for (int round = 0; round < 5 && confusion.valid() - valid_before < kEnoughFreshValid;
          ++round) {
       for (const Example& example :
-           label(kFreshCalls / lesson_.overloads.size(), deadline, [&] { return drawn(); }))
+           label(kFreshCalls / material_.overloads.size(), deadline, [&] { return drawn(); }))
         confusion.add(classifier.probability(example.call) >= kUsualThreshold, example.is_valid);
     }
   }
@@ -98,7 +99,7 @@ class Trainer {
   double seconds_in_the_library() const { return seconds_in_the_library_; }
 
  private:
-  double overloads() const { return static_cast<double>(lesson_.overloads.size()); }
+  double overloads() const { return static_cast<double>(material_.overloads.size()); }
   Call drawn() { return drawer_.call(signature_); }
 
   Call near_valid() {
@@ -130,12 +131,12 @@ class Trainer {
       }
       const Stopwatch clock;
       const std::vector<Outcome> outcomes =
-          lesson_.executor.run(calls, {.deadline = deadline, .seconds_per_call = 0.3});
+          material_.executor.run(calls, {.deadline = deadline, .seconds_per_call = 0.3});
       seconds_in_the_library_ += clock.seconds();
       for (size_t index = 0; index < outcomes.size(); ++index) {
-        const Verdict verdict = judge(outcomes[index], lesson_.library);
-        if (verdict == Verdict::kAccepted) labelled.push_back({std::move(calls[index]), true});
-        if (verdict == Verdict::kRejected)
+        const OutcomeKind kind = kind_of(outcomes[index], material_.library);
+        if (kind == OutcomeKind::kAccepted) labelled.push_back({std::move(calls[index]), true});
+        if (kind == OutcomeKind::kRejected)
           labelled.push_back(
               {std::move(calls[index]), false, stable_hash(check_behind(outcomes[index]))});
       }
@@ -148,11 +149,11 @@ class Trainer {
     const double seconds_at_most =
         seconds_in_the_library_ + (part * kLabellingSeconds / overloads());
     // A round at a time, so that valid calls breed.
-    for (size_t made = 0; made < count && !lesson_.deadline.passed(); made += kBatchCalls) {
+    for (size_t made = 0; made < count && !material_.deadline.passed(); made += kBatchCalls) {
       if (seconds_in_the_library_ > seconds_at_most &&
           static_cast<double>(made) > part * kFewestCalls)
         break;
-      for (Example& example : label(kBatchCalls, lesson_.deadline, make)) {
+      for (Example& example : label(kBatchCalls, material_.deadline, make)) {
         if (example.is_valid) valid_.push_back(examples_.size());
         examples_.push_back(std::move(example));
       }
@@ -194,7 +195,7 @@ class Trainer {
            (3 * after_rules.dropped_valid) + (after_rules.calls() / 20);
   }
 
-  const Lesson& lesson_;
+  const TrainingMaterial& material_;
   TrainingOptions options_;
   Drawer drawer_;
   Mutator mutator_{drawer_};
@@ -219,11 +220,11 @@ double Confusion::majority_accuracy() const {
   return share(std::max(valid(), calls() - valid()), calls());
 }
 
-Trained train_classifiers(const Lesson& lesson, const TrainingOptions& options) {
+Trained train_classifiers(const TrainingMaterial& material, const TrainingOptions& options) {
   Trained trained;
-  for (const SignaturePtr& signature : lesson.overloads) {
+  for (const SignaturePtr& signature : material.overloads) {
     const double start = thread_seconds();
-    Trainer trainer(lesson, signature, options);
+    Trainer trainer(material, signature, options);
     trained.classifiers.push_back(trainer.train());
     trained.seconds += thread_seconds() - start + trainer.seconds_in_the_library();
     trained.calls += trainer.calls();

@@ -8,11 +8,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "call/library.h"
 #include "classify/classifier.h"
-#include "execute/executor.h"
-#include "generate/drawer.h"
-#include "rules/rule_set.h"
+#include "exec/executor.h"
+#include "gen/drawer.h"
+#include "ir/library.h"
+#include "spec/rules/rule_set.h"
 
 namespace tensorhound {
 
@@ -38,7 +38,7 @@ struct Confusion {
   double majority_accuracy() const;
 };
 
-struct Lesson {
+struct TrainingMaterial {
   std::vector<SignaturePtr> overloads;
   const std::vector<RuleSet>& rules;  // they only supply calls, and may be empty
   const Library& library;
@@ -55,6 +55,6 @@ struct Trained {
   Confusion fresh{};   // on new calls of the right types
 };
 
-Trained train_classifiers(const Lesson& lesson, const TrainingOptions& options);
+Trained train_classifiers(const TrainingMaterial& material, const TrainingOptions& options);
 
 }  // namespace tensorhound

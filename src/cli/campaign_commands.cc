@@ -3,14 +3,14 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "call/call_json.h"
+#include "campaign/recorder.h"
 #include "cli/commands.h"
 #include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "fuzz/recorder.h"
-#include "rules/declarations.h"
-#include "rules/rule_file.h"
+#include "ir/call_json.h"
+#include "spec/rules/declarations.h"
+#include "spec/rules/rule_file.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -96,10 +96,12 @@ void warn_of_uncompared(const Tally& tally) {
     if (!api.has_accepted_a_call ||
         std::ranges::any_of(by_oracle, [](const auto& each) { return each.second > 0; }))
       continue;
-    by_reason[inconclusive.empty()
-                  ? "no check applied to its calls in the time that it had"
-                  : std::ranges::max_element(inconclusive, {}, &CountsByName::value_type::second)
-                        ->first]
+    // What is wrong with the results explains more than which inputs were left out.
+    const auto main = std::ranges::max_element(inconclusive, {}, [](const auto& each) {
+      return std::pair(each.first.starts_with("a result"), each.second);
+    });
+    by_reason[main == inconclusive.end() ? "no check applied to its calls in the time that it had"
+                                         : main->first]
         .push_back(api.name);
   }
   for (const auto& [reason, apis] : by_reason)

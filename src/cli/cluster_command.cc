@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "campaign/cluster/cluster_run.h"
 #include "cli/commands.h"
 #include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cluster/cluster_run.h"
-#include "models/seeds.h"
+#include "gen/models/seeds.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -28,7 +28,6 @@ std::vector<std::string> subjects_of(const std::string& command, const Settings&
   if (command == "models")
     return settings.subjects.empty() ? models::seed_names() : settings.subjects;
   const CampaignOptions options = campaign_options_from(settings);
-  Worker worker(options.worker);
   EventStream events;
   events.subscribe([&](const Event& event) {
     if (const auto* left_out = std::get_if<ApiSkipped>(&event))
@@ -36,7 +35,7 @@ std::vector<std::string> subjects_of(const std::string& command, const Settings&
                          {"reason", left_out->reason},
                          {"excluded", left_out->is_excluded}});
   });
-  return expand_targets(options.targets, worker, events, options.exclusions);
+  return expand_targets(options.targets, *make_worker(options.worker), events, options.exclusions);
 }
 
 // Counters add up. Whatever else an entry has is the first task's.

@@ -5,9 +5,11 @@
 
 #include "cli/commands.h"
 #include "cli/config.h"
+#include "exec/manifest.h"
+#include "gen/models/policy.h"
+#include "gen/models/seeds.h"
 #include "localize/formula.h"
-#include "models/policy.h"
-#include "models/seeds.h"
+#include "oracle/oracles.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -275,7 +277,7 @@ class Interface {
         ->excludes("--time");
     add_repeatable(
         fuzz, "--oracles", settings_.oracles,
-        fmt::format("What to check (default: all that apply): {}", fmt::join(kOracleNames, ", ")))
+        fmt::format("What to check (default: all that apply): {}", fmt::join(oracle_names(), ", ")))
         ->delimiter(',')
         ->type_name("LIST");
     fuzz.add_option("--device", settings_.device, "Compare the CPU with this device, such as cuda")
@@ -378,12 +380,18 @@ class Interface {
     add_baseline_flag(command, settings_);
     add_strict_flag(command, settings_);
     add_ray_flag(command, settings_);
+    settings_.framework = framework_names().front();
+    std::vector<std::string> modes;
+    for (const std::string& name : framework_names()) {
+      for (const ModelMode& mode : framework_named(name).model_modes) modes.push_back(mode.name);
+    }
     command.add_option("--framework", settings_.framework, "What runs them")
-        ->check(CLI::IsMember({"torch", "onnx", "mindspore"}))
+        ->check(CLI::IsMember(framework_names()))
         ->capture_default_str();
     add_repeatable(command, "--modes", settings_.modes,
-                   "Run every mutant in these (default: all, with compiling given a share of the "
-                   "time): eager, compiled; unoptimized, basic, extended, all; pynative, graph")
+                   fmt::format("Run every mutant in these (default: all of the framework's, with "
+                               "compiling given a share of the time): {}",
+                               fmt::join(modes, ", ")))
         ->delimiter(',')
         ->type_name("LIST");
     command.add_option("--device", settings_.device, "Run there, and compare with the CPU")

@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "exec/manifest.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -29,8 +30,9 @@ class Doctor {
   std::vector<Diagnosis> examine() {
     try {
       options_ = worker_options_from(settings_);
-      Worker worker(options_);
-      const Confinement confinement = worker.confinement();
+      const std::unique_ptr<Executor> own = make_worker(options_);
+      Executor& worker = *own;
+      const Confinement confinement = worker.status().confinement;
       add("interpreter", true,
           options_.python.string() + ", " +
               last_line(run(worker, "import sys; print('Python', sys.version.split()[0])").message),
@@ -46,7 +48,7 @@ class Doctor {
                                    "'g++'), '-dumpfullversion', '-dumpversion'], check=True)");
       const bool has_compiler = compiler.status == Status::kReturned;
       add("compiler", has_compiler, has_compiler ? last_line(compiler.message) : "none",
-          "torch.compile cannot be checked. Install g++, or set CXX.");
+          "Compilers that build C++ cannot be checked. Install g++, or set CXX.");
     } catch (const UserError& error) {
       found_.push_back({"interpreter", "error", "it cannot be used", error.what()});
     }
@@ -55,7 +57,7 @@ class Doctor {
   }
 
  private:
-  static Outcome run(Worker& worker, const std::string& script) {
+  static Outcome run(Executor& worker, const std::string& script) {
     const Outcome outcome = worker.run_script(script, Deadline(kSecondsPerCheck));
     if (Deadline::interrupted()) throw Interrupted();
     return outcome;
@@ -67,9 +69,9 @@ class Doctor {
         {subject, is_fine ? "ok" : "warning", printable(detail, 300), is_fine ? "" : next_step});
   }
 
-  void check_libraries(Worker& worker) {
-    for (const char* package :
-         {"torch", "tensorflow", "jax", "onnxruntime", "mindspore", "numpy"}) {
+  void check_libraries(Executor& worker) {
+    for (const Manifest& manifest : manifests()) {
+      const std::string& package = manifest.packages.front();
       const Outcome outcome = run(
           worker,
           fmt::format("import importlib.util, os\nif not importlib.util.find_spec('{0}'): raise "
@@ -91,7 +93,7 @@ class Doctor {
     WorkerOptions options = options_;
     options.targets = {packages_.front()};
     options.covering = Covering::kOncePerWorker;
-    const std::string problem = Worker(options).coverage_problem();
+    const std::string problem = make_worker(options)->status().coverage_problem;
     add("coverage", problem.empty(),
         problem.empty() ? "breakpoints in " + packages_.front() : problem,
         "Hunts go unguided, and `localize` ranks only Python. Native coverage needs x86-64.");

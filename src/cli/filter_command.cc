@@ -11,11 +11,11 @@
 #include <string_view>
 #include <vector>
 
-#include "call/call_json.h"
+#include "campaign/calls/catalogue.h"
 #include "cli/commands.h"
 #include "cli/key_check.h"
 #include "cli/output.h"
-#include "fuzz/catalogue.h"
+#include "ir/call_json.h"
 #include "support/error.h"
 #include "support/text.h"
 

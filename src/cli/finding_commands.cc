@@ -102,13 +102,13 @@ ExitStatus replay_command(const Settings& settings) {
   judge_findings(findings, baseline_from(settings));
   WorkerOptions options = worker_options_from(settings);
   options.folders.assign(options.roots.begin(), options.roots.end());
-  Worker worker(options);
+  const std::unique_ptr<Executor> worker = make_worker(options);
   ordered_json results = findings_to_json(findings, workspace);
   bool any_fails = false;
   std::string undecided;
   for (size_t index = 0; index < findings.size(); ++index) {
     const Finding& finding = findings[index];
-    const Replay shown = replay(finding, workspace, worker, {});
+    const Replay shown = replay(finding, workspace, *worker, {});
     if (Deadline::interrupted()) throw Interrupted();
     if (shown.result != Replay::Answer::kCannotTell) {
       any_fails = any_fails || (shown.result != Replay::Answer::kFixed && !finding.is_known);

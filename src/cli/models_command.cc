@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "campaign/models/campaign.h"
 #include "cli/commands.h"
 #include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "models/model_campaign.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -23,13 +23,15 @@ using models::ModelTally;
 using nlohmann::ordered_json;
 
 models::ModelCampaignOptions options_from(const Settings& settings) {
-  const models::Framework& framework = models::framework_named(settings.framework);
-  models::ModelHuntOptions hunt{.were_modes_chosen = !settings.modes.empty(),
-                                .policy = settings.policy,
-                                .seed = settings.seed,
-                                .mutants = settings.mutants};
+  const Manifest& framework = framework_named(settings.framework);
+  models::ModelFuzzOptions hunt{
+      .plain = {framework.model_modes.front(), settings.device.empty() ? "cpu" : settings.device},
+      .were_modes_chosen = !settings.modes.empty(),
+      .policy = settings.policy,
+      .seed = settings.seed,
+      .mutants = settings.mutants};
   std::vector<std::string> names;
-  for (const models::Mode& mode : framework.modes) {
+  for (const ModelMode& mode : framework.model_modes) {
     if (!names.empty() &&
         (settings.modes.empty() || std::ranges::count(settings.modes, mode.name) > 0))
       hunt.modes.push_back(mode);
@@ -44,7 +46,6 @@ models::ModelCampaignOptions options_from(const Settings& settings) {
   if (!settings.coverage_file.empty()) worker.covering = Covering::kOncePerWorker;
   return {settings.subjects,
           &framework,
-          settings.device.empty() ? "cpu" : settings.device,
           settings.size,
           worker,
           hunt,
@@ -86,11 +87,12 @@ ordered_json to_json(const models::ModelCampaignResult& result, const ModelTally
                                   {"mutants", tally.mutants},
                                   {"runs", tally.runs},
                                   {"seconds", tally.seconds},
-                                  {"building_seconds", tally.breeding_seconds},
+                                  {"building_seconds", tally.building_seconds},
                                   {"seed_coverage", to_json(tally.of_seed)},
                                   {"coverage", to_json(tally.map.diversity())},
                                   {"problem", tally.problem},
-                                  {"untested", why_untested(tally)}});
+                                  {"untested", why_untested(tally)},
+                                  {"inconclusive", tally.inconclusive}});
   }
   return document;
 }
@@ -142,7 +144,8 @@ ExitStatus models_command(const Settings& settings) {
   Gaps gaps{.pending = tally.findings(FindingState::kPending).size()};
   for (const ModelTally& each : result.models) {
     const auto mutants = static_cast<int64_t>(each.mutants);
-    totals.push_back({each.name, mutants, mutants, each.seconds, "", why_untested(each)});
+    totals.push_back(
+        {each.name, mutants, mutants, each.seconds, "", why_untested(each), each.inconclusive});
     if (mutants == 0) gaps.untested.push_back({each.name, why_untested(each)});
   }
   gaps.tested = result.models.size() - gaps.untested.size();

@@ -7,13 +7,13 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "call/call_json.h"
+#include "campaign/calls/catalogue.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "execute/call_writer.h"
-#include "execute/introspection.h"
-#include "fuzz/catalogue.h"
-#include "generate/generator.h"
+#include "exec/call_writer.h"
+#include "exec/introspection.h"
+#include "gen/generator.h"
+#include "ir/call_json.h"
 #include "support/error.h"
 #include "support/text.h"
 

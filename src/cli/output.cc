@@ -7,9 +7,10 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "coverage/listing.h"
+#include "exec/coverage/listing.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -18,10 +19,6 @@ namespace {
 using nlohmann::ordered_json;
 
 constexpr size_t kMostTableRows = 30;
-
-std::string dump(const ordered_json& value, int indent) {
-  return value.dump(indent, ' ', false, ordered_json::error_handler_t::replace);
-}
 
 std::string short_path(const std::filesystem::path& path) {
   const std::string relative = path.lexically_proximate(std::filesystem::current_path());
@@ -116,12 +113,15 @@ void print_untested(const Tally& tally) {
 }
 
 void print_comparisons(const Comparisons& comparisons) {
-  std::vector<std::string> counts;
-  for (const auto& [oracle, count] : comparisons.by_oracle)
-    counts.push_back(fmt::format("{} {}", oracle, with_commas(count)));
-  if (!counts.empty()) fmt::print("Comparisons: {}.\n", fmt::join(counts, ", "));
-  for (const auto& [reason, count] : comparisons.inconclusive)
-    fmt::print("Inconclusive, {}: {}.\n", counted(count, "time"), reason);
+  for (const auto& [heading, by_name] : {std::pair("Comparisons", &comparisons.by_oracle),
+                                         {"Inconclusive", &comparisons.inconclusive}}) {
+    std::vector<std::string> counts;
+    for (const auto& [name, count] : *by_name)
+      counts.push_back(fmt::format("{} {}", name, with_commas(count)));
+    if (!counts.empty())
+      fmt::print("{}: {}.\n", heading,
+                 fmt::join(counts, by_name == &comparisons.by_oracle ? ", " : "; "));
+  }
 }
 
 void print_api_table(const Tally& tally) {
@@ -143,12 +143,12 @@ void print_api_table(const Tally& tally) {
 
 }  // namespace
 
-std::string to_json_line(const ordered_json& value) { return dump(value, -1) + "\n"; }
+std::string to_json_line(const ordered_json& value) { return json_text(value) + "\n"; }
 
 void print_json(const ordered_json& fields) {
   ordered_json document = {{"format", kJsonFormatVersion}};
   document.update(fields);
-  fmt::print("{}\n", dump(document, 2));
+  fmt::print("{}\n", json_text(document, 2));
 }
 
 ordered_json findings_to_json(const std::vector<Finding>& findings, const Workspace& workspace) {

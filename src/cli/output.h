@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "fuzz/tally.h"
+#include "campaign/tally.h"
 #include "store/workspace.h"
 
 namespace tensorhound {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <thread>
 
-#include "fuzz/tally.h"
+#include "campaign/tally.h"
 #include "support/deadline.h"
 
 namespace tensorhound {

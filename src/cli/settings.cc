@@ -8,9 +8,10 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "call/call_json.h"
 #include "cli/key_check.h"
-#include "rules/rule_file.h"
+#include "ir/call_json.h"
+#include "oracle/oracles.h"
+#include "spec/rules/rule_file.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -67,7 +68,7 @@ void read_examples(const std::string& path, LearningOptions& options) {
 
 OracleOptions oracle_options_from(const Settings& settings) {
   OracleOptions options{.chosen = settings.oracles, .device = settings.device};
-  const std::vector<std::string> names(kOracleNames.begin(), kOracleNames.end());
+  const std::vector<std::string> names = oracle_names();
   for (const std::string& oracle : settings.oracles) {
     if (std::ranges::count(names, oracle) > 0) continue;
     throw UserError(fmt::format("--oracles: there is no oracle '{}'.{} The oracles are {}.",

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/campaign.h"
+#include "campaign/calls/campaign.h"
 #include "store/baseline.h"
 
 namespace tensorhound {
@@ -53,7 +53,7 @@ struct Settings {
   std::string check;
   int64_t count = 10;
   bool all = false;
-  std::string framework = "torch";
+  std::string framework;
   std::vector<std::string> modes;
   std::string policy = "qr-dqn";
   std::optional<uint64_t> mutants;

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "rules/parser.h"
+#include "spec/rules/parser.h"
 
 namespace tensorhound {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "learn/truth_table.h"
-#include "rules/expression.h"
+#include "spec/rules/expression.h"
 
 namespace tensorhound {
 

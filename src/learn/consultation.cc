@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include "rules/compiler.h"
-#include "rules/declarations.h"
-#include "rules/evaluator.h"
-#include "rules/parser.h"
+#include "spec/rules/compiler.h"
+#include "spec/rules/declarations.h"
+#include "spec/rules/evaluator.h"
+#include "spec/rules/parser.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -52,7 +52,7 @@ void Contribution::add(const Contribution& other) {
 
 std::optional<std::vector<std::string>> Consultation::ask(Wanted wanted, const std::string& request,
                                                           std::string_view keyword) {
-  const Signature& signature = *lab_.declared();
+  const Signature& signature = *experiments_.declared();
   if (signature.parameters.empty()) return std::nullopt;
   std::string opening = std::exchange(complaints_, "");
   if (std::exchange(topic_, wanted) != wanted) {
@@ -61,7 +61,7 @@ std::optional<std::vector<std::string>> Consultation::ask(Wanted wanted, const s
         fmt::format("API: {}\nDocs: {}\n\n", to_text(signature), printable(doc_, kLongestDoc));
   }
   messages_.push_back({"user", opening + request});
-  const Deadline& deadline = lab_.deadline();
+  const Deadline& deadline = experiments_.deadline();
   const std::optional<std::string> answer =
       model_.ask({messages_, grammar_for(wanted, signature)},
                  deadline.within(kShareOfTimeLeft * deadline.seconds_left()));
@@ -86,7 +86,7 @@ std::optional<std::vector<std::string>> Consultation::ask(Wanted wanted, const s
 
 std::optional<std::vector<Call>> Consultation::ask_for_calls() {
   // After the first answer, the earliest new errors are those that the model's own calls met.
-  const auto& rejected = lab_.evidence().rejected();
+  const auto& rejected = experiments_.evidence().rejected();
   const std::string errors =
       rejections_before_seeds_ == 0
           ? errors_among(std::views::reverse(rejected))
@@ -99,7 +99,7 @@ std::optional<std::vector<Call>> Consultation::ask_for_calls() {
   for (const std::string& text : *statements) {
     try {
       TokenStream tokens(text);
-      calls.push_back(read_arguments(tokens, lab_.declared()));
+      calls.push_back(read_arguments(tokens, experiments_.declared()));
     } catch (const RuleError& error) {
       complaints_ += fmt::format("{} cannot be read: {}\n", printable(text, 200), error.what());
     }
@@ -109,7 +109,7 @@ std::optional<std::vector<Call>> Consultation::ask_for_calls() {
 }
 
 bool Consultation::ask_for_rules() {
-  Evidence& evidence = lab_.evidence();
+  Evidence& evidence = experiments_.evidence();
   evidence.revise(/*afresh=*/true);
   // An error that takes many rules, or none that is exact, has a cause that no template fits.
   const RuleSet& rules = evidence.rules();
@@ -138,9 +138,9 @@ bool Consultation::ask_for_rules() {
 
 // Even a rule with a counterexample is suggested: it may be right under some condition.
 void Consultation::take_rule(const std::string& text) try {
-  Evidence& evidence = lab_.evidence();
+  Evidence& evidence = experiments_.evidence();
   const Expression expression = parse_expression(text);
-  const Program program = compile(expression, *lab_.declared());
+  const CompiledRule program = compile(expression, *experiments_.declared());
   if (std::ranges::count(proposals_, expression) > 0) return;
   proposals_.push_back(expression);
   evidence.suggest(to_text(expression));

@@ -2,9 +2,9 @@
 // rule language, so nothing that it writes is ever executed, and it hears back what was wrong.
 #pragma once
 
-#include "learn/laboratory.h"
+#include "learn/experiments.h"
+#include "learn/llm/chat.h"
 #include "learn/prompts.h"
-#include "llm/chat.h"
 
 namespace tensorhound {
 
@@ -20,8 +20,8 @@ struct Contribution {
 
 class Consultation {
  public:
-  Consultation(Chat& model, Laboratory& lab, std::string doc)
-      : model_(model), lab_(lab), doc_(std::move(doc)) {}
+  Consultation(Chat& model, Experiments& experiments, std::string doc)
+      : model_(model), experiments_(experiments), doc_(std::move(doc)) {}
 
   // Nothing where no answer came.
   std::optional<std::vector<Call>> ask_for_calls();
@@ -40,7 +40,7 @@ class Consultation {
   void take_rule(const std::string& text);
 
   Chat& model_;
-  Laboratory& lab_;
+  Experiments& experiments_;
   std::string doc_;
   std::optional<Wanted> topic_;
   std::vector<Message> messages_;

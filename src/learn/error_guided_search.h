@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "execute/outcome.h"
-#include "generate/mutator.h"
+#include "exec/outcome.h"
+#include "gen/mutator.h"
 
 namespace tensorhound {
 

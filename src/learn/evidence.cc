@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "exec/outcome_kind.h"
 #include "learn/prose.h"
 #include "learn/templates.h"
-#include "oracle/verdict.h"
-#include "rules/compiler.h"
-#include "rules/evaluator.h"
+#include "spec/rules/compiler.h"
+#include "spec/rules/evaluator.h"
 #include "support/text.h"
 
 namespace tensorhound {

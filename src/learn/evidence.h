@@ -9,9 +9,9 @@
 #include <map>
 #include <set>
 
-#include "execute/outcome.h"
+#include "exec/outcome.h"
 #include "learn/condition.h"
-#include "rules/rule_set.h"
+#include "spec/rules/rule_set.h"
 
 namespace tensorhound {
 

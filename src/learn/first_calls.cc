@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "call/binding.h"
-#include "call/subscripts.h"
-#include "call/type_hint.h"
+#include "ir/subscripts.h"
+#include "spec/binding.h"
+#include "spec/type_hint.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -85,8 +85,8 @@ void adopt_strings(const std::string& complaint, Parameter& parameter) {
 }  // namespace
 
 void FirstCalls::widen(Signature wider) {
-  lab_.evidence().widen(std::make_shared<const Signature>(std::move(wider)));
-  search_.widen(lab_.declared());
+  experiments_.evidence().widen(std::make_shared<const Signature>(std::move(wider)));
+  search_.widen(experiments_.declared());
 }
 
 size_t FirstCalls::try_seeds(const std::vector<Call>& seeds) {
@@ -94,19 +94,20 @@ size_t FirstCalls::try_seeds(const std::vector<Call>& seeds) {
   const size_t stride = 1 + (seeds.size() / kMostSeeds);
   for (size_t index = 0; index < seeds.size(); index += stride) {
     if (!is_complete(seeds[index])) continue;
-    for (Call call : {seeds[index], scaled_down(seeds[index], true, lab_.drawer()),
-                      scaled_down(seeds[index], false, lab_.drawer())}) {
+    for (Call call : {seeds[index], scaled_down(seeds[index], true, experiments_.drawer()),
+                      scaled_down(seeds[index], false, experiments_.drawer())}) {
       const bool is_repeated = !calls.empty() && calls.back().arguments == call.arguments;
-      if (lab_.drawer().is_within_limits(call) && !is_repeated) calls.push_back(std::move(call));
+      if (experiments_.drawer().is_within_limits(call) && !is_repeated)
+        calls.push_back(std::move(call));
     }
   }
-  for (Call& call : calls) Mutator(lab_.drawer()).finish(call);
+  for (Call& call : calls) Mutator(experiments_.drawer()).finish(call);
 
-  const std::vector<Outcome> outcomes = lab_.run(calls);
-  Signature wider = *lab_.declared();
+  const std::vector<Outcome> outcomes = experiments_.run(calls);
+  Signature wider = *experiments_.declared();
   std::vector<Call> passed;
   for (size_t index = 0; index < outcomes.size(); ++index) {
-    if (lab_.verdict_on(outcomes[index]) != Verdict::kAccepted) continue;
+    if (experiments_.kind_of(outcomes[index]) != OutcomeKind::kAccepted) continue;
     for (size_t place = 0; place < wider.parameters.size(); ++place) {
       Type& type = wider.parameters[place].type;
       type.widen_to_admit(calls[index].arguments[place]);
@@ -118,19 +119,19 @@ size_t FirstCalls::try_seeds(const std::vector<Call>& seeds) {
   widen(std::move(wider));
   note_rejections(calls, outcomes);
   for (size_t index = 0; index < outcomes.size(); ++index) {
-    if (lab_.verdict_on(outcomes[index]) == Verdict::kRejected)
-      lab_.evidence().add_rejected(calls[index], outcomes[index]);
+    if (experiments_.kind_of(outcomes[index]) == OutcomeKind::kRejected)
+      experiments_.evidence().add_rejected(calls[index], outcomes[index]);
   }
   for (Call& call : passed) {
-    call.signature = lab_.declared();
-    lab_.evidence().add_accepted(call);
-    suggest_its_numbers(call, lab_.evidence());
+    call.signature = experiments_.declared();
+    experiments_.evidence().add_accepted(call);
+    suggest_its_numbers(call, experiments_.evidence());
   }
   return passed.size();
 }
 
 bool FirstCalls::has_enough_plain() const {
-  return std::ranges::count_if(lab_.evidence().accepted(), is_plain) >= kEnoughPlainCalls;
+  return std::ranges::count_if(experiments_.evidence().accepted(), is_plain) >= kEnoughPlainCalls;
 }
 
 void FirstCalls::search() {
@@ -138,14 +139,15 @@ void FirstCalls::search() {
   for (size_t tried = 0; tried < kMostSearchCalls && !has_enough_plain() &&
                          tried_since_first < kPatienceForPlainCalls &&
                          search_.calls_since_progress() < kSearchPatience &&
-                         !lab_.is_past(kSearchShareOfTime);) {
-    std::vector<Call> calls(lab_.affordable(kSearchBatch, 0.05));
+                         !experiments_.is_past(kSearchShareOfTime);) {
+    std::vector<Call> calls(experiments_.affordable(kSearchBatch, 0.05));
     for (Call& call : calls) {
-      call = !has_any() || lab_.random().chance(0.5) ? search_.propose()
-                                                     : lab_.near_miss(lab_.random().chance(0.7));
-      Mutator(lab_.drawer()).finish(call);
+      call = !has_any() || experiments_.random().chance(0.5)
+                 ? search_.propose()
+                 : experiments_.near_miss(experiments_.random().chance(0.7));
+      Mutator(experiments_.drawer()).finish(call);
     }
-    note_rejections(calls, lab_.observe(calls));
+    note_rejections(calls, experiments_.observe(calls));
     tried += calls.size();
     if (has_any()) tried_since_first += calls.size();
   }
@@ -155,7 +157,7 @@ Call FirstCalls::propose_elsewhere(const RuleSet& rules) {
   Call call = search_.propose();
   for (int tries = 0; tries < 4 && (rules.prefers(call) || !is_plain(call)); ++tries)
     call = search_.propose();
-  Mutator(lab_.drawer()).finish(call);
+  Mutator(experiments_.drawer()).finish(call);
   return call;
 }
 
@@ -163,7 +165,8 @@ void FirstCalls::note_rejections(const std::vector<Call>& calls,
                                  const std::vector<Outcome>& outcomes) {
   for (size_t index = 0; index < outcomes.size(); ++index) {
     const Outcome& outcome = outcomes[index];
-    if (outcome.status != Status::kRaised || !calls[index].conforms_to(*lab_.declared())) continue;
+    if (outcome.status != Status::kRaised || !calls[index].conforms_to(*experiments_.declared()))
+      continue;
     search_.observe_rejection(calls[index], outcome);
     Error& error = errors_[check_behind(outcome)];
     if (error.count++ > 0) continue;
@@ -175,11 +178,11 @@ void FirstCalls::note_rejections(const std::vector<Call>& calls,
 bool FirstCalls::adopt_strings_from_errors() {
   std::vector<Call> bases;
   if (has_any()) {
-    bases.push_back(lab_.evidence().accepted().front());
+    bases.push_back(experiments_.evidence().accepted().front());
   } else {
     for (const auto& [check, error] : errors_) bases.push_back(error.call);
   }
-  Signature wider = *lab_.declared();
+  Signature wider = *experiments_.declared();
   for (size_t index = 0; index < wider.parameters.size(); ++index) {
     Parameter& parameter = wider.parameters[index];
     // Other devices are the user's to choose, and any word would pass for subscripts.
@@ -189,13 +192,13 @@ bool FirstCalls::adopt_strings_from_errors() {
       continue;
     std::vector<Call> probes = bases;
     for (Call& call : probes) call.arguments[index] = Value::of_string(std::string(kAnyString));
-    for (const Outcome& outcome : lab_.run(probes)) {
+    for (const Outcome& outcome : experiments_.run(probes)) {
       if (outcome.status == Status::kRaised) adopt_strings(outcome.message, parameter);
       if (outcome.status == Status::kReturned)
         parameter.type.widen_to_admit(probes.front().arguments[index]);
     }
   }
-  if (wider == *lab_.declared()) return false;
+  if (wider == *experiments_.declared()) return false;
   widen(std::move(wider));
   return true;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "learn/error_guided_search.h"
-#include "learn/laboratory.h"
+#include "learn/experiments.h"
 
 namespace tensorhound {
 
 class FirstCalls {
  public:
-  explicit FirstCalls(Laboratory& lab) : lab_(lab), search_(lab.declared(), lab.drawer()) {}
+  explicit FirstCalls(Experiments& experiments)
+      : experiments_(experiments), search_(experiments.declared(), experiments.drawer()) {}
 
   // Runs calls that someone wrote, scaled down to the limits. Those that pass widen the declared
   // types, and the search starts from the others. Returns how many passed.
@@ -23,7 +24,7 @@ class FirstCalls {
   Call propose_elsewhere(const RuleSet& rules);
   void note_rejections(const std::vector<Call>& calls, const std::vector<Outcome>& outcomes);
 
-  bool has_any() const { return !lab_.evidence().accepted().empty(); }
+  bool has_any() const { return !experiments_.evidence().accepted().empty(); }
   // Whether enough plain calls passed to learn the rules from those.
   bool has_enough_plain() const;
   std::string commonest_error() const;
@@ -37,7 +38,7 @@ class FirstCalls {
 
   void widen(Signature wider);
 
-  Laboratory& lab_;
+  Experiments& experiments_;
   ErrorGuidedSearch search_;
   std::map<std::string, Error> errors_;
 };

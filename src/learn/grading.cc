@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "generate/drawer.h"
-#include "rules/compiler.h"
-#include "rules/evaluator.h"
-#include "rules/parser.h"
+#include "gen/drawer.h"
+#include "spec/rules/compiler.h"
+#include "spec/rules/evaluator.h"
+#include "spec/rules/parser.h"
 
 namespace tensorhound {
 namespace {

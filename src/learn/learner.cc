@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generate/generator.h"
+#include "gen/generator.h"
 #include "learn/first_calls.h"
 #include "learn/grading.h"
 #include "learn/preferences.h"
@@ -29,19 +29,21 @@ constexpr int kMostTurnsOfModel = 3;
 
 class Learner {
  public:
-  Learner(Laboratory& lab, const Leads& leads) : lab_(lab), leads_(leads) {}
+  Learner(Experiments& experiments, const Leads& leads)
+      : experiments_(experiments), leads_(leads) {}
 
   Learned run() {
     find_first_calls();
     if (!first_.has_any())
-      return {std::nullopt, first_.commonest_error(), lab_.was_cut_short(), contribution({})};
+      return {std::nullopt, first_.commonest_error(), experiments_.was_cut_short(),
+              contribution({})};
     choose_core();
     for (const std::string& test : leads_.suggestions) evidence_.suggest(test);
-    for (const std::string& test : comparisons_in(leads_.doc, *lab_.declared()))
+    for (const std::string& test : comparisons_in(leads_.doc, *experiments_.declared()))
       evidence_.suggest(test);
 
     explore(has_plain_core_);
-    try_unused_types(lab_);
+    try_unused_types(experiments_);
     test_in_rounds(kCorePhase);
     for (int turn = 0; consultation_ && turn < kMostTurnsOfModel && consultation_->ask_for_rules();
          ++turn) {
@@ -52,7 +54,7 @@ class Learner {
     evidence_.revise(/*afresh=*/false);
 
     RuleSet rules = evidence_.rules();
-    add_preferences(rules, lab_);
+    add_preferences(rules, experiments_);
     grade(rules, evidence_);
     merge_dtype_rules(rules);
     rules.examples = examples_for(rules, evidence_);
@@ -62,7 +64,7 @@ class Learner {
       rules.rules.pop_back();
       rules.examples = examples_for(rules, evidence_);
     }
-    return {rules, "", lab_.was_cut_short(), contribution(rules)};
+    return {rules, "", experiments_.was_cut_short(), contribution(rules)};
   }
 
  private:
@@ -71,11 +73,11 @@ class Learner {
   }
 
   void find_first_calls() {
-    if (leads_.model != nullptr) consultation_.emplace(*leads_.model, lab_, leads_.doc);
+    if (leads_.model != nullptr) consultation_.emplace(*leads_.model, experiments_, leads_.doc);
     first_.try_seeds(leads_.seeds);
     first_.search();
     if (first_.adopt_strings_from_errors()) first_.search();
-    if (!first_.has_any() && leads_.more_seeds && !lab_.deadline().passed()) {
+    if (!first_.has_any() && leads_.more_seeds && !experiments_.deadline().passed()) {
       first_.try_seeds(leads_.more_seeds());
       first_.search();
     }
@@ -101,47 +103,48 @@ class Learner {
   void explore(bool is_plain) {
     for (int generation = 0; generation < kGenerations; ++generation) {
       std::vector<Call> calls(
-          lab_.affordable(kCallsPerRound / kGenerations, kRoundShareOfTime / kGenerations));
-      std::ranges::generate(calls, [&] { return lab_.near_miss(is_plain); });
-      lab_.observe(calls);
+          experiments_.affordable(kCallsPerRound / kGenerations, kRoundShareOfTime / kGenerations));
+      std::ranges::generate(calls, [&] { return experiments_.near_miss(is_plain); });
+      experiments_.observe(calls);
     }
   }
 
   void test_in_rounds(const Phase& phase) {
-    for (int round = 1; round <= phase.most_rounds && !lab_.is_past(phase.ends_at_share_of_time);
+    for (int round = 1;
+         round <= phase.most_rounds && !experiments_.is_past(phase.ends_at_share_of_time);
          ++round) {
       evidence_.revise(/*afresh=*/phase.is_plain ? round <= 3 || round % 2 == 0 : round == 2);
       test_rules(phase.is_plain && has_plain_core_);
-      if (round >= phase.least_rounds && lab_.surprise() < phase.settled_surprise) return;
+      if (round >= phase.least_rounds && experiments_.surprise() < phase.settled_surprise) return;
     }
   }
 
   void test_rules(bool is_plain) {
-    const RuleSet rules = lab_.with_starting_points(evidence_.rules(), is_plain);
-    Generator generator(rules, lab_.drawer(is_plain).limits(), random_.next());
+    const RuleSet rules = experiments_.with_starting_points(evidence_.rules(), is_plain);
+    Generator generator(rules, experiments_.drawer(is_plain).limits(), random_.next());
     std::vector<Call> calls;
-    for (const size_t count = lab_.affordable(kCallsPerRound, kRoundShareOfTime);
+    for (const size_t count = experiments_.affordable(kCallsPerRound, kRoundShareOfTime);
          calls.size() < count;) {
       const double choice = generator.can_generate() ? random_.unit() : 1;
       if (choice < 0.3) {
         calls.push_back(generator.valid());
       } else if (choice >= 0.8) {
-        calls.push_back(lab_.near_miss(is_plain));
+        calls.push_back(experiments_.near_miss(is_plain));
       } else if (choice >= 0.62 && is_plain) {
         calls.push_back(first_.propose_elsewhere(rules));
       } else if (std::optional<Call> call = generator.breaking_one_rule()) {
         calls.push_back(std::move(*call));
       }
     }
-    const std::vector<Outcome> outcomes = lab_.observe(calls);
+    const std::vector<Outcome> outcomes = experiments_.observe(calls);
     if (is_plain) first_.note_rejections(calls, outcomes);
   }
 
-  Laboratory& lab_;
+  Experiments& experiments_;
   const Leads& leads_;
-  Evidence& evidence_ = lab_.evidence();
-  Random& random_ = lab_.random();
-  FirstCalls first_{lab_};
+  Evidence& evidence_ = experiments_.evidence();
+  Random& random_ = experiments_.random();
+  FirstCalls first_{experiments_};
   std::optional<Consultation> consultation_;
   bool has_plain_core_ = false;
 };
@@ -150,8 +153,8 @@ class Learner {
 
 Learned learn(const SignaturePtr& signature, const Library& library, const ValueLimits& limits,
               Executor& executor, uint64_t seed, const Deadline& deadline, const Leads& leads) {
-  Laboratory lab(signature, library, limits, executor, seed, deadline);
-  return Learner(lab, leads).run();
+  Experiments experiments(signature, library, limits, executor, seed, deadline);
+  return Learner(experiments, leads).run();
 }
 
 }  // namespace tensorhound

@@ -8,11 +8,11 @@
 
 #include <functional>
 
-#include "call/library.h"
-#include "execute/executor.h"
-#include "generate/drawer.h"
+#include "exec/executor.h"
+#include "gen/drawer.h"
+#include "ir/library.h"
 #include "learn/consultation.h"
-#include "rules/rule_set.h"
+#include "spec/rules/rule_set.h"
 
 namespace tensorhound {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "generate/generator.h"
+#include "gen/generator.h"
 
 namespace tensorhound {
 namespace {
@@ -15,19 +15,20 @@ constexpr std::array<double, 6> kValidCallsPerFailure = {2.5, 4, 6, 8, 10, 12};
 constexpr size_t kExamples = 3;
 
 // Crashes and hangs count on neither side: they are findings, not a sign of invalid input.
-bool cover_failures(RuleSet& rules, const std::vector<Call>& calls, double price, Laboratory& lab) {
-  const std::vector<Outcome> outcomes = lab.observe(calls);
+bool cover_failures(RuleSet& rules, const std::vector<Call>& calls, double price,
+                    Experiments& experiments) {
+  const std::vector<Outcome> outcomes = experiments.observe(calls);
   std::vector<size_t> failed;
   std::vector<size_t> passed;
   for (size_t index = 0; index < outcomes.size(); ++index) {
-    const Verdict verdict = lab.verdict_on(outcomes[index]);
-    if (verdict == Verdict::kAccepted) passed.push_back(index);
-    if (verdict == Verdict::kRejected || verdict == Verdict::kTooCostly) failed.push_back(index);
+    const OutcomeKind kind = experiments.kind_of(outcomes[index]);
+    if (kind == OutcomeKind::kAccepted) passed.push_back(index);
+    if (kind == OutcomeKind::kRejected || kind == OutcomeKind::kTooCostly) failed.push_back(index);
   }
   const double tolerated = kToleratedFailureShare * static_cast<double>(outcomes.size());
   if (static_cast<double>(failed.size()) <= tolerated) return false;
 
-  TruthTable table(lab.evidence().vocabulary());
+  TruthTable table(experiments.evidence().vocabulary());
   table.extend_to(calls);
   while (static_cast<double>(failed.size()) > tolerated / 2) {
     const std::optional<Condition> condition =
@@ -44,15 +45,15 @@ bool cover_failures(RuleSet& rules, const std::vector<Call>& calls, double price
 
 }  // namespace
 
-void add_preferences(RuleSet& rules, Laboratory& lab) {
+void add_preferences(RuleSet& rules, Experiments& experiments) {
   for (const double price : kValidCallsPerFailure) {
-    if (lab.is_past(0.97)) return;
-    rules.examples = examples_for(rules, lab.evidence());
-    Generator generator(rules, lab.drawer().limits(), lab.random().next());
+    if (experiments.is_past(0.97)) return;
+    rules.examples = examples_for(rules, experiments.evidence());
+    Generator generator(rules, experiments.drawer().limits(), experiments.random().next());
     if (!generator.can_generate()) return;
-    std::vector<Call> calls(lab.affordable(kCallsPerRound, 0.07));
+    std::vector<Call> calls(experiments.affordable(kCallsPerRound, 0.07));
     std::ranges::generate(calls, [&] { return generator.valid(); });
-    if (!cover_failures(rules, calls, price, lab)) return;
+    if (!cover_failures(rules, calls, price, experiments)) return;
   }
 }
 

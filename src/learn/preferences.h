@@ -1,12 +1,12 @@
 // The stage of learning that makes generated calls valid where the rules are not yet exact.
 #pragma once
 
-#include "learn/laboratory.h"
+#include "learn/experiments.h"
 
 namespace tensorhound {
 
 // Runs calls as the generator makes them, and adds preferred rules until nearly all pass.
-void add_preferences(RuleSet& rules, Laboratory& lab);
+void add_preferences(RuleSet& rules, Experiments& experiments);
 
 // Small accepted calls that obey the rules, and differ in their ranks and strings.
 std::vector<Call> examples_for(const RuleSet& rules, const Evidence& evidence);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "call/signature.h"
+#include "ir/signature.h"
 
 namespace tensorhound {
 

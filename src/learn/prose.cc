@@ -8,7 +8,7 @@
 #include <regex>
 #include <span>
 
-#include "rules/compiler.h"
+#include "spec/rules/compiler.h"
 #include "support/text.h"
 
 namespace tensorhound {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "call/signature.h"
+#include "ir/signature.h"
 
 namespace tensorhound {
 

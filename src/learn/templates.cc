@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 
-#include "rules/compiler.h"
-#include "rules/parser.h"
+#include "spec/rules/compiler.h"
+#include "spec/rules/parser.h"
 #include "support/text.h"
 
 namespace tensorhound {

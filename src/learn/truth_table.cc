@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rules/evaluator.h"
+#include "spec/rules/evaluator.h"
 
 namespace tensorhound {
 namespace {

@@ -37,8 +37,10 @@ std::vector<Type> parts_of(const Type& type) {
 // An error-guided search in which one parameter keeps one part of its type.
 class Attempt {
  public:
-  Attempt(Laboratory& lab, size_t index, const Type& part)
-      : lab_(lab), index_(index), narrow_(narrowed(*lab.declared(), index, part)) {}
+  Attempt(Experiments& experiments, size_t index, const Type& part)
+      : experiments_(experiments),
+        index_(index),
+        narrow_(narrowed(*experiments.declared(), index, part)) {}
 
   bool is_over() const {
     const size_t patience = checks_.empty() ? kBatch : kPatiencePerCheck * checks_.size();
@@ -48,8 +50,9 @@ class Attempt {
 
   void propose(std::vector<Call>& calls) {
     for (size_t count = 0; count < kBatch; ++count) {
-      Call call = calls_ == 0 || lab_.random().chance(0.3) ? from_accepted() : search_.propose();
-      call.signature = lab_.declared();
+      Call call =
+          calls_ == 0 || experiments_.random().chance(0.3) ? from_accepted() : search_.propose();
+      call.signature = experiments_.declared();
       Mutator(drawer_).finish(call);
       calls.push_back(std::move(call));
     }
@@ -74,15 +77,15 @@ class Attempt {
   }
 
   Call from_accepted() {
-    Call call = lab_.random().pick(lab_.evidence().accepted());
-    for (int tries = 0; tries < 8 && !lab_.evidence().is_core(call); ++tries)
-      call = lab_.random().pick(lab_.evidence().accepted());
+    Call call = experiments_.random().pick(experiments_.evidence().accepted());
+    for (int tries = 0; tries < 8 && !experiments_.evidence().is_core(call); ++tries)
+      call = experiments_.random().pick(experiments_.evidence().accepted());
     call.arguments[index_] = drawer_.value(narrow_->parameters[index_].type, call);
     return call;
   }
 
-  Laboratory& lab_;
-  Drawer& drawer_ = lab_.drawer(/*is_plain=*/true);
+  Experiments& experiments_;
+  Drawer& drawer_ = experiments_.drawer(/*is_plain=*/true);
   size_t index_;
   SignaturePtr narrow_;
   ErrorGuidedSearch search_{narrow_, drawer_};
@@ -94,27 +97,27 @@ class Attempt {
 
 }  // namespace
 
-void try_unused_types(Laboratory& lab) {
+void try_unused_types(Experiments& experiments) {
   std::list<Attempt> attempts;
-  const Signature& declared = *lab.declared();
+  const Signature& declared = *experiments.declared();
   for (size_t index = 0; index < declared.parameters.size(); ++index) {
     for (const Type& part : parts_of(declared.parameters[index].type)) {
       const auto uses_it = [&](const Call& call) {
         const Value& argument = call.effective(index);
         return part.admits(argument) && (argument.kind != Kind::kList || !argument.items.empty()) &&
-               lab.evidence().is_core(call);
+               experiments.evidence().is_core(call);
       };
-      if (std::ranges::none_of(lab.evidence().accepted(), uses_it))
-        attempts.emplace_back(lab, index, part);
+      if (std::ranges::none_of(experiments.evidence().accepted(), uses_it))
+        attempts.emplace_back(experiments, index, part);
     }
   }
   // All in step, so that the budget is shared fairly.
   for (size_t spent = 0;
-       !attempts.empty() && spent < kMostCalls && !lab.is_past(kEndsAtShareOfTime);) {
+       !attempts.empty() && spent < kMostCalls && !experiments.is_past(kEndsAtShareOfTime);) {
     std::vector<Call> calls;
     for (Attempt& attempt : attempts) attempt.propose(calls);
-    calls.resize(lab.affordable(calls.size(), 0.1));
-    const std::vector<Outcome> outcomes = lab.observe(calls);
+    calls.resize(experiments.affordable(calls.size(), 0.1));
+    const std::vector<Outcome> outcomes = experiments.observe(calls);
     auto attempt = attempts.begin();
     for (size_t index = 0; index < outcomes.size(); ++index) {
       attempt->observe(calls[index], outcomes[index]);

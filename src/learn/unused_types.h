@@ -2,11 +2,11 @@
 // by chance, and would be narrowed away as if the library never took it.
 #pragma once
 
-#include "learn/laboratory.h"
+#include "learn/experiments.h"
 
 namespace tensorhound {
 
 // Searches for a valid call with each declared kind and string that no accepted call has yet.
-void try_unused_types(Laboratory& lab);
+void try_unused_types(Experiments& experiments);
 
 }  // namespace tensorhound

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "generate/generator.h"
-#include "oracle/verdict.h"
+#include "exec/outcome_kind.h"
+#include "gen/generator.h"
 
 namespace tensorhound {
 namespace {
@@ -38,16 +38,16 @@ bool still_hold(RuleSet& rules, const Library& library, const ValueLimits& limit
   size_t failures = 0;
   std::vector<size_t> exceptions(rules.rules.size());
   for (size_t index = 0; index < outcomes.size(); ++index) {
-    const Verdict verdict = judge(outcomes[index], library);
+    const OutcomeKind kind = kind_of(outcomes[index], library);
     if (index < kValidCalls) {
-      failures += verdict == Verdict::kRejected ? 1 : 0;
+      failures += kind == OutcomeKind::kRejected ? 1 : 0;
       continue;
     }
     const size_t broken = broken_rules[index - kValidCalls];
     Rule& rule = rules.rules[broken];
-    if (verdict == Verdict::kRejected && (rule.prevents.empty() || is_plain(calls[index])))
+    if (kind == OutcomeKind::kRejected && (rule.prevents.empty() || is_plain(calls[index])))
       rule.prevents = gist_of(outcomes[index]);
-    if (verdict == Verdict::kAccepted && is_ordinary(calls[index]) && rule.rejects(calls[index]))
+    if (kind == OutcomeKind::kAccepted && is_ordinary(calls[index]) && rule.rejects(calls[index]))
       ++exceptions[broken];
   }
   return failures <= kMostFailures && std::ranges::all_of(exceptions, [](size_t count) {

@@ -2,10 +2,10 @@
 // calls.
 #pragma once
 
-#include "call/library.h"
-#include "execute/executor.h"
-#include "generate/drawer.h"
-#include "rules/rule_set.h"
+#include "exec/executor.h"
+#include "gen/drawer.h"
+#include "ir/library.h"
+#include "spec/rules/rule_set.h"
 
 namespace tensorhound {
 

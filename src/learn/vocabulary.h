@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "call/call.h"
-#include "rules/program.h"
+#include "ir/call.h"
+#include "spec/rules/compiled.h"
 
 namespace tensorhound {
 
@@ -25,7 +25,7 @@ Usage usage_of(const Signature& declared, const std::vector<Call>& calls);
 
 struct Term {
   std::string text;
-  Program program;
+  CompiledRule program;
   double cost = 0;  // how contrived it is; the cheaper of two equal explanations wins
 };
 

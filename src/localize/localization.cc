@@ -20,7 +20,7 @@ constexpr std::array<double, 4> kShares = {1, 3, 3, 2};
 Localization localize(const Script& script, const LocalizeOptions& options,
                       const std::function<void(const std::string&)>& say) {
   const Deadline end(kGatheringShare * options.seconds);
-  Failure failure(script, options.worker, options.against, end);
+  FailingScript failure(script, options.worker, options.against, end);
   say(fmt::format("the script fails with {}, after {}", failure.symptom(),
                   counted(failure.places().size(), "block")));
   Spectra spectra(failure.places());
@@ -30,14 +30,14 @@ Localization localize(const Script& script, const LocalizeOptions& options,
     gather_test_suite({failure, spectra, end.within(end.seconds_left() / 3), options.seed}, path);
   for (const Source source : options.sources) {
     const double share = kShares[static_cast<size_t>(source)];
-    const Gathering gathering{failure, spectra,
-                              end.within(end.seconds_left() * share / shares_left), options.seed};
+    const TestSearch search{failure, spectra, end.within(end.seconds_left() * share / shares_left),
+                            options.seed};
     shares_left -= share;
     switch (source) {
-      case Source::kHuman: gather_written_calls(gathering); break;
-      case Source::kFuzzer: gather_generated_calls(gathering); break;
-      case Source::kRules: gather_mutants(gathering); break;
-      case Source::kLlm: gather_rewrites(gathering, *options.model); break;
+      case Source::kHuman: gather_written_calls(search); break;
+      case Source::kFuzzer: gather_generated_calls(search); break;
+      case Source::kRules: gather_mutants(search); break;
+      case Source::kLlm: gather_rewrites(search, *options.model); break;
     }
     const auto count = std::ranges::count(spectra.tests(), source, &Test::source);
     say(fmt::format("{}: {}", kSourceNames[static_cast<size_t>(source)],

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "llm/chat.h"
+#include "learn/llm/chat.h"
 #include "localize/ranking.h"
 
 namespace tensorhound {

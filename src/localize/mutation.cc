@@ -102,15 +102,15 @@ std::string code_in(const std::string& answer) {
 
 }  // namespace
 
-void gather_mutants(const Gathering& gathering) {
-  Failure& failure = gathering.failure;
+void gather_mutants(const TestSearch& search) {
+  FailingScript& failure = search.failure;
   if (failure.edits().empty()) return;
-  Random random(gathering.seed);
+  Random random(search.seed);
   MutatorChain chain(failure.edits(), random);
   std::vector<Mutant> seeds;
   std::set<std::string> tried;
   for (size_t repeats = 0;
-       tried.size() < kMostMutants && repeats < kMostRepeatsInARow && !gathering.deadline.passed();
+       tried.size() < kMostMutants && repeats < kMostRepeatsInARow && !search.deadline.passed();
        ++repeats) {
     const bool stacks = !seeds.empty() && random.chance(kHigherOrderShare);
     const std::optional<Mutant> mutant =
@@ -119,9 +119,9 @@ void gather_mutants(const Gathering& gathering) {
     const auto [source, is_new] = tried.insert(text_of(*mutant, failure.script().source));
     if (!is_new) continue;
     repeats = 0;
-    const auto [outcome, ending] = failure.run_variation(*source, gathering.deadline);
-    chain.report(ending, gathering.spectra.indices_of(outcome.reached));
-    if (ending) gathering.spectra.add(Source::kRules, *ending, true, outcome.reached);
+    const auto [outcome, ending] = failure.run_variation(*source, search.deadline);
+    chain.report(ending, search.spectra.indices_of(outcome.reached));
+    if (ending) search.spectra.add(Source::kRules, *ending, true, outcome.reached);
     const bool fails_alike =
         ending == Ending::kFails ||
         (failure.is_wrong_result() && outcome.error_type == failure.outcome().error_type);
@@ -129,11 +129,11 @@ void gather_mutants(const Gathering& gathering) {
   }
 }
 
-void gather_rewrites(const Gathering& gathering, Chat& model) {
-  Failure& failure = gathering.failure;
+void gather_rewrites(const TestSearch& search, Chat& model) {
+  FailingScript& failure = search.failure;
   std::vector<Message> talk;
   std::set<std::string> tried;
-  for (int round = 1; round <= kMostRewrites && !gathering.deadline.passed(); ++round) {
+  for (int round = 1; round <= kMostRewrites && !search.deadline.passed(); ++round) {
     if (talk.empty()) {
       talk = {{"system",
                fmt::format("You know {} well. Answer with one Python script in a fenced block.",
@@ -144,15 +144,15 @@ void gather_rewrites(const Gathering& gathering, Chat& model) {
                                    "passes. Keep its checks.",
                                    failure.symptom(), failure.script().source, round)}};
     }
-    const std::optional<std::string> answer = model.ask({talk, ""}, gathering.deadline);
+    const std::optional<std::string> answer = model.ask({talk, ""}, search.deadline);
     if (!answer) return;
     const auto [source, is_new] = tried.insert(code_in(*answer));
     auto [outcome, ending] =
-        is_new ? failure.run_variation(*source, gathering.deadline) : Failure::Run();
+        is_new ? failure.run_variation(*source, search.deadline) : FailingScript::Run();
     // Nothing holds a model to the script's checks, and only another install can stand in for them.
     if (ending == Ending::kPasses && failure.is_wrong_result() && !failure.has_good_release())
       ending = Ending::kUndecided;
-    if (ending) gathering.spectra.add(Source::kLlm, *ending, true, outcome.reached);
+    if (ending) search.spectra.add(Source::kLlm, *ending, true, outcome.reached);
     if (outcome.status == Status::kReturned || talk.size() >= 2 * kFailuresBeforeForgetting) {
       talk.clear();
       continue;

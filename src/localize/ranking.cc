@@ -10,7 +10,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "coverage/symbols.h"
+#include "exec/coverage/symbols.h"
 
 namespace tensorhound {
 namespace {

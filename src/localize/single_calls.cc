@@ -10,14 +10,16 @@
 #include <string_view>
 #include <vector>
 
-#include "execute/introspection.h"
-#include "fuzz/subject.h"
-#include "generate/generator.h"
+#include "campaign/subject.h"
+#include "exec/introspection.h"
+#include "gen/generator.h"
 #include "localize/sources.h"
+#include "oracle/scopes.h"
 #include "store/shipped_rules.h"
 #include "support/error.h"
+#include "support/json.h"
 #include "support/text.h"
-#include "triage/discrepancy.h"
+#include "triage/script.h"
 
 namespace tensorhound {
 namespace {
@@ -40,22 +42,21 @@ std::vector<Item> sample_of(std::vector<Item> items, size_t most, Random& random
 // Turns calls into scripts, and runs them many to a process.
 class CallTests {
  public:
-  CallTests(const Gathering& gathering, Source source) : gathering_(gathering), source_(source) {}
+  CallTests(const TestSearch& search, Source source) : search_(search), source_(source) {}
 
   Random& random() { return random_; }
   ShippedRules& shipped() { return shipped_; }
 
   std::optional<Subject> subject_of(const std::string& api) {
     try {
-      return make_subject(describe(gathering_.failure.worker(), api),
-                          {.max_elements = kMostElements});
+      return make_subject(describe(search_.failure.worker(), api), {.max_elements = kMostElements});
     } catch (const Untestable&) {
       return std::nullopt;
     }
   }
 
   std::span<const std::string> near_apis() const {
-    const std::vector<std::string>& apis = gathering_.failure.apis();
+    const std::vector<std::string>& apis = search_.failure.apis();
     return std::span(apis).last(std::min(apis.size(), kMostNearApis));
   }
 
@@ -64,22 +65,22 @@ class CallTests {
       const std::string_view last = last_component(name);
       return last.substr(0, last.find_last_not_of('_') + 1);
     };
-    return std::ranges::any_of(gathering_.failure.apis(),
+    return std::ranges::any_of(search_.failure.apis(),
                                [&](const std::string& own) { return stem(own) == stem(api); });
   }
 
   // Other APIs of the user's own packages.
   std::vector<std::string> siblings() {
     std::set<std::string> owners;
-    for (const std::string& api : gathering_.failure.apis()) {
+    for (const std::string& api : search_.failure.apis()) {
       const std::string root = split(api, '.').front();
-      if (root != gathering_.failure.library().name &&
-          !contains(gathering_.failure.library().dialect.import_line, " as " + root))
+      if (root != search_.failure.library().name &&
+          !contains(search_.failure.library().dialect.import_line, " as " + root))
         owners.insert({root, api.substr(0, api.rfind('.'))});
     }
     std::vector<std::string> apis;
     for (const std::string& owner : owners) {
-      for (const std::string& member : survey(gathering_.failure.worker(), owner).apis) {
+      for (const std::string& member : survey(search_.failure.worker(), owner).apis) {
         if (!member.starts_with('_') && !is_near(member))
           apis.push_back(fmt::format("{}.{}", owner, member));
       }
@@ -88,25 +89,24 @@ class CallTests {
   }
 
   std::vector<std::string> unrelated_apis() {
-    std::vector<std::string> apis = shipped_.apis_of(gathering_.failure.library().name);
+    std::vector<std::string> apis = shipped_.apis_of(search_.failure.library());
     std::erase_if(apis, [&](const std::string& api) { return is_near(api); });
     return sample_of(apis, kMostUnrelatedApis, random_);
   }
 
   // With the gradient where there is one, so that the machinery of gradients is cleared too.
   void add(const Call& call, const ApiDescription& api, bool is_near) {
-    std::string end = "[describe(y) for y in leaves(call(*inputs()))]\n";
-    if (!is_near && api.library.ways.contains("gradient"))
-      end += "try:\n    gradient(loss(call, 1))(*inputs())\nexcept Exception:\n    pass\n";
-    waiting_.push_back(script_around(call, api, "", end));
+    std::vector<Mode> modes = {Mode()};
+    if (!is_near && can_run(gradient_of({}), api.library)) modes.push_back(gradient_of({}));
+    waiting_.push_back(script_that_runs(program_of(call), modes, api));
     are_near_.push_back(is_near);
     if (waiting_.size() >= kApisPerProcess) flush();
   }
 
   void flush() {
-    for (size_t done = 0; done < waiting_.size() && !gathering_.deadline.passed();) {
+    for (size_t done = 0; done < waiting_.size() && !search_.deadline.passed();) {
       const std::vector<Outcome> outcomes =
-          gathering_.failure.run_together(std::span(waiting_).subspan(done), gathering_.deadline);
+          search_.failure.run_together(std::span(waiting_).subspan(done), search_.deadline);
       for (const Outcome& outcome : outcomes) keep(outcome, are_near_[done++]);
       if (outcomes.empty()) break;
     }
@@ -121,18 +121,17 @@ class CallTests {
       const bool passes =
           outcome.status == Status::kReturned ||
           (outcome.status == Status::kRaised && outcome.error_type != "AttributeError" &&
-           gathering_.failure.ending_of_bare_call(outcome) != Ending::kFails);
-      if (passes) gathering_.spectra.add(source_, Ending::kPasses, false, outcome.reached);
-    } else if (const std::optional<Ending> ending =
-                   gathering_.failure.ending_of_bare_call(outcome)) {
-      gathering_.spectra.add(source_, *ending, true, outcome.reached);
+           search_.failure.ending_of_bare_call(outcome) != Ending::kFails);
+      if (passes) search_.spectra.add(source_, Ending::kPasses, false, outcome.reached);
+    } else if (const std::optional<Ending> ending = search_.failure.ending_of_bare_call(outcome)) {
+      search_.spectra.add(source_, *ending, true, outcome.reached);
     }
   }
 
-  const Gathering& gathering_;
+  const TestSearch& search_;
   Source source_;
-  Random random_{gathering_.seed};
-  ShippedRules shipped_{helper_path("rules")};
+  Random random_{search_.seed};
+  ShippedRules shipped_;
   std::vector<std::string> waiting_;
   std::vector<bool> are_near_;
 };
@@ -152,15 +151,15 @@ std::vector<Call> bound_calls(const std::vector<WrittenCall>& written, const Sub
   return calls;
 }
 
-void add_calls_near(const std::string& api, const Gathering& gathering, CallTests& tests) {
+void add_calls_near(const std::string& api, const TestSearch& search, CallTests& tests) {
   const std::optional<Subject> subject = tests.subject_of(api);
   if (!subject) return;
-  const Script& script = gathering.failure.script();
+  const Script& script = search.failure.script();
   const std::vector<Call> own =
-      bound_calls(calls_in_failing_script(gathering.failure.worker(), api, script.path,
-                                          script.source, gathering.deadline),
+      bound_calls(calls_in_failing_script(search.failure.worker(), api, script.path, script.source,
+                                          search.deadline),
                   *subject);
-  std::vector<RuleSet> sets = tests.shipped().find(subject->description.library.name, api).rules;
+  std::vector<RuleSet> sets = tests.shipped().find(subject->description.library, api).rules;
   for (const Call& call : std::span(own).last(std::min<size_t>(own.size(), 1))) {
     // Without rules, its small steps stay close to the call.
     const RuleSet free{call.signature};
@@ -189,22 +188,22 @@ void add_calls_of_sibling(const std::string& api, CallTests& tests) {
 
 }  // namespace
 
-void gather_generated_calls(const Gathering& gathering) {
-  Gathering near = gathering;
-  near.deadline = gathering.deadline.within(gathering.deadline.seconds_left() / 3);
+void gather_generated_calls(const TestSearch& search) {
+  TestSearch near = search;
+  near.deadline = search.deadline.within(search.deadline.seconds_left() / 3);
   CallTests near_tests(near, Source::kFuzzer);
   for (const std::string& api : near_tests.near_apis() | std::views::reverse) {
     if (!near.deadline.passed()) add_calls_near(api, near, near_tests);
   }
   near_tests.flush();
 
-  CallTests tests(gathering, Source::kFuzzer);
+  CallTests tests(search, Source::kFuzzer);
   for (const std::string& api : tests.siblings()) add_calls_of_sibling(api, tests);
-  const Library& library = gathering.failure.library();
+  const Library& library = search.failure.library();
   const ValueLimits limits{library.dtypes, kMostElements, library.dialect.has_layouts()};
   for (const std::string& api : tests.unrelated_apis()) {
-    const std::vector<RuleSet> sets = tests.shipped().find(library.name, api).rules;
-    if (gathering.deadline.passed() || sets.empty()) continue;
+    const std::vector<RuleSet> sets = tests.shipped().find(library, api).rules;
+    if (search.deadline.passed() || sets.empty()) continue;
     Generator generator(tests.random().pick(sets), plain_part(limits), tests.random().next());
     if (generator.can_generate())
       tests.add(generator.valid(),
@@ -219,39 +218,38 @@ void gather_generated_calls(const Gathering& gathering) {
   tests.flush();
 }
 
-void gather_written_calls(const Gathering& gathering) {
-  CallTests tests(gathering, Source::kHuman);
-  Worker& worker = gathering.failure.worker();
+void gather_written_calls(const TestSearch& search) {
+  CallTests tests(search, Source::kHuman);
+  Executor& worker = search.failure.worker();
   std::vector<std::string> apis(tests.near_apis().rbegin(), tests.near_apis().rend());
   std::ranges::move(tests.siblings(), std::back_inserter(apis));
   std::ranges::move(sample_of(tests.unrelated_apis(), kApisPerProcess, tests.random()),
                     std::back_inserter(apis));
   for (const std::string& api : apis) {
     const std::optional<Subject> subject =
-        gathering.deadline.passed() ? std::nullopt : tests.subject_of(api);
+        search.deadline.passed() ? std::nullopt : tests.subject_of(api);
     if (!subject) continue;
-    std::vector<WrittenCall> written = calls_in_docs(worker, api, gathering.deadline);
+    std::vector<WrittenCall> written = calls_in_docs(worker, api, search.deadline);
     // Samples take seconds to import, so they are only for the first API.
     if (api == apis.front())
       std::ranges::move(
-          calls_in_samples(worker, api,
-                           gathering.deadline.within(gathering.deadline.seconds_left() / 2)),
+          calls_in_samples(worker, api, search.deadline.within(search.deadline.seconds_left() / 2)),
           std::back_inserter(written));
     for (const Call& call : sample_of(bound_calls(written, *subject),
                                       tests.is_near(api) ? kCallsPerNearApi : 2, tests.random()))
       tests.add(call, subject->description, tests.is_near(api));
-    if (gathering.deadline.seconds_left() < 1) break;
+    if (search.deadline.seconds_left() < 1) break;
   }
   tests.flush();
 }
 
-void gather_test_suite(const Gathering& gathering, const std::string& path) {
-  Worker& worker = gathering.failure.worker();
+void gather_test_suite(const TestSearch& search, const std::string& path) {
+  Executor& worker = search.failure.worker();
   worker.forget_state();
   const nlohmann::json request = {
-      {"pytest", path}, {"most", kMostSuiteTests}, {"seed", gathering.seed}};
+      {"pytest", path}, {"most", kMostSuiteTests}, {"seed", search.seed}};
   const auto [outcomes, reply] = worker.trace(
-      request.dump(), kMostSuiteTests, {.deadline = gathering.deadline, .seconds_per_call = 10});
+      json_text(request), kMostSuiteTests, {.deadline = search.deadline, .seconds_per_call = 10});
   worker.forget_state();
   if (reply.is_object() && (reply.contains("error") || reply.value("status", 0) > 1)) {
     throw UserError(fmt::format(
@@ -262,7 +260,7 @@ void gather_test_suite(const Gathering& gathering, const std::string& path) {
   }
   for (const Outcome& outcome : outcomes) {
     if (outcome.status == Status::kReturned && !outcome.reached.empty())
-      gathering.spectra.add(Source::kHuman, Ending::kPasses, false, outcome.reached);
+      search.spectra.add(Source::kHuman, Ending::kPasses, false, outcome.reached);
   }
 }
 

@@ -4,27 +4,27 @@
 #include <cstdint>
 #include <string>
 
-#include "llm/chat.h"
-#include "localize/failure.h"
+#include "learn/llm/chat.h"
+#include "localize/failing_script.h"
 
 namespace tensorhound {
 
-struct Gathering {
-  Failure& failure;
+struct TestSearch {
+  FailingScript& failure;
   Spectra& spectra;
   Deadline deadline;
   uint64_t seed;
 };
 
 // mutation.cc: edits of the script, stacked, with the mutator chosen by MCMC.
-void gather_mutants(const Gathering& gathering);
+void gather_mutants(const TestSearch& search);
 // mutation.cc: rewrites of the script by a language model.
-void gather_rewrites(const Gathering& gathering, Chat& model);
+void gather_rewrites(const TestSearch& search, Chat& model);
 // single_calls.cc: generated calls, near those of the script and of other APIs.
-void gather_generated_calls(const Gathering& gathering);
+void gather_generated_calls(const TestSearch& search);
 // single_calls.cc: the calls in the library's docs and in its own test samples.
-void gather_written_calls(const Gathering& gathering);
+void gather_written_calls(const TestSearch& search);
 // single_calls.cc. Throws UserError if pytest cannot run them.
-void gather_test_suite(const Gathering& gathering, const std::string& path);
+void gather_test_suite(const TestSearch& search, const std::string& path);
 
 }  // namespace tensorhound

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "coverage/place.h"
+#include "exec/coverage/place.h"
 
 namespace tensorhound {
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <string_view>
 
-#include "coverage/listing.h"
-#include "coverage/symbols.h"
-#include "oracle/verdict.h"
+#include "exec/coverage/listing.h"
+#include "exec/coverage/symbols.h"
+#include "exec/outcome_kind.h"
 
 namespace tensorhound {
 namespace {
@@ -17,7 +17,7 @@ using Key = std::pair<std::string, std::string>;  // name and file
 
 class PythonNames {
  public:
-  PythonNames(Worker& worker, std::span<const Place> places) {
+  PythonNames(Executor& worker, std::span<const Place> places) {
     std::set<std::string> files;
     for (const Place& place : places) {
       if (place.is_python) files.insert(path_of(place.unit));
@@ -47,7 +47,7 @@ bool is_plumbing(const std::string& function, const Library& library) {
          frame.is_among(library.plumbing);
 }
 
-void mark_stack(const Failure& failure, const PythonNames& names,
+void mark_stack(const FailingScript& failure, const PythonNames& names,
                 std::vector<SuspectFunction>& functions) {
   std::vector<Key> stack;
   for (const NamedFrame& frame : named_stack(failure.outcome()))
@@ -78,7 +78,7 @@ std::string native_file_name(std::string file) {
   return file;
 }
 
-Suspects name_suspects(Failure& failure, const Spectra& spectra) {
+Suspects name_suspects(FailingScript& failure, const Spectra& spectra) {
   const std::vector<Place>& places = spectra.places();
   const PythonNames names(failure.worker(), places);
   Suspects suspects{{}, std::vector<int>(places.size()), failure.is_wrong_result()};

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "localize/failure.h"
+#include "localize/failing_script.h"
 
 namespace tensorhound {
 
@@ -27,7 +27,7 @@ struct Suspects {
   bool is_wrong_result = false;
 };
 
-Suspects name_suspects(Failure& failure, const Spectra& spectra);
+Suspects name_suspects(FailingScript& failure, const Spectra& spectra);
 
 // Without the suffix of a kernel that is compiled once for each instruction set.
 std::string native_file_name(std::string file);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <ranges>
 
 namespace tensorhound {
 namespace {
@@ -44,8 +45,8 @@ bool are_identical(const std::vector<Result>& left, const std::vector<Result>& r
   });
 }
 
-Comparison::Comparison(std::vector<Result> got, std::vector<Result> want, const Census& inputs,
-                       const Leniency& leniency)
+Comparison::Comparison(std::vector<Result> got, std::vector<Result> want,
+                       const InputSummary& inputs, const Leniency& leniency)
     : got_(std::move(got)),
       want_(std::move(want)),
       inputs_(inputs),
@@ -99,22 +100,32 @@ double Comparison::tolerance(size_t result) const {
          (kSpreadFactor * spreads_[result]);
 }
 
+bool Comparison::is_near_overflow(size_t result) const {
+  // The coarsest dtype need not have the least range: bfloat16 has more than float16.
+  const bool is_half = got_[result].type == "float16";
+  const double brink = traits(is_half ? DType::kFloat16 : coarsest(result)).highest / 16;
+  return !holds_whole_numbers(want_[result]) &&
+         std::max(largest_finite(*got_[result].numbers), largest_finite(*want_[result].numbers)) >
+             brink;
+}
+
+bool Comparison::skips_a_result_near_overflow() const {
+  return std::ranges::any_of(std::views::iota(size_t{0}, got_.size()), [this](size_t result) {
+    return has_numbers(result) && is_near_overflow(result) &&
+           !are_identical({got_[result]}, {want_[result]});
+  });
+}
+
+bool Comparison::is_reordered_up_to(size_t result) const {
+  return is_reordered(result) || (result > 0 && is_reordered_up_to(result - 1));
+}
+
 std::optional<Difference> Comparison::difference_in(size_t result) const {
   if (!has_numbers(result)) return std::nullopt;
   const std::vector<double>& got = *got_[result].numbers;
   const std::vector<double>& want = *want_[result].numbers;
   const double allowed = tolerance(result);
-  // Near the end of a dtype's range, rounding decides what overflows.
-  // The coarsest dtype need not have the least range: bfloat16 has more than float16.
-  const bool is_half = got_[result].type == "float16";
-  const double brink = traits(is_half ? DType::kFloat16 : coarsest(result)).highest / 16;
-  const auto is_at_brink = [&](double number) {
-    return std::isfinite(number) && std::abs(number) > brink;
-  };
-  const bool may_overflow = !holds_whole_numbers(want_[result]);
-  if (std::isinf(allowed) || (may_overflow && (std::ranges::any_of(got, is_at_brink) ||
-                                               std::ranges::any_of(want, is_at_brink))))
-    return std::nullopt;
+  if (std::isinf(allowed) || is_near_overflow(result)) return std::nullopt;
   std::optional<Difference> worst;
   double largest_error = allowed;
   for (size_t number = 0; number < got.size(); ++number) {

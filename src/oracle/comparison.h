@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "execute/outcome.h"
-#include "oracle/census.h"
+#include "exec/outcome.h"
+#include "oracle/input_summary.h"
 
 namespace tensorhound {
 
@@ -16,8 +16,9 @@ enum class Aspect : uint8_t {
   kSpecial,  // a NaN or an infinity where the other has something else
   kDType,
   kShape,
-  kRaised,   // one way raised, and the other returned
-  kFailure,  // a crash or a failed assert
+  kRaised,   // one mode raised, and the other returned
+  kFailure,  // a crash, a hang or a failed assert
+  kCost,     // of time or memory; the tolerance is its limit
 };
 
 struct Difference {
@@ -36,13 +37,18 @@ struct Leniency {
 // Starts from the rounding of the dtypes, and grows more lenient with each piece of evidence.
 class Comparison {
  public:
-  Comparison(std::vector<Result> got, std::vector<Result> want, const Census& inputs,
+  Comparison(std::vector<Result> got, std::vector<Result> want, const InputSummary& inputs,
              const Leniency& leniency);
 
   std::optional<Difference> difference_in_shapes() const;
   std::optional<Difference> difference_in_dtypes() const;
   // The worst one. Only for results whose shapes agree, as is all below.
   std::optional<Difference> difference_in_numbers() const;
+  // In shapes, or else in numbers.
+  std::optional<Difference> difference() const {
+    const auto shapes = difference_in_shapes();
+    return shapes ? shapes : difference_in_numbers();
+  }
   bool differs_throughout() const;
 
   // `nearby` is as right as `want`, so whatever lies about as far from it is right too.
@@ -53,8 +59,11 @@ class Comparison {
 
   // Such as the sign of an eigenvector.
   bool differs_only_in_signs(size_t result) const;
-  // It differs, but only in its order. The results after it are then likely to follow that order.
-  bool is_reordered(size_t result) const;
+  // This result or an earlier one differs only in its order, which the later ones tend to follow.
+  bool is_reordered_up_to(size_t result) const;
+  // Whether one that differs is left out, since near the end of a dtype's range rounding decides
+  // what overflows.
+  bool skips_a_result_near_overflow() const;
   // As the gradient does of an operator that reads one triangle of a symmetric matrix.
   bool differs_only_across_diagonal(size_t result) const;
 
@@ -63,13 +72,15 @@ class Comparison {
 
  private:
   bool has_numbers(size_t result) const;
+  bool is_reordered(size_t result) const;
+  bool is_near_overflow(size_t result) const;
   DType coarsest(size_t result) const;
   double tolerance(size_t result) const;
   std::optional<Difference> difference_in(size_t result) const;
 
   std::vector<Result> got_;
   std::vector<Result> want_;
-  Census inputs_;
+  InputSummary inputs_;
   Leniency leniency_;
   std::vector<double> spreads_;
 };

@@ -1,50 +1,51 @@
-// The crash oracle: what an outcome says about the call and about the library.
+// Verdict: what an oracle makes of a case.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <variant>
 
-#include "call/library.h"
-#include "execute/outcome.h"
+#include "ir/mode.h"
+#include "oracle/comparison.h"
 
 namespace tensorhound {
 
-enum class Verdict : uint8_t {
-  kAccepted,
-  kRejected,
-  kTooCostly,  // ran out of memory or flooded the output, which is no bug
-  kNoEvidence,
-  // Findings. None of them says whether the input was valid.
-  kCrash,
-  kAssert,
-  kHang,
+// What a finding is to say.
+struct Claim {
+  std::string oracle;
+  std::string subject = "result";  // findings of one API with one subject are one bug
+  std::string title{};             // "differs from float64"
+  std::string reason{};            // why the trusted mode is right
+  bool is_misuse = false;          // the library should refuse the call, or get it right
+  std::string kind = "wrong-result";
+  std::string symptom{};  // that its script prints, where that is not the usual one
+  std::string unit{};     // of a cost
 };
 
-struct NamedFrame {
-  std::string object;    // the file's name, without its folder
-  std::string function;  // empty where no symbol covers it
+struct Agree {};
 
-  // Whether either name starts with one of these.
-  bool is_among(const std::vector<std::string>& prefixes) const;
+struct Failure {
+  Difference difference;
+  Outcome got;
+  Outcome want{};
+  // Where the results show more than the check had said.
+  std::optional<Mode> tested{};
+  std::optional<Claim> claim{};
 };
 
-// From the agent's record, or else from a sanitizer's report in the output.
-std::vector<NamedFrame> named_stack(const Outcome& outcome);
+// Every excuse is one of these, so that a blind spot shows in the counts.
+struct Inconclusive {
+  std::string reason;         // a few words; docs/oracles.md explains each
+  bool was_compared = false;  // both modes gave results, and a difference between them is excused
+};
 
-inline bool is_finding(Verdict verdict) { return verdict >= Verdict::kCrash; }
+using Verdict = std::variant<Agree, Failure, Inconclusive>;
 
-Verdict judge(const Outcome& outcome, const Library& library);
+inline bool is_failure(const Verdict& verdict) { return std::holds_alternative<Failure>(verdict); }
 
-// The text with its numbers, lists and type names masked, so that one check in the library gives
-// one text whatever the arguments were.
-std::string mask_message(std::string_view message);
-
-// The start of an error's message, fit to show beside a rule.
-std::string gist_of(const Outcome& outcome);
-
-// The phrases are in lower case, and the text may be in any.
-bool mentions_any(const std::string& text, std::initializer_list<std::string_view> phrases);
-
-// Whether the error says that the library lacks this case, as opposed to its being broken.
-bool admits_a_gap(const Outcome& rejection);
+inline bool was_compared(const Verdict& verdict) {
+  const auto* open = std::get_if<Inconclusive>(&verdict);
+  return open == nullptr || open->was_compared;
+}
 
 }  // namespace tensorhound

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "report/templates.h"
+
 namespace tensorhound {
 namespace {
 

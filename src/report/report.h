@@ -29,13 +29,10 @@ std::string to_junit(const Report& report);
 
 // exports.cc
 std::string to_pytest(const Report& report);
-// In the form that the library's issue template asks for.
+// In the form that the library's own issue template asks for.
 std::string to_issue_draft(const Finding& finding);
 
 // Its title, its values, its stack and its suspects, as plain text.
 std::string observed(const Finding& finding);
-
-// With U+FFFD for each character that XML and HTML cannot hold, not even escaped.
-std::string without_forbidden_characters(std::string_view text);
 
 }  // namespace tensorhound

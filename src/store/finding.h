@@ -2,9 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "ir/case.h"
 
 namespace tensorhound {
 
@@ -35,7 +38,8 @@ struct Finding {
   std::string title{};
   std::vector<std::string> stack{};  // innermost first
   std::string library{};             // name and version
-  std::string call{};                // a rule file with the call as its one example
+  // Format 1 kept only the call, and nothing of a model.
+  std::optional<Case> test{};
   std::string script{};
   std::string got{};  // of a comparison: the suspect value, the trusted one, and why it is trusted
   std::string want{};
@@ -45,12 +49,12 @@ struct Finding {
   // These are not stored.
   bool is_known = false;      // it is in the baseline
   bool is_unchecked = false;  // an earlier run found it, and this one could not try it
-  bool is_lazy = false;       // the call returned an iterator, and it was reading it that failed
 
   bool is_settled() const {
     return state == FindingState::kConfirmed || state == FindingState::kFixed;
   }
-  bool is_of_a_model() const { return call.empty(); }
+  bool is_of_a_model() const { return !test || test->program.is_model(); }
+  bool is_of_one_call() const { return test && test->program.is_one_call(); }
   // Whether the stored call shows the bug when it is simply made.
   bool fails_by_itself() const {
     return oracle == "crash" || symptom.starts_with("AddressSanitizer");

@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <array>
 
+#include "spec/rules/rule_file.h"
 #include "store/fingerprint.h"
 #include "store/script_upgrade.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -51,6 +53,7 @@ std::string migrated_fingerprint(Finding finding) {
 void to_format_2(SQLite::Database& database, Changes& changes) {
   database.exec(R"(
 ALTER TABLE findings ADD COLUMN fingerprint_v1 TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN test_case TEXT NOT NULL DEFAULT '';
 UPDATE findings SET fingerprint_v1 = fingerprint;
 ALTER TABLE totals ADD COLUMN untested TEXT NOT NULL DEFAULT '';
 UPDATE totals SET untested = 'no call was accepted' WHERE valid_calls = 0 AND skipped = '';
@@ -72,6 +75,16 @@ CREATE TABLE inconclusive (
     SQLite::bind(sightings, fingerprint, finding.fingerprint);
     sightings.exec();
   }
+}
+
+// Format 1 has a rule file with the call as its one example. Its script works without either.
+std::optional<Case> stored_case(const std::string& json, const std::string& rule_file) try {
+  if (!json.empty()) return case_from_text(json);
+  const std::vector<RuleSet> sets = parse_rule_file(rule_file, "a finding's call");
+  if (sets.empty() || sets.front().examples.empty()) return std::nullopt;
+  return Case{program_of(sets.front().examples.front())};
+} catch (const UserError&) {
+  return std::nullopt;
 }
 
 constexpr std::array kSteps = {to_format_1, to_format_2};
@@ -115,7 +128,7 @@ Finding read_finding(const SQLite::Statement& row) {
           .title = text("title"),
           .stack = lines("stack"),
           .library = text("library"),
-          .call = text("call"),
+          .test = stored_case(text("test_case"), text("call")),
           .script = text("script"),
           .got = text("got"),
           .want = text("want"),

@@ -30,7 +30,7 @@ for root in os.getenv("{}", "").splitlines() or [".", sys.argv[0] + "/../../.."]
 }
 
 bool may_be_fixed_by_refusing(const Finding& finding) {
-  if (finding.is_of_a_model() || finding.kind == "exception") return false;
+  if (!finding.is_of_one_call() || finding.kind == "exception") return false;
   // A check that the library lacks leaves no rule, so such a call may be invalid even if it obeys
   // all of them.
   return finding.oracle == "crash" || finding.oracle == "memory" || finding.input == "invalid";

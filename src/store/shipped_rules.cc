@@ -1,24 +1,25 @@
 #include "store/shipped_rules.h"
 
-#include "rules/rule_file.h"
+#include "spec/rules/rule_file.h"
 #include "support/files.h"
 
 namespace tensorhound {
 
-const ShippedRules::File& ShippedRules::file_of(const std::string& library) {
+const ShippedRules::File& ShippedRules::file_of(const Library& library) {
   const std::scoped_lock lock(mutex_);
-  const auto [entry, is_new] = files_.try_emplace(library);
+  const auto [entry, is_new] = files_.try_emplace(library.name);
   if (!is_new) return entry->second;
-  for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder_)) {
+  for (const std::filesystem::path& path : std::filesystem::directory_iterator(library.folder)) {
     const std::string name = path.stem();
-    if (path.extension() == ".rules" && name.starts_with(library + "-")) {
-      entry->second = {name.substr(library.size() + 1), read_user_text(path, "shipped rule file")};
+    if (path.extension() == ".rules" && name.starts_with(library.name + "-")) {
+      entry->second = {name.substr(library.name.size() + 1),
+                       read_user_text(path, "shipped rule file")};
     }
   }
   return entry->second;
 }
 
-std::vector<std::string> ShippedRules::apis_of(const std::string& library) {
+std::vector<std::string> ShippedRules::apis_of(const Library& library) {
   constexpr std::string_view kHeading = "\napi ";
   const std::string& text = file_of(library).text;
   std::vector<std::string> apis;
@@ -31,7 +32,7 @@ std::vector<std::string> ShippedRules::apis_of(const std::string& library) {
   return apis;
 }
 
-ShippedRules::Found ShippedRules::find(const std::string& library, const std::string& api) {
+ShippedRules::Found ShippedRules::find(const Library& library, const std::string& api) {
   const auto& [version, text] = file_of(library);
   const std::string heading = "\napi " + api + "(";
   std::string part;

@@ -1,11 +1,11 @@
-// The rules that come with tensorhound: one file for each library, named LIBRARY-VERSION.rules.
+// The rules that come with a library's adapter, in its folder, as LIBRARY-VERSION.rules.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <mutex>
 
-#include "rules/rule_set.h"
+#include "ir/library.h"
+#include "spec/rules/rule_set.h"
 
 namespace tensorhound {
 
@@ -16,12 +16,10 @@ class ShippedRules {
     std::string version;         // that they were learned from
   };
 
-  explicit ShippedRules(std::filesystem::path folder) : folder_(std::move(folder)) {}
-
   // Parses only this API's part of the file. Any thread may call it.
-  Found find(const std::string& library, const std::string& api);
+  Found find(const Library& library, const std::string& api);
 
-  std::vector<std::string> apis_of(const std::string& library);
+  std::vector<std::string> apis_of(const Library& library);
 
  private:
   struct File {
@@ -29,9 +27,8 @@ class ShippedRules {
     std::string text;
   };
 
-  const File& file_of(const std::string& library);
+  const File& file_of(const Library& library);
 
-  std::filesystem::path folder_;
   std::mutex mutex_;
   std::map<std::string, File> files_;
 };

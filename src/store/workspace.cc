@@ -14,6 +14,7 @@
 #include "store/schema.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -176,12 +177,13 @@ Finding Workspace::save(Finding finding) {
       finding.id = stored.front().id;
     }
     execute(*database_,
-            "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,'',?,?,?,?,?,?,?)",
             finding.fingerprint, finding.id, finding.api, finding.kind, finding.oracle,
             finding.input, std::string(name_of(finding.state)), finding.symptom, finding.title,
-            fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.call,
-            finding.script, finding.got, finding.want, finding.reason,
-            fmt::format("{}", fmt::join(finding.suspects, "\n")), finding.fingerprint_v1);
+            fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.script,
+            finding.got, finding.want, finding.reason,
+            fmt::format("{}", fmt::join(finding.suspects, "\n")), finding.fingerprint_v1,
+            finding.test ? case_to_text(*finding.test) : "");
     execute(*database_, kAddSighting, finding.api, finding.fingerprint);
     if (finding.state == FindingState::kUnreproduced) {
       std::error_code ignored;
@@ -347,7 +349,7 @@ std::vector<Moment> Workspace::timeline() const {
 }
 
 void Workspace::merge(const Workspace& other, const std::vector<std::string>& apis) {
-  const std::string names = nlohmann::json(apis).dump();
+  const std::string names = json_text(nlohmann::json(apis));
   const std::string is_wanted =
       apis.empty() ? "? != ''" : "api IN (SELECT value FROM json_each(?))";
   with_database([&] {

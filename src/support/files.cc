@@ -1,14 +1,13 @@
 #include "support/files.h"
 
 #include <fmt/format.h>
-#include <iconv.h>
+#include <glib.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
-#include <optional>
 #include <system_error>
 
 #include "support/error.h"
@@ -26,27 +25,10 @@ UserError refusal(const std::filesystem::path& path, std::string_view role,
   return UserError{fmt::format("cannot read the {} {}: {}", role, path.string(), reason)};
 }
 
-std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(bytes.size() * 3, '\0');
-  char* source = bytes.data();
-  char* target = text.data();
-  size_t source_left = bytes.size();
-  size_t target_left = text.size();
-  iconv(converter, &source, &source_left, &target, &target_left);
-  iconv_close(converter);
-  if (source_left != 0) return std::nullopt;
-  text.resize(text.size() - target_left);
-  return text;
-}
-
-std::optional<std::string> decode(const std::string& bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    return to_utf8(bytes, "UTF-16");
-  }
-  const std::optional<std::string> text = to_utf8(bytes, "UTF-8");
-  return text ? text : to_utf8(bytes, "WINDOWS-1252");
+// These are what editors on Windows save as "Unicode" and as "ANSI".
+const char* encoding_of(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return "UTF-16";
+  return g_utf8_validate_len(bytes.data(), bytes.size(), nullptr) != 0 ? "UTF-8" : "WINDOWS-1252";
 }
 
 std::string tidy(std::string_view text) {
@@ -87,10 +69,26 @@ std::string read_bytes(const std::filesystem::path& path, std::string_view role)
 }
 
 std::string read_user_text(const std::filesystem::path& path, std::string_view role) {
-  const std::optional<std::string> text = decode(read_bytes(path, role));
-  if (!text || contains(*text, std::string_view("\0", 1)))
+  const std::string bytes = read_bytes(path, role);
+  gsize size = 0;
+  const std::unique_ptr<char, void (*)(void*)> text(
+      g_convert(bytes.data(), std::ssize(bytes), "UTF-8", encoding_of(bytes), nullptr, &size,
+                nullptr),
+      g_free);
+  if (!text || std::string_view(text.get()).size() != size)
     throw refusal(path, role, "it is not text. Save it as UTF-8.");
-  return tidy(*text);
+  return tidy(text.get());
+}
+
+std::filesystem::path helper_path(std::string_view name) {
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
+  std::filesystem::path path = program.parent_path().parent_path() / "libexec/tensorhound" / name;
+  if (!std::filesystem::exists(path)) {
+    throw UserError(fmt::format(
+        "{} is missing. Run tensorhound from where it was built or installed, or link to it there.",
+        path.string()));
+  }
+  return path;
 }
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view content) {

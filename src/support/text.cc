@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <glib.h>
 #include <algorithm>
 #include <cctype>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <numeric>
+
+#include "support/json.h"
 
 namespace tensorhound {
 
@@ -77,8 +81,13 @@ std::vector<std::string> words_of(std::string_view text) {
   return words;
 }
 
-std::string quote(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+std::string quote(std::string_view text) { return json_text(nlohmann::json(text)); }
+
+std::string valid_utf8(std::string_view text) {
+  if (text.empty()) return "";
+  return std::unique_ptr<char, void (*)(void*)>(g_utf8_make_valid(text.data(), std::ssize(text)),
+                                                g_free)
+      .get();
 }
 
 std::string printable(std::string_view text, size_t limit) {
@@ -92,8 +101,7 @@ std::string printable(std::string_view text, size_t limit) {
     }
   }
   if (trim(text).size() > limit) line += "...";
-  // The round trip replaces bytes that are not UTF-8, such as a letter that the cut split.
-  return nlohmann::json::parse(quote(line)).get<std::string>();
+  return valid_utf8(line);  // the cut may have split a letter
 }
 
 std::string last_line(std::string_view output) {

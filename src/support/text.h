@@ -34,6 +34,9 @@ std::vector<std::string> words_of(std::string_view text);
 // A string literal that JSON, Python and the rule language all read back as the text.
 std::string quote(std::string_view text);
 
+// With U+FFFD for each byte that is not UTF-8.
+std::string valid_utf8(std::string_view text);
+
 // At most `limit` bytes of valid UTF-8 on one line, with nothing that a terminal would act on.
 std::string printable(std::string_view text, size_t limit);
 

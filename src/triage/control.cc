@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "generate/generator.h"
-#include "triage/reproducer.h"
+#include "gen/generator.h"
+#include "triage/script.h"
 #include "triage/shrinker.h"
 
 namespace tensorhound {
@@ -15,7 +15,7 @@ constexpr double kShrinkSeconds = 1;
 
 }  // namespace
 
-std::vector<Call> likely_valid_calls(const std::vector<RuleSet>& rules, const Library& library) {
+std::vector<Call> likely_valid_calls(std::span<const RuleSet> rules, const Library& library) {
   std::vector<Call> calls;
   for (const RuleSet& set : rules) {
     calls.insert(calls.end(), set.examples.begin(), set.examples.end());
@@ -27,12 +27,12 @@ std::vector<Call> likely_valid_calls(const std::vector<RuleSet>& rules, const Li
   return calls;
 }
 
-std::string find_control(const ApiDescription& api, const std::vector<RuleSet>& rules,
-                         Executor& executor, const Deadline& deadline) {
+std::string find_control(const TestContext& context, const Deadline& deadline) {
+  const auto& [api, executor, api_traits, rules] = context;
   Outcome accepted;
   const auto first_accepted = [&](const std::vector<Call>& calls) -> std::optional<size_t> {
     const std::vector<Outcome> outcomes =
-        executor.run(calls, {.deadline = deadline, .stop_at_death = true});
+        context.executor.run(calls, {.deadline = deadline, .stop_at_death = true});
     const auto found = std::ranges::find_if(outcomes, returned);
     if (found == outcomes.end()) return std::nullopt;
     accepted = *found;
@@ -42,9 +42,11 @@ std::string find_control(const ApiDescription& api, const std::vector<RuleSet>& 
   const std::vector<Call> calls = likely_valid_calls(rules, api.library);
   const std::optional<size_t> first = first_accepted(calls);
   if (!first) return "";
-  const Call small = shrink(calls[*first], first_accepted, deadline.within(kShrinkSeconds));
+  const Program small = shrink(
+      program_of(calls[*first]), [&](auto programs) { return first_accepted(calls_of(programs)); },
+      deadline.within(kShrinkSeconds));
   executor.forget_state();
-  return control_line(small, accepted, api.library.dialect);
+  return control_line(small.call_at(0), accepted, api.library.dialect);
 }
 
 }  // namespace tensorhound

@@ -4,17 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "call/description.h"
-#include "execute/executor.h"
-#include "rules/rule_set.h"
+#include "triage/examination.h"
 
 namespace tensorhound {
 
 // The rules' examples or, for an overload that has none, a few calls that obey its rules.
-std::vector<Call> likely_valid_calls(const std::vector<RuleSet>& rules, const Library& library);
+std::vector<Call> likely_valid_calls(std::span<const RuleSet> rules, const Library& library);
 
 // As Python, a small call that the API accepts. Empty if none was found.
-std::string find_control(const ApiDescription& api, const std::vector<RuleSet>& rules,
-                         Executor& executor, const Deadline& deadline);
+std::string find_control(const TestContext& context, const Deadline& deadline);
 
 }  // namespace tensorhound

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "execute/executor.h"
+#include "exec/executor.h"
 
 namespace tensorhound {
 

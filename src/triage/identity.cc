@@ -7,7 +7,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "oracle/verdict.h"
+#include "exec/outcome_kind.h"
 #include "store/fingerprint.h"
 #include "store/script_guard.h"
 #include "support/text.h"
@@ -138,11 +138,11 @@ Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
                  const std::string& api, const Library& library) {
   Finding finding{
       .api = api, .stack = library_frames(stack), .library = library.name + " " + library.version};
-  finding.is_lazy = outcome.was_lazy;
+
   std::string essence;
-  switch (judge(outcome, library)) {
-    case Verdict::kAssert: essence = identify_assert(outcome, library, finding); break;
-    case Verdict::kHang:
+  switch (kind_of(outcome, library)) {
+    case OutcomeKind::kAssert: essence = identify_assert(outcome, library, finding); break;
+    case OutcomeKind::kHang:
       finding.kind = "hang";
       finding.symptom = kHangSymptom;
       finding.title = "hang";

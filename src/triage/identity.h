@@ -1,9 +1,9 @@
 // Which bug a failure is. Details that vary from call to call stay out of the fingerprint.
 #pragma once
 
-#include "call/library.h"
-#include "execute/outcome.h"
-#include "oracle/verdict.h"
+#include "exec/outcome.h"
+#include "exec/outcome_kind.h"
+#include "ir/library.h"
 #include "store/finding.h"
 
 namespace tensorhound {

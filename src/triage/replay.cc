@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "rules/rule_file.h"
+#include "spec/rules/rule_file.h"
 #include "store/script_guard.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "triage/identity.h"
-#include "triage/reproducer.h"
+#include "triage/script.h"
 
 namespace tensorhound {
 namespace {

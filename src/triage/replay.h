@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "execute/executor.h"
+#include "exec/executor.h"
 #include "store/workspace.h"
 
 namespace tensorhound {

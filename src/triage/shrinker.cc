@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "call/elements.h"
-#include "call/slot.h"
-#include "generate/mutator.h"
+#include "gen/mutator.h"
+#include "ir/elements.h"
+#include "ir/slot.h"
+#include "triage/statement_shrinker.h"
 
 namespace tensorhound {
 namespace {
@@ -171,21 +172,71 @@ class Simplifier {
   std::vector<Call> candidates_;
 };
 
+double complexity(const Program& program) {
+  double score = 0;
+  for (size_t index = 0; index < program.statements.size(); ++index)
+    score += complexity(program.call_at(index));
+  return score;
+}
+
+// Filling an empty axis must not turn a huge empty tensor into a huge full one.
+std::vector<Call> simpler_calls(const Call& call) {
+  std::vector<Call> calls = Simplifier(call).candidates();
+  std::erase_if(calls, [most = std::max(call.largest_tensor(), 4096.0)](const Call& each) {
+    return each.largest_tensor() > most;
+  });
+  return calls;
+}
+
+// Inputs of different statements must often change together.
+void add_simpler_inputs(const Program& program, std::vector<Program>& candidates) {
+  const size_t count = std::min(program.inputs.size(), kMaxParameters);
+  Call all(std::make_shared<const Signature>(Signature{"", std::vector<Parameter>(count)}));
+  for (size_t index = 0; index < count; ++index)
+    all.arguments[index] = Value::of_tensor(program.inputs[index].tensor);
+  for (const Call& simpler : simpler_calls(all)) {
+    Program& candidate = candidates.emplace_back(program);
+    for (size_t index = 0; index < count; ++index)
+      candidate.inputs[index].tensor = simpler.arguments[index].tensor;
+  }
+}
+
+std::vector<Program> with_simpler_arguments(const Program& program) {
+  std::vector<Program> candidates;
+  for (size_t index = 0; index < program.statements.size(); ++index) {
+    for (Call& simpler : simpler_calls(program.call_at(index))) {
+      candidates.emplace_back(program).set_call(index, std::move(simpler));
+      candidates.back().tidy();
+    }
+  }
+  if (program.is_one_call()) return candidates;
+  add_simpler_inputs(program, candidates);
+  std::erase_if(candidates, [most = complexity(program) - 1e-9](const Program& each) {
+    return complexity(each) >= most;
+  });
+  return candidates;
+}
+
 }  // namespace
 
-Call shrink(Call call, const FirstFailing& first_failing, const Deadline& deadline) {
-  while (!deadline.passed()) {
-    std::vector<Call> candidates = Simplifier(call).candidates();
-    // Filling an empty axis must not turn a huge empty tensor into a huge full one.
-    std::erase_if(candidates, [&](const Call& candidate) {
-      return candidate.largest_tensor() > std::max(call.largest_tensor(), 4096.0);
-    });
+Program shrink(Program program, const FirstFailing& first_failing, const Deadline& deadline) {
+  program = shrink_statements(std::move(program), first_failing, deadline);
+  // A model's sizes follow from each other, and only its generator knows how.
+  while (!program.is_model() && !deadline.passed()) {
+    std::vector<Program> candidates = with_simpler_arguments(program);
     const std::optional<size_t> index =
         candidates.empty() ? std::nullopt : first_failing(candidates);
     if (!index) break;
-    call = std::move(candidates[*index]);
+    program = std::move(candidates[*index]);
   }
-  return call;
+  return program;
+}
+
+std::vector<Call> calls_of(std::span<const Program> programs) {
+  std::vector<Call> calls(programs.size());
+  std::ranges::transform(programs, calls.begin(),
+                         [](const Program& program) { return program.call_at(0); });
+  return calls;
 }
 
 }  // namespace tensorhound

@@ -1,17 +1,23 @@
+// The one shrinker. It takes out statements, then arguments, and then makes values simple.
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <span>
 
-#include "call/call.h"
+#include "ir/program.h"
 #include "support/deadline.h"
 
 namespace tensorhound {
 
 // Tells which of these candidates is the first that still fails the same way, if any is. Trying
-// several at once is cheap, since only a failure costs a process.
-using FirstFailing = std::function<std::optional<size_t>(const std::vector<Call>& candidates)>;
+// several at once can be cheap, since only a failure costs a process.
+using FirstFailing = std::function<std::optional<size_t>(std::span<const Program> candidates)>;
 
 // Applies simplifications until none keeps the failure, or the deadline passes.
-Call shrink(Call call, const FirstFailing& first_failing, const Deadline& deadline);
+Program shrink(Program program, const FirstFailing& first_failing, const Deadline& deadline);
+
+// The calls of programs that have one each.
+std::vector<Call> calls_of(std::span<const Program> programs);
 
 }  // namespace tensorhound

@@ -29,7 +29,7 @@ LINES = '\n{"api": "known_rules.unlock", "args": [{"tensor": {"shape": [3]}}, 73
 @pytest.mark.parametrize("text", [SCRIPT, LINES], ids=["script", "json"])
 def test_a_users_example_replaces_stored_failure_and_is_remembered(hound, text):
     fuzz = ("fuzz", "known_rules.unlock", "--calls", 200)
-    assert "no valid call" in learning(hound, *fuzz)["problem"]
+    assert "no valid call" in hound.json(*fuzz, status=2)["apis"][0]["learning"]["problem"]
     (hound.folder / "e").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
     assert learning(hound, *fuzz, "--examples", "e")["problem"] == ""
     call = json.loads(hound.run("sample", "known_rules.unlock", "-n", 1, status=0).stdout)

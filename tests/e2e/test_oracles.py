@@ -75,6 +75,9 @@ def test_repaired_twins_and_varying_results_are_left_alone(hound):
     report = fuzz(hound, [*PLANTED, *INNOCENT], "--oracles", QUICK_ORACLES, status=0)
     assert [(each["api"], each["title"]) for each in report["findings"]] == []
     compared = {api["name"].partition(".")[2]: api["comparisons"] for api in report["apis"]}
+    excused = {api["name"].partition(".")[2]: api["inconclusive"] for api in report["apis"]}
+    assert excused["kinked"]["a step could cross zero"] > 0
+    assert excused["noisy"]["the API is random, or leaves its result unwritten"] > 0
     assert all(compared[name][oracle] > 0 for name, (oracle, _) in PLANTED.items())
 
 

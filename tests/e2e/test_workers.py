@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 
-def trace_of(hound, api, *flags):
-    result = hound.run("fuzz", api, "--calls", 60, "--trace", "t", *flags, status=0)
+def trace_of(hound, api, *flags, status=0):
+    result = hound.run("fuzz", api, "--calls", 60, "--trace", "t", *flags, status=status)
     return result, [json.loads(line) for line in (hound.folder / "t").read_text().splitlines()]
 
 
@@ -39,7 +39,7 @@ def test_only_the_scratch_folder_can_be_written(hound):
         pytest.skip("this kernel has no Landlock")
     assert any(call["accepted"] for call in calls)
     assert not (hound.folder / "here.txt").exists()
-    result, _ = trace_of(hound, "unruly_ops.scribble", "--allow-side-effects")
+    result, _ = trace_of(hound, "unruly_ops.scribble", "--allow-side-effects", status=2)
     assert "PermissionError" in result.stderr
     assert victim.read_text() == "intact"
 
@@ -67,7 +67,7 @@ def test_a_call_that_ignores_signals_is_ended_and_the_run_goes_on(hound):
 def test_there_is_no_network(hound):
     with socket.create_server(("127.0.0.1", 0)) as server:
         hound.environment["UNRULY_PORT"] = str(server.getsockname()[1])
-        result, _ = trace_of(hound, "unruly_ops.dial", "--allow-side-effects")
+        result, _ = trace_of(hound, "unruly_ops.dial", "--allow-side-effects", status=2)
         assert "PermissionError" in result.stderr
         server.setblocking(False)
         with pytest.raises(BlockingIOError):

@@ -8,11 +8,11 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "call/call_json.h"
-#include "coverage/function_name.h"
-#include "coverage/symbol_index.h"
-#include "execute/protocol.h"
-#include "rules/rule_file.h"
+#include "exec/coverage/function_name.h"
+#include "exec/coverage/symbol_index.h"
+#include "exec/protocol.h"
+#include "ir/call_json.h"
+#include "spec/rules/rule_file.h"
 #include "support/error.h"
 
 namespace tensorhound {

@@ -1,13 +1,13 @@
-#include "call/binding.h"
+#include "spec/binding.h"
 
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
-#include "call/call_json.h"
-#include "call/subscripts.h"
 #include "fixtures.h"
-#include "generate/mutator.h"
+#include "gen/mutator.h"
+#include "ir/call_json.h"
+#include "ir/subscripts.h"
 #include "support/error.h"
 
 namespace tensorhound {

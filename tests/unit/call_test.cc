@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "call/elements.h"
-#include "call/python_text.h"
 #include "fixtures.h"
+#include "ir/elements.h"
+#include "ir/python_text.h"
+#include "spec/signatures.h"
 
 namespace tensorhound {
 namespace {

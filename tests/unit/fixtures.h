@@ -2,13 +2,14 @@
 #pragma once
 
 #include <functional>
+#include <nlohmann/json.hpp>
 
-#include "call/description.h"
-#include "execute/executor.h"
-#include "generate/drawer.h"
-#include "rules/declarations.h"
-#include "rules/evaluator.h"
-#include "rules/rule_file.h"
+#include "exec/executor.h"
+#include "gen/drawer.h"
+#include "ir/api_description.h"
+#include "spec/rules/declarations.h"
+#include "spec/rules/evaluator.h"
+#include "spec/rules/rule_file.h"
 #include "store/script_guard.h"
 
 namespace tensorhound {
@@ -22,6 +23,15 @@ inline SignaturePtr signature_from(const std::string& text) {
 inline Call call_from(const SignaturePtr& signature, const std::string& arguments) {
   TokenStream tokens(arguments);
   return read_arguments(tokens, signature);
+}
+
+// Adds a statement. The first arguments are these values, and the others are as written.
+inline ValueId add_statement(Program& program, const std::string& signature,
+                             const std::vector<ValueId>& operands, const std::string& arguments) {
+  Call call = call_from(signature_from(signature), arguments);
+  for (size_t index = 0; index < operands.size(); ++index)
+    call.arguments[index] = Value::of_reference(operands[index]);
+  return program.add(call);
 }
 
 inline ValueLimits usual_limits() { return {all_dtypes()}; }
@@ -80,9 +90,29 @@ class ScriptedExecutor : public Executor {
     }
     return outcomes;
   }
-  std::vector<Outcome> observe(const Probe& probe, const RunLimits& /*limits*/) override {
-    return std::vector<Outcome>(probe.ways.size(), {.status = Status::kNotRun});
+  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
+                               const ApiDescription& /*api*/,
+                               const RunLimits& /*limits*/) override {
+    validate(program);
+    std::vector<Outcome> outcomes;
+    for (const Mode& mode : modes) outcomes.push_back(on_program(program, mode));
+    return outcomes;
   }
+  std::pair<std::vector<Outcome>, nlohmann::json> trace(const std::string& /*request*/,
+                                                        size_t /*count*/,
+                                                        const RunLimits& /*limits*/) override {
+    throw std::logic_error("it has no scripts to trace");
+  }
+  nlohmann::json ask(const nlohmann::json& /*question*/) override {
+    throw std::logic_error("it answers no questions");
+  }
+  std::vector<nlohmann::json> gather(const nlohmann::json& question,
+                                     const Deadline& /*deadline*/) override {
+    return {ask(question)};
+  }
+  void import_ahead(const std::vector<std::string>& /*modules*/) override {}
+  WorkerStatus status() override { return {}; }
+  const WorkerOptions& options() const override { return worker_options; }
   void forget_state() override { on_new_process(); }
   Outcome run_script(const std::string& source, const Deadline& /*deadline*/) override {
     return on_script(source);
@@ -93,6 +123,8 @@ class ScriptedExecutor : public Executor {
     return Outcome();
   };
   std::function<void()> on_new_process = [] {};
+  std::function<Outcome(const Program&, const Mode&)> on_program;
+  WorkerOptions worker_options;
   size_t deaths = 0;
 };
 

@@ -5,11 +5,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "execute/introspection.h"
-#include "models/breeder.h"
-#include "models/reduction.h"
-#include "models/rig.h"
-#include "models/seeds.h"
+#include "exec/introspection.h"
+#include "gen/models/lowering.h"
+#include "gen/models/mutator.h"
+#include "gen/models/seeds.h"
+#include "ir/python_text.h"
+#include "oracle/model_oracles.h"
 
 namespace tensorhound::models {
 namespace {
@@ -23,22 +24,29 @@ std::filesystem::path interpreter_for(const std::string& framework) {
 class Installed {
  public:
   explicit Installed(const std::string& name)
-      : worker_({.python = interpreter_for(name),
-                 .targets = framework_named(name).packages,
-                 .memory_bytes = uint64_t{8} << 30}) {
-    if (!worker_.ask({{"survey", framework_named(name).packages.front()}}).contains("error"))
-      rig.emplace(framework_named(name), describe_framework(worker_, name + " models"), worker_,
-                  "cpu");
+      : framework_(framework_named(name)),
+        worker_(make_worker({.python = interpreter_for(name),
+                             .targets = framework_.packages,
+                             .memory_bytes = uint64_t{8} << 30})) {
+    if (!is_missing(framework_.packages.front(), *worker_))
+      api = describe_framework(*worker_, name);
   }
 
-  Outcome run(const Graph& graph, Version version = Version::kMutant) {
-    return rig->run(graph, {rig->plain(), version, 1}, {});
+  Outcome run(const Graph& graph, bool as_original = false) {
+    Mode mode = Setting{framework_.model_modes.front()}.training(1);
+    mode.reads_twins = as_original;
+    return worker_->observe(lower(graph), {&mode, 1}, *api, {.seconds_per_call = 60}).front();
   }
 
-  std::optional<Rig> rig;
+  std::string text_of(const Graph& graph) const {
+    return python_functions(lower(graph), std::array{Mode{.reads_twins = true}}, api->library);
+  }
+
+  std::optional<ApiDescription> api;
 
  private:
-  Worker worker_;
+  const Manifest& framework_;
+  std::unique_ptr<Executor> worker_;
 };
 
 bool is_finite(const Outcome& outcome) {
@@ -59,13 +67,13 @@ class Spellings : public testing::TestWithParam<const char*> {};
 TEST_P(Spellings, ComputeWhatPyTorchsDo) {
   Installed torch("torch");
   Installed other(GetParam());
-  if (!other.rig) GTEST_SKIP() << GetParam() << " is not installed";
+  if (!other.api) GTEST_SKIP() << GetParam() << " is not installed";
   Random random(1);
   for (const Operator& op : all_operators()) {
     for (int trial = 0; trial < 3 && op.family != Family::kNone; ++trial) {
       Graph graph;
       graph.outputs = {add_operator(graph, op, graph.add_leaf("Input", {2, 4, 4, 8}), random)};
-      SCOPED_TRACE(to_python(graph, other.rig->framework(), {Version::kMutant}));
+      SCOPED_TRACE(other.text_of(graph));
       const Outcome want = torch.run(graph);
       const Outcome got = other.run(graph);
       ASSERT_EQ(want.status, Status::kReturned) << want.message;
@@ -74,8 +82,7 @@ TEST_P(Spellings, ComputeWhatPyTorchsDo) {
                 graph[graph.outputs.front()].shape.elements());
       // MindSpore 2.10 has a bug in the gradient of some slices with a step.
       if (got.message.starts_with("For 'StridedSliceGrad")) continue;
-      EXPECT_TRUE(got.status == Status::kReturned &&
-                  Rig::look_alike(outputs_of(got), outputs_of(want)))
+      EXPECT_TRUE(got.status == Status::kReturned && look_alike(outputs_of(got), outputs_of(want)))
           << op.name << got.message;
     }
   }
@@ -89,16 +96,15 @@ TEST(Mutants, KeepTheOutputsAndGradientsOfTheirSeed) {
     const Graph seed = build_seed(name, 1);
     const Outcome want = torch.run(seed);
     ASSERT_THAT(*want.results.at(kFirstGradients).numbers, testing::Contains(testing::Ne(0)));
-    Breeder breeder(seed, "random", 1);
+    ModelMutator mutator(seed, "random", 1);
     for (int round = 0; round < 36; ++round) {
-      const Graph mutant = breeder.next({});
+      const Graph mutant = mutator.next({});
       const Outcome got = torch.run(mutant);
       ASSERT_EQ(got.status, Status::kReturned) << got.message;
-      EXPECT_TRUE(is_finite(got) && Rig::look_alike(got, want)) << name << " in round " << round;
+      EXPECT_TRUE(is_finite(got) && look_alike(got, want)) << name << " in round " << round;
       const Graph part = newest_part(mutant);
-      EXPECT_TRUE(Rig::look_alike(torch.run(part), torch.run(part, Version::kOriginal)))
-          << to_python(part, torch.rig->framework(), {Version::kMutant, Version::kOriginal});
-      breeder.keep(mutant);
+      EXPECT_TRUE(look_alike(torch.run(part), torch.run(part, true))) << torch.text_of(part);
+      mutator.keep(mutant);
     }
   }
 }

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "fixtures.h"
-#include "generate/call_mix.h"
-#include "rules/evaluator.h"
+#include "gen/call_mix.h"
+#include "spec/rules/evaluator.h"
 
 namespace tensorhound {
 namespace {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "campaign/calls/schedule.h"
 #include "fixtures.h"
-#include "fuzz/schedule.h"
-#include "generate/call_mix.h"
+#include "gen/call_mix.h"
 
 namespace tensorhound {
 namespace {

@@ -9,7 +9,7 @@
 #include "learn/learner.h"
 #include "learn/prose.h"
 #include "learn/verification.h"
-#include "rules/evaluator.h"
+#include "spec/rules/evaluator.h"
 
 namespace tensorhound {
 namespace {

@@ -5,8 +5,8 @@
 #include <csignal>
 
 #include "fixtures.h"
-#include "generate/generator.h"
-#include "rules/evaluator.h"
+#include "gen/generator.h"
+#include "spec/rules/evaluator.h"
 
 namespace tensorhound {
 namespace {

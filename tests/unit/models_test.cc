@@ -1,9 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "models/breeder.h"
-#include "models/qr_dqn.h"
-#include "models/reduction.h"
-#include "models/seeds.h"
+#include "gen/models/lowering.h"
+#include "gen/models/mutator.h"
+#include "gen/models/qr_dqn.h"
+#include "gen/models/seeds.h"
+#include "triage/shrinker.h"
 
 namespace tensorhound::models {
 namespace {
@@ -36,31 +37,40 @@ TEST(Graph, RefusesShapesThatDoNotFit) {
   EXPECT_THROW(validate(graph), std::logic_error);
 }
 
-TEST(Breeder, UsesOverAHundredOperatorsAndKeepsTheOriginal) {
+TEST(ModelMutator, UsesOverAHundredOperatorsAndKeepsTheOriginal) {
   DiversityMap all;
   for (const std::string& name : seed_names()) {
     const Graph seed = build_seed(name, 1);
-    Breeder breeder(seed, "random", 1 + name.size());
+    ModelMutator mutator(seed, "random", 1 + name.size());
     for (int round = 0; round < 40; ++round) {
-      Graph mutant = breeder.next({});
-      breeder.keep(mutant);
+      Graph mutant = mutator.next({});
+      mutator.keep(mutant);
+      ASSERT_NO_THROW(validate(lower(mutant)));
       mutant.probes.clear();
-      ASSERT_EQ(mutant.live(Version::kOriginal).size(), seed.live().size()) << name;
+      ASSERT_EQ(with_twins(lower(mutant)).live().size(), seed.operations().size()) << name;
     }
-    all.add(breeder.map());
+    all.add(mutator.map());
   }
   EXPECT_GE(all.operator_types(), 120);
 }
 
 TEST(Reduction, LeavesOnlyTheNodesThatMatter) {
-  Breeder breeder(build_seed("resnet50", 1), "random", 1);
-  for (size_t round = 1; round < kMostRounds; ++round) breeder.keep(breeder.next({}));
-  const auto has_relu_after_norm = [](const Graph& graph) {
-    return std::ranges::any_of(graph.operations(), [&](Id id) {
-      return graph[id].is("Relu") && graph[graph[id].inputs.front()].is("BatchNorm");
+  ModelMutator mutator(build_seed("resnet50", 1), "random", 1);
+  for (size_t round = 1; round < kMostRounds; ++round) mutator.keep(mutator.next({}));
+  const auto has_relu_after_norm =
+      [](std::span<const Program> candidates) -> std::optional<size_t> {
+    const Program& model = candidates.front();
+    validate(model);
+    const auto is = [&](ValueId id, const char* name) {
+      return !is_input(id) && model.statements[index_of(id)].call.signature->api == name;
+    };
+    const bool has_both = std::ranges::any_of(model.live(), [&](size_t index) {
+      return is(static_cast<ValueId>(index), "Relu") &&
+             is(model.statements[index].call.arguments[0].items[0].integer, "BatchNorm");
     });
+    return has_both ? std::optional<size_t>(0) : std::nullopt;
   };
-  EXPECT_EQ(reduce(breeder.parent(), has_relu_after_norm, {}).operations().size(), 2);
+  EXPECT_EQ(shrink(lower(mutator.parent()), has_relu_after_norm, {}).live().size(), 2);
 }
 
 // Five states in a row. Stopping pays 0.3 at once, and walking to the end pays 1, which is worth

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "fixtures.h"
-#include "rules/compiler.h"
-#include "rules/evaluator.h"
-#include "rules/parser.h"
+#include "spec/rules/compiler.h"
+#include "spec/rules/evaluator.h"
+#include "spec/rules/parser.h"
 #include "support/error.h"
 
 namespace tensorhound {

@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "fixtures.h"
-#include "generate/edges.h"
-#include "rules/compiler.h"
-#include "rules/encoding.h"
-#include "rules/evaluator.h"
-#include "rules/parser.h"
-#include "rules/scope.h"
+#include "gen/edges.h"
+#include "spec/rules/compiler.h"
+#include "spec/rules/encoding.h"
+#include "spec/rules/evaluator.h"
+#include "spec/rules/parser.h"
+#include "spec/rules/scope.h"
 
 namespace tensorhound {
 namespace {
@@ -135,7 +135,7 @@ RC_GTEST_PROP(RuleProperties, EncodingAgreesWithEvaluator, ()) {
     const std::string text = writer.write('B', 3);
     RC_LOG() << text << " on " << arguments_to_text(call) << "\n";
     for (const std::string& side : {text, "not (" + text + ")"}) {
-      const Program program = compile(parse_expression(side), *signature);
+      const CompiledRule program = compile(parse_expression(side), *signature);
       RC_ASSERT(model.eval(encode_broken(program, symbolic), true).is_true() ==
                 is_broken(program, call));
     }
@@ -145,7 +145,7 @@ RC_GTEST_PROP(RuleProperties, EncodingAgreesWithEvaluator, ()) {
 RC_GTEST_PROP(RuleProperties, TracingDoesNotChangeTheValue, ()) {
   const SignaturePtr signature = signature_from(kEveryType);
   Drawer drawer(any_seed(), usual_limits());
-  const Program program =
+  const CompiledRule program =
       compile(parse_expression(RuleWriter(any_seed()).write('B', 4)), *signature);
   for (int count = 0; count < 20; ++count) {
     const Call call = exact_call(drawer, signature);

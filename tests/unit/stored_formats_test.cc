@@ -6,12 +6,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "call/call_json.h"
 #include "classify/classifier.h"
 #include "fixtures.h"
+#include "ir/call_json.h"
 #include "store/baseline.h"
 #include "store/workspace.h"
-#include "triage/confirmation.h"
 
 namespace tensorhound {
 namespace {
@@ -27,7 +26,7 @@ TEST(FirstFormats, OpenWhole) {
 
   const Finding finding = workspace.findings_reached_through(api).at(0);
   EXPECT_EQ(finding.state, FindingState::kConfirmed);
-  EXPECT_EQ(stored_call(finding).arguments.at(0).tensor.shape.size(), 3);
+  EXPECT_EQ(finding.test->program.call_at(0).arguments.at(0).tensor.shape.size(), 3);
   EXPECT_TRUE(fs::exists(workspace.reproducer(finding)));
   EXPECT_TRUE(Baseline(copy / "baseline").holds(finding));
   EXPECT_EQ(call_from_json(parse_json(workspace.corpus(api).at(0))).api, api);

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <csignal>
 
-#include "call/elements.h"
-#include "coverage/function_name.h"
+#include "campaign/calls/steering.h"
+#include "exec/coverage/function_name.h"
+#include "exec/outcome_kind.h"
 #include "fixtures.h"
-#include "fuzz/steering.h"
-#include "generate/generator.h"
-#include "oracle/verdict.h"
+#include "gen/generator.h"
+#include "ir/elements.h"
 #include "support/text.h"
-#include "triage/confirmation.h"
 #include "triage/identity.h"
+#include "triage/isolation.h"
+#include "triage/triage.h"
 
 namespace tensorhound {
 namespace {
@@ -40,12 +41,13 @@ TEST(Masking, GivesOneTextForOneCheck) {
             mask_message("padding must be positive, got 0"));
 }
 
-TEST(Verdict, RunningOutOfMemoryIsNoBug) {
+TEST(OutcomeKind, RunningOutOfMemoryIsNoBug) {
   Outcome aborted = death_by(SIGABRT);
-  EXPECT_EQ(judge(aborted, fake_library()), Verdict::kCrash);
+  EXPECT_EQ(kind_of(aborted, fake_library()), OutcomeKind::kCrash);
   aborted.message = "terminate called after throwing an instance of 'std::bad_alloc'";
-  EXPECT_EQ(judge(aborted, fake_library()), Verdict::kTooCostly);
-  EXPECT_EQ(judge(rejection("can't allocate memory: 4 GB"), fake_library()), Verdict::kTooCostly);
+  EXPECT_EQ(kind_of(aborted, fake_library()), OutcomeKind::kTooCostly);
+  EXPECT_EQ(kind_of(rejection("can't allocate memory: 4 GB"), fake_library()),
+            OutcomeKind::kTooCostly);
 }
 
 std::string fingerprint(const Outcome& outcome, const std::vector<NamedFrame>& stack,
@@ -92,9 +94,14 @@ TEST(Identity, OfAnAssertSurvivesARebuild) {
 class Confirmation : public testing::Test {
  protected:
   Finding confirm_last(const std::vector<Call>& history) {
-    const std::optional<Suspect> suspect = isolate(history, fake_api(), executor, {});
-    return suspect ? confirm(*suspect, fake_api(), {rules}, executor, {}) : Finding();
+    ApiTraits api_traits;
+    const ApiDescription api = fake_api();
+    const TestContext context{api, executor, api_traits, {&rules, 1}};
+    return triage(isolate(history, context, {}).value(), context, {}, [](auto&...) { return true; })
+        .value();
   }
+
+  static Call stored_call(const Finding& finding) { return finding.test->program.call_at(0); }
 
   RuleSet rules = rules_from(
       "api fake.f(a: tensor, b: tensor, dims: list[int], rate: float = 1.0)\nrequire len(dims) != "

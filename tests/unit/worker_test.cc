@@ -1,6 +1,6 @@
 // Against the real libraries, in the interpreter that is first on PATH.
 
-#include "execute/worker.h"
+#include "exec/worker.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,15 +9,15 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "call/python_text.h"
-#include "execute/introspection.h"
+#include "campaign/subject.h"
+#include "exec/introspection.h"
 #include "fixtures.h"
-#include "fuzz/subject.h"
-#include "generate/edges.h"
-#include "generate/mutator.h"
+#include "gen/edges.h"
+#include "gen/mutator.h"
+#include "ir/python_text.h"
 #include "learn/learner.h"
-#include "rules/implication.h"
-#include "rules/parser.h"
+#include "spec/rules/implication.h"
+#include "spec/rules/parser.h"
 #include "support/text.h"
 
 namespace tensorhound {

@@ -1,6 +1,6 @@
 """The worker: runs things in the library's own interpreter, and decides nothing.
 
-src/execute/protocol.h describes what it exchanges with the engine. It runs on Python 3.8 and
+src/exec/protocol.h describes what it exchanges with the engine. It runs on Python 3.8 and
 later, and needs nothing installed beside the library and NumPy.
 """
 

@@ -1,4 +1,4 @@
-"""The worker's end of the sockets and the shared memory that src/execute/protocol.h lays out."""
+"""The worker's end of the sockets and the shared memory that src/exec/protocol.h lays out."""
 
 from __future__ import annotations
 

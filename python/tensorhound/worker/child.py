@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import importlib
 import json
 import os
 import resource
 import traceback
 from typing import Any, NoReturn
 
-from . import adapters, channel, examples, introspect, names, observer, syntax
+from . import channel, examples, introspect, libs, names, observer, syntax
 from .coverage import LineWatch, own_paths
 from .runner import Runner
 from .tracing import Tracer
@@ -50,7 +51,7 @@ class Child:
         if "run" in request:
             runner.run(request["run"], calls)
         elif "observe" in request:
-            tracer.follow_lines(request["observe"].endswith(" models"))
+            tracer.follow_lines(request["is_model"])
             observer.observe(self._memory, request, calls[0])
         elif "trace" in request:
             tracer.run_scripts(request, calls)
@@ -67,21 +68,21 @@ class Child:
         if "describe" in request:
             return introspect.describe(request["describe"], self._settings["imports"])
         if "framework" in request:
-            adapter = adapters.named(request["framework"])
+            adapter = libs.named(request["framework"] + " models")
             return introspect.set_up_for(adapter, self._settings["imports"])
         if "import_model" in request:
-            from . import model_import  # only this needs NumPy
-
-            return model_import.nodes_of(*request["import_model"])
+            framework, *file = request["import_model"]
+            importer = importlib.import_module(f".libs.{framework}.importer", __package__)
+            return dict(importer.nodes_of(*file))
         if "imports_of" in request:
             return syntax.imports_of(request["imports_of"], request["path"])
         if "outline" in request:
-            switches = adapters.preferred().switches()
+            switches = libs.preferred().switches()
             outline = syntax.outline(request["outline"], request["packages"], switches)
-            return {**outline, "library": introspect.library_facts(adapters.preferred())}
+            return {**outline, "library": introspect.library_facts(libs.preferred())}
         if "functions_in" in request:
             return {path: syntax.functions_in(path) for path in request["functions_in"]}
-        return names.survey(request["survey"], adapters.is_operator)
+        return names.survey(request["survey"], libs.is_operator)
 
     def _record_examples(self, request: dict[str, Any]) -> dict[str, Any]:
         """Each call is a reply of its own, so that it survives whatever the next line does."""

@@ -10,7 +10,7 @@ import threading
 from types import CodeType, FrameType
 from typing import Any
 
-from . import adapters, channel, names
+from . import channel, libs, names
 
 _SYSTEM_FOLDERS = ("/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64")
 
@@ -32,7 +32,7 @@ def cover_native_code(
     """Return why that cannot be done, or nothing."""
     # The agent, and the libraries that an installation keeps beside it.
     choices = [f"-{glob.escape(os.path.dirname(os.path.realpath(settings['agent'])))}/*"]
-    choices += adapters.native_objects()
+    choices += libs.native_objects()
     choices += [f"+{glob.escape(path)}*" for path in own_paths(settings)]
     # What lies outside the system and the interpreter is the user's: an extension, built anywhere.
     installed = {*_SYSTEM_FOLDERS, sys.prefix, sys.base_prefix}

@@ -1,4 +1,4 @@
-"""Builds real arguments from the lines that src/execute/call_writer.cc writes."""
+"""Builds real arguments from the lines that src/exec/call_writer.cc writes."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 from typing import Any, Callable
 
 from . import names
-from .adapters import Adapter
+from .libs import Adapter
 
 
 def decoder(adapter: Adapter, elements_address: int) -> Callable[[str], Any]:

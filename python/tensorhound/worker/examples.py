@@ -9,7 +9,7 @@ import re
 import textwrap
 from typing import Any, Callable, Iterator
 
-from . import adapters, names
+from . import libs, names
 
 _PROMPTED = re.compile(r"^ *>>> ?(.*(?:\n *\.\.\. .*)*)", re.MULTILINE)
 _FENCED = re.compile(r"^ *``` ?(?:python|py)?\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
@@ -20,7 +20,7 @@ Report = Callable[[Any], None]
 
 def encode_call(api: str, stages: list[Any]) -> dict[str, Any]:
     """The public JSON form of [(args, kwargs)], which has two pairs for a class."""
-    encode = adapters.for_api(api).encode
+    encode = libs.for_api(api).encode
     *init, last = [
         {
             "args": [encode(value) for value in args],
@@ -32,14 +32,14 @@ def encode_call(api: str, stages: list[Any]) -> dict[str, Any]:
 
 
 def from_samples(api: str, report: Report) -> None:
-    for stages in adapters.for_api(api).samples(api):
+    for stages in libs.for_api(api).samples(api):
         report(encode_call(api, stages))
 
 
 def from_docs(api: str, report: Report) -> None:
     target = names.resolve(api)
     scope = dict(getattr(inspect.getmodule(target), "__dict__", {}))
-    exec(adapters.for_api(api).doc_preamble(), scope)
+    exec(libs.for_api(api).doc_preamble(), scope)
     scope[_HOOK] = _Recorder(api, report)
     for snippet in _snippets(inspect.getdoc(target) or ""):
         # Docs hold pseudo-code and deliberate errors, and what follows those may still run.

@@ -10,13 +10,13 @@ import re
 import sys
 from typing import Any
 
-from . import adapters, names, ways
+from . import libs, manifests, names, ways
 from .parameters import NO_DEFAULT, Overload, parameter, parameters_from_doc, parameters_of
 
 
 def describe(api: str, imports: list[str]) -> dict[str, Any]:
     target = names.resolve(api)
-    adapter = adapters.for_api(api)
+    adapter = libs.for_api(api)
     doc = inspect.getdoc(target) or ""
     registered = adapter.overloads(target)
     overloads = registered or _python_overloads(target, doc, adapter)
@@ -37,15 +37,22 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
     }
 
 
-def set_up_for(adapter: adapters.Adapter, used: list[str]) -> dict[str, Any]:
+def set_up_for(adapter: libs.Adapter, used: list[str]) -> dict[str, Any]:
     folders = sorted({*filter(None, map(names.added_folder_holding, used))})
     return {"folders": folders, "library": library_facts(adapter)}
 
 
-def library_facts(adapter: adapters.Adapter) -> dict[str, Any]:
-    sources = ways.sources(adapter.way_files)
-    functions = [name for name, source in sources.items() if not source.startswith("import ")]
-    return {**adapter.facts(), "ways": sources, "taken_names": [*functions, *dir(builtins)]}
+def library_facts(adapter: libs.Adapter) -> dict[str, Any]:
+    found = ways.ways_in(adapter.way_files)
+    functions = [name for name, way in found.items() if not way["is_import"]]
+    return {
+        **adapter.facts(),
+        "ways": found,
+        "taken_names": [*functions, *dir(builtins)],
+        "devices": {name: each.value for name, each in manifests.added("devices").items()},
+        "adapter": adapter.name,
+        "folder": os.path.dirname(inspect.getfile(type(adapter))),
+    }
 
 
 def _documented_original(api: str) -> str:
@@ -77,7 +84,7 @@ def _versions(api: str, target: Any) -> dict[str, str]:
     return {"version": digest, "version_v1": str(os.stat(path).st_mtime_ns)}
 
 
-def _python_overloads(target: Any, doc: str, adapter: adapters.Adapter) -> list[Overload]:
+def _python_overloads(target: Any, doc: str, adapter: libs.Adapter) -> list[Overload]:
     if inspect.isclass(target):
         construct = parameters_of(target.__init__, adapter.encode)
         invoke = parameters_of(getattr(target, "forward", None) or target.__call__, adapter.encode)

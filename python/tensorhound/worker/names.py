@@ -9,8 +9,12 @@ import os
 import sys
 from typing import Any, Callable
 
+from . import manifests
+
 # Names that everyone writes; the adapter's import line binds them in scripts.
-_ALIASES = {"tf": "tensorflow"}
+_ALIASES: dict[str, str] = {
+    each["alias"]: name for name, each in manifests.built_in().items() if "alias" in each
+}
 _added_folders: list[str] = []
 
 

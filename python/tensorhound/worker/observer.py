@@ -1,4 +1,4 @@
-"""Makes one call in several ways, and hands the results to the engine to compare."""
+"""Runs one program in several modes, and hands the results to the engine to compare."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import sys
 import types
 from typing import Any, Iterator
 
-from . import adapters, channel, ways
+from . import channel, libs, ways
 from .decoding import decoder
 from .runner import ERRNO, report_error
 
@@ -17,19 +17,16 @@ MOST_RESULTS = 16
 
 
 @functools.lru_cache(maxsize=4)
-def _library_scope(adapter: adapters.Adapter, setup: str) -> dict[str, Any]:
+def _library_scope(adapter: libs.Adapter, setup: str) -> dict[str, Any]:
     scope: dict[str, Any] = {}
-    imports_first = sorted(ways.sources(adapter.way_files).values(), key=_is_function)
-    exec("\n".join([setup, *imports_first]), scope)
+    found = ways.ways_in(adapter.way_files).values()
+    imports_first = sorted(found, key=lambda way: not way["is_import"])
+    exec("\n".join([setup, *(way["source"] for way in imports_first)]), scope)
     return scope
 
 
-def _is_function(source: str) -> bool:
-    return not source.startswith("import ")
-
-
 @functools.lru_cache(maxsize=1)
-def _call_scope(adapter: adapters.Adapter, setup: str, definitions: str, _types: str) -> Any:
+def _call_scope(adapter: libs.Adapter, setup: str, definitions: str, _types: str) -> Any:
     """Kept while the types are the same, and with it what was compiled for them."""
     # A module with a source, since some compilers read a function's text.
     module = sys.modules["_tensorhound_call"] = types.ModuleType("_tensorhound_call")
@@ -41,32 +38,32 @@ def _call_scope(adapter: adapters.Adapter, setup: str, definitions: str, _types:
 
 
 @functools.lru_cache(maxsize=256)
-def _code_of(way: str) -> Any:
-    return compile(way, "<way>", "eval")
+def _code_of(mode: str) -> Any:
+    return compile(mode, "<mode>", "eval")
 
 
 def observe(memory: channel.SharedMemory, request: dict[str, Any], tensors: str) -> None:
-    adapter = adapters.named(request["observe"])
+    adapter = libs.named(request["observe"])
     decode = decoder(adapter, memory.elements_address)
     used = 0
-    for index, way in enumerate(request["ways"]):
+    for index, mode in enumerate(request["modes"]):
         memory.counters[channel.CURRENT_CALL] = index
         status = "unbuildable"
         try:
             scope = _call_scope(adapter, request["setup"], request["definitions"], request["types"])
-            inputs = decode(tensors)[0]
+            inputs = scope["inputs"]() if request["is_model"] else decode(tensors)[0]
             status, ERRNO.value = "raised", 0
-            results = scope["leaves"](eval(_code_of(way), scope)(*inputs))
+            results = scope["leaves"](eval(_code_of(mode), scope)(*inputs))
             status = "unbuildable"
             used = _report_results(memory, index, _described(results, scope), used)
         except BaseException as error:
             report_error(memory, index, status, error, adapter)
-    memory.counters[channel.CURRENT_CALL] = len(request["ways"])
+    memory.counters[channel.CURRENT_CALL] = len(request["modes"])
 
 
 def report_variables(memory: channel.SharedMemory, index: int, variables: dict[str, Any]) -> None:
     """What a script has computed, for comparing with another install."""
-    scope = _library_scope(adapters.preferred(), "")
+    scope = _library_scope(libs.preferred(), "")
     values = [value for name, value in sorted(variables.items()) if not name.startswith("__")]
     tensors = list(filter(scope["is_tensor"], values))
     values = [value for value in values if not hasattr(value, "__next__")]  # such as open files

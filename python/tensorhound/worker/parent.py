@@ -17,7 +17,7 @@ import time
 import warnings
 from typing import Any
 
-from . import adapters, channel, coverage, names
+from . import channel, coverage, libs, names
 from .child import Child
 
 
@@ -66,7 +66,7 @@ def _import_libraries(settings: dict[str, Any]) -> None:
             channel.send_control({"cannot_import": name, "error": names.explain(error)})
             os._exit(0)
     _import_ahead(settings["targets"])
-    adapters.load_all(settings["purpose"])
+    libs.load_all(settings["purpose"])
 
 
 def _import_ahead(dotted_names: list[str]) -> None:

@@ -10,7 +10,7 @@ from json.encoder import encode_basestring_ascii as quote
 from time import process_time
 from typing import Any
 
-from . import adapters, channel, names
+from . import channel, libs, names
 from .coverage import LineWatch
 from .decoding import decoder
 from .side_effects import SideEffectWatch
@@ -40,7 +40,7 @@ class Runner:
     def run(self, api: str, calls: list[str]) -> None:
         """Run each call. One that returns normally leaves no reply."""
         function = names.resolve(api)
-        adapter = adapters.for_api(api)
+        adapter = libs.for_api(api)
         decode = decoder(adapter, self._memory.elements_address)
         counters = self._memory.counters
         wait_for, getpid = adapter.wait_for, os.getpid
@@ -86,7 +86,7 @@ def report_error(
     index: int,
     status: str,
     error: BaseException,
-    adapter: adapters.Adapter,
+    adapter: libs.Adapter,
 ) -> None:
     try:
         message = adapter.message_of(error)[:LONGEST_MESSAGE].encode(errors="replace").decode()

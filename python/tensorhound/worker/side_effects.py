@@ -7,7 +7,7 @@ import sys
 from types import FrameType
 from typing import Any
 
-from . import adapters, channel
+from . import channel, libs
 
 _EFFECTS = {
     **dict.fromkeys(
@@ -30,11 +30,11 @@ class SideEffectWatch:
         self._settings: object = None
         sys.addaudithook(self._audit)
 
-    def start(self, adapter: adapters.Adapter) -> None:
+    def start(self, adapter: libs.Adapter) -> None:
         self._settings = adapter.settings()
         self._is_watching = True
 
-    def stop(self, adapter: adapters.Adapter) -> None:
+    def stop(self, adapter: libs.Adapter) -> None:
         if adapter.settings() != self._settings:
             self._report("changes global state")
         self._is_watching = False

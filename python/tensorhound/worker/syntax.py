@@ -13,7 +13,7 @@ import sysconfig
 import tokenize
 from typing import Any, Iterator
 
-from . import adapters, edits, names
+from . import edits, libs, names
 
 _CHECKING_CALLS = ("assert", "exit", "_exit", "fail")
 _SIBLINGS = 8
@@ -31,6 +31,8 @@ def imports_of(source: str, path: str) -> dict[str, Any]:
     sys.path += folders
     roots = {name.partition(".")[0] for name in modules}
     packages = sorted(root for root in roots if not _is_standard(root))
+    if len(packages) > 1:  # it is then only there to build inputs
+        packages = [package for package in packages if package != libs.FALLBACK]
     return {"modules": modules, "packages": packages, "folders": folders}
 
 
@@ -125,7 +127,7 @@ def outline(source: str, packages: list[str], switches: list[str]) -> dict[str, 
             editor.visit(node, _siblings(api) if api else [])
     editor.add_switches(tree, switches)
     # What such a check runs of a user's package is under test, and not part of the checking.
-    own = {call for call, api in apis.items() if api and not adapters.is_library(api)}
+    own = {call for call, api in apis.items() if api and not libs.is_library(api)}
     checks = [check for check in checks if own.isdisjoint(ast.walk(check))]
     return {
         "apis": list(dict.fromkeys(filter(None, apis.values()))),

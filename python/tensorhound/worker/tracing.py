@@ -14,7 +14,7 @@ import traceback
 import types
 from typing import Any, Iterator
 
-from . import adapters, channel, observer
+from . import channel, libs, observer
 from .coverage import LineWatch
 from .runner import report_error
 
@@ -53,7 +53,7 @@ class Tracer:
             main.__file__ = path
             linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
             random.seed(request["seed"])
-            adapters.seed_all(request["seed"])
+            libs.seed_all(request["seed"])
             with self._spectrum(index, path):
                 exec(compile(source, path, "exec", dont_inherit=True), vars(main))
             if request["wants_values"]:
@@ -76,7 +76,7 @@ class Tracer:
         walk = list(traceback.walk_tb(error.__traceback__))[::-1]
         frames = [[os.path.realpath(frame.f_code.co_filename), line] for frame, line in walk]
         self._memory.add_reply([index, "frames", "", frames[:64]])
-        report_error(self._memory, index, "raised", error, adapters.preferred())
+        report_error(self._memory, index, "raised", error, libs.preferred())
 
     def run_pytest(self, request: dict[str, Any]) -> dict[str, Any]:
         """Only a test's own body counts, and not its fixtures or its collection."""

@@ -1,8 +1,8 @@
-"""Ways of making one call: in float64, on copies, compiled, differentiated.
+"""Ways of running a program: in float64, on copies, compiled, differentiated.
 
-A way takes a function of tensors and returns another. The engine chooses which to compare. Scripts
-get the source of the ways that they use, so the worker runs that same source: each library has a
-list of files here, and a later file's function replaces an earlier one of the same name. Keep the
+A way takes a function of tensors and returns another. Each step of a mode names one. Scripts get
+the source of the ways that they use, so the worker runs that same source: each library has a list
+of files, and a later file's function replaces an earlier one of the same name. Keep the
 annotations to single words, since they are cut out.
 """
 
@@ -12,25 +12,43 @@ import ast
 import functools
 import os
 import re
+from typing import Any
 
 _ANNOTATION = re.compile(r": \w+(?=[,)]| =)| -> \w+(?=:$)")
 
 
+def shared_ways(*names: str) -> tuple[str, ...]:
+    """The paths of these files in this folder."""
+    return tuple(os.path.join(os.path.dirname(__file__), name + ".py") for name in names)
+
+
 @functools.lru_cache(maxsize=None)
-def sources(files: tuple[str, ...]) -> dict[str, str]:
-    """By the name that it binds, each function and each import of these files."""
-    found = {}
-    for file in files:
-        with open(os.path.join(os.path.dirname(__file__), file + ".py")) as stream:
+def ways_in(paths: tuple[str, ...]) -> dict[str, dict[str, Any]]:
+    """Each function and each import, by the name that it binds, as Way in src/ir/library.h."""
+    found: dict[str, dict[str, Any]] = {}
+    for path in paths:
+        with open(path, encoding="utf-8") as stream:
             text = stream.read()
         lines = text.split("\n")
         for node in ast.parse(text).body:
             if isinstance(node, ast.Import):
-                found[node.names[0].asname or node.names[0].name] = lines[node.lineno - 1]
+                name = node.names[0].asname or node.names[0].name
+                found[name] = {"source": lines[node.lineno - 1], "needs": [], "is_import": True}
             elif isinstance(node, ast.FunctionDef):
                 first = node.lineno - len(node.decorator_list) - 1
-                found[node.name] = "\n".join(map(_plain, lines[first : node.end_lineno]))
+                source = "\n".join(map(_plain, lines[first : node.end_lineno]))
+                found[node.name] = {"source": source, "needs": _globals(node), "is_import": False}
+    for way in found.values():
+        way["needs"] = [name for name in way["needs"] if name in found]
     return found
+
+
+def _globals(function: ast.FunctionDef) -> list[str]:
+    nodes = list(ast.walk(function))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return list(dict.fromkeys(node.id for node in names if node.id not in own))
 
 
 def _plain(line: str) -> str:

@@ -13,8 +13,12 @@ def tensor_of(array: Any) -> Any:
     return array
 
 
+def array_of(x: Any) -> Any:
+    return numpy.asarray(x)
+
+
 def dtype_of(x: Any) -> Any:
-    return x.dtype
+    return array_of(x).dtype
 
 
 def is_real(x: Any) -> bool:
@@ -26,7 +30,7 @@ def is_inexact(x: Any) -> bool:
 
 
 def elements(x: Any) -> Any:
-    return numpy.asarray(x).ravel().tolist()
+    return array_of(x).ravel().tolist()
 
 
 def rebuilt(x: Any, numbers: Any, shape: Any) -> Any:
@@ -34,7 +38,7 @@ def rebuilt(x: Any, numbers: Any, shape: Any) -> Any:
 
 
 def describe_tensor(x: Any) -> Any:
-    array = numpy.asarray(x)
+    array = array_of(x)
     if array.size > 65536 or not (is_inexact(x) or array.dtype.kind in "biu"):
         return array.dtype.name, list(array.shape), None
     wide = array.astype(complex if array.dtype.kind == "c" else float).ravel()
@@ -47,7 +51,7 @@ def tracked(inputs: Any) -> Any:
 
 def in_float64(call: Any) -> Any:
     def widened(x: Any) -> Any:
-        return tensor_of(numpy.asarray(x).astype(float if is_real(x) else complex))
+        return tensor_of(array_of(x).astype(float if is_real(x) else complex))
 
     return lambda *inputs: call(*[widened(x) if is_inexact(x) else x for x in inputs])
 

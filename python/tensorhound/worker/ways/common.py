@@ -1,6 +1,7 @@
 """Ways that are the same in every library, given the few basics that arrays.py shows."""
 
 import ctypes
+import importlib
 import mmap
 from typing import Any
 
@@ -94,6 +95,16 @@ def inputs_before(call: Any) -> Any:
 
 def inputs_after(call: Any) -> Any:
     return lambda *inputs: (call(*inputs), inputs)[1]
+
+
+def never(call: Any) -> Any:
+    return lambda *inputs: False
+
+
+def on_added_device(call: Any, device: str, provider: str) -> Any:
+    """The provider is another package's way, as module:function."""
+    module, _, function = provider.partition(":")
+    return getattr(importlib.import_module(module), function)(call, device)
 
 
 def on_heap_of(call: Any, byte: int) -> Any:

@@ -1,0 +1,109 @@
+"""What the worker needs from each tensor library. docs/extending.md walks through it."""
+
+from __future__ import annotations
+
+import abc
+import ctypes
+import math
+from typing import Any, Iterator, List, Union
+
+from .. import names
+from ..parameters import Overload
+from ..ways import shared_ways
+
+# None for a contiguous tensor; "coo" or "csr" for a sparse one; else the storage's length, the
+# strides and the offset, all in elements.
+View = Union[None, str, List[Any]]
+
+# The whole address space. Copying by slices of it takes a quarter of ctypes.memmove's time.
+MEMORY = memoryview((ctypes.c_char * (1 << 56)).from_address(0)).cast("B")
+
+
+class Adapter(abc.ABC):
+    name = ""  # by which the engine asks for it
+    way_files: tuple[str, ...] = shared_ways("common", "arrays")
+
+    @abc.abstractmethod
+    def facts(self) -> dict[str, Any]:
+        """The fields of Library in src/ir/library.h."""
+
+    @abc.abstractmethod
+    def dtype(self, name: str) -> Any:
+        """The library's own object for one of the engine's dtype names."""
+
+    @abc.abstractmethod
+    def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
+        """A tensor that owns a copy of these `size` bytes, since borrowed memory behaves apart."""
+
+    @abc.abstractmethod
+    def encode_own(self, value: Any) -> Any:
+        """The JSON form of a tensor, a dtype or a constant of the library; else None."""
+
+    def set_up_worker(self) -> None:  # noqa: B027
+        """Change settings that a user's own process would not want changed."""
+
+    def lazy_imports(self) -> dict[str, list[str]]:
+        """Modules that the library imports late, when "comparing" or when "compiling"."""
+        return {}
+
+    def seed(self, seed: int) -> None:  # noqa: B027
+        """Or every forked child would draw the same random numbers."""
+
+    def switches(self) -> list[str]:
+        """Statements that change how the library runs a script."""
+        return []
+
+    def function_of(self, api: str) -> str:
+        """The function that a method or an in-place form stands for, or else the API itself."""
+        return api
+
+    def variants(self, api: str) -> dict[str, Any]:
+        """The fields of Variants in src/ir/api_description.h."""
+        return {"in_place": api + "_"} if names.exists(api + "_") else {}
+
+    def overloads(self, target: Any) -> list[Overload]:
+        """Overloads from the library's own registry, where it knows more than Python does."""
+        return []
+
+    def is_operator(self, value: Any) -> bool:
+        """Whether a user's module defined this object as an operator of the library."""
+        return False
+
+    def native_objects(self) -> list[str]:
+        """Shared objects to cover ("+GLOB") or not ("-GLOB"), wherever they were installed."""
+        return []
+
+    def doc_preamble(self) -> str:
+        """The imports that the library's doc examples take for granted."""
+        return str(self.facts()["dialect"]["import_line"])
+
+    def samples(self, api: str) -> Iterator[Any]:
+        """The library's own test inputs, each as [(args, kwargs)]; two pairs for a class."""
+        return iter(())
+
+    def to_device(self, tensor: Any, device: str) -> Any:
+        raise ValueError(f"{self.facts()['name']} has no device but 'cpu'")
+
+    def wait_for(self, result: Any) -> None:  # noqa: B027
+        """Finish work that the library defers, so that a failure is pinned on its own call."""
+
+    def message_of(self, error: BaseException) -> str:
+        """What the error says, without what the library wraps around every message."""
+        return str(error)
+
+    def settings(self) -> object:
+        """Global state that a call is not supposed to change."""
+        return None
+
+    def encode(self, value: Any) -> Any:
+        """A value in the JSON form of calls; {} where it has none."""
+        if value is None or type(value) in (bool, int, str):
+            return value
+        if isinstance(value, float):
+            return float(value) if math.isfinite(value) else {"float": str(value)}
+        own = self.encode_own(value)
+        if own is not None:
+            return own
+        if isinstance(value, (list, tuple, range)):
+            return [self.encode(item) for item in value[:64]]
+        return int(value) if hasattr(value, "__index__") else {}

@@ -1,0 +1,1 @@
+"""All that tensorhound knows of JAX."""

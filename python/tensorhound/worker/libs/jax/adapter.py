@@ -1,0 +1,78 @@
+"""JAX. It compiles every new shape, so its calls are a thousand times slower than PyTorch's."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from ...parameters import Overload, parameters_of
+from ...ways import shared_ways
+from ..base import Adapter, View
+from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
+
+
+class JaxAdapter(Adapter):
+    way_files = (
+        *shared_ways("common", "arrays"),
+        os.path.join(os.path.dirname(__file__), "ways.py"),
+    )
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "name": "jax",
+            "version": jax.__version__,
+            "dtypes": [*NUMPY_DTYPES, "bfloat16"],
+            "dialect": {
+                "import_line": 'import jax\njax.config.update("jax_enable_x64", True)',
+                "dtype": 'jax.numpy.dtype("{name}")',
+                "literal": "jax.numpy.array({elements}, {dtype})",
+                "constant": "jax.numpy.full({shape}, {element}, {dtype})",
+            },
+            "assert_markers": ["RET_CHECK failure"],
+            "memory_markers": ["RESOURCE_EXHAUSTED", "Out of memory"],
+            "plumbing": ["absl::", "tsl::", "Eigen::"],
+            "compile_seconds": 0.1,
+            "constants": {},
+        }
+
+    def dtype(self, name: str) -> Any:
+        return jnp.dtype(name)
+
+    def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
+        return jax.device_put(array_from_memory(np.dtype(dtype), shape, address, size, view))
+
+    def encode_own(self, value: Any) -> Any:
+        if isinstance(value, type(jnp.float32)):
+            return {"dtype": jnp.dtype(value).name}
+        is_array = isinstance(value, jax.Array) and not isinstance(value, jax.core.Tracer)
+        return encode_numpy(np.asarray(value) if is_array else value)
+
+    def set_up_worker(self) -> None:
+        jax.config.update("jax_enable_x64", True)
+
+    def native_objects(self) -> list[str]:
+        return ["+*/jaxlib/*"]
+
+    def doc_preamble(self) -> str:
+        return "import jax, jax.numpy as jnp, numpy as np; from jax import lax"
+
+    def to_device(self, tensor: Any, device: str) -> Any:
+        platform, _, number = device.partition(":")
+        return jax.device_put(tensor, jax.devices(platform)[int(number or 0)])
+
+    def wait_for(self, result: Any) -> None:
+        jax.block_until_ready(result)
+
+    def overloads(self, target: Any) -> list[Overload]:
+        # A ufunc shows only *args, and keeps its real signature on the function inside.
+        inner = getattr(target, "_func", None) if isinstance(target, jnp.ufunc) else None
+        parameters = parameters_of(inner, self.encode) if inner else None
+        return [{"parameters": parameters}] if parameters else []
+
+
+def create() -> Adapter:
+    return JaxAdapter()

@@ -1,0 +1,49 @@
+"""The basics and the ways for JAX."""
+
+import functools
+from typing import Any
+
+import jax
+
+from ...ways.arrays import is_real, weights_for
+from ...ways.common import leaves
+
+
+def is_tensor(value: Any) -> bool:
+    return isinstance(value, jax.Array)
+
+
+def tensor_of(array: Any) -> Any:
+    return jax.device_put(array)
+
+
+def dtype_of(x: Any) -> Any:
+    return x.dtype  # a tracer has no elements to read
+
+
+def on_device(call: Any, device: str) -> Any:
+    platform, _, number = device.partition(":")
+    return lambda *inputs: call(*jax.device_put(inputs, jax.devices(platform)[int(number or 0)]))
+
+
+def loss(call: Any, variety: int) -> Any:
+    """A weighted sum of the first result."""
+
+    def run(*inputs: Any) -> Any:
+        y = leaves(call(*inputs))[0]
+        return (y * weights_for(y, variety)).sum()
+
+    return run
+
+
+def gradient(loss: Any) -> Any:
+    return lambda *inputs: jax.grad(loss, [i for i, x in enumerate(inputs) if is_real(x)])(*inputs)
+
+
+def forward_gradient(loss: Any) -> Any:
+    return lambda *xs: jax.jacfwd(loss, [i for i, x in enumerate(xs) if is_real(x)])(*xs)
+
+
+@functools.lru_cache(maxsize=1)
+def compiled(call: Any) -> Any:
+    return jax.jit(call)

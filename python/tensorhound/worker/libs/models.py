@@ -1,0 +1,29 @@
+"""The frameworks that whole models run in. Their results come back as NumPy arrays."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+from typing import Any
+
+from .. import manifests
+from ..ways import shared_ways
+from .numpy.adapter import NumpyAdapter
+
+
+class ModelAdapter(NumpyAdapter):
+    def __init__(self, framework: str) -> None:
+        self._manifest = manifests.built_in()[framework]
+        self._folder = os.path.join(manifests.FOLDER, framework)
+        own_ways = os.path.join(self._folder, "model_ways.py")
+        self.way_files = (*shared_ways("common", "arrays", "models"), own_ways)
+
+    def facts(self) -> dict[str, Any]:
+        facts, package = super().facts(), self._manifest["packages"][0]
+        with open(os.path.join(self._folder, "layers.json"), encoding="utf-8") as file:
+            facts["dialect"]["layers"] = json.load(file)
+        imports = [facts["dialect"]["import_line"], *self._manifest.get("model_imports", ())]
+        facts["dialect"]["import_line"] = "\n".join(imports)
+        version = importlib.import_module(package).__version__
+        return {**facts, "name": package, "version": str(version)}

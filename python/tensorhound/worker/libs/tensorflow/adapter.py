@@ -1,0 +1,189 @@
+"""TensorFlow 2, in eager mode."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import os
+import re
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from tensorflow.python.framework import op_def_registry
+
+from ...parameters import Overload, parameters_of
+from ...recipes import recipe
+from ...ways import shared_ways
+from ..base import Adapter, View
+from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
+
+_DTYPES = [*NUMPY_DTYPES, "bfloat16", "qint8", "quint8", "qint32"]
+# Shapes and axes are tensors whose very values matter, and TensorFlow converts lists to them.
+_INDEX_TENSOR = "Tensor or int or List[int]"
+_WRAPPING = re.compile(r"^\{\{function_node \S+\}\} | \[Op:\w+\]( name: )?")
+# These mean the same throughout, and the prose about them seldom names a type.
+_HINTS_BY_NAME = {
+    **dict.fromkeys(("axis", "axes", "perm", "shape"), "Optional " + _INDEX_TENSOR),
+    **dict.fromkeys(("dtype", "out_type", "output_type"), "Optional dtype"),
+}
+_ATTRIBUTE_HINTS = {"type": "dtype", "func": "callable", "list(type)": "List[dtype]"}
+
+
+class TensorFlowAdapter(Adapter):
+    way_files = (
+        *shared_ways("common", "arrays"),
+        os.path.join(os.path.dirname(__file__), "ways.py"),
+    )
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "name": "tensorflow",
+            "version": tf.__version__,
+            "dtypes": _DTYPES,
+            "dialect": {
+                "import_line": "import numpy\nimport tensorflow as tf",
+                "dtype": "tf.{name}",
+                # From a list, TensorFlow would flush bfloat16's subnormals to zero.
+                "literal": "tf.constant(numpy.array({elements}, {dtype}.as_numpy_dtype))",
+                # TensorFlow's own fill wraps sizes round at 32 bits.
+                "constant": "tf.constant(numpy.full({shape}, {element}), {dtype})",
+                "empty": "tf.zeros({shape}, {dtype})",
+                "quantized": "tf.bitcast({tensor}, {dtype})",
+                "sparse_coo": "tf.sparse.from_dense({tensor})",
+            },
+            "assert_markers": [],
+            "memory_markers": ["OOM when allocating"],
+            "plumbing": [
+                "absl::",
+                "tsl::",
+                "Eigen::",
+                "dnnl",
+                "tensorflow::internal::",
+                "tensorflow::Tensor::",
+                "tensorflow::TensorShape",
+                "tensorflow::OpKernelContext::",
+            ],
+            "over_readers": ["dnnl"],
+            "plain_cpu": "TF_ENABLE_ONEDNN_OPTS=0",
+            "compile_seconds": 0.1,
+            "converts_to_tensors": True,
+            "constants": {},
+        }
+
+    def dtype(self, name: str) -> Any:
+        return getattr(tf, name)
+
+    def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
+        if isinstance(view, str):
+            return tf.sparse.from_dense(self.tensor(dtype, shape, address, size, None))
+        if dtype[0] == "q":
+            return tf.bitcast(self.tensor(dtype[1:], shape, address, size, view), self.dtype(dtype))
+        if size == 0:  # it then has no buffer, like the result of an operator
+            return tf.zeros(shape, self.dtype(dtype))
+        stored_as = np.dtype(self.dtype(dtype).as_numpy_dtype)
+        return tf.constant(array_from_memory(stored_as, shape, address, size, view))
+
+    def encode_own(self, value: Any) -> Any:
+        if isinstance(value, tf.DType):
+            return {"dtype": value.name}
+        if isinstance(value, tf.TensorShape):
+            return value.as_list()
+        if isinstance(value, tf.SparseTensor) and value.dtype != tf.string:
+            dense = tf.scatter_nd(value.indices, value.values, value.dense_shape)
+            return recipe(dense.numpy(), value.dtype.name, "sparse_coo")
+        if (
+            isinstance(value, list)
+            and value
+            and (len(value) > 8 or isinstance(value[0], (list, tuple, complex)))
+        ):
+            with contextlib.suppress(ValueError, TypeError):
+                value = tf.convert_to_tensor(value)
+        if not isinstance(value, (tf.Tensor, tf.Variable)):
+            return encode_numpy(value)
+        if not hasattr(value, "numpy") or value.dtype.name not in _DTYPES:
+            return {}
+        stored = tf.bitcast(value, value.dtype.name[1:]) if value.dtype.is_quantized else value
+        return recipe(np.asarray(stored), value.dtype.name)
+
+    def set_up_worker(self) -> None:
+        # Read when a child runs its first operator.
+        os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
+        # Its own allocator waits 10 s before it says that there is no memory.
+        os.environ["TF_ONEDNN_USE_SYSTEM_ALLOCATOR"] = "1"
+        # It rebuilds the traceback of every error, which takes longer than most calls.
+        tf.debugging.disable_traceback_filtering()
+
+    def switches(self) -> list[str]:
+        settings = ("config.run_functions_eagerly(True)", "compat.v1.disable_eager_execution()")
+        return ["import tensorflow; tensorflow." + each for each in settings]
+
+    def message_of(self, error: BaseException) -> str:
+        return _WRAPPING.sub("", str(error))
+
+    def native_objects(self) -> list[str]:
+        return ["+*/libtensorflow_cc.so*", "+*/libtensorflow_framework.so*"]
+
+    def doc_preamble(self) -> str:
+        return "import tensorflow as tf, numpy as np"
+
+    def to_device(self, tensor: Any, device: str) -> Any:
+        with tf.device(device):
+            return tf.nest.map_structure(tf.identity, tensor, expand_composites=True)
+
+    def overloads(self, target: Any) -> list[Overload]:
+        is_own = str(getattr(target, "__module__", "")).startswith("tensorflow")
+        parameters = parameters_of(target, self.encode)
+        if not is_own or parameters is None or inspect.isclass(target):
+            return []
+        parameters = [each for each in parameters if each["name"] != "name"]  # only a label
+        raw_names = [name for name, function in vars(tf.raw_ops).items() if function is target]
+        declared = _declared_hints(op_def_registry.get(raw_names[0])) if raw_names else None
+        for each in parameters:
+            if declared is None:
+                by_name = _HINTS_BY_NAME.get(each["name"])
+                each["hints"] = (
+                    [by_name]
+                    if by_name
+                    else _prose_hints(each["name"], inspect.getdoc(target) or "")
+                )
+            else:
+                each["hints"] = [declared.get(each["name"].rstrip("_"), "")]
+                each["passing"] = "keyword"
+        return [{"parameters": parameters}]
+
+
+def _declared_hints(operation: Any) -> dict[str, str]:
+    hints = {}
+    allowed_types = {}
+    for attribute in operation.attr:
+        allowed = attribute.allowed_values.list
+        allowed_types[attribute.name] = allowed.type
+        hint = _ATTRIBUTE_HINTS.get(
+            attribute.type, attribute.type.replace("(", "[").replace(")", "]")
+        )
+        hints[attribute.name] = f"Literal{[s.decode() for s in allowed.s]}" if allowed.s else hint
+    for argument in operation.input_arg:
+        types = allowed_types.get(argument.type_attr, [argument.type])
+        if argument.number_attr or argument.type_list_attr:
+            hints[argument.name] = "List[Tensor]"
+        elif types and all(tf.as_dtype(each).is_integer for each in types):
+            hints[argument.name] = _INDEX_TENSOR
+        else:
+            hints[argument.name] = "Tensor"
+    return hints
+
+
+def _prose_hints(name: str, doc: str) -> list[str]:
+    """Read an entry such as "axis: A `Tensor`. Must be one of the following types: `int32`"."""
+    entry = re.search(rf"^( +){re.escape(name)}: (.*(?:\n\1 +.*)*)", doc, re.MULTILINE)
+    if entry is None:
+        return []
+    text = " ".join(entry.group(2).split())
+    if re.search("int32|int64", text) and "float" not in text and "DType" not in text:
+        return [_INDEX_TENSOR]
+    return [text.partition(". ")[0]]
+
+
+def create() -> Adapter:
+    return TensorFlowAdapter()

@@ -1,0 +1,82 @@
+"""The basics and the ways for TensorFlow."""
+
+import functools
+from typing import Any
+
+import numpy
+import tensorflow as tf
+
+from ...ways.arrays import is_real, rebuilt, units_of, weights_for
+from ...ways.common import fenced_memory, leaves
+
+
+def is_tensor(value: Any) -> bool:
+    return isinstance(value, tf.Tensor) and value.dtype.is_numpy_compatible
+
+
+def tensor_of(array: Any) -> Any:
+    return tf.constant(array)
+
+
+def dtype_of(x: Any) -> Any:
+    return numpy.dtype(x.dtype.as_numpy_dtype)
+
+
+def on_device(call: Any, device: str) -> Any:
+    def run(*inputs: Any) -> Any:
+        tf.config.set_soft_device_placement(False)  # or a missing kernel would run on the CPU
+        with tf.device(device):
+            return call(*map(tf.identity, inputs))
+
+    return run
+
+
+def fenced(call: Any, side: str, slack: int) -> Any:
+    def place(x: Any) -> Any:
+        array = numpy.asarray(x)
+        # TensorFlow insists on this alignment.
+        memory = fenced_memory(array.nbytes, side, slack + (side == "end") * (-array.nbytes % 64))
+        placed = numpy.frombuffer(memory, array.dtype).reshape(array.shape)
+        placed[...] = array
+        return tf.experimental.dlpack.from_dlpack(placed.__dlpack__())
+
+    return lambda *inputs: call(*[place(x) if 0 not in x.shape else x for x in inputs])
+
+
+def loss(call: Any, variety: int) -> Any:
+    """A weighted sum of the first result; the others are often only for the backward pass."""
+
+    def run(*inputs: Any) -> Any:
+        y = leaves(call(*inputs))[0]
+        assert y.dtype.is_floating
+        return tf.reduce_sum(y * weights_for(y, variety))
+
+    return run
+
+
+def gradient(loss: Any) -> Any:
+    def run(*inputs: Any) -> Any:
+        reals = [x for x in inputs if is_real(x)]
+        with tf.GradientTape() as tape:
+            tape.watch(reals)
+            total = loss(*inputs)
+        return [g if g is None else tf.convert_to_tensor(g) for g in tape.gradient(total, reals)]
+
+    return run
+
+
+def forward_gradient(loss: Any) -> Any:
+    def slope(inputs: Any, x: Any, unit: Any) -> float:
+        with tf.autodiff.ForwardAccumulator(x, unit) as accumulator:
+            total = loss(*inputs)
+        return float(accumulator.jvp(total))
+
+    def slopes(inputs: Any, x: Any) -> Any:
+        return rebuilt(x, [slope(inputs, x, unit) for unit in units_of(x)], x.shape)
+
+    return lambda *inputs: [slopes(inputs, x) for x in inputs if is_real(x)]
+
+
+@functools.lru_cache(maxsize=1)
+def compiled(call: Any) -> Any:
+    return tf.function(call, jit_compile=True, autograph=False)

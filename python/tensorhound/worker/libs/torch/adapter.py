@@ -1,0 +1,189 @@
+"""PyTorch, from 1.7 on."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from typing import Any, Iterator
+
+import torch
+
+from ... import names
+from ...parameters import Overload
+from ...ways import shared_ways
+from ..base import MEMORY, Adapter, View
+from . import samples, schemas
+
+_DTYPES = {
+    str(value).rpartition(".")[2]: value
+    for value in vars(torch).values()
+    if isinstance(value, torch.dtype)
+}
+_UNQUANTIZED = {name: dtype for name, dtype in _DTYPES.items() if not name.startswith("q")}
+_empty = torch.empty
+_KERNEL_LIBRARIES = ["dnnl", "ideep::", "fbgemm::", "mkl_", "libmkl"]
+_KERNEL_LIBRARIES += ["libopenblas", "liblapack", "libblas"]
+_PLUMBING = [
+    "c10::",
+    "caffe2::",
+    "torch::",
+    "THP",
+    "at::_ops::",
+    "at::Tensor",
+    "at::internal::",
+    "at::detail::",
+    "at::impl::",
+    "at::vec::",
+    "at::parallel",
+    "at::cpu::",
+    "at::wrapper",
+    "at::native::cpublas::",
+    "at::native::copy_",
+    "at::native::direct_copy",
+    *_KERNEL_LIBRARIES,
+]
+
+
+class TorchAdapter(Adapter):
+    way_files = (*shared_ways("common"), os.path.join(os.path.dirname(__file__), "ways.py"))
+
+    def facts(self) -> dict[str, Any]:
+        formats = ("contiguous_format", "preserve_format", "channels_last", "channels_last_3d")
+        return {
+            "name": "torch",
+            "version": str(torch.__version__),
+            "dtypes": list(_DTYPES),
+            "dialect": {
+                "import_line": "import torch",
+                "dtype": "torch.{name}",
+                "literal": "torch.tensor({elements}, dtype={dtype})",
+                "constant": "torch.full({shape}, {element}, dtype={dtype})",
+                "view": "{storage}.as_strided({shape}, {strides}, {offset})",
+                "quantized": "torch._make_per_tensor_quantized_tensor({tensor}, 1.0, 0)",
+                "sparse_coo": "{tensor}.to_sparse()",
+                "sparse_csr": "{tensor}.to_sparse_csr()",
+            },
+            "assert_markers": ["INTERNAL ASSERT FAILED"],
+            "memory_markers": ["can't allocate memory", "not enough memory", "out of memory"],
+            "plumbing": _PLUMBING,
+            "over_readers": _KERNEL_LIBRARIES,
+            "plain_cpu": "ATEN_CPU_CAPABILITY=default",
+            "compiler_errors": ["InductorError"],
+            "compile_seconds": 3,
+            "constants": {
+                "memoryformat": ["torch." + name for name in formats],
+                "layout": ["torch.strided", "torch.sparse_coo"],
+            },
+        }
+
+    def dtype(self, name: str) -> Any:
+        return _DTYPES[name]
+
+    def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
+        if view is None and dtype in _UNQUANTIZED:  # most are, and this is the hot path
+            owner = _empty(shape, dtype=_UNQUANTIZED[dtype])
+            start = owner.data_ptr()
+            MEMORY[start : start + size] = MEMORY[address : address + size]
+            return owner
+        if isinstance(view, str):
+            dense = self.tensor(dtype, shape, address, size, None)
+            return dense.to_sparse_csr() if view == "csr" else dense.to_sparse()
+        if view:
+            return self.tensor(dtype, view[:1], address, size, None).as_strided(shape, *view[1:])
+        integers = self.tensor(dtype[1:], shape, address, size, None)
+        return torch._make_per_tensor_quantized_tensor(integers, 1.0, 0)
+
+    def settings(self) -> object:
+        queries = ("are_deterministic_algorithms_enabled", "is_inference_mode_enabled")
+        return [
+            torch.get_default_dtype(),
+            torch.is_grad_enabled(),
+            torch.is_anomaly_enabled(),
+            torch.is_autocast_enabled(),
+            *(getattr(torch, query)() for query in queries if hasattr(torch, query)),
+        ]
+
+    def encode_own(self, value: Any) -> Any:
+        if isinstance(value, torch.dtype):
+            return {"dtype": str(value).rpartition(".")[2]}
+        if isinstance(value, (torch.memory_format, torch.layout)):
+            return {"constant": str(value)}
+        if isinstance(value, torch.device):
+            return "cpu"  # rules are learned there, and stand for every device
+        return _recipe_of(value.detach().cpu()) if isinstance(value, torch.Tensor) else None
+
+    def overloads(self, target: Any) -> list[Overload]:
+        return schemas.overloads_of(target, self.encode)
+
+    def set_up_worker(self) -> None:
+        # Each child would take seconds to import this in its first call of a Python operator.
+        defined = getattr(sys.modules.get("torch._library.custom_ops"), "OPDEFS", {})
+        homes = (
+            getattr(getattr(op, "_init_fn", None), "__module__", "") for op in defined.values()
+        )
+        if any(not str(home).startswith("torch.") for home in homes):
+            importlib.import_module("torch._dynamo")
+
+    def lazy_imports(self) -> dict[str, list[str]]:
+        return {
+            "comparing": ["torch._dynamo", "torch._decomp.decompositions_for_jvp"],
+            "compiling": ["torch._dynamo", "torch._inductor.compile_fx"],
+        }
+
+    def seed(self, seed: int) -> None:
+        torch.default_generator.manual_seed(seed)
+
+    def switches(self) -> list[str]:
+        settings = ("set_grad_enabled(False)", "set_default_dtype(torch.float64)")
+        return ["import torch; torch." + each for each in settings]
+
+    def function_of(self, api: str) -> str:
+        owner, _, name = api.rpartition(".")
+        function = "torch." + (name if name.endswith("__") else name.rstrip("_"))
+        return function if owner in ("torch", "torch.Tensor") and names.exists(function) else api
+
+    def variants(self, api: str) -> dict[str, Any]:
+        found = {**super().variants(api), **schemas.promises_of(names.resolve(api))}
+        owner, _, name = api.rpartition(".")
+        method = "torch.Tensor." + name
+        if owner == "torch" and names.exists(method):
+            found.update(super().variants(method), method=method)
+        return found
+
+    def is_operator(self, value: Any) -> bool:
+        return type(value).__name__ in ("CustomOpDef", "OpOverloadPacket")
+
+    def native_objects(self) -> list[str]:
+        others = ["-*/libtorch_cuda*", "-*/libtorch_nvshmem*", "-*/libtorch_hip*", "-*/libgomp*"]
+        return [*others, "+*/libtorch_cpu.so*", "+*/libtorch_python.so*", "+*/libc10.so*"]
+
+    def doc_preamble(self) -> str:
+        return (
+            "import math, numpy as np, torch; import torch.nn.functional as F; from torch import nn"
+        )
+
+    def samples(self, api: str) -> Iterator[Any]:
+        return samples.samples_of(api)
+
+    def to_device(self, tensor: Any, device: str) -> Any:
+        return tensor.to(device)
+
+
+def _recipe_of(tensor: Any) -> Any:
+    from ...recipes import layout_of, recipe  # PyTorch works without NumPy, and so does fuzzing it
+
+    dtype = str(tensor.dtype).rpartition(".")[2]
+    if tensor.layout == torch.strided:
+        layout = layout_of(tensor.shape, tensor.stride(), tensor.storage_offset())
+    else:
+        layout, tensor = "sparse_coo" if tensor.is_sparse else "sparse_csr", tensor.to_dense()
+    if tensor.is_quantized:
+        tensor = tensor.int_repr()
+    elif tensor.is_complex() or tensor.is_floating_point():
+        tensor = tensor.to(torch.complex128 if tensor.is_complex() else torch.float64, copy=True)
+    return recipe(tensor.numpy(), dtype, layout)
+
+
+def create() -> Adapter:
+    return TorchAdapter()

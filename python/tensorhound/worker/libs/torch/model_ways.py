@@ -1,0 +1,36 @@
+"""Models in PyTorch."""
+
+from typing import Any
+
+import torch
+
+from ...ways.models import target_for
+
+
+def runner(model: Any, values: Any, kinds: Any, mode: str, device: str) -> Any:
+    if mode == "compiled":
+        torch._dynamo.reset()
+        options = {"compile_threads": 1, "cpp.vec_isa_ok": True}  # these only save time
+        model = torch.compile(model, fullgraph=True, dynamic=False, options=options)
+
+    def run(values: Any) -> Any:
+        leaves = [torch.from_numpy(value).to(device) for value in values]
+        for leaf, kind in zip(leaves, kinds):
+            leaf.requires_grad_(kind != "Buffer")
+        outputs, probes = model(*leaves)
+        errors = [y - torch.from_numpy(target_for(tuple(y.shape))).to(device) for y in outputs]
+        loss: Any = sum((error * error).mean() for error in errors)
+        if loss.requires_grad:
+            loss.backward()
+        gradients = {i: x.grad.cpu().numpy() for i, x in enumerate(leaves) if x.grad is not None}
+        outputs, probes = ([y.detach().cpu().numpy() for y in ys] for ys in (outputs, probes))
+        return outputs, probes, loss.item(), gradients
+
+    return run
+
+
+def device_bytes(device: str) -> Any:
+    backend: Any = getattr(torch, device.partition(":")[0], None)
+    if not hasattr(backend, "max_memory_allocated"):
+        return 0, 0
+    return backend.memory_allocated(device), backend.max_memory_allocated(device)

@@ -1,0 +1,212 @@
+"""The basics and the ways for PyTorch."""
+
+import functools
+from typing import Any
+
+import torch
+
+from ...ways.common import fenced_memory, leaves
+
+
+def is_tensor(value: Any) -> bool:
+    return isinstance(value, torch.Tensor)
+
+
+def is_real(x: Any) -> Any:
+    return x.is_floating_point()
+
+
+def is_inexact(x: Any) -> Any:
+    return x.is_floating_point() or x.is_complex()
+
+
+def elements(x: Any) -> Any:
+    return x.reshape(-1).tolist()
+
+
+def rebuilt(x: Any, numbers: Any, shape: Any) -> Any:
+    return torch.tensor(numbers, dtype=x.dtype).reshape(shape)
+
+
+def describe_tensor(x: Any) -> Any:
+    dtype, shape = str(x.dtype)[6:], list(x.shape)
+    is_fake = x.device.type == "meta" or hasattr(x, "fake_mode")
+    if is_fake or x.layout != torch.strided or x.numel() > 65536:
+        return dtype, shape, None
+    x = (x.dequantize() if x.is_quantized else x).detach().cpu()
+    x = torch.view_as_real(x.to(torch.cdouble, copy=True)) if x.is_complex() else x.double()
+    return dtype, shape, x.reshape(-1).tolist()
+
+
+def built(construct: Any, *inputs: Any) -> Any:
+    """A module that has the same weights every time, in its first input's dtype and place."""
+    state = torch.get_rng_state()
+    torch.default_generator.manual_seed(0)
+    module = construct()
+    torch.set_rng_state(state)
+    if not isinstance(module, torch.nn.Module) or not inputs:
+        return module
+    return module.to(inputs[0].device, inputs[0].dtype if is_inexact(inputs[0]) else None)
+
+
+def in_float64(call: Any) -> Any:
+    def widened(x: Any) -> Any:
+        return x.to(torch.cdouble if x.is_complex() else torch.double) if is_inexact(x) else x
+
+    return lambda *inputs: call(*map(widened, inputs))
+
+
+def on_contiguous(call: Any) -> Any:
+    return lambda *inputs: call(*[x.clone(memory_format=torch.contiguous_format) for x in inputs])
+
+
+def on_lazy_views(call: Any) -> Any:
+    """The same values, as views that PyTorch has yet to conjugate or negate."""
+
+    def lazy(x: Any) -> Any:
+        if x.is_complex():
+            return x.conj_physical().conj()
+        return torch._neg_view(-x) if is_real(x) else x
+
+    return lambda *inputs: call(*map(lazy, inputs))
+
+
+def with_portable_kernels(call: Any) -> Any:
+    def run(*inputs: Any) -> Any:
+        with torch.backends.mkldnn.flags(enabled=False):
+            return call(*inputs)
+
+    return run
+
+
+def on_device(call: Any, device: str) -> Any:
+    return lambda *inputs: call(*[x.to(device) for x in inputs])
+
+
+def on_fake_tensors(call: Any) -> Any:
+    """Runs meta and fake kernels, which give shapes and dtypes without computing."""
+
+    def run(*inputs: Any) -> Any:
+        with torch._subclasses.FakeTensorMode(allow_fallback_kernels=False) as mode:
+            return call(*map(mode.from_tensor, inputs))
+
+    return run
+
+
+def into(call: Any, layout: str) -> Any:
+    def blank(y: Any) -> Any:
+        if layout == "transposed":
+            return y.new_full(y.shape[::-1], 7).permute(tuple(range(y.dim()))[::-1])
+        return y.new_full((*y.shape, 2 if layout == "strided" else 1), 7)[..., 0]
+
+    def run(*inputs: Any) -> Any:
+        outs = tuple(map(blank, leaves(on_contiguous(call)(*inputs))))
+        call(*inputs, out=outs[0] if len(outs) == 1 else outs)
+        return outs
+
+    return run
+
+
+def into_input(call: Any, which: int) -> Any:
+    def run(*inputs: Any) -> Any:
+        y = on_contiguous(call)(*inputs)
+        assert (y.shape, y.dtype) == (inputs[which].shape, inputs[which].dtype)
+        call(*inputs, out=inputs[which])
+        return inputs[which]
+
+    return run
+
+
+def shares_memory(call: Any) -> Any:
+    """Whether a result lies in an input's storage."""
+
+    def run(*inputs: Any) -> bool:
+        results = [y for y in leaves(call(*inputs)) if is_tensor(y) and y.numel()]
+        results = [y for y in results if y.layout == torch.strided]
+        return any(torch._C._is_alias_of(x, y) for x in inputs for y in results)
+
+    return run
+
+
+def fenced(call: Any, side: str, slack: int) -> Any:
+    def place(x: Any) -> Any:
+        memory = fenced_memory(x.numel() * x.element_size(), side, slack)
+        return torch.frombuffer(memory, dtype=x.dtype).view(x.shape).copy_(x)
+
+    return lambda *inputs: call(*[place(x) if x.numel() else x for x in inputs])
+
+
+def tracked(inputs: Any) -> Any:
+    return [x if x.requires_grad else x.detach().requires_grad_(is_real(x)) for x in inputs]
+
+
+def loss(call: Any, variety: int) -> Any:
+    """A weighted sum of the results that have a gradient."""
+
+    def weighted(y: Any) -> Any:
+        y = torch.view_as_real(y.clone()) if y.is_complex() else y
+        return (y.reshape(-1) * torch.cos(variety * torch.arange(y.numel()).to(y.dtype))).sum()
+
+    def run(*inputs: Any) -> Any:
+        return sum(weighted(y) for y in leaves(call(*inputs)) if is_tensor(y) and y.requires_grad)
+
+    return run
+
+
+def gradient(loss: Any) -> Any:
+    def run(*inputs: Any) -> Any:
+        xs = tracked(inputs)
+        reals = [x for x in xs if is_real(x)]
+        return torch.autograd.grad(loss(*xs), reals, create_graph=True, allow_unused=True)
+
+    return run
+
+
+def forward_gradient(loss: Any) -> Any:
+    def slope(xs: Any, which: int, unit: Any) -> float:
+        forward = torch.autograd.forward_ad
+        with forward.dual_level():
+            xs[which] = forward.make_dual(xs[which], unit.view(xs[which].shape))
+            return float(forward.unpack_dual(loss(*xs)).tangent)
+
+    def slopes(inputs: Any, which: int) -> Any:
+        units = torch.eye(inputs[which].numel(), dtype=inputs[which].dtype)
+        numbers = [slope(tracked(inputs), which, unit) for unit in units]
+        return rebuilt(inputs[which], numbers, inputs[which].shape)
+
+    return lambda *inputs: [slopes(inputs, which) for which, x in enumerate(inputs) if is_real(x)]
+
+
+@functools.lru_cache(maxsize=1)
+def compiled(call: Any) -> Any:
+    """With fullgraph, PyTorch raises where it would otherwise run eagerly."""
+    torch._dynamo.reset()
+    options = {"compile_threads": 1, "cpp.vec_isa_ok": True}  # these only save time
+    if __name__ == "__main__" and "cpp_cache_precompile_headers" in torch._inductor.list_options():
+        options["cpp_cache_precompile_headers"] = False
+    return torch.compile(call, fullgraph=True, dynamic=False, options=options)
+
+
+def lowered(call: Any) -> Any:
+    """Inductor without its C++ compiler: the results have their types, but not their values."""
+
+    def run(*inputs: Any) -> Any:
+        import torch._inductor.async_compile
+
+        builder = torch._inductor.async_compile.AsyncCompile
+        build, builder.cpp_pybinding = builder.cpp_pybinding, lambda *_, **__: lambda *_: None
+        try:
+            return compiled.__wrapped__(call)(*inputs)
+        finally:
+            builder.cpp_pybinding = build
+            compiled.cache_clear()
+            torch._inductor.codecache.PyCodeCache.cache_clear()
+
+    return run
+
+
+@functools.lru_cache(maxsize=1)
+def decomposed(call: Any) -> Any:
+    """Inductor's decompositions, without its code generation."""
+    torch._dynamo.reset()
+    return torch.compile(call, fullgraph=True, dynamic=False, backend="aot_eager_decomp_partition")

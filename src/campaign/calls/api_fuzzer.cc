@@ -1,0 +1,164 @@
+#include "campaign/calls/api_fuzzer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "campaign/calls/classifier_supply.h"
+#include "support/text.h"
+#include "triage/control.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr uint64_t kBatchCalls = 256;
+constexpr uint64_t kFewestBatchCalls = 16;
+constexpr double kLongBatchSeconds = 0.3;
+// What a call earns the checks where the clock may not decide.
+constexpr double kNominalCallSeconds = 0.0001;
+// Who names the oracles wants more of them.
+constexpr double kFactorForChosenOracles = 4;
+constexpr double kSecondsBetweenSavings = 5;
+constexpr double kSecondsWorthTraining = 25;
+// Ends a --calls budget that steering would otherwise never let it spend.
+constexpr uint64_t kMostGeneratedPerCall = 20;
+
+}  // namespace
+
+// Running the stored calls first shows which code is no news.
+void ApiFuzzer::start_from_corpus(CallMix& mix, bool replays, const Deadline& deadline) {
+  const std::vector<Call> calls = discoveries_.stored();
+  if (replays)
+    watched_.run(calls, std::vector(calls.size(), Intent::kWild), {.deadline = deadline});
+  for (const Call& call : calls) mix.reward(call);
+}
+
+void ApiFuzzer::train_if_wanted(const Deadline& deadline) {
+  if (context_.options.is_repeatable || !classifiers_.empty() ||
+      deadline.seconds_left() < kSecondsWorthTraining || !known_.sieve.wants_a_classifier() ||
+      std::exchange(known_.has_tried_training, true))
+    return;
+  classifiers_ = new_classifiers(subject_, watched_,
+                                 {{},
+                                  context_.options.seed,
+                                  deadline.within(deadline.seconds_left() / 2),
+                                  context_.workspace,
+                                  context_.events});
+  known_.sieve = {};
+}
+
+uint64_t ApiFuzzer::run_batch(CallMix& mix, uint64_t size, CheckRunner& checks,
+                              const Deadline& deadline) {
+  const Stopwatch clock;
+  std::vector<Call> batch;
+  std::vector<Intent> intents;
+  std::vector<Sieve::Opinion> opinions;
+  size_t made = 0;
+  for (; batch.size() < size; ++made) {
+    auto [call, intent] = mix.next();
+    const auto opinion = intent == Intent::kValid ? known_.sieve.opinion_of(call, classifiers_)
+                                                  : Sieve::Opinion::kNone;
+    if (known_.sieve.drops(opinion)) continue;
+    opinions.push_back(opinion);
+    batch.push_back(std::move(call));
+    intents.push_back(intent);
+  }
+  const double making_seconds = clock.seconds();
+  const std::vector<Outcome> outcomes = watched_.run(batch, intents, {.deadline = deadline});
+  if (!context_.options.is_repeatable)
+    known_.sieve.set_making_cost(making_seconds / (clock.seconds() - making_seconds) *
+                                 static_cast<double>(size) / static_cast<double>(made));
+  uint64_t ran = 0;
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    ran += outcomes[index].status == Status::kNotRun ? 0 : 1;
+    checks.offer(batch[index], outcomes[index]);
+    if (outcomes[index].status <= Status::kRaised)
+      known_.sieve.learn(opinions[index], outcomes[index].status == Status::kReturned);
+  }
+  const double seconds =
+      context_.options.is_repeatable
+          ? kNominalCallSeconds * static_cast<double>(ran) *
+                (context_.options.oracles.chosen.empty() ? 1 : kFactorForChosenOracles)
+          : clock.seconds();
+  // Where calls are slow to make or to run, a full batch would keep everything else waiting.
+  const bool is_slow = !context_.options.is_repeatable && seconds > kLongBatchSeconds;
+  batch_calls_ = std::clamp(is_slow ? size / 2 : 2 * size, kFewestBatchCalls, kBatchCalls);
+  if (checks.has_checks()) {
+    const Stopwatch comparing;
+    const auto compared = checks.work(seconds, watched_, deadline, context_.end);
+    context_.events.emit(ResultsCompared{subject_.description.name, compared, comparing.seconds()});
+  }
+  return ran;
+}
+
+void ApiFuzzer::check_rules_against_returns() {
+  const ApiDescription& api = subject_.description;
+  if (!watched_.has_seen_a_return()) {
+    // A small budget may hold no valid call by chance, and the API would pass for broken.
+    watched_.run(likely_valid_calls(subject_.rules, api.library), {.deadline = context_.end.all});
+  } else if (subject_.rules.empty()) {
+    // What kept learning from a valid call may have been mended since.
+    context_.workspace.forget_rules(api.name, subject_.setting());
+  }
+}
+
+double ApiFuzzer::fuzz(size_t lane, const Deadline& deadline, std::optional<uint64_t> calls) {
+  const ApiDescription& api = subject_.description;
+  const FuzzOptions& options = context_.options;
+  CallMix mix(subject_.rules, subject_.declared, subject_.limits, options.invalid_share,
+              stable_hash(fmt::format("{} {}", api.name, lane), options.seed), options.search);
+  if (lane == 0 && !subject_.rules.empty() && !mix.can_make_valid_calls()) {
+    context_.events.emit(
+        Warned{fmt::format("no call of {} within --dtypes and --max-elements obeys its rules; "
+                           "check that they do not contradict each other",
+                           api.name)});
+  }
+  classifiers_ = stored_classifiers(subject_, context_.workspace);
+  // A run that finds its rules in the workspace has not seen what learning saw.
+  if (options.is_repeatable) watched_.forget_failures();
+  watched_.restart_clock();
+  // Learning may have damaged the process. A later turn starts in a new one anyway.
+  if (lane == 0) executor_.forget_state();
+  if (options.search == Search::kGuided) {
+    std::vector<Call> from_learning = discoveries_.take();
+    start_from_corpus(mix, lane == 0, deadline);
+    discoveries_.take();
+    for (Call& call : from_learning) mix.reward(std::move(call));
+  }
+
+  CheckRunner checks(
+      test_context(),
+      {options.oracles, options.is_repeatable, stable_hash(api.name, options.seed + lane)},
+      job_.accounts, context_.ledger);
+  const Deadline first_half = deadline.within(deadline.seconds_left() / 2);
+  uint64_t places_in_first_half = discoveries_.places();
+  Stopwatch second_half;
+  Stopwatch since_saving;
+  uint64_t left = calls.value_or(std::numeric_limits<uint64_t>::max());
+  for (uint64_t generated = 0; mix.can_make_calls() && left > 0 && !deadline.passed() &&
+                               (!calls || generated / kMostGeneratedPerCall < *calls);) {
+    const uint64_t size = std::min(left, batch_calls_);
+    generated += size;
+    left -= run_batch(mix, size, checks, deadline);
+    for (Call& call : discoveries_.take()) mix.reward(std::move(call));
+    if (since_saving.seconds() > kSecondsBetweenSavings) {
+      discoveries_.save();
+      since_saving = {};
+    }
+    if (!first_half.passed()) {
+      places_in_first_half = discoveries_.places();
+      second_half = {};
+    }
+    crashes_.work(context_.end, /*with_hangs=*/false);
+    train_if_wanted(deadline);
+    watched_.restart_clock();
+  }
+  const double yield = static_cast<double>(discoveries_.places() - places_in_first_half) /
+                       std::max(0.1, second_half.seconds());
+  if (lane == 0) check_rules_against_returns();
+  discoveries_.save();
+  crashes_.work(context_.end, /*with_hangs=*/true);
+  return yield;
+}
+
+}  // namespace tensorhound

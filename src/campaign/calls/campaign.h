@@ -1,0 +1,27 @@
+// A whole run: targets to APIs, APIs to jobs. All that comes of it goes to the event stream.
+#pragma once
+
+#include "campaign/calls/api_fuzzer.h"
+#include "campaign/calls/rule_supply.h"
+#include "campaign/calls/targets.h"
+#include "exec/executor.h"
+
+namespace tensorhound {
+
+struct CampaignOptions {
+  std::vector<Target> targets;
+  std::vector<Target> exclusions;
+  WorkerOptions worker;
+  SubjectOptions subject;
+  LearningOptions learning;
+  FuzzOptions hunt;
+  size_t jobs = 1;
+  bool only_learns = false;
+  std::optional<TrainingOptions> classifier;  // where learning is to train one
+  std::optional<double> seconds;
+  std::optional<uint64_t> calls;  // over all APIs
+};
+
+void run_campaign(CampaignOptions options, Workspace& workspace, EventStream& events);
+
+}  // namespace tensorhound

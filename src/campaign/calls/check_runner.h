@@ -1,0 +1,62 @@
+// Puts the calls of one API, as fuzzing brings them, through the checks, and hands what fails to
+// triage. Each check gets a fixed share of the time.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "campaign/finding_ledger.h"
+#include "triage/triage.h"
+
+namespace tensorhound {
+
+// What a job knows of one check. It outlasts an API's turn, since compiling takes longer than one.
+struct CheckAccount {
+  double credit = 0;  // in seconds; the check runs while this is above zero
+  // It has got both modes to return. Until then, an error may be the set-up's.
+  bool has_worked = false;
+};
+using CheckAccounts = std::map<std::string, CheckAccount>;
+
+struct CheckRunnerOptions {
+  OracleOptions oracles{};
+  bool is_repeatable = true;
+  uint64_t seed = 0;
+};
+
+class CheckRunner {
+ public:
+  CheckRunner(const TestContext& context, const CheckRunnerOptions& options,
+              CheckAccounts& accounts, FindingLedger& ledger);
+
+  bool has_checks() const { return !checks_.empty(); }
+  void offer(const Call& call, const Outcome& outcome);
+  // Spends what this much fuzzing has earned. `watched` stands in for the executor until triage.
+  Comparisons work(double fuzzing_seconds, Executor& watched, const Deadline& turn,
+                   const TriageTime& end);
+
+ private:
+  std::optional<Call> choose(const Check& check);
+  std::optional<Suspect> run(const Check& check, Call call, const TestContext& watched,
+                             const Deadline& deadline, Comparisons& made);
+  void follow_up(Suspect suspect, const TriageTime& end);
+
+  TestContext context_;
+  CheckRunnerOptions options_;
+  CheckAccounts& accounts_;
+  FindingLedger& ledger_;
+  Checks checks_;
+  Random random_;
+  std::vector<Call> accepted_;
+  std::vector<Call> rejected_;
+  std::map<uint64_t, size_t> trials_by_kind_;
+  std::set<std::string> followed_;
+  size_t surveys_ = 0;
+};
+
+// Throws UserError if the device, the other install or the reference cannot be used.
+void check_set_up(const ApiDescription& api, const OracleOptions& options, Executor& executor);
+
+}  // namespace tensorhound

@@ -1,0 +1,42 @@
+// The crashes, hangs and failed asserts of one API in one job. Each is saved at first sight, and
+// waits here for its triage, so that it does not hold up a batch.
+#pragma once
+
+#include <deque>
+
+#include "campaign/finding_ledger.h"
+#include "triage/triage.h"
+
+namespace tensorhound {
+
+class CrashQueue {
+ public:
+  CrashQueue(std::function<TestContext()> context, FindingLedger& ledger)
+      : context_(std::move(context)), ledger_(ledger) {}
+
+  // Saves the failure of the last call of `history`, and queues it if it is news. Returns its
+  // fingerprint.
+  std::string report(const Outcome& outcome, std::span<const Call> history);
+
+  // Takes up what earlier runs left: finishes pending findings and checks that confirmed ones still
+  // fail.
+  void resume(const Deadline& deadline);
+
+  // Confirms what is queued. Hangs take longest and matter least, so they can be left for later.
+  void work(const TriageTime& time, bool with_hangs);
+
+ private:
+  struct Entry {
+    Finding finding;
+    std::vector<Call> history;
+  };
+
+  void follow_up(const Entry& entry, const TriageTime& time);
+  bool call_still_fails(const Finding& finding, const Deadline& deadline);
+
+  std::function<TestContext()> context_;  // its rules come only with learning
+  FindingLedger& ledger_;
+  std::deque<Entry> queue_;
+};
+
+}  // namespace tensorhound

@@ -1,0 +1,53 @@
+// Where an API's rules come from: the user's file, else the workspace, else the shipped rules if
+// they hold of this install, else learning. All jobs of a run share one supply.
+#pragma once
+
+#include "campaign/events.h"
+#include "campaign/subject.h"
+#include "exec/executor.h"
+#include "learn/llm/chat_server.h"
+#include "store/shipped_rules.h"
+#include "store/workspace.h"
+
+namespace tensorhound {
+
+struct ExampleScript {
+  std::string path;
+  std::string source;
+};
+
+struct LearningOptions {
+  uint64_t seed = 0;
+  double seconds_per_api = 120;
+  bool is_afresh = false;  // neither stored nor shipped rules will do
+  bool uses_shipped = true;
+  bool starts_from_docs = true;
+  bool starts_from_samples = true;
+  std::vector<WrittenCall> example_calls{};
+  std::vector<ExampleScript> example_scripts{};
+  std::string examples_digest{};
+  std::optional<ChatServerOptions> model{};
+};
+
+class RuleSupply {
+ public:
+  RuleSupply(const LearningOptions& options, Workspace& workspace, EventStream& events);
+
+  // Rules and classifiers of format 1 went by the time of a file's last change, and not its
+  // content.
+  void adopt_older(const Subject& subject);
+  void obtain(Subject& subject, Executor& executor, const Deadline& deadline);
+  // Gives it again the rules that obtain() gave, so that no one needs to keep them in memory.
+  void recall(Subject& subject) const;
+
+ private:
+  class Lookup;
+
+  const LearningOptions& options_;
+  Workspace& workspace_;
+  EventStream& events_;
+  ShippedRules shipped_;
+  std::optional<ChatServer> model_;
+};
+
+}  // namespace tensorhound

@@ -1,0 +1,109 @@
+#include "campaign/cluster/cluster_run.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "support/deadline.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+constexpr double kSecondsPerWave = 600;
+
+// Holds the tasks' workspaces, on the disk that has room for the merged one.
+struct Staging {
+  fs::path folder;
+
+  ~Staging() {
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+  }
+};
+
+json tasks_for(const ClusterJob& job, size_t count, uint64_t seed, std::optional<double> seconds,
+               const fs::path& staging, const Workspace& workspace) {
+  const double now =
+      std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+  json tasks = json::array();
+  for (size_t index = 0; index < count; ++index) {
+    std::vector<std::string> subjects;
+    uint64_t calls = 0;
+    for (size_t each = index % job.subjects.size(); each < job.subjects.size(); each += count) {
+      subjects.push_back(job.subjects[each]);
+      calls += (job.calls.value_or(0) + job.subjects.size() - 1 - each) / job.subjects.size();
+    }
+    std::vector<std::string> arguments = job.arguments;
+    arguments.insert(arguments.end(), subjects.begin(), subjects.end());
+    arguments.insert(
+        arguments.end(),
+        {"--json", "--jobs=1", fmt::format("--seed={}", seed + (index / job.subjects.size()))});
+    if (job.calls) arguments.push_back(fmt::format("--calls={}", std::max<uint64_t>(1, calls)));
+
+    const fs::path folder = staging / std::to_string(index);
+    // A model's findings go by its file's name.
+    for (std::string& subject : subjects) subject = fs::path(subject).filename();
+    Workspace(folder).merge(workspace, subjects);
+    tasks.push_back({{"program", fs::read_symlink("/proc/self/exe")},
+                     {"arguments", arguments},
+                     {"folder", fs::current_path()},
+                     {"workspace", folder},
+                     {"until", seconds ? now + *seconds : 0}});
+  }
+  return tasks;
+}
+
+void take_result(const json& reply, const json& task, Workspace& workspace, ClusterResult& result) {
+  const Stopwatch clock;
+  const Workspace theirs(task.at("workspace").get<std::string>());
+  workspace.merge(theirs);
+  workspace.add_progress(theirs.totals(), 0, 0);
+  result.merge_seconds += clock.seconds();
+  json document = json::parse(reply.value("output", ""), nullptr, false);
+  if (document.is_object()) {
+    result.documents.push_back(std::move(document));
+  } else {
+    result.failures.push_back(last_line(reply.value("errors", "")));
+  }
+}
+
+}  // namespace
+
+ClusterResult run_on_cluster(const ClusterJob& job, RayDriver& driver, Workspace& workspace) {
+  const bool repeats = job.fills_time && job.seconds;
+  const size_t count = repeats ? driver.cores() : std::min(driver.cores(), job.subjects.size());
+  const auto waves = static_cast<size_t>(repeats ? std::ceil(*job.seconds / kSecondsPerWave) : 1);
+  const Deadline end(job.seconds.value_or(HUGE_VAL));
+  ClusterResult result;
+  try {
+    for (size_t wave = 0; wave < waves && !end.passed(); ++wave) {
+      const Stopwatch clock;
+      const Staging staging{workspace.folder() / fmt::format("tasks-{}", getpid())};
+      const double seconds = end.seconds_left() / static_cast<double>(waves - wave);
+      const json tasks =
+          tasks_for(job, count, job.seed + (wave * count),
+                    job.seconds ? std::optional(seconds) : std::nullopt, staging.folder, workspace);
+      driver.submit(tasks);
+      for (size_t done = 1; done <= count; ++done) {
+        const json reply = driver.next_reply();
+        take_result(reply, tasks.at(reply.at("task").get<size_t>()), workspace, result);
+        fmt::print(stderr, "wave {} of {}: merged task {} of {}\n", wave + 1, waves, done, count);
+      }
+      workspace.add_progress({}, clock.seconds(), 0);
+    }
+  } catch (const Interrupted&) {
+    if (result.documents.empty()) throw;
+  }
+  return result;
+}
+
+}  // namespace tensorhound

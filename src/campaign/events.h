@@ -1,0 +1,101 @@
+// The one stream of events. A campaign knows no output: displays and reports listen here.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <span>
+#include <variant>
+
+#include "campaign/subject.h"
+#include "classify/training.h"
+#include "exec/coverage/coverage_map.h"
+#include "exec/outcome.h"
+#include "gen/call_mix.h"
+#include "learn/consultation.h"
+#include "store/finding.h"
+
+namespace tensorhound {
+
+struct RunStarted {
+  size_t apis;
+};
+struct ApiStarted {
+  std::string api;
+};
+struct ApiSkipped {
+  std::string api;
+  std::string reason;
+  bool is_excluded = false;  // by the user
+};
+struct Provenance {
+  std::string source{};  // "file", "workspace", "shipped" or "learned"
+  double seconds = 0;
+  bool was_cut_short = false;
+  std::string problem{};  // why there are no rules
+  Contribution from_model{};
+};
+
+struct RulesObtained {
+  const Subject& subject;
+  Provenance provenance;
+};
+struct ClassifierTrained {
+  std::string api;
+  const Trained& trained;
+};
+
+struct CallsRan {
+  std::string api;
+  std::span<const Call> calls;
+  std::span<const Outcome> outcomes;
+  std::span<const Intent> intents;  // empty while learning
+  double seconds;
+  CoverageCount discovered{};
+};
+
+using CountsByName = std::map<std::string, uint64_t>;
+
+struct Comparisons {
+  CountsByName by_oracle{};
+  CountsByName inconclusive{};  // by reason
+};
+
+struct ResultsCompared {
+  std::string api;
+  const Comparisons& comparisons;
+  double seconds;
+};
+
+// It is in the workspace by now.
+struct FindingUpdated {
+  const Finding& finding;
+};
+struct RunEnded {
+  const CoverageMap& coverage;
+};
+
+struct Warned {
+  std::string text;
+};
+
+using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, ClassifierTrained,
+                           CallsRan, ResultsCompared, FindingUpdated, Warned, RunEnded>;
+
+// Any thread may emit. Listeners hear one event at a time and must not keep its references.
+class EventStream {
+ public:
+  void subscribe(std::function<void(const Event&)> listener) {
+    listeners_.push_back(std::move(listener));
+  }
+
+  void emit(const Event& event) {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& listener : listeners_) listener(event);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::function<void(const Event&)>> listeners_;
+};
+
+}  // namespace tensorhound

@@ -1,0 +1,96 @@
+// The work on one seed: mutate it, run each mutant, and hand to triage what its runs give cause
+// for.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "campaign/finding_ledger.h"
+#include "gen/models/mutator.h"
+#include "oracle/model_oracles.h"
+#include "triage/triage.h"
+
+namespace tensorhound::models {
+
+struct ModelTally {
+  std::string name;
+  size_t nodes = 0;
+  uint64_t mutants = 0;                    // that ran in the plainest mode
+  std::map<std::string, uint64_t> runs{};  // by mode
+  double seconds = 0;
+  double building_seconds = 0;
+  Diversity of_seed{};
+  DiversityMap map{};
+  CountsByName inconclusive{};
+  std::string problem{};  // why the seed itself does not run
+};
+
+struct ModelFuzzOptions {
+  Setting plain{};
+  std::vector<ModelMode> modes{};  // beside the plainest
+  bool were_modes_chosen = false;
+  std::string policy = "qr-dqn";
+  uint64_t seed = 0;
+  std::optional<uint64_t> mutants{};
+};
+
+// One job's work, which shares what it has learned of the framework.
+class ModelFuzzer {
+ public:
+  // Measures a trivial model. Throws UserError if even that does not run.
+  ModelFuzzer(const ModelFuzzOptions& options, ApiDescription framework, Executor& executor,
+              FindingLedger& ledger, EventStream& events, const TriageTime& end);
+
+  ModelTally fuzz(const std::string& name, const Graph& seed, const Deadline& turn);
+
+ private:
+  // A mutant, and what its last mutation added.
+  struct Model {
+    explicit Model(const Graph& graph);
+
+    Program whole;
+    Program newest;
+    size_t round;
+  };
+
+  TestContext context() { return {api_, executor_, traits_}; }
+  Outcome train(const Program& model, const Setting& setting, const Deadline& deadline,
+                int steps = 3);
+  void resume_findings();
+  // Empty where the model does not run, or shows a fault that its children would inherit.
+  std::optional<Outcome> check(const Graph& graph, const Outcome* parent);
+  void check_in(const Setting& setting, const Model& model, const Outcome& plain);
+  void check_compiled(const Setting& setting, const Model& model, const Outcome& plain);
+  // Whether the check really fails.
+  bool follow_up(const Model& model, const Check& check);
+  std::optional<Suspect> examined(const Check& check, const Program& model);
+  bool is_unsupported(const Suspect& suspect);
+  bool shows_on_other_data(const Suspect& suspect);
+
+  // A check that keeps leading nowhere, or to known findings, is made less and less.
+  struct Patience {
+    uint64_t fruitless = 0;
+    uint64_t to_skip = 0;
+  };
+
+  const ModelFuzzOptions& options_;
+  ApiDescription api_;  // named after the seed at hand
+  Executor& executor_;
+  ApiTraits traits_;
+  FindingLedger& ledger_;
+  EventStream& events_;
+  TriageTime end_;
+  CostScale scale_;
+  std::vector<Setting> others_;
+  Banned banned_;
+  std::map<std::string, Patience> patience_;
+  double compile_credit_ = 0;  // in seconds
+  uint64_t compilations_ = 0;
+  ModelTally tally_;
+};
+
+}  // namespace tensorhound::models

@@ -1,0 +1,87 @@
+#include "campaign/subject.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "campaign/screening.h"
+#include "spec/rules/declarations.h"
+#include "spec/signatures.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+// What is absent from a bound call is optional, or a list that the rules cannot judge.
+bool has_types_of(const Call& call, const Signature& signature) {
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    const Value& argument = call.arguments[index];
+    if (argument.is_given() && !signature.parameters[index].type.admits(argument)) return false;
+  }
+  return true;
+}
+
+bool passes(const Call& call, const RuleSet& set) {
+  return has_types_of(call, *set.signature) &&
+         std::ranges::none_of(set.rules, [&](const Rule& rule) { return rule.rejects(call); });
+}
+
+}  // namespace
+
+bool Subject::accepts(const WrittenCall& written) const {
+  return std::ranges::any_of(rules, [&](const RuleSet& set) {
+    const std::optional<Call> call = bind_call(written, set.signature, description);
+    return call && (passes(*call, set) || (description.library.converts_to_tensors &&
+                                           passes(with_numbers_as_tensors(*call), set)));
+  });
+}
+
+double Subject::probability_of(const WrittenCall& written) const {
+  double highest = 0;
+  for (const Classifier& classifier : classifiers) {
+    const std::optional<Call> call = bind_call(written, classifier.signature, description);
+    if (call && has_types_of(*call, *classifier.signature))
+      highest = std::max(highest, classifier.probability(*call));
+  }
+  return highest;
+}
+
+std::string Subject::setting_for(const std::string& version) const {
+  const Library& library = description.library;
+  std::string details = fmt::format("{} {}", version, limits.max_elements);
+  for (const DType dtype : limits.dtypes) details += traits(dtype).name;
+  for (const SignaturePtr& signature : declared) details += to_text(*signature);
+  return fmt::format("{} {} {:016x}", library.name, library.version, stable_hash(details));
+}
+
+Subject make_subject(ApiDescription description, const SubjectOptions& options) {
+  Subject subject{std::move(description)};
+  const ApiDescription& api = subject.description;
+  std::vector<Signature> signatures = signatures_of(api);
+  if (const auto effect =
+          options.allow_side_effects ? std::nullopt : apparent_side_effect(api, signatures)) {
+    throw Untestable(fmt::format("it seems that it {}; --allow-side-effects includes it", *effect));
+  }
+  for (Signature& signature : signatures)
+    subject.declared.push_back(std::make_shared<const Signature>(std::move(signature)));
+  std::ranges::copy_if(options.user_rules, std::back_inserter(subject.rules),
+                       [&](const RuleSet& set) { return set.signature->api == api.name; });
+  if (subject.declared.empty() && subject.rules.empty()) {
+    throw Untestable(fmt::format("{}; a file given with --rules can declare one",
+                                 api.overloads.empty()
+                                     ? "it has no signature that introspection can find"
+                                     : "it has no signature whose arguments can be generated"));
+  }
+
+  subject.limits = {api.library.dtypes, options.max_elements, api.library.dialect.has_layouts()};
+  if (!options.dtypes.empty()) {
+    std::erase_if(subject.limits.dtypes,
+                  [&](DType dtype) { return std::ranges::count(options.dtypes, dtype) == 0; });
+  }
+  if (subject.limits.dtypes.empty())
+    throw Untestable(fmt::format("{} has none of the --dtypes", api.library.name));
+  return subject;
+}
+
+}  // namespace tensorhound

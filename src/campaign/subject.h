@@ -1,0 +1,38 @@
+// An API as a campaign knows it.
+#pragma once
+
+#include "classify/classifier.h"
+#include "gen/drawer.h"
+#include "spec/binding.h"
+#include "spec/rules/rule_set.h"
+
+namespace tensorhound {
+
+struct SubjectOptions {
+  std::vector<DType> dtypes{};  // all of the library's where empty
+  double max_elements = 4096;
+  bool allow_side_effects = false;
+  std::vector<RuleSet> user_rules{};  // replace all other rules of the APIs that they name
+};
+
+struct Subject {
+  ApiDescription description;
+  std::vector<SignaturePtr> declared{};
+  ValueLimits limits{};
+  std::vector<RuleSet> rules{};
+
+  std::vector<Classifier> classifiers{};
+
+  // Whether the rules of some overload accept the call.
+  bool accepts(const WrittenCall& written) const;
+  // The highest that the classifier of any overload gives.
+  double probability_of(const WrittenCall& written) const;
+  // What rules and classifiers depend on; stored ones of another setting do not apply.
+  std::string setting() const { return setting_for(description.version); }
+  std::string setting_for(const std::string& version) const;
+};
+
+// With the user's rules, if there are any. Throws Untestable.
+Subject make_subject(ApiDescription description, const SubjectOptions& options);
+
+}  // namespace tensorhound

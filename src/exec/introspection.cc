@@ -1,0 +1,201 @@
+#include "exec/introspection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "ir/call_json.h"
+#include "ir/python_text.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using nlohmann::json;
+
+ParameterDescription read_parameter(const json& facts) {
+  static const std::map<std::string, Passing> passings = {{"positional", Passing::kPositionalOnly},
+                                                          {"either", Passing::kEither},
+                                                          {"variadic", Passing::kVariadic},
+                                                          {"keyword", Passing::kKeywordOnly}};
+  return {
+      {.name = facts.at("name"),
+       .passing = passings.at(facts.at("passing")),
+       .is_optional = facts.at("optional"),
+       .default_value = facts.contains("default") ? value_from_json(facts["default"]) : Value()},
+      facts.at("hints")};
+}
+
+std::vector<std::string> setup_lines(const json& reply, const Dialect& dialect,
+                                     std::vector<std::string> modules) {
+  std::vector<std::string> lines = split(dialect.import_line, '\n');
+  modules.push_back(reply.value("module", ""));
+  std::erase_if(modules, std::not_fn(is_dotted_name));
+  for (const std::string& module : modules) {
+    for (const std::string& line : import_lines(module, dialect)) {
+      if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+    }
+  }
+  return lines;
+}
+
+// Each as seen from every root that it lies in, so that it moves with its checkout.
+std::vector<std::string> portable_folders(const json& reply, const WorkerOptions& options) {
+  std::vector<std::string> folders;
+  for (const std::string text : reply.at("folders")) {
+    const std::filesystem::path folder = text;
+    const std::string from_here = folder.lexically_relative(std::filesystem::current_path());
+    if (from_here.starts_with("..")) {
+      folders.push_back(folder);
+      continue;
+    }
+    folders.push_back(from_here);
+    for (const std::filesystem::path& root : options.roots) {
+      if (const std::string way = folder.lexically_relative(root);
+          std::ranges::count(folders, way) == 0)
+        folders.push_back(way);
+    }
+  }
+  return folders;
+}
+
+void read_set_up(const json& reply, const WorkerOptions& options, ApiDescription& description) {
+  description.setup_lines = setup_lines(reply, description.library.dialect, options.imports);
+  description.folders = portable_folders(reply, options);
+}
+
+std::vector<WrittenCall> calls_among(const std::vector<json>& replies) {
+  std::vector<WrittenCall> calls;
+  for (const json& reply : replies) {
+    if (reply.contains("api") && reply.value("accepted", json()) != false)
+      calls.push_back(call_from_json(reply));
+  }
+  return calls;
+}
+
+}  // namespace
+
+Library read_library(const json& facts) {
+  const json& dialect = facts.at("dialect");
+  Library library{.name = facts.at("name"),
+                  .version = facts.at("version"),
+                  .dtypes = {},
+                  .dialect = {dialect.at("import_line"), dialect.at("dtype"), dialect.at("literal"),
+                              dialect.at("constant"), dialect.value("view", ""),
+                              dialect.value("quantized", ""), dialect.value("sparse_coo", ""),
+                              dialect.value("sparse_csr", dialect.value("sparse_coo", "")),
+                              dialect.value("empty", ""), facts.at("taken_names"),
+                              dialect.value("layers", std::map<std::string, std::string>())},
+                  .assert_markers = facts.value("assert_markers", std::vector<std::string>()),
+                  .memory_markers = facts.value("memory_markers", std::vector<std::string>()),
+                  .plumbing = facts.value("plumbing", std::vector<std::string>()),
+                  .over_readers = facts.value("over_readers", std::vector<std::string>()),
+                  .plain_cpu = facts.value("plain_cpu", ""),
+                  .compiler_errors = facts.value("compiler_errors", std::vector<std::string>()),
+                  .compile_seconds = facts.value("compile_seconds", 0.0),
+                  .converts_to_tensors = facts.value("converts_to_tensors", false),
+                  .constants = facts.value("constants", decltype(Library::constants)()),
+                  .devices = facts.at("devices"),
+                  .adapter = facts.at("adapter"),
+                  .folder = facts.at("folder")};
+  for (const auto& [name, way] : facts.at("ways").items())
+    library.ways[name] = {way.at("source"), way.at("needs"), way.at("is_import")};
+  for (const std::string name : facts.at("dtypes")) {
+    if (const auto dtype = dtype_named(name)) library.dtypes.push_back(*dtype);
+  }
+  std::ranges::sort(library.dtypes);
+  return library;
+}
+
+std::vector<WrittenCall> calls_in_failing_script(Executor& worker, const std::string& api,
+                                                 const std::string& path, const std::string& source,
+                                                 const Deadline& deadline) {
+  return calls_among(worker.gather(
+      {{"examples", api}, {"from", "failing script"}, {"path", path}, {"source", source}},
+      deadline));
+}
+
+std::vector<WrittenCall> calls_in_docs(Executor& worker, const std::string& api,
+                                       const Deadline& deadline) {
+  return calls_among(worker.gather({{"examples", api}, {"from", "docs"}}, deadline));
+}
+
+std::vector<WrittenCall> calls_in_samples(Executor& worker, const std::string& api,
+                                          const Deadline& deadline) {
+  return calls_among(worker.gather({{"examples", api}, {"from", "samples"}}, deadline));
+}
+
+std::vector<WrittenCall> calls_in_script(Executor& worker, const std::string& api,
+                                         const std::string& path, const std::string& source,
+                                         const Deadline& deadline) {
+  const std::vector<json> replies = worker.gather(
+      {{"examples", api}, {"from", "script"}, {"path", path}, {"source", source}}, deadline);
+  if (!replies.empty() && replies.back().contains("error")) {
+    throw UserError(fmt::format(
+        "--examples: {} fails with {}. Make it run under plain Python, from any folder.", path,
+        printable(replies.back().value("error", ""), 300)));
+  }
+  return calls_among(replies);
+}
+
+Survey survey(Executor& worker, const std::string& name) {
+  const json reply = worker.ask({{"survey", name}});
+  if (reply.contains("error")) {
+    throw UserError(fmt::format(
+        "{} cannot import {} ({}). Install it there, or choose another interpreter with --python.",
+        worker.options().python.string(), name, printable(reply.value("error", ""), 300)));
+  }
+  return {reply.at("name"), reply.at("is_missing"), reply.at("is_api"), reply.at("members"),
+          reply.at("apis")};
+}
+
+bool is_missing(const std::string& api, Executor& worker) {
+  return worker.ask({{"survey", api}}).value("is_missing", true);
+}
+
+ApiDescription describe_framework(Executor& worker, const std::string& adapter) {
+  const json reply = worker.ask({{"framework", adapter}});
+  if (reply.contains("error")) {
+    throw UserError(fmt::format(
+        "{} cannot run {} ({}). Install what is missing there, or choose another interpreter with "
+        "--python.",
+        worker.options().python.string(), adapter, printable(reply.value("error", ""), 300)));
+  }
+  ApiDescription description{adapter, "", "", {}, {}, read_library(reply.at("library"))};
+  read_set_up(reply, worker.options(), description);
+  return description;
+}
+
+ApiDescription describe(Executor& worker, const std::string& api) {
+  const json reply = worker.ask({{"describe", api}});
+  if (reply.contains("error")) {
+    throw Untestable("it cannot be inspected: " + printable(reply.value("error", ""), 300));
+  }
+  ApiDescription description{.name = api,
+                             .version = reply.at("version"),
+                             .doc = reply.at("doc"),
+                             .overloads = {},
+                             .setup_lines = {},
+                             .library = read_library(reply.at("library"))};
+  description.operation = reply.at("operation");
+  description.version_v1 = reply.at("version_v1");
+  const json& variants = reply.at("variants");
+  description.variants = {variants.value("method", ""), variants.value("in_place", ""),
+                          variants.value("never_mutates", false),
+                          variants.value("never_aliases", false)};
+  read_set_up(reply, worker.options(), description);
+  for (const json& facts : reply.at("overloads")) {
+    OverloadDescription& overload = description.overloads.emplace_back();
+    for (const json& parameter : facts.at("parameters")) {
+      overload.parameters.push_back(read_parameter(parameter));
+    }
+    if (facts.contains("constructor_arity")) {
+      overload.constructor_arity = facts["constructor_arity"].get<size_t>();
+    }
+  }
+  return description;
+}
+
+}  // namespace tensorhound

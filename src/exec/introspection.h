@@ -1,0 +1,47 @@
+// Questions about the installed library, answered by a worker.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "exec/executor.h"
+#include "ir/api_description.h"
+#include "ir/call.h"
+
+namespace tensorhound {
+
+// What a dotted name is or, where it is missing, the longest prefix of it that exists.
+struct Survey {
+  std::string name;
+  bool is_missing = false;
+  bool is_api = false;
+  std::vector<std::string> members;
+  std::vector<std::string> apis;  // the members that can be called and belong to the package
+};
+
+Library read_library(const nlohmann::json& facts);
+
+// Also where its module cannot be imported.
+bool is_missing(const std::string& api, Executor& worker);
+
+// Where the library fails to answer, these throw UserError and Untestable.
+Survey survey(Executor& worker, const std::string& name);
+ApiDescription describe(Executor& worker, const std::string& api);
+// Only its name, its library and its set-up are filled in.
+ApiDescription describe_framework(Executor& worker, const std::string& adapter);
+
+// The calls of the API that its docs make, or the library's own tests. Failures only end the list.
+std::vector<WrittenCall> calls_in_docs(Executor& worker, const std::string& api,
+                                       const Deadline& deadline);
+std::vector<WrittenCall> calls_in_samples(Executor& worker, const std::string& api,
+                                          const Deadline& deadline);
+// With the call that fails, if it is one of them.
+std::vector<WrittenCall> calls_in_failing_script(Executor& worker, const std::string& api,
+                                                 const std::string& path, const std::string& source,
+                                                 const Deadline& deadline);
+// Throws UserError where the script raises.
+std::vector<WrittenCall> calls_in_script(Executor& worker, const std::string& api,
+                                         const std::string& path, const std::string& source,
+                                         const Deadline& deadline);
+
+}  // namespace tensorhound

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exec/coverage/place.h"
+
+namespace tensorhound {
+
+enum class Status : uint8_t {
+  kReturned,
+  kRaised,
+  kSignalled,
+  kExited,
+  kTimedOut,
+  kFlooded,      // printed past the limit on output
+  kSideEffect,   // touched files, the network, processes or global state
+  kUnbuildable,  // the library could not make the arguments
+  kNotRun,
+};
+
+inline constexpr std::string_view kSanitizerMarker = "AddressSanitizer: ";
+
+struct NativeFrame {
+  std::string object;  // the path of the executable or shared library
+  uint64_t offset = 0;
+};
+
+// One of the values that a call returned.
+struct Result {
+  std::string type{};  // a dtype's name, "Python int" or the like; empty for any other object
+  std::vector<int64_t> shape{};
+  // Real and imaginary parts alternate. Not there for what is too large or has no elements to read.
+  std::optional<std::vector<double>> numbers{};
+  std::string class_name{};  // in Python
+};
+
+// What happened to one call or script. Facts only; exec/outcome_kind.h says what they mean.
+struct Outcome {
+  Status status = Status::kReturned;
+  std::string error_type{};
+  // The exception's text, the side effect, or the last output of a process that died.
+  std::string message{};
+  int code = 0;           // the signal or the exit status
+  bool was_slow = false;  // it ended, but took as long as a thousand usual calls
+  bool was_lazy = false;  // it returned an iterator, which was then read
+  bool allocation_had_failed = false;
+  std::vector<Result> results{};     // only of a program
+  std::vector<NativeFrame> stack{};  // innermost first
+  std::vector<Place> traceback{};    // likewise, of a traced script that raised
+  std::vector<Place> reached{};      // for the first time in this worker
+};
+
+inline bool returned(const Outcome& outcome) { return outcome.status == Status::kReturned; }
+
+}  // namespace tensorhound

@@ -1,0 +1,390 @@
+#include "exec/worker.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fmt/ranges.h>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/json.h"
+#include "support/search_path.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using nlohmann::json;
+
+constexpr double kImportSeconds = 300;
+constexpr double kQuestionSeconds = 60;
+constexpr double kLazyImportSeconds = 10;
+constexpr double kStopSeconds = 5;
+constexpr double kPollSeconds = 0.05;
+constexpr size_t kOutputBytesPerCall = size_t{4} << 20;
+// Bounds what leaks in the library can add up to.
+constexpr size_t kCallsPerChild = 500'000;
+// A script also pays for the import, and for a thread stack a core.
+constexpr uint64_t kScriptImportBytes = uint64_t{8} << 30;
+
+// Drivers map the device's memory into the process.
+constexpr uint64_t kDeviceBytes = uint64_t{1} << 40;
+constexpr uint64_t kShadowBytes = uint64_t{1} << 45;
+
+Outcome from_wait_status(int status, const std::string& output) {
+  const bool signalled = WIFSIGNALED(status);
+  return {.status = signalled ? Status::kSignalled : Status::kExited,
+          .message = output,
+          .code = signalled ? WTERMSIG(status) : WEXITSTATUS(status)};
+}
+
+std::vector<std::string> environment_with(const WorkerOptions& options,
+                                          std::vector<std::string> settings) {
+  const char* sanitizer_options = std::getenv("ASAN_OPTIONS");
+  settings.insert(
+      settings.end(),
+      {"PYTHONDONTWRITEBYTECODE=1", "LIBC_FATAL_STDERR_=1",
+       fmt::format("TENSORHOUND_JAIL_DEVICES={:d}", options.uses_devices),
+       // Reports must fit the output that is kept, and signals must stay signals.
+       fmt::format("ASAN_OPTIONS={}:detect_leaks=0:print_legend=0:malloc_context_size=2:"
+                   "allocator_may_return_null=1:handle_segv=0:handle_sigfpe=0:handle_sigbus=0",
+                   sanitizer_options != nullptr ? sanitizer_options : "")});
+  const std::vector<std::string> roots(options.roots.begin(), options.roots.end());
+  settings.push_back(fmt::format("{}={}", kRootsVariable, fmt::join(roots, "\n")));
+  settings.insert(settings.end(), options.environment.begin(), options.environment.end());
+  return settings;
+}
+
+std::vector<std::string> worker_settings() {
+  std::vector<std::string> settings = {"PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1"};
+  for (const char* variable : kThreadCountVariables)
+    settings.push_back(fmt::format("{}=1", variable));
+  return settings;
+}
+
+bool is_program(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+}
+
+std::optional<std::filesystem::path> find_on_path(const std::string& name) {
+  const char* search_path = std::getenv("PATH");
+  for (const std::string& folder : split(search_path != nullptr ? search_path : "", ':')) {
+    if (is_program(std::filesystem::path(folder) / name))
+      return std::filesystem::path(folder) / name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::filesystem::path find_interpreter(const std::string& flag, std::string_view flag_name) {
+  std::optional<std::filesystem::path> found;
+  if (flag.empty()) {
+    found = find_on_path("python3");
+    if (!found) found = find_on_path("python");
+  } else if (contains(flag, "/")) {
+    if (is_program(flag)) found = flag;
+  } else {
+    found = find_on_path(flag);
+  }
+  // Links are left alone: a virtual environment's interpreter is one.
+  if (found) return std::filesystem::absolute(*found);
+  throw UserError(fmt::format(
+      "there is no Python interpreter {}. Pass {} with the one that holds the library, such "
+      "as .venv/bin/python.",
+      flag.empty() ? "on PATH" : "at " + flag, flag_name));
+}
+
+struct Worker::Parent {
+  std::pair<Descriptor, Descriptor> control = make_socket_pair();
+  std::pair<Descriptor, Descriptor> doorbell = make_socket_pair();
+  JailedProcess process;
+  std::string coverage_problem;
+
+  Parent(const WorkerOptions& options, int memory)
+      : process({.command = {options.python, helper_path("worker/__main__.py")},
+                 .environment = environment_with(options, worker_settings()),
+                 .descriptors = {control.second.number(), doorbell.second.number(), memory}}) {}
+
+  void tell(const json& message) const {
+    const std::string text = json_text(message);
+    send(control.first.number(), text.data(), text.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  }
+
+  // Not an object if nothing came in time.
+  json hear(double seconds) {
+    const Stopwatch clock;
+    while (!process.wait({control.first.number()}, kPollSeconds)) {
+      if (process.wait_status() || clock.seconds() > seconds || Deadline::interrupted()) return {};
+    }
+    std::array<char, 8192> packet{};
+    recv(control.first.number(), packet.data(), packet.size() - 1, MSG_DONTWAIT);
+    return json::parse(packet.data(), nullptr, false);
+  }
+
+  void drain_doorbell() const {
+    char ring = 0;
+    while (recv(doorbell.first.number(), &ring, 1, MSG_DONTWAIT) > 0) {
+    }
+  }
+};
+
+Worker::Worker(WorkerOptions options) : options_(std::move(options)) {}
+Worker::~Worker() = default;
+
+Worker::Parent& Worker::parent() {
+  if (parent_) return *parent_;
+  auto started = std::make_unique<Parent>(options_, memory_.descriptor());
+  std::vector<std::string> folders = options_.folders;
+  folders.push_back(std::filesystem::current_path());
+  started->tell(
+      {{"offsets", SharedMemory::offsets()},
+       {"agent", helper_path("agent.so")},
+       {"folders", folders},
+       {"imports", options_.imports},
+       {"targets", options_.targets},
+       {"memory_bytes", options_.memory_bytes + (options_.uses_devices ? kDeviceBytes : 0)},
+       {"watch_side_effects", options_.watch_side_effects},
+       {"purpose", options_.purpose},
+       {"covers", options_.covering != Covering::kOff}});
+  const json answer = started->hear(kImportSeconds);
+  if (Deadline::interrupted()) throw Interrupted();
+  if (answer.contains("cannot_import")) {
+    throw UserError(fmt::format(
+        "{} cannot import {} ({}). Install it there, or choose another interpreter with --python.",
+        options_.python.string(), answer.value("cannot_import", ""),
+        printable(answer.value("error", ""), 300)));
+  }
+  if (!answer.contains("ready")) {
+    const std::string& output = started->process.last_output();
+    throw UserError(fmt::format(
+        "{} did not get as far as importing the library. Check that it is Python 3.8 or later and "
+        "that the import works there. Its last output: {}",
+        options_.python.string(), output.empty() ? "none" : last_line(output)));
+  }
+  started->coverage_problem = printable(answer.value("coverage_problem", ""), 200);
+  has_sanitizer_ = answer.value("asan", false);
+  parent_ = std::move(started);
+  return *parent_;
+}
+
+std::unique_ptr<Executor> make_worker(WorkerOptions options) {
+  return std::make_unique<Worker>(std::move(options));
+}
+
+WorkerStatus Worker::status() {
+  return {parent().process.confinement(), parent().coverage_problem, memory_.has_lost_coverage()};
+}
+
+std::vector<Place> Worker::read_coverage() {
+  Outcome all;
+  memory_.read_coverage({&all, 1});
+  return all.reached;
+}
+
+Outcome Worker::await_end() {
+  const json answer = parent_->hear(kStopSeconds);
+  const bool parent_lives = answer.contains("ended") && answer["ended"].is_number_integer();
+  Outcome outcome = from_wait_status(parent_lives ? answer["ended"].get<int>() : SIGKILL,
+                                     parent_->process.last_output());
+  has_child_ = false;
+  parent_->drain_doorbell();
+  if (!parent_lives) parent_.reset();
+  memory_.read_crash(outcome);
+  return outcome;
+}
+
+Outcome Worker::stop_child(Status reason) {
+  parent_->tell({{"stop", true}, {"wants_stack", reason == Status::kTimedOut}});
+  Outcome outcome = await_end();
+  outcome.status = reason;
+  outcome.code = 0;
+  return outcome;
+}
+
+void Worker::forget_state() {
+  if (has_child_) stop_child(Status::kNotRun);
+}
+
+std::optional<Outcome> Worker::serve_request(const RunLimits& limits) {
+  JailedProcess& process = parent().process;
+  if (!has_child_) {
+    // The parent takes out the breakpoints that are in the log.
+    // Each child logs its lines of Python anew, so a long run would fill the log.
+    if (options_.covering == Covering::kOncePerChild || memory_.is_coverage_log_half_full())
+      memory_.clear_coverage();
+    parent_->tell({{"fork", true}});
+    has_child_ = true;
+    calls_by_child_ = 0;
+  }
+  const int doorbell = parent_->doorbell.first.number();
+  process.clear_output();
+  send(doorbell, "!", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+
+  std::pair<int64_t, int64_t> progress = {-1, memory_.heartbeat()};
+  bool is_importing = false;
+  Stopwatch since_progress;
+  size_t output_at_progress = 0;
+  for (;;) {
+    const auto ready = process.wait({doorbell, parent_->control.first.number()}, kPollSeconds);
+    if (ready == doorbell) {
+      parent_->drain_doorbell();
+      return std::nullopt;
+    }
+    if (ready || process.wait_status()) return await_end();
+    if (const std::pair now = {memory_.current_call(), memory_.heartbeat()}; now != progress) {
+      is_importing = now.second != progress.second;
+      progress = now;
+      since_progress = {};
+      output_at_progress = process.output_bytes();
+    }
+    // A child that is stopped in a lazy import would be stopped there again, and again.
+    const double patience = progress.first < 0
+                                ? kQuestionSeconds
+                                : limits.seconds_per_call + (is_importing ? kLazyImportSeconds : 0);
+    if (process.output_bytes() - output_at_progress > kOutputBytesPerCall) {
+      return stop_child(Status::kFlooded);
+    }
+    if (since_progress.seconds() > patience) return stop_child(Status::kTimedOut);
+    if (limits.deadline.passed()) return stop_child(Status::kNotRun);
+  }
+}
+
+std::optional<Outcome> Worker::serve_calls(size_t count, const RunLimits& limits,
+                                           std::vector<Outcome>& outcomes) {
+  const size_t first = outcomes.size();
+  std::optional<Outcome> death = serve_request(limits);
+  calls_by_child_ += count;
+  const int64_t current = death ? memory_.current_call() : static_cast<int64_t>(count);
+  const auto finished =
+      static_cast<size_t>(std::clamp<int64_t>(current, 0, static_cast<int64_t>(count)));
+  const bool died_in_a_call =
+      death && death->status != Status::kNotRun && current >= 0 && finished < count;
+  outcomes.resize(first + finished + (died_in_a_call ? 1 : 0));
+  memory_.read_outcomes(std::span(outcomes).subspan(first));
+  memory_.read_coverage(std::span(outcomes).subspan(first));
+  if (!died_in_a_call) return death;
+  death->reached = std::move(outcomes.back().reached);
+  death->was_lazy = outcomes.back().was_lazy;
+  outcomes.back() = *death;
+  return std::nullopt;
+}
+
+std::vector<Outcome> Worker::run(std::span<const Call> calls, const RunLimits& limits) {
+  std::vector<Outcome> outcomes;
+  int deaths_between_calls = 0;
+  while (outcomes.size() < calls.size() && !limits.deadline.passed()) {
+    if (calls_by_child_ > kCallsPerChild) forget_state();
+    const size_t first = outcomes.size();
+    const size_t count = memory_.write_calls(calls.subspan(first));
+    if (count == 0) {
+      outcomes.push_back({.status = Status::kUnbuildable, .message = "the tensors are too large"});
+      continue;
+    }
+    const std::optional<Outcome> death = serve_calls(count, limits, outcomes);
+    if (outcomes.size() > first) {
+      if (limits.stop_at_death && ended_the_process(outcomes.back())) break;
+    } else if (death && ++deaths_between_calls == 3) {
+      throw Untestable("the worker dies before it can make a call: " + last_line(death->message));
+    }
+  }
+  return outcomes;
+}
+
+std::vector<Outcome> Worker::observe(const Program& program, std::span<const Mode> modes,
+                                     const ApiDescription& api, const RunLimits& limits) {
+  validate(program);
+  std::vector<Outcome> outcomes;
+  if (!limits.deadline.passed() && memory_.write_program(program, modes, api))
+    serve_calls(modes.size(), limits, outcomes);
+  outcomes.resize(modes.size(), {.status = Status::kNotRun});
+  return outcomes;
+}
+
+json Worker::ask(const json& question) {
+  memory_.write_request(json_text(question));
+  const std::optional<Outcome> death = serve_request({});
+  if (Deadline::interrupted()) throw Interrupted();
+  json reply = json::parse(memory_.reply(), nullptr, false);
+  if (death || !reply.is_object()) return {{"error", "the interpreter died while it looked"}};
+  return reply;
+}
+
+std::vector<json> Worker::gather(const json& question, const Deadline& deadline) {
+  memory_.write_request(json_text(question));
+  serve_request({.deadline = deadline});
+  std::vector<json> replies;
+  for (const std::string& line : split(memory_.reply(), '\n')) {
+    if (json reply = json::parse(line, nullptr, false); reply.is_object())
+      replies.push_back(std::move(reply));
+  }
+  forget_state();
+  return replies;
+}
+
+std::pair<std::vector<Outcome>, json> Worker::trace(const std::string& request, size_t count,
+                                                    const RunLimits& limits) {
+  memory_.write_request(request);
+  std::optional<Outcome> death = serve_request(limits);
+  std::vector<Outcome> outcomes(count);
+  memory_.read_outcomes(outcomes);
+  memory_.read_coverage(outcomes, /*only_in_calls=*/true);
+  if (const auto current = static_cast<size_t>(memory_.current_call()); death && current < count) {
+    death->reached = std::move(outcomes[current].reached);
+    outcomes.resize(current);
+    outcomes.push_back(std::move(*death));
+  } else if (death) {
+    outcomes.clear();
+  }
+  const std::string_view reply = trim(memory_.reply());
+  return {std::move(outcomes), json::parse(reply.substr(reply.rfind('\n') + 1), nullptr, false)};
+}
+
+void Worker::import_ahead(const std::vector<std::string>& modules) {
+  forget_state();
+  // In pieces, since a packet is of limited size.
+  constexpr size_t kModulesPerPacket = 400;
+  for (size_t first = 0; first < modules.size(); first += kModulesPerPacket) {
+    const auto some =
+        std::span(modules).subspan(first, std::min(kModulesPerPacket, modules.size() - first));
+    parent().tell({{"import", std::vector(some.begin(), some.end())}});
+    if (parent_->hear(kImportSeconds).contains("imported")) continue;
+    parent_.reset();
+    return;
+  }
+}
+
+Outcome Worker::run_script(const std::string& source, const Deadline& deadline) {
+  const Descriptor file(memfd_create("script", MFD_CLOEXEC));
+  // A short write sets no errno. The one after it does.
+  for (std::string_view rest = source; !rest.empty();) {
+    const ssize_t count = write(file.number(), rest.data(), rest.size());
+    if (count < 0) throw_system_limit("pass a script", errno);
+    rest.remove_prefix(static_cast<size_t>(count));
+  }
+  // A sanitizer maps terabytes that it never uses.
+  const bool maps_shadow = has_sanitizer_ || contains(source, kSanitizerMarker);
+  JailedProcess process({.command = {options_.python, "/proc/self/fd/3"},
+                         .environment = environment_with(options_, {}),
+                         .descriptors = {file.number()},
+                         .memory_bytes = options_.memory_bytes + (maps_shadow ? kShadowBytes : 0) +
+                                         (options_.uses_devices ? kDeviceBytes : 0) +
+                                         kScriptImportBytes});
+  while (!deadline.passed() && process.output_bytes() <= kOutputBytesPerCall) {
+    process.wait({}, kPollSeconds);
+    if (const std::optional<int> status = process.wait_status()) {
+      return *status == 0 ? Outcome{.message = process.last_output()}
+                          : from_wait_status(*status, process.last_output());
+    }
+  }
+  return {.status = deadline.passed() ? Status::kNotRun : Status::kFlooded,
+          .message = process.last_output()};
+}
+
+}  // namespace tensorhound

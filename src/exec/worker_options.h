@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tensorhound {
+
+// A worker sets each to 1, since jobs are the unit of parallelism and pools do not fork.
+inline constexpr std::array kThreadCountVariables = {"OMP_NUM_THREADS", "MKL_NUM_THREADS",
+                                                     "OPENBLAS_NUM_THREADS"};
+
+inline constexpr std::string_view kLostCoverageWarning =
+    "the coverage log is full, so some of the code that ran is not counted; test fewer packages "
+    "at a time";
+
+enum class Covering : uint8_t {
+  kOff,
+  kOncePerWorker,  // each place is reported once, and then costs nothing
+  kOncePerChild,
+};
+
+struct WorkerOptions {
+  std::filesystem::path python;
+  std::vector<std::string> imports{};         // must import
+  std::vector<std::string> targets{};         // imported ahead of the first fork, where they exist
+  uint64_t memory_bytes = uint64_t{1} << 30;  // for a child, beyond what the imports take
+  bool watch_side_effects = true;
+  Covering covering = Covering::kOff;
+  std::string purpose{};  // "comparing" or "compiling" imports ahead what those need
+  std::vector<std::string> environment{};  // NAME=VALUE
+  bool uses_devices = false;
+  std::vector<std::string> folders{};  // searched for modules, as the current one is
+  // Where the user's checkout may be: a script's relative folders are looked for under each.
+  std::vector<std::filesystem::path> roots{};
+};
+
+// The interpreter that a --python flag names, or the active one where that is empty.
+std::filesystem::path find_interpreter(const std::string& flag,
+                                       std::string_view flag_name = "--python");
+
+struct Confinement {
+  bool files = false;
+  bool network = false;
+};
+
+struct WorkerStatus {
+  Confinement confinement{};
+  std::string coverage_problem{};  // why there is no native coverage, although it was asked for
+  bool has_lost_coverage = false;  // for want of room in the coverage log
+};
+
+}  // namespace tensorhound

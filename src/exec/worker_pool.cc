@@ -1,0 +1,27 @@
+#include "exec/worker_pool.h"
+
+#include <cstdint>
+
+namespace tensorhound {
+namespace {
+
+constexpr uint64_t kCompilerBytes = uint64_t{4} << 30;
+
+}  // namespace
+
+Executor& WorkerPool::at(Host host, const Library& library) {
+  if (host == Host::kMain) return inner();
+  std::unique_ptr<Executor>& worker = others_[{host, library.name}];
+  if (worker) return *worker;
+  WorkerOptions own = options();
+  own.covering = Covering::kOff;
+  own.purpose = host == Host::kCompiler ? "compiling" : "";
+  own.uses_devices = host == Host::kDevice;
+  if (host == Host::kCompiler) own.memory_bytes += kCompilerBytes;
+  if (host == Host::kOtherInstall) own.python = other_install_;
+  if (host == Host::kPortableCpu) own.environment.push_back(library.plain_cpu);
+  worker = make_worker(own);
+  return *worker;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,31 @@
+// The workers of one job: its main one, and one for each other host that a mode names. Those start
+// on first use, and outlast an API's turn, since starting takes longer than one.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "exec/forwarding_executor.h"
+
+namespace tensorhound {
+
+class WorkerPool : public ForwardingExecutor {
+ public:
+  // `other_install` is an interpreter.
+  WorkerPool(Executor& main, std::string other_install)
+      : ForwardingExecutor(main), other_install_(std::move(other_install)) {}
+
+  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
+                               const ApiDescription& api, const RunLimits& limits) override {
+    return at(modes.front().host, api.library).observe(program, modes, api, limits);
+  }
+
+ private:
+  Executor& at(Host host, const Library& library);
+
+  std::string other_install_;
+  std::map<std::pair<Host, std::string>, std::unique_ptr<Executor>> others_;
+};
+
+}  // namespace tensorhound

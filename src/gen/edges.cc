@@ -1,0 +1,145 @@
+#include "gen/edges.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "gen/mutator.h"
+
+#include "ir/subscripts.h"
+
+namespace tensorhound {
+namespace {
+
+// Either tiny, or so large that an allocation of that size fails at once. Sizes in between would
+// spend the run on honest work.
+int64_t edge_integer(Random& random) {
+  constexpr int64_t kMax = std::numeric_limits<int64_t>::max();
+  constexpr int64_t kOne = 1;
+  if (random.chance(0.4)) return random.pick(std::array{0, 0, -1, -1, -2, 1, 127, 256});
+  return random.pick(std::array{kMax, kMax, kMax - 1, -kMax - 1, -kMax - 1, -kMax, (kOne << 31) - 1,
+                                kOne << 31, -(kOne << 31), kOne << 32, (kOne << 32) + 1, kOne << 40,
+                                -(kOne << 40), kOne << 55, kOne << 62});
+}
+
+double edge_real(Random& random) {
+  using Limits = std::numeric_limits<double>;
+  return random.pick(std::array{Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity(), 0.0,
+                                -0.0, -1.0, Limits::max(), Limits::lowest(), Limits::denorm_min(),
+                                0x1p63, -0x1p63, 1e-30, 1e30});
+}
+
+void set_edge_range(Tensor& tensor, Random& random) {
+  const DTypeTraits& dtype = traits(tensor.dtype);
+  // Far out of any buffer, yet too small to wrap round to its start once scaled to bytes.
+  const double far = std::min(dtype.highest, 0x1p40);
+  const std::array ends = {dtype.lowest, dtype.lowest, dtype.highest, far, -far, -1., -1., 0., 1.};
+  const double first = random.pick(ends);
+  const double second = random.chance(0.4) ? first : random.pick(ends);
+  tensor.low = std::min(first, second);
+  tensor.high = std::max(first, second);
+  tensor.fill = random.chance(0.6) ? Fill::kEdges : Fill::kRandom;
+}
+
+void add_typo(std::string& text, Random& random) {
+  do {
+    const size_t place = random.below(text.size() + 1);
+    const std::string inserted = random.pick(std::array{"", "a", "b", "z", ",", ".", "...", "->"});
+    text.replace(place, random.below(3), inserted);
+  } while (random.chance(0.4));
+}
+
+void add_tensor_edge(Tensor& tensor, Call& call, Drawer& drawer) {
+  Random& random = drawer.random();
+  Shape& shape = tensor.shape;
+  switch (random.weighted(std::array{3., 2., 1., 4., 2., 1.5, 1., 0.3})) {
+    case 0:
+      if (shape.size() == 0) shape.push_back(0);
+      random.pick(shape) = 0;
+      break;
+    case 1:
+      if (shape.size() > 0) replace_size(call, random.pick(shape), random.between(0, 1));
+      break;
+    case 2: shape = random.pick(std::array{Shape(), Shape{0}, Shape{1}}); break;
+    case 3: set_edge_range(tensor, random); break;
+    case 4:
+      tensor.fill = random.pick(std::array{Fill::kSomeNonFinite, Fill::kNan, Fill::kInfinity});
+      break;
+    case 5: tensor.layout = static_cast<Layout>(random.between(1, kDenseLayoutCount - 1)); break;
+    case 6: tensor.dtype = random.pick(drawer.limits().dtypes); break;
+    default:
+      if (shape.size() < 2) break;
+      random.pick(shape) = int64_t{1} << 32;
+      if (shape.elements() > 0) *std::ranges::min_element(shape) = 0;
+      break;
+  }
+  tensor.fit_to_dtype();
+}
+
+}  // namespace
+
+void vary_elements(Call& call, Random& random) {
+  using Range = std::pair<double, double>;
+  const bool strays = random.chance(0.5);
+  const bool leaves_the_finite = strays && random.chance(0.35);
+  for_each_tensor(call, [&](Tensor& tensor) {
+    tensor.seed = static_cast<uint32_t>(random.next());
+    if (!strays || traits(tensor.dtype).holds_whole_numbers() || random.chance(0.25)) return;
+    std::tie(tensor.low, tensor.high) = random.pick(std::array<Range, 10>{{{0, 0},
+                                                                           {0, 2},
+                                                                           {-2, 0},
+                                                                           {1, 1},
+                                                                           {-1, 1},
+                                                                           {-2, 2},
+                                                                           {1e-8, 1e-5},
+                                                                           {1000, 1001},
+                                                                           {-100, 100},
+                                                                           {-12, 12}}});
+    tensor.fill =
+        leaves_the_finite
+            ? Fill::kSomeNonFinite
+            : random.pick(std::array{Fill::kRandom, Fill::kRandom, Fill::kDistinct, Fill::kEdges});
+    tensor.fit_to_dtype();
+  });
+}
+
+void add_edge(Call& call, Drawer& drawer) {
+  if (call.arguments.empty()) return;
+  Random& random = drawer.random();
+  const size_t index = random.below(call.arguments.size());
+  Value& argument = call.arguments[index];
+  if (argument.kind <= Kind::kNone) {
+    argument = drawer.value(call.signature->parameters[index].type, call);
+  }
+  if (argument.kind == Kind::kList && (argument.items.empty() || random.chance(0.1))) {
+    argument.items.clear();
+    return;
+  }
+  Value& leaf = argument.items.empty() ? argument : random.pick(argument.items);
+  switch (leaf.kind) {
+    case Kind::kBool: leaf.integer = 1 - leaf.integer; break;
+    case Kind::kInt: leaf.integer = edge_integer(random); break;
+    case Kind::kFloat: leaf.real = edge_real(random); break;
+    case Kind::kDType: leaf.dtype = random.pick(drawer.limits().dtypes); break;
+    case Kind::kTensor: add_tensor_edge(leaf.tensor, call, drawer); break;
+    default: break;
+  }
+  if (leaf.is_number() && random.chance(0.3)) {
+    std::ranges::fill(argument.items, Value(leaf));
+  }
+}
+
+void add_foreign_value(Call& call, Random& random) {
+  if (call.arguments.empty()) return;
+  if (std::optional<Call> spelled = with_subscripts_spelled(call)) {
+    call = std::move(*spelled);
+    for (Value& argument : call.arguments) {
+      if (argument.kind == Kind::kString) add_typo(argument.text, random);
+    }
+    return;
+  }
+  Value& argument = random.pick(call.arguments);
+  argument = argument.kind == Kind::kString ? Value::of_string(random.chance(0.5) ? "" : "?")
+                                            : Value::none();
+}
+
+}  // namespace tensorhound

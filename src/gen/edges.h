@@ -1,0 +1,18 @@
+#pragma once
+
+#include "gen/drawer.h"
+
+namespace tensorhound {
+
+// Gives floating-point tensors the kinds of values at which formulas go wrong: zeros, constants,
+// tiny ones, ones far from zero, NaN and infinity. The result may break rules.
+void vary_elements(Call& call, Random& random);
+
+// Pushes one part of the call to an edge: an empty or rank-0 tensor, an unusual layout or dtype, an
+// extreme number, NaN or infinity. The call keeps the types of its signature.
+void add_edge(Call& call, Drawer& drawer);
+
+// Passes a string or None that the signature does not offer.
+void add_foreign_value(Call& call, Random& random);
+
+}  // namespace tensorhound

@@ -1,0 +1,44 @@
+// What introspection reports about an API.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/library.h"
+#include "ir/signature.h"
+
+namespace tensorhound {
+
+struct ParameterDescription {
+  Parameter parameter;  // all but its type
+  // Its type as an annotation, a schema or a docstring spells it; the most reliable first.
+  std::vector<std::string> hints;
+};
+
+struct OverloadDescription {
+  std::vector<ParameterDescription> parameters;
+  std::optional<size_t> constructor_arity;
+};
+
+// Other names of the operation, where it has them, and what its schema promises.
+struct Variants {
+  std::string method{};
+  std::string in_place{};
+  bool never_mutates = false;
+  bool never_aliases = false;
+};
+
+struct ApiDescription {
+  std::string name;
+  std::string version;  // of the package that holds it, or else a digest of its file
+  std::string doc;
+  std::vector<OverloadDescription> overloads;
+  std::vector<std::string> setup_lines;  // what a script runs before it can name the API
+  Library library;
+  Variants variants{};
+  std::vector<std::string> folders{};  // that a script searches for those modules
+  std::string operation{};             // the name that it shares with its aliases
+  std::string version_v1{};            // under which format 1 stored its rules
+};
+
+}  // namespace tensorhound

@@ -1,0 +1,82 @@
+#include "ir/case.h"
+
+#include <stdexcept>
+
+#include "ir/call_json.h"
+#include "support/error.h"
+#include "support/format_version.h"
+#include "support/json.h"
+
+namespace tensorhound {
+
+using nlohmann::json;
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Host, {{Host::kMain, "main"},
+                                    {Host::kCompiler, "compiler"},
+                                    {Host::kDevice, "device"},
+                                    {Host::kOtherInstall, "other install"},
+                                    {Host::kPortableCpu, "portable cpu"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Passing, {{Passing::kEither, "either"},
+                                       {Passing::kPositionalOnly, "positional"},
+                                       {Passing::kVariadic, "variadic"},
+                                       {Passing::kKeywordOnly, "keyword"}})
+
+void to_json(json& out, const Value& value) {
+  switch (value.kind) {
+    case Kind::kAbsent: out = json::object(); break;
+    case Kind::kReference: out = {{"value", value.integer}}; break;
+    case Kind::kList: out = value.items; break;
+    default: out = value_to_json(value);
+  }
+}
+
+void from_json(const json& in, Value& value) {
+  value = in.is_array()          ? Value::of_list(in.get<std::vector<Value>>())
+          : in.contains("value") ? Value::of_reference(in["value"])
+                                 : value_from_json(in);
+}
+
+void to_json(json& out, const Tensor& tensor) { out = Value::of_tensor(tensor); }
+void from_json(const json& in, Tensor& tensor) { tensor = in.get<Value>().tensor; }
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Type, is_tuple)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type, passing, is_optional, default_value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, api, parameters, constructor_arity)
+
+void to_json(json& out, const Call& call) {
+  out = {{"signature", *call.signature}, {"arguments", call.arguments}};
+}
+
+void from_json(const json& in, Call& call) {
+  call.signature = std::make_shared<const Signature>(in.at("signature").get<Signature>());
+  in.at("arguments").get_to(call.arguments);
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, tensor, role, has_compared_gradient)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, result, has_own_range, is_pinned, twin, set_up_cost,
+                                   products, spelling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statement, call, may_write, layer)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, inputs, statements, outputs, probes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, way, arguments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mode, steps, host, substitute, reads_twins, bare_calls,
+                                   needs_fresh_process, repeat)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, program, tested, trusted)
+
+std::string case_to_text(const Case& test) {
+  json document = test;
+  document["format"] = kCaseFormatVersion;
+  return json_text(document);
+}
+
+Case case_from_text(std::string_view text) try {
+  const json document = parse_json(text);
+  if (document.at("format") != kCaseFormatVersion)
+    throw UserError(problem_with_format(json_text(document["format"]), kCaseFormatVersion));
+  Case test = document;
+  validate(test.program);
+  return test;
+} catch (const std::exception& error) {
+  throw UserError(std::string("a stored case cannot be read: ") + error.what());
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,221 @@
+#include "ir/elements.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "support/random.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+// From 0 up to 1. Each random word gives two, since making elements is most of the engine's work.
+std::vector<double> random_shares(size_t count, Random& random) {
+  std::vector<double> shares(count + 1);
+  for (size_t index = 0; index < count; index += 2) {
+    const uint64_t word = random.next();
+    shares[index] = static_cast<int32_t>(word >> 33) * 0x1p-31;
+    shares[index + 1] = static_cast<int32_t>(word & 0x7fffffff) * 0x1p-31;
+  }
+  shares.pop_back();
+  return shares;
+}
+
+std::vector<double> uniform_elements(const Tensor& tensor, size_t count, Random& random) {
+  const double low = tensor.low;
+  const double high = tensor.high;
+  std::vector<double> elements = random_shares(count, random);
+  if (tensor.fill == Fill::kSorted) {
+    std::partial_sum(elements.begin(), elements.end(), elements.begin());
+    const double scale = 1 / (elements.back() + 0.5);
+    for (double& element : elements) element *= scale;
+  }
+  const bool whole = traits(tensor.dtype).holds_whole_numbers();
+  const double top = whole ? high + 1 : high;
+  for (double& element : elements) {
+    // A weighted mean, since high - low can overflow.
+    const double mean = (low * (1 - element)) + (top * element);
+    element = std::min(std::max(whole ? std::floor(mean) : mean, low), high);
+  }
+  return elements;
+}
+
+std::vector<double> edge_elements(const Tensor& tensor, size_t count, Random& random) {
+  const DTypeTraits& dtype = traits(tensor.dtype);
+  std::vector<double> edges = {tensor.low, tensor.high, tensor.low + 1, tensor.high - 1, 0, 1, -1};
+  if (!dtype.holds_whole_numbers()) {
+    const int smallest_exponent = 2 - (1 << (dtype.exponent_bits - 1)) - dtype.mantissa_bits;
+    edges.insert(edges.end(), {-0.0, 0.5, std::ldexp(1.0, smallest_exponent)});
+  }
+  std::erase_if(edges, [&](double edge) { return edge < tensor.low || edge > tensor.high; });
+  std::vector<double> elements(count);
+  for (double& element : elements) element = random.pick(edges);
+  return elements;
+}
+
+std::vector<double> distinct_elements(const Tensor& tensor, size_t count, Random& random) {
+  const bool whole = traits(tensor.dtype).holds_whole_numbers();
+  std::vector<double> elements(count);
+  for (size_t index = 0; index < count; ++index) {
+    const double share =
+        index == 0 ? 0 : static_cast<double>(index) / static_cast<double>(count - 1);
+    const double element = (tensor.low * (1 - share)) + (tensor.high * share);
+    elements[index] = std::clamp(whole ? std::round(element) : element, tensor.low, tensor.high);
+    std::swap(elements[index], elements[random.below(index + 1)]);
+  }
+  return elements;
+}
+
+// Symmetric and diagonally dominant.
+std::vector<double> definite_elements(const Shape& shape, size_t count, Random& random) {
+  const auto columns = static_cast<size_t>(shape.size() > 0 ? shape[shape.size() - 1] : 1);
+  const auto rows = static_cast<size_t>(shape.size() > 1 ? shape[shape.size() - 2] : 1);
+  std::vector<double> elements(count);
+  for (size_t index = 0; index < count; ++index) {
+    const size_t column = index % columns;
+    const size_t row = index / columns % rows;
+    if (row == column) {
+      elements[index] = static_cast<double>(columns) + random.unit();
+    } else if (column < row && row < columns) {
+      elements[index] = elements[index - (row * columns) - column + (column * columns) + row];
+    } else {
+      elements[index] = random.unit() - 0.5;
+    }
+  }
+  return elements;
+}
+
+std::vector<double> real_elements(const Tensor& tensor, const Shape& shape, Random& random) {
+  const auto count = static_cast<size_t>(shape.elements());
+  if (tensor.fill == Fill::kDefinite) return definite_elements(shape, count, random);
+  if (tensor.fill == Fill::kDistinct) return distinct_elements(tensor, count, random);
+  std::vector<double> elements = tensor.fill == Fill::kEdges
+                                     ? edge_elements(tensor, count, random)
+                                     : uniform_elements(tensor, count, random);
+  if (tensor.fill == Fill::kSorted) {
+    elements.back() = tensor.high;
+    elements.front() = tensor.low;
+    return elements;
+  }
+  if (tensor.is_sparse() && tensor.low <= 0 && tensor.high >= 0) {
+    for (double& element : elements) element = random.chance(0.5) ? 0 : element;
+  }
+  const size_t lowest = random.below(count);
+  elements[(lowest + 1 + random.below(count - 1)) % count] = tensor.high;
+  elements[lowest] = tensor.low;
+  switch (tensor.fill) {
+    case Fill::kNan: std::ranges::fill(elements, kNan); break;
+    case Fill::kInfinity: std::ranges::fill(elements, kInfinity); break;
+    case Fill::kSomeNonFinite:
+      for (size_t left = 1 + random.below((count + 1) / 2); left > 0; --left) {
+        random.pick(elements) = random.pick(std::array{kNan, kInfinity, -kInfinity});
+      }
+      break;
+    default: break;
+  }
+  if (!tensor.is_finite() && !traits(tensor.dtype).has_infinity()) {
+    std::ranges::replace_if(elements, [](double element) { return std::isinf(element); }, kNan);
+  }
+  return elements;
+}
+
+std::vector<double> parts_in_order(const Tensor& tensor, const Shape& shape) {
+  Random random(tensor.seed);
+  std::vector<double> real = real_elements(tensor, shape, random);
+  if (traits(tensor.dtype).parts() == 1) return real;
+  std::vector<double> imaginary(real.size());
+  if (tensor.low != tensor.high && tensor.fill != Fill::kDefinite) {
+    imaginary = real_elements(tensor, shape, random);
+  }
+  std::vector<double> parts(2 * real.size());
+  for (size_t index = 0; index < real.size(); ++index) {
+    parts[2 * index] = real[index];
+    parts[(2 * index) + 1] = imaginary[index];
+  }
+  return parts;
+}
+
+// Shrinks to 1 the axes that will repeat one element. Two distinct elements are kept where the
+// recipe promises both ends of its range.
+Shape collapse_for_expansion(const Tensor& tensor) {
+  Shape shape = tensor.shape;
+  if (tensor.low == tensor.high && tensor.fill != Fill::kDefinite) {
+    std::ranges::fill(shape, 1);
+    return shape;
+  }
+  const size_t matrix_axes = tensor.fill == Fill::kDefinite ? 2 : 0;
+  for (size_t axis = 0; axis + matrix_axes < shape.size(); ++axis) {
+    if (shape[axis] > 1 && shape.elements() > static_cast<double>(shape[axis])) {
+      shape[axis] = 1;
+      break;
+    }
+  }
+  return shape;
+}
+
+Shape strides_of(const Shape& shape, Layout layout) {
+  const size_t rank = shape.size();
+  std::array<size_t, kMaxLength> outermost_first{};
+  std::iota(outermost_first.begin(), outermost_first.end(), 0);
+  if (layout == Layout::kTransposed && rank >= 2) {
+    std::swap(outermost_first[rank - 2], outermost_first[rank - 1]);
+  } else if (layout == Layout::kChannelsLast && rank >= 3) {
+    std::rotate(&outermost_first[1], &outermost_first[2], outermost_first.begin() + rank);
+  }
+  Shape strides = shape;
+  int64_t stride = layout == Layout::kStrided ? 2 : 1;
+  for (size_t position = rank; position-- > 0;) {
+    strides[outermost_first[position]] = stride;
+    stride *= shape[outermost_first[position]];
+  }
+  return strides;
+}
+
+// Moves row-major parts to where the strides put them. Gaps repeat the first element.
+void scatter(Storage& storage, const Shape& shape, size_t parts) {
+  const std::vector<double> in_order = std::move(storage.parts);
+  int64_t last = storage.offset;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    last += (shape[axis] - 1) * storage.strides[axis];
+  }
+  storage.parts.assign(static_cast<size_t>(last + 1) * parts, in_order.front());
+  std::array<int64_t, kMaxLength> position{};
+  int64_t target = storage.offset;
+  for (size_t source = 0; source < in_order.size(); source += parts) {
+    double* element = &storage.parts[static_cast<size_t>(target) * parts];
+    element[0] = in_order[source];
+    element[parts - 1] = in_order[source + parts - 1];
+    for (size_t axis = shape.size(); axis-- > 0;) {
+      target += storage.strides[axis];
+      if (++position[axis] < shape[axis]) break;
+      target -= std::exchange(position[axis], 0) * storage.strides[axis];
+    }
+  }
+}
+
+}  // namespace
+
+Storage build_storage(const Tensor& tensor) {
+  Storage storage;
+  if (tensor.shape.elements() == 0) return storage;
+  const Shape stored =
+      tensor.layout == Layout::kExpanded ? collapse_for_expansion(tensor) : tensor.shape;
+  storage.parts = parts_in_order(tensor, stored);
+  if (tensor.layout == Layout::kContiguous || tensor.is_sparse()) return storage;
+
+  storage.strides = strides_of(stored, tensor.layout);
+  for (size_t axis = 0; axis < stored.size(); ++axis) {
+    if (stored[axis] != tensor.shape[axis]) storage.strides[axis] = 0;
+  }
+  storage.offset = tensor.layout == Layout::kOffset ? 1 : 0;
+  storage.is_view =
+      storage.offset != 0 || storage.strides != strides_of(tensor.shape, Layout::kContiguous);
+  if (storage.is_view) scatter(storage, stored, traits(tensor.dtype).parts());
+  return storage;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ir/dtype.h"
+
+namespace tensorhound {
+
+// How a script spells things in one library. Patterns hold {name} placeholders.
+struct Dialect {
+  std::string import_line;
+  std::string dtype;      // {name}
+  std::string literal;    // {elements}, {dtype}
+  std::string constant;   // {shape}, {element}, {dtype}
+  std::string view;       // {storage}, {shape}, {strides}, {byte_strides}, {offset}; may be empty
+  std::string quantized;  // {tensor}, which holds the underlying integers, and {dtype}
+
+  std::string sparse_coo{};  // {tensor}, which is dense; may be empty
+  std::string sparse_csr{};  // likewise
+
+  std::string empty{};  // {shape}, {dtype}, where `constant` will not do for no elements
+
+  std::set<std::string> taken_names{};  // of Python's built-ins and of the ways
+  // By operator, how a layer of a model is spelled. ir/python_text.cc lists the placeholders.
+  std::map<std::string, std::string> layers{};
+
+  bool has_layouts() const { return !view.empty(); }
+};
+
+// A function of python/tensorhound/worker/ways, or an import that one needs.
+struct Way {
+  std::string source;
+  std::vector<std::string> needs{};  // the other ways that it names
+  bool is_import = false;
+};
+
+// What the engine knows about a tensor library. Its adapter in the worker supplies all of it, so
+// the engine names no library.
+struct Library {
+  std::string name;
+  std::string version;
+  std::vector<DType> dtypes;
+  Dialect dialect;
+  // Text that marks an exception as the library's own failed invariant.
+  std::vector<std::string> assert_markers;
+  // Text that marks an exception as a failed allocation.
+  std::vector<std::string> memory_markers;
+  // How the names start of native functions and objects that serve every operator: dispatchers,
+  // accessors, BLAS. A crash in one is put down to its caller.
+  std::vector<std::string> plumbing;
+  // Likewise, of kernels that read a little past their buffers on purpose.
+  std::vector<std::string> over_readers{};
+  std::map<std::string, Way> ways{};  // by the name that it binds
+  // NAME=VALUE that turns its processor-specific kernels off; may be empty.
+  std::string plain_cpu{};
+  // Types of the exceptions by which its compiler admits to a fault of its own.
+  std::vector<std::string> compiler_errors{};
+  double compile_seconds = 0;  // roughly, for one small call
+  // Whether a number, or a list of them, may stand wherever a tensor may.
+  bool converts_to_tensors = false;
+  // By lower-case type name, the objects of that type: "memoryformat" -> torch.channels_last...
+  std::map<std::string, std::vector<std::string>> constants;
+  // By name, the devices that other packages add, each as module:function.
+  std::map<std::string, std::string> devices{};
+  std::string adapter{};  // by which the worker knows it
+  std::string folder{};   // of that adapter, which may hold shipped rules
+};
+
+}  // namespace tensorhound

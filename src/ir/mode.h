@@ -1,0 +1,65 @@
+// Mode: how to run a program, such as in float64, differentiated, compiled or on a device.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "ir/value.h"
+
+namespace tensorhound {
+
+// The process that a mode runs in.
+enum class Host : uint8_t { kMain, kCompiler, kDevice, kOtherInstall, kPortableCpu };
+
+// One of the library's ways. It takes a function of the inputs and these, and gives another.
+struct Step {
+  std::string way;
+  std::vector<Value> arguments{};
+
+  bool operator==(const Step&) const = default;
+};
+
+struct Mode {
+  std::vector<Step> steps{};  // the innermost first
+  Host host = Host::kMain;
+  std::string substitute{};  // an API to call in place of the last statement's
+  bool reads_twins = false;  // so that a model runs as it was before its mutations
+  // Above 0, a program of one call is made so many times as the fuzzer makes it: with nothing
+  // around it, and its results unread. Damage to memory may take many calls to show.
+  size_t bare_calls = 0;
+  bool needs_fresh_process = false;
+  size_t repeat = 0;  // tells apart runs that are otherwise alike
+
+  // Mode().then("loss", 1).then("gradient") is the gradient of a loss.
+  template <typename... Arguments>
+  Mode then(std::string way, const Arguments&... arguments) const {
+    Mode longer = *this;
+    longer.steps.push_back({std::move(way), {value_of(arguments)...}});
+    return longer;
+  }
+
+  Mode on(Host other) const {
+    Mode moved = *this;
+    moved.host = other;
+    return moved;
+  }
+
+  bool is_variant() const { return !substitute.empty() || reads_twins; }
+  bool operator==(const Mode&) const = default;
+
+ private:
+  template <typename Argument>
+  static Value value_of(const Argument& argument) {
+    if constexpr (std::is_integral_v<Argument>) {
+      return Value::of_int(static_cast<int64_t>(argument));
+    } else if constexpr (std::is_floating_point_v<Argument>) {
+      return Value::of_float(argument);
+    } else {
+      return Value::of_string(std::string(argument));
+    }
+  }
+};
+
+}  // namespace tensorhound

@@ -1,0 +1,91 @@
+// Program: the one form of a test. It has inputs, and then statements. Each statement is a call
+// whose arguments may refer to the inputs and to earlier results. One call is a program of one
+// statement, and a model is a long one.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/call.h"
+
+namespace tensorhound {
+
+// A statement's result has the statement's index. The inputs count down from -1.
+using ValueId = int64_t;
+
+constexpr ValueId id_of_input(size_t index) { return -1 - static_cast<ValueId>(index); }
+constexpr bool is_input(ValueId id) { return id < 0; }
+constexpr size_t index_of(ValueId id) { return static_cast<size_t>(is_input(id) ? -1 - id : id); }
+
+struct Input {
+  Tensor tensor;
+  // These are for a model. Its training changes what has the role "Input" or "Weight".
+  std::string role{};
+  bool has_compared_gradient = false;
+};
+
+// What is known of a model's statement without running it.
+struct Layer {
+  Tensor result;  // its shape, and the range of an input that takes its place
+  bool has_own_range = false;
+  bool is_pinned = false;  // a relation depends on its exact value, or it is no float32 tensor
+  // An earlier value that it must equal. Reading the twins gives the model before its mutations.
+  std::optional<ValueId> twin{};
+  double set_up_cost = 1;  // in trivial operators
+  double products = 0;
+  std::string spelling{};  // of an operator that only its own library knows
+};
+
+struct Statement {
+  Call call;
+  bool may_write = true;  // so it runs even if nothing reads its result
+  std::optional<Layer> layer{};
+};
+
+struct Program {
+  std::vector<Input> inputs{};
+  std::vector<Statement> statements{};
+  std::vector<ValueId> outputs{};
+  std::vector<ValueId> probes{};  // results that are compared, but take no part in a model's loss
+
+  bool is_model() const { return !statements.empty() && statements.front().layer; }
+  bool is_one_call() const { return statements.size() == 1 && !is_model(); }
+
+  ValueId add_input(Input input);
+  // The call's own tensors become inputs.
+  ValueId add(Call call);
+
+  // A statement's call, with the inputs in place of the references to them.
+  Call call_at(size_t index) const;
+  // The way back. An input that other statements read too changes for them as well.
+  void set_call(size_t index, Call call);
+
+  // Whatever reads `old`, or has it as a twin or as a result, now has `replacement`.
+  void redirect(ValueId old, ValueId replacement);
+  // The indices of the statements that run. A twin does not, unless something else reads it.
+  std::vector<size_t> live(bool with_twins = false) const;
+  // Drops the statements and the inputs that nothing needs.
+  void tidy();
+  // Nothing unless it is known without running.
+  std::optional<Shape> shape_of(ValueId id) const;
+};
+
+Program program_of(const Call& call);
+// The model before its mutations. It has the same inputs.
+Program with_twins(Program program);
+
+template <typename CallType, typename Visitor>
+void for_each_reference(CallType& call, const Visitor& visit) {
+  for (auto& argument : call.arguments) {
+    for_each_leaf(argument, [&](auto& leaf) {
+      if (leaf.kind == Kind::kReference) visit(leaf.integer);
+    });
+  }
+}
+
+// Throws std::logic_error at the first thing that is wrong.
+void validate(const Program& program);
+
+}  // namespace tensorhound

@@ -1,0 +1,56 @@
+#include "ir/tensor.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tensorhound {
+namespace {
+
+template <typename Enum, typename Names>
+std::optional<Enum> named(const Names& names, std::string_view name) {
+  const auto* found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
+
+}  // namespace
+
+Shape::Shape(std::initializer_list<int64_t> sizes) {
+  for (const int64_t size : sizes) push_back(size);
+}
+
+void Shape::insert(size_t axis, int64_t size) {
+  if (rank_ == kMaxLength) return;
+  for (size_t later = rank_++; later > axis; --later) sizes_[later] = sizes_[later - 1];
+  sizes_[axis] = size;
+}
+
+void Shape::erase(size_t axis) {
+  for (; axis + 1 < rank_; ++axis) sizes_[axis] = sizes_[axis + 1];
+  sizes_[--rank_] = 0;
+}
+
+double Shape::elements() const {
+  double count = 1;
+  for (const int64_t size : *this) count *= static_cast<double>(size);
+  return count;
+}
+
+std::optional<Layout> layout_named(std::string_view name) {
+  return named<Layout>(kLayoutNames, name);
+}
+
+std::optional<Fill> fill_named(std::string_view name) { return named<Fill>(kFillNames, name); }
+
+void Tensor::fit_to_dtype() {
+  const DTypeTraits& type = traits(dtype);
+  if (type.holds_whole_numbers()) {
+    low = std::round(low) + 0.0;  // adding zero turns -0 into 0
+    high = std::round(high) + 0.0;
+    if (!uses_range()) fill = Fill::kRandom;
+  }
+  low = std::clamp(low, type.lowest, type.highest);
+  high = std::clamp(high, low, type.highest);
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ir/tensor.h"
+
+namespace tensorhound {
+
+enum class Kind : uint8_t {
+  kAbsent,  // an optional argument that is not passed
+  kNone,
+  kBool,
+  kInt,
+  kFloat,
+  kString,
+  kConstant,  // an object of the library, by dotted name: torch.channels_last
+  kDType,
+  kTensor,
+  kList,
+  kReference,  // to a value of a program; no parameter's type has this kind
+};
+inline constexpr std::array<std::string_view, 10> kKindNames = {
+    "absent", "none", "bool", "int", "float", "str", "constant", "dtype", "tensor", "list"};
+
+inline std::string_view name_of(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
+
+// One argument. Only the fields of its kind are set; the others keep their defaults, so that equal
+// values compare equal.
+struct Value {
+  Kind kind = Kind::kAbsent;
+  DType dtype = DType::kBool;
+  int64_t integer = 0;  // also a bool, or a ValueId
+  double real = 0;
+  std::string text{};  // a string or a constant
+  Tensor tensor{};
+  std::vector<Value> items{};  // all of one kind, and none a list
+
+  static Value none() { return {.kind = Kind::kNone}; }
+  static Value of_bool(bool flag) { return {.kind = Kind::kBool, .integer = flag ? 1 : 0}; }
+  static Value of_int(int64_t number) { return {.kind = Kind::kInt, .integer = number}; }
+  static Value of_float(double number) { return {.kind = Kind::kFloat, .real = number}; }
+  static Value of_reference(int64_t id) { return {.kind = Kind::kReference, .integer = id}; }
+  static Value of_dtype(DType dtype) { return {.kind = Kind::kDType, .dtype = dtype}; }
+  static Value of_tensor(const Tensor& tensor) { return {.kind = Kind::kTensor, .tensor = tensor}; }
+  static Value of_string(std::string text) {
+    return {.kind = Kind::kString, .text = std::move(text)};
+  }
+  static Value of_constant(std::string name) {
+    return {.kind = Kind::kConstant, .text = std::move(name)};
+  }
+  static Value of_list(std::vector<Value> items) {
+    return {.kind = Kind::kList, .items = std::move(items)};
+  }
+
+  bool is_given() const { return kind != Kind::kAbsent; }
+  bool is_number() const { return kind >= Kind::kBool && kind <= Kind::kFloat; }
+  double number() const { return kind == Kind::kFloat ? real : static_cast<double>(integer); }
+
+  bool operator==(const Value&) const = default;
+};
+
+// Visits the items of a list, or else the value itself.
+template <typename ValueType, typename Visitor>
+void for_each_leaf(ValueType& value, const Visitor& visit) {
+  if (value.kind != Kind::kList) {
+    visit(value);
+    return;
+  }
+  for (auto& item : value.items) visit(item);
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,70 @@
+#include "learn/llm/http.h"
+
+#include <curl/curl.h>
+
+#include <memory>
+#include <mutex>
+#include <new>
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kLongestReply = size_t{4} << 20;
+constexpr long kConnectSeconds = 10;
+
+size_t append(char* data, size_t /*one*/, size_t size, void* target) {
+  std::string& body = *static_cast<std::string*>(target);
+  return body.append(data, size).size() <= kLongestReply ? size : 0;
+}
+
+int stop_if_late(void* deadline, curl_off_t /*to_receive*/, curl_off_t /*received*/,
+                 curl_off_t /*to_send*/, curl_off_t /*sent*/) {
+  return static_cast<const Deadline*>(deadline)->passed() ? 1 : 0;
+}
+
+}  // namespace
+
+HttpReply post_json(const std::string& url, const std::string& key, const std::string& body,
+                    const Deadline& deadline) {
+  static std::once_flag started;
+  std::call_once(started, [] { curl_global_init(CURL_GLOBAL_DEFAULT); });
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> request(curl_easy_init(),
+                                                                    curl_easy_cleanup);
+  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
+      curl_slist_append(nullptr, "Content-Type: application/json"), curl_slist_free_all);
+  if (!request || !headers) throw std::bad_alloc();
+  if (!key.empty()) curl_slist_append(headers.get(), ("Authorization: Bearer " + key).c_str());
+
+  HttpReply reply;
+  const auto set = [&](CURLoption option, auto value) {
+    curl_easy_setopt(request.get(), option, value);
+  };
+  set(CURLOPT_URL, url.c_str());
+  set(CURLOPT_HTTPHEADER, headers.get());
+  set(CURLOPT_POSTFIELDS, body.c_str());
+  set(CURLOPT_WRITEFUNCTION, append);
+  set(CURLOPT_WRITEDATA, &reply.body);
+  set(CURLOPT_XFERINFOFUNCTION, stop_if_late);
+  set(CURLOPT_XFERINFODATA, &deadline);
+  set(CURLOPT_NOPROGRESS, 0L);
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  // A proxy from the environment could not reach a server on this machine.
+  if (url.starts_with("http://127.0.0.1") || url.starts_with("http://localhost"))
+    set(CURLOPT_NOPROXY, "127.0.0.1,localhost");
+
+  if (const CURLcode result = curl_easy_perform(request.get()); result != CURLE_OK) {
+    return {.body = result == CURLE_ABORTED_BY_CALLBACK ? "no answer in time"
+                                                        : curl_easy_strerror(result),
+            .was_unreachable =
+                result == CURLE_COULDNT_CONNECT || result == CURLE_COULDNT_RESOLVE_HOST ||
+                result == CURLE_URL_MALFORMAT || result == CURLE_PEER_FAILED_VERIFICATION};
+  }
+  curl_off_t retry_after = 0;
+  curl_easy_getinfo(request.get(), CURLINFO_RESPONSE_CODE, &reply.status);
+  curl_easy_getinfo(request.get(), CURLINFO_RETRY_AFTER, &retry_after);
+  reply.retry_after_seconds = static_cast<double>(retry_after);
+  return reply;
+}
+
+}  // namespace tensorhound

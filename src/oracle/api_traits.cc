@@ -1,0 +1,50 @@
+#include "oracle/api_traits.h"
+
+#include <algorithm>
+
+#include "oracle/comparison.h"
+
+namespace tensorhound {
+namespace {
+
+bool has_elements(const Outcome& outcome) {
+  return std::ranges::any_of(outcome.results, [](const Result& result) {
+    return result.numbers && !result.numbers->empty();
+  });
+}
+
+}  // namespace
+
+std::vector<Mode> ApiTraits::survey_modes(const InputSummary& inputs) const {
+  std::vector<Mode> modes = {on_clean_heap({}), on_clean_heap({}), on_soiled_heap({})};
+  if (!mixes_elements && inputs.tensors > 0 && !inputs.has_empty && !inputs.has_nonfinite &&
+      !inputs.has_extremes)
+    modes.insert(modes.end(), {Mode().then("all_at_once", 3), Mode().then("one_by_one", 3)});
+  return modes;
+}
+
+void ApiTraits::add_survey(const InputSummary& inputs, std::span<const Outcome> seen) {
+  if (!std::ranges::all_of(seen.first(3), returned)) return;
+  ++surveyed;
+  takes_float64 |= inputs.coarsest == DType::kFloat64;
+  if (!are_identical(seen[0].results, seen[1].results)) {
+    ++random;
+  } else if (const Comparison heaps(seen[2].results, seen[0].results, inputs, {});
+             has_elements(seen[0]) && !heaps.difference_in_shapes()) {
+    ++filled;
+    unwritten += heaps.differs_throughout() ? 1 : 0;
+  }
+  if (seen.size() == 3 || !std::ranges::all_of(seen, returned)) return;
+  // A single row may hide that it mixes along other axes, but a smaller result shows it.
+  if (!seen[0].results.empty() && seen[0].results.front().numbers &&
+      static_cast<double>(seen[0].results.front().numbers->size()) < inputs.largest_tensor) {
+    mixes_elements = true;
+    return;
+  }
+  const auto difference =
+      Comparison(seen[3].results, seen[4].results, inputs, {.relative = 0.01}).difference();
+  mixes_elements = difference && difference->aspect != Aspect::kSpecial;
+  ++elementwise;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,34 @@
+// What running an API has shown about it: whether it is random, and whether it mixes elements.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "exec/outcome.h"
+#include "ir/mode.h"
+#include "oracle/input_summary.h"
+
+namespace tensorhound {
+
+struct ApiTraits {
+  size_t surveyed = 0;
+  size_t random = 0;
+  size_t filled = 0;     // calls with elements in their results
+  size_t unwritten = 0;  // those whose elements were all just what the heap held
+  size_t elementwise = 0;
+  bool mixes_elements = false;
+  bool takes_float64 = false;
+
+  bool is_repeatable() const { return 16 * random <= surveyed && !leaves_results_unwritten(); }
+  bool leaves_results_unwritten() const { return 4 * unwritten > filled; }
+  bool is_elementwise() const { return !mixes_elements && elementwise >= 6; }
+
+  // The modes in which to run an accepted call, and then what came of them.
+  std::vector<Mode> survey_modes(const InputSummary& inputs) const;
+  void add_survey(const InputSummary& inputs, std::span<const Outcome> seen);
+};
+
+inline Mode on_clean_heap(const Mode& mode) { return mode.then("on_heap_of", 0); }
+inline Mode on_soiled_heap(const Mode& mode) { return mode.then("on_heap_of", 0x41); }
+
+}  // namespace tensorhound

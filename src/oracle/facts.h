@@ -1,0 +1,48 @@
+// All that an oracle may look at. An oracle is a pure function from these facts to a verdict, and
+// never runs anything. If it asks for an outcome that has not been recorded, its verdict is void:
+// triage/examination.h records what was missing, and asks it again.
+#pragma once
+
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "ir/api_description.h"
+#include "ir/case.h"
+#include "oracle/api_traits.h"
+#include "oracle/verdict.h"
+
+namespace tensorhound {
+
+using Recording = std::deque<std::pair<Mode, Outcome>>;
+
+class Facts {
+ public:
+  Facts(const Case& of, const ApiDescription& description, const ApiTraits& known,
+        const Recording& recording)
+      : test(of),
+        api(description),
+        api_traits(known),
+        inputs(summarize_elements(of.program)),
+        recording_(recording) {}
+
+  // The modes have one host. An outcome that is missing reads as kNotRun.
+  std::vector<const Outcome*> outcomes(std::span<const Mode> modes);
+  const Outcome& outcome(const Mode& mode) { return *outcomes({&mode, 1}).front(); }
+  const Outcome& got() { return outcome(test.tested); }
+  const Outcome& want() { return outcome(*test.trusted); }
+
+  // The first modes that were asked for in vain. Later wishes may only follow from that gap.
+  std::vector<Mode> take_missing() { return std::exchange(missing_, {}); }
+
+  const Case& test;
+  const ApiDescription& api;
+  const ApiTraits& api_traits;
+  const InputSummary inputs;
+
+ private:
+  const Recording& recording_;
+  std::vector<Mode> missing_;
+};
+
+}  // namespace tensorhound

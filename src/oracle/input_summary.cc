@@ -1,0 +1,105 @@
+#include "oracle/input_summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "ir/elements.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr double kLargestModest = 1e4;
+constexpr double kSmallestModest = 1e-12;
+constexpr double kSmallestNormalHalf = 0x1p-14;
+
+void count_number(double number, double smallest, InputSummary& inputs) {
+  const double magnitude = std::abs(number);
+  if (!std::isfinite(number)) {
+    inputs.has_nonfinite = true;
+  } else if (magnitude > kLargestModest || (magnitude > 0 && magnitude < smallest)) {
+    inputs.has_extremes = true;
+  }
+}
+
+void count_tensor(Tensor tensor, InputSummary& inputs) {
+  const DTypeTraits& dtype = traits(tensor.dtype);
+  const bool repeats = tensor.layout == Layout::kExpanded && tensor.shape.elements() > 1;
+  if (!repeats) tensor.layout = Layout::kContiguous;
+  std::vector<double> parts = build_storage(tensor).parts;
+  const double smallest = dtype.exponent_bits == 5 ? kSmallestNormalHalf : kSmallestModest;
+  for (double& part : parts) {
+    count_number(part, smallest, inputs);
+    if (std::isfinite(part))
+      inputs.largest_magnitude = std::max(inputs.largest_magnitude, std::abs(part));
+    if (std::abs(part) > 0)
+      inputs.smallest_magnitude = std::min(inputs.smallest_magnitude, std::abs(part));
+    inputs.has_zeros |= part == 0 && !dtype.holds_whole_numbers();
+    if (std::isnan(part)) part = HUGE_VAL;
+  }
+  std::ranges::sort(parts);
+  const bool has_ties = repeats || std::ranges::adjacent_find(parts) != parts.end();
+  inputs.has_ties |= has_ties;
+  inputs.has_repeated_indices |= has_ties && dtype.category == Category::kInteger;
+  const auto long_axes = std::ranges::count_if(tensor.shape, [](int64_t size) { return size > 1; });
+  inputs.has_nonfinite_matrix |= !tensor.is_finite() && long_axes > 1;
+}
+
+}  // namespace
+
+double epsilon_of(DType dtype) {
+  return traits(dtype).holds_whole_numbers() ? 0 : std::ldexp(1.0, -traits(dtype).mantissa_bits);
+}
+
+InputSummary summarize_types(const Call& call) {
+  InputSummary inputs;
+  for (const Value& argument : call.arguments)
+    inputs.has_dtype_argument |= argument.kind == Kind::kDType;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    const DTypeTraits& dtype = traits(tensor.dtype);
+    const double count = tensor.shape.elements();
+    ++inputs.tensors;
+    inputs.elements += count;
+    inputs.largest_tensor = std::max(inputs.largest_tensor, count);
+    if (dtype.category == Category::kFloating) inputs.real_elements += count;
+    if (epsilon_of(tensor.dtype) > epsilon_of(inputs.coarsest.value_or(DType::kBool)))
+      inputs.coarsest = tensor.dtype;
+    inputs.has_complex |= dtype.category == Category::kComplex;
+    inputs.has_empty |= count == 0;
+    inputs.has_views |= tensor.layout != Layout::kContiguous;
+    inputs.has_expanded |= tensor.layout == Layout::kExpanded;
+    inputs.has_exotic_types |= tensor.is_sparse() || dtype.category == Category::kQuantized ||
+                               (dtype.category == Category::kFloating && dtype.bytes == 1);
+  });
+  return inputs;
+}
+
+InputSummary summarize_elements(const Program& program) {
+  if (program.is_model()) return {};
+  Call call;
+  bool has_guard = false;
+  for (size_t index = 0; index < program.statements.size(); ++index) {
+    const Call own = program.call_at(index);
+    call.arguments.insert(call.arguments.end(), own.arguments.begin(), own.arguments.end());
+    has_guard |= guard_against_zero(own) != nullptr;
+  }
+  InputSummary inputs = summarize_types(call);
+  inputs.has_guard = has_guard;
+  for (const Value& argument : call.arguments) {
+    for_each_leaf(argument, [&](const Value& leaf) {
+      if (leaf.is_number()) count_number(leaf.number(), kSmallestModest, inputs);
+      if (leaf.kind == Kind::kTensor) count_tensor(leaf.tensor, inputs);
+    });
+  }
+  return inputs;
+}
+
+const Value* guard_against_zero(const Call& call) {
+  for (const char* name : {"eps", "epsilon"}) {
+    if (const auto index = call.signature->index_of(name)) return &call.effective(*index);
+  }
+  return nullptr;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,39 @@
+#include "oracle/oracles.h"
+
+#include <array>
+
+namespace tensorhound {
+namespace {
+
+struct Oracle {
+  const char* name;
+  Checks (*checks)(const ApiDescription&, const OracleOptions&);
+};
+
+constexpr std::array kOracles = {
+#define TENSORHOUND_ORACLE(name) Oracle{#name, name##_checks},
+#include "oracle/oracles.inc"
+#undef TENSORHOUND_ORACLE
+};
+
+}  // namespace
+
+std::vector<std::string> oracle_names() {
+  std::vector<std::string> names = {"crash"};
+  for (const Oracle& oracle : kOracles) names.emplace_back(oracle.name);
+  return names;
+}
+
+Checks checks_for(const ApiDescription& api, const OracleOptions& options) {
+  Checks checks;
+  for (const Oracle& oracle : kOracles) {
+    for (Check& check : options.includes(oracle.name) ? oracle.checks(api, options) : Checks()) {
+      if (can_run(check.tested, api.library) &&
+          can_run(check.trusted.value_or(Mode()), api.library))
+        checks.push_back(std::move(check));
+    }
+  }
+  return checks;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,25 @@
+// The oracles. Each function here is defined in the file of its oracle.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "oracle/check.h"
+
+namespace tensorhound {
+
+// With "crash", which is always on.
+std::vector<std::string> oracle_names();
+// The checks that the options ask for, as far as the API and its library allow them.
+Checks checks_for(const ApiDescription& api, const OracleOptions& options);
+
+#define TENSORHOUND_ORACLE(name) Checks name##_checks(const ApiDescription&, const OracleOptions&);
+#include "oracle/oracles.inc"
+#undef TENSORHOUND_ORACLE
+
+// The program must not crash, hang or fail an internal assert in this mode.
+Check crash_check(Mode mode);
+// The mode that runs on this device; a library may lack its way.
+Mode on_device(const Library& library, const std::string& device);
+
+}  // namespace tensorhound

@@ -1,0 +1,11 @@
+// The oracles of `fuzz`. Each NAME has a file oracles/NAME.cc, which defines NAME_checks().
+TENSORHOUND_ORACLE(precision)
+TENSORHOUND_ORACLE(layout)
+TENSORHOUND_ORACLE(vector)
+TENSORHOUND_ORACLE(variants)
+TENSORHOUND_ORACLE(gradient)
+TENSORHOUND_ORACLE(compile)
+TENSORHOUND_ORACLE(device)
+TENSORHOUND_ORACLE(version)
+TENSORHOUND_ORACLE(reference)
+TENSORHOUND_ORACLE(memory)

@@ -1,0 +1,58 @@
+// Compiled code must agree with eager mode.
+
+#include "oracle/agreement.h"
+#include "oracle/oracles.h"
+#include "oracle/scopes.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr double kSecondsToCompile = 90;
+
+bool applies(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
+  return !call.signature->constructor_arity && inputs.tensors > 0 && inputs.largest_tensor <= 256 &&
+         !writes_to_expanded(call, inputs);
+}
+
+bool is_compilers_fault(const Facts& facts, const Outcome& error) {
+  return std::ranges::count(facts.api.library.compiler_errors, error.error_type) > 0 &&
+         is_unexpected_error(facts, error);
+}
+
+Mode compiler_mode(const char* way) { return Mode().then(way).on(Host::kCompiler); }
+
+// Lowering gives the types in a fraction of the time. Only a difference is worth real compiling.
+Verdict judge_types(Facts& facts) {
+  const Agreement types{.values = Values::kIgnored, .is_wrong_to_raise = is_compilers_fault};
+  const Mode lowered = compiler_mode("lowered");
+  if (!returned(facts.want())) return without_result(facts.want(), "trusted", facts.api.library);
+  if (!returned(facts.outcome(lowered)))
+    return without_result(facts.outcome(lowered), "tested", facts.api.library);
+  const Verdict first_look = types.judge_results(facts, lowered);
+  return is_failure(first_look) ? types(facts) : first_look;
+}
+
+}  // namespace
+
+Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+  // A compiler has random generators of its own.
+  if (has_parameter(api, "seed")) return {};
+  const double seconds = api.library.compile_seconds;
+  const auto check = [&](const char* way, std::function<Verdict(Facts&)> judge, double weight,
+                         double own_seconds, size_t values_per_shape) {
+    return Check{{"compile", "compiled", "differs when compiled", "Eager mode gives `want`."},
+                 compiler_mode(way),
+                 Mode().on(Host::kCompiler),
+                 std::move(judge),
+                 {applies},
+                 {weight, own_seconds, 1 + seconds, kSecondsToCompile, values_per_shape}};
+  };
+  const Agreement values{.is_wrong_to_raise = is_compilers_fault};
+  const bool can_lower = can_run(compiler_mode("lowered"), api.library);
+  Checks checks = {check("decomposed", values, 5, 0.15, 16)};
+  if (can_lower) checks.push_back(check("compiled", judge_types, 12, 0.25, 1));
+  checks.push_back(check("compiled", values, can_lower ? 6 : 10, seconds, 16));
+  return checks;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,89 @@
+// Results and gradients must not depend on how the inputs lie in memory.
+
+#include "oracle/agreement.h"
+#include "oracle/oracles.h"
+#include "oracle/scopes.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+void set_layouts(Call& call, const ApiTraits& /*traits*/, Random& random) {
+  for_each_tensor(call, [&](Tensor& tensor) {
+    if (!tensor.is_sparse() && random.chance(0.7))
+      tensor.layout = static_cast<Layout>(random.between(1, kDenseLayoutCount - 1));
+  });
+}
+
+bool reads_views(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
+  return inputs.has_views && !writes_to_expanded(call, inputs);
+}
+
+std::string_view excuse(const Facts& facts, const Comparison& comparison,
+                        const Difference& difference) {
+  return comparison.want()[difference.result].type.starts_with("Python")
+             ? "the result describes the layout"
+             : usual_excuse(facts, comparison, difference);
+}
+
+// An undocumented operator that returns a view may be meant to read its input's strides.
+bool may_read_strides(Facts& facts) {
+  const Mode question = Mode().then("shares_memory");
+  if (!facts.api.doc.empty() || facts.api.name.ends_with('_') ||
+      !can_run(question, facts.api.library))
+    return false;
+  const Outcome& answer = facts.outcome(question);
+  return returned(answer) && !answer.results.empty() &&
+         answer.results.front().numbers == std::vector{1.0};
+}
+
+auto judge_given(std::vector<Mode> premise) {
+  return [agreement =
+              Agreement{.excuse = excuse, .premise = std::move(premise)}](Facts& facts) -> Verdict {
+    Verdict verdict = agreement(facts);
+    const auto* failure = std::get_if<Failure>(&verdict);
+    if (failure != nullptr && failure->difference.aspect != Aspect::kFailure &&
+        may_read_strides(facts))
+      return Inconclusive{"the result describes the layout", true};
+    return verdict;
+  };
+}
+
+}  // namespace
+
+Checks layout_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+  if (has_parameter(api, "storage_offset") ||
+      (contains(api.doc, "storage") && contains(api.doc, "stride")))
+    return {};
+  const std::string reason = "Contiguous copies of the same values give `want`.";
+  const Mode copies = Mode().then("on_contiguous");
+  return {
+      {.claim = {"layout", "result", "depends on the memory layout", reason},
+       .trusted = copies,
+       .judge = judge_given({}),
+       .scope = {reads_views, set_layouts},
+       .cost = {.weight = 2}},
+      {.claim = {"layout", "overlap",
+                 "is wrong in place on an expanded tensor, which is not refused", reason, true},
+       .trusted = copies,
+       .judge = judge_given({}),
+       .scope = {[](auto& call, auto& inputs, auto&) { return writes_to_expanded(call, inputs); },
+                 set_layouts}},
+      {.claim = {"layout", "lazy view", "is wrong on a conjugated or negated view", reason},
+       .tested = Mode().then("on_lazy_views"),
+       .judge = judge_given({{}, copies}),
+       .scope = {[](auto&, auto& inputs, auto&) { return inputs.coarsest.has_value(); },
+                 make_contiguous},
+       .cost = {.weight = 0.5}},
+      {.claim = {"layout", "gradient", "has a gradient that depends on the memory layout", reason},
+       .tested = gradient_of({}),
+       .trusted = gradient_of({}).then("on_contiguous"),
+       .judge = judge_given({{}, copies}),
+       .scope = {[](auto& call, auto& inputs, auto& known) {
+                   return reads_views(call, inputs, known) && is_differentiable(inputs);
+                 },
+                 set_layouts},
+       .cost = {.seconds = 0.001}}};
+}
+
+}  // namespace tensorhound

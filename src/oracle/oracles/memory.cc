@@ -1,0 +1,77 @@
+// A call must stay inside its inputs, and must write all of its results.
+
+#include <fmt/format.h>
+
+#include "exec/outcome_kind.h"
+#include "oracle/agreement.h"
+#include "oracle/oracles.h"
+#include "oracle/scopes.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kRepeats = 3;
+// More than a kernel reads ahead on purpose.
+constexpr int kSlackBytes = 512;
+
+Verdict judge_fenced(Facts& facts, const char* side) {
+  const Library& library = facts.api.library;
+  Verdict verdict = Agreement{.dtypes = Mismatch::kIsFine,
+                              .shapes = Mismatch::kIsIncomparable,
+                              .values = Values::kIgnored}(facts);
+  const auto may_read_ahead = [&](const NamedFrame& frame) {
+    return frame.is_among(library.over_readers);
+  };
+  if (!is_failure(verdict) || std::ranges::none_of(named_stack(facts.got()), may_read_ahead))
+    return verdict;
+  const Mode wider = Mode().then("fenced", side, kSlackBytes);
+  if (kind_of(facts.outcome(wider), library) != OutcomeKind::kCrash)
+    return Inconclusive{"a kernel reads ahead on purpose", true};
+  return Failure{{Aspect::kFailure}, facts.outcome(wider), facts.want(), wider};
+}
+
+Verdict judge_heaps(Facts& facts) {
+  if (const auto reason = unfit_inputs(facts)) return *reason;
+  Verdict verdict = Agreement{.shapes = Mismatch::kIsIncomparable, .values = Values::kExact}(facts);
+  const auto* failure = std::get_if<Failure>(&verdict);
+  if (failure == nullptr || failure->difference.aspect > Aspect::kSpecial) return verdict;
+  // Until enough calls have written their results, leaving them alone may be the API's job.
+  if (Comparison(failure->got.results, failure->want.results, facts.inputs, {})
+          .differs_throughout() &&
+      facts.api_traits.filled < facts.api_traits.unwritten + 8)
+    return Inconclusive{"the API may only allocate", true};
+  if (!repeats(facts, std::vector(kRepeats, *facts.test.trusted), failure->want) ||
+      !repeats(facts, std::vector(kRepeats, facts.test.tested), failure->got))
+    return Inconclusive{"the result varies", true};
+  return verdict;
+}
+
+}  // namespace
+
+Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+  Checks checks;
+  for (const char* side : {"end", "start"}) {
+    checks.push_back({.claim = {.oracle = "memory",
+                                .title = fmt::format("reaches past the {} of an input", side),
+                                .kind = "memory"},
+                      .tested = Mode().then("fenced", side, 0),
+                      .judge = [side](Facts& facts) { return judge_fenced(facts, side); },
+                      .scope = {[](auto&, auto& inputs, auto&) { return inputs.elements > 0; },
+                                make_contiguous, true},
+                      .cost = {.weight = 1.5}});
+  }
+  // What works in place has new memory only where it is asked to grow.
+  if (contains(lowercase(api.doc), "uninitiali") || api.name.ends_with('_')) return checks;
+  checks.push_back({.claim = {"memory", "uninitialised", "returns uninitialised memory",
+                              "Only what the heap held before the call differs: zeros for `want`, "
+                              "other bytes for `got`.",
+                              false, "memory"},
+                    .tested = on_soiled_heap({}),
+                    .trusted = on_clean_heap({}),
+                    .judge = judge_heaps,
+                    .cost = {.weight = 2}});
+  return checks;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,117 @@
+// An operation must be the same under each of its names, and keep what its schema promises.
+
+#include <fmt/format.h>
+
+#include "oracle/agreement.h"
+#include "oracle/oracles.h"
+#include "oracle/scopes.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+// The method is called on the first argument, so that must be the one it is named after.
+bool starts_with_self(const Call& call, const InputSummary& /*inputs*/,
+                      const ApiTraits& /*traits*/) {
+  return call.signature->index_of("input").value_or(0) == 0 && !call.arguments.empty() &&
+         call.arguments[0].kind == Kind::kTensor;
+}
+
+bool has_out(const Call& call, const InputSummary& /*inputs*/, const ApiTraits& /*traits*/) {
+  return call.signature->index_of("out").has_value();
+}
+
+void add_other_names(const Variants& variants, Checks& checks) {
+  if (!variants.method.empty()) {
+    checks.push_back(
+        {.claim = {"variants", "method", "differs as a method", "The function gives `want`."},
+         .tested = {.substitute = variants.method},
+         .judge = Agreement(),
+         .scope = {starts_with_self},
+         .cost = {.weight = 0.3}});
+  }
+  if (!variants.in_place.empty()) {
+    checks.push_back(
+        {.claim = {"variants", "in place", "differs in place", "Out of place, it gives `want`."},
+         .tested = {.substitute = variants.in_place},
+         .judge =
+             Agreement{.dtypes = Mismatch::kIsIncomparable, .shapes = Mismatch::kIsIncomparable},
+         .scope = {starts_with_self, make_contiguous}});
+  }
+}
+
+void add_out(Checks& checks) {
+  const std::string reason = "Without `out`, it gives `want`.";
+  for (const char* layout : {"contiguous", "strided", "transposed"}) {
+    checks.push_back(
+        {.claim = {"variants", "out", fmt::format("differs with a {} out=", layout), reason},
+         .tested = Mode().then("into", layout),
+         .judge = Agreement(),
+         .scope = {has_out},
+         .cost = {.weight = 0.5}});
+  }
+  for (const int which : {0, -1}) {
+    checks.push_back(
+        {.claim = {"variants", "overlap", "is wrong when out= is an input, which is not refused",
+                   reason, true},
+         .tested = Mode().then("into_input", which),
+         .judge = Agreement{.premise = {Mode().then("into", "contiguous"), {}}},
+         .scope = {has_out, make_contiguous},
+         .cost = {.weight = 0.3}});
+  }
+}
+
+// Each way of calling has code of its own that must resolve a lazily conjugated or negated view.
+void add_each_on_lazy_views(Checks& checks) {
+  for (Check check : Checks(checks)) {
+    check.claim.subject = "lazy view";
+    check.claim.title += ", given a conjugated or negated view";
+    Agreement agreement = *check.judge.target<Agreement>();
+    agreement.premise = {check.tested, Mode().then("on_lazy_views"), {}};
+    check.judge = agreement;
+    check.tested = check.tested.then("on_lazy_views");
+    check.scope.prepare = make_contiguous;
+    check.cost.weight = 0.3;
+    checks.push_back(std::move(check));
+  }
+}
+
+void add_schema(const ApiDescription& api, Checks& checks) {
+  // Such a name says that it breaks its schema on purpose.
+  const Variants variants = contains(api.name, "unsafe") ? Variants() : api.variants;
+  checks.push_back({.claim = {"variants", "fake kernel", "differs on fake tensors",
+                              "The real kernel gives `want`, and compilers trust the fake one."},
+                    .tested = Mode().then("on_fake_tensors"),
+                    .judge = Agreement{.values = Values::kIgnored},
+                    .scope = {.is_exact = true},
+                    .cost = {.seconds = 0.002}});
+  const auto promise = [&](Claim claim, const char* tested, const char* trusted) {
+    checks.push_back({std::move(claim),
+                      Mode().then(tested),
+                      Mode().then(trusted),
+                      Agreement{.values = Values::kExact},
+                      {.is_exact = true},
+                      {.weight = 0.3}});
+  };
+  if (variants.never_mutates)
+    promise({"variants", "mutation", "changes an input",
+             "Its schema declares no mutation, and the inputs were `want` before the call."},
+            "inputs_after", "inputs_before");
+  if (variants.never_aliases)
+    promise({"variants", "aliasing", "returns an alias of an input",
+             "Its schema declares no aliasing."},
+            "shares_memory", "never");
+}
+
+}  // namespace
+
+Checks variants_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+  Checks checks;
+  add_other_names(api.variants, checks);
+  add_out(checks);
+  add_each_on_lazy_views(checks);
+  add_schema(api, checks);
+  return checks;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,22 @@
+// This install must agree with another, in what it returns and in what it rejects.
+
+#include "oracle/agreement.h"
+
+#include "oracle/oracles.h"
+
+namespace tensorhound {
+
+Checks version_checks(const ApiDescription& /*api*/, const OracleOptions& options) {
+  if (options.against.empty()) return {};
+  return {{.claim = {"version", "version", "differs from the other install",
+                     "The other install gives `want`."},
+           .trusted = Mode().on(Host::kOtherInstall),
+           .judge = Agreement{.is_wrong_to_raise =
+                                  [](const Facts& facts, const Outcome&) {
+                                    return facts.api_traits.is_repeatable();
+                                  }},
+           .scope = {.takes_rejected_calls = true},
+           .cost = {.weight = 20}}};
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,40 @@
+// What several oracles ask of a call, or do to one.
+#pragma once
+
+#include <algorithm>
+
+#include "oracle/check.h"
+
+namespace tensorhound {
+
+inline bool has_parameter(const ApiDescription& api, std::string_view name) {
+  return std::ranges::any_of(api.overloads, [&](const OverloadDescription& overload) {
+    return std::ranges::any_of(overload.parameters, [&](const ParameterDescription& each) {
+      return each.parameter.name == name;
+    });
+  });
+}
+
+// Elements that share their memory are then written more than once.
+inline bool writes_to_expanded(const Call& call, const InputSummary& inputs) {
+  const auto flag = call.signature->index_of("inplace");
+  return inputs.has_expanded &&
+         (call.signature->api.ends_with('_') || (flag && call.effective(*flag).integer != 0));
+}
+
+inline bool is_differentiable(const InputSummary& inputs) {
+  return inputs.real_elements > 0 && !inputs.has_complex && !inputs.has_empty;
+}
+
+inline void make_contiguous(Call& call, const ApiTraits& /*traits*/, Random& /*random*/) {
+  for_each_tensor(call, [](Tensor& tensor) {
+    if (!tensor.is_sparse()) tensor.layout = Layout::kContiguous;
+  });
+}
+
+// Of a sum of the results. `variety` 0 weighs them all alike.
+inline Mode gradient_of(const Mode& mode, int variety = 1) {
+  return mode.then("loss", variety).then("gradient");
+}
+
+}  // namespace tensorhound

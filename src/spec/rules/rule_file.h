@@ -1,0 +1,18 @@
+// The text form of rule sets: what users write, `tensorhound rules` prints and the workspace holds.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "spec/rules/rule_set.h"
+
+namespace tensorhound {
+
+inline constexpr int kRuleFormatVersion = 1;
+
+// A mistake is a UserError that gives `source`, the line and the column, and shows the place.
+std::vector<RuleSet> parse_rule_file(std::string_view text, std::string_view source);
+
+std::string to_rule_file(const std::vector<RuleSet>& rule_sets);
+
+}  // namespace tensorhound

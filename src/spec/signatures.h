@@ -1,0 +1,14 @@
+// From the hints in an API's description to typed signatures.
+#pragma once
+
+#include <vector>
+
+#include "ir/api_description.h"
+
+namespace tensorhound {
+
+// Overloads that differ only in their types become one. An overload that needs an argument which
+// no Value can express is left out.
+std::vector<Signature> signatures_of(const ApiDescription& api);
+
+}  // namespace tensorhound

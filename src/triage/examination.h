@@ -1,0 +1,45 @@
+// Gets a check's verdict on a case, by running what its oracle asks for.
+#pragma once
+
+#include <vector>
+
+#include "exec/executor.h"
+#include "oracle/check.h"
+#include "spec/rules/rule_set.h"
+
+namespace tensorhound {
+
+// What is under test, and what runs it. For a model, the API's name is the model's.
+struct TestContext {
+  const ApiDescription& api;
+  Executor& executor;
+  ApiTraits& api_traits;
+  std::span<const RuleSet> rules{};
+};
+
+// Adds what this accepted call shows to the API's traits.
+void survey_call(const Call& call, const TestContext& context, const Deadline& deadline);
+
+// Runs the modes that the oracle asks for and the recording lacks, until it needs no more.
+Verdict examine(const Check& check, const Case& test, const TestContext& context,
+                const Deadline& deadline, Recording& recording);
+
+// A case that has failed its check.
+struct Suspect {
+  Check check;
+  Case test;
+  Failure failure;
+
+  const Claim& claim() const { return failure.claim ? *failure.claim : check.claim; }
+};
+
+// The same examination, for those who only want a failure.
+std::optional<Suspect> suspect_in(const Check& check, Program program, const TestContext& context,
+                                  const Deadline& deadline);
+
+// Stops at the first call that ends the process. If the output then speaks of a lack of memory,
+// this makes sure that the words are that call's own.
+std::vector<Outcome> run_until_death(std::span<const Call> calls, const Library& library,
+                                     Executor& executor, RunLimits limits);
+
+}  // namespace tensorhound

@@ -1,0 +1,244 @@
+#include "triage/script.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/python_text.h"
+#include "store/script_guard.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr int kWatchdogSecondsOfACall = 5;
+constexpr int kWatchdogSecondsOfAModel = 100;  // as long as a compiler may take
+
+std::string as_lines(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += line + "\n";
+  return text;
+}
+
+// As far as the worker reads an iterator.
+std::string drained(const std::string& expression, const Outcome& outcome) {
+  return outcome.was_lazy ? "list(zip(range(64), " + expression + "))" : expression;
+}
+
+std::string leaves_of(const Mode& mode) {
+  return fmt::format("leaves({}(*inputs()))", to_python(mode));
+}
+std::string results_of(const Mode& mode) {
+  return fmt::format("[describe(y) for y in {}]", leaves_of(mode));
+}
+
+void add_way(const std::string& name, const Library& library, std::vector<const Way*>& ways) {
+  const Way& way = library.ways.at(name);
+  if (std::ranges::count(ways, &way) > 0) return;
+  ways.push_back(&way);
+  for (const std::string& needed : way.needs) add_way(needed, library, ways);
+}
+
+// The imports, the program, its inputs, and the ways that run it in these modes.
+std::string definitions(const Program& program, std::span<const Mode> modes,
+                        const ApiDescription& api, bool reads_results) {
+  std::vector<const Way*> ways;
+  for (const Mode& mode : modes) {
+    for (const Step& step : mode.steps) add_way(step.way, api.library, ways);
+  }
+  const auto is_of_a_class = [](const Statement& each) {
+    return each.call.signature->constructor_arity.has_value();
+  };
+  if (api.library.ways.contains("built") && std::ranges::any_of(program.statements, is_of_a_class))
+    add_way("built", api.library, ways);
+  add_way("leaves", api.library, ways);
+  if (reads_results) add_way("describe", api.library, ways);
+  std::string imports;
+  std::string functions;
+  for (const Way* way : ways) {
+    if (!way->is_import) functions += way->source + "\n\n\n";
+    if (way->is_import && std::ranges::count(api.setup_lines, way->source) == 0)
+      imports += way->source + "\n";
+  }
+  return fmt::format("{}{}\n\n{}\n\n{}\n\n{}", imports, as_lines(api.setup_lines),
+                     python_functions(program, modes, api.library),
+                     python_inputs(program, api.library.dialect), functions);
+}
+
+std::string python_literal(const std::vector<Result>& results) {
+  std::vector<std::string> items;
+  for (const Result& result : results) {
+    std::vector<std::string> numbers;
+    for (const double number : result.numbers.value_or(std::vector<double>()))
+      numbers.push_back(std::isfinite(number) ? fmt::to_string(number)
+                                              : fmt::format("float(\"{}\")", number));
+    items.push_back(fmt::format("({}, [{}], [{}])", quote(result.type),
+                                fmt::join(result.shape, ", "), fmt::join(numbers, ", ")));
+  }
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+std::string test_of_agreement(const Difference& difference) {
+  if (difference.aspect == Aspect::kCost) return "agree = got[0][2][0] <= want";
+  // Two objects that hold no numbers would pass for alike.
+  std::string lines = R"(assert any(y[0] for y in want), "no result to compare"
+agree = [y[1] for y in got] == [y[1] for y in want])";
+  if (difference.aspect == Aspect::kShape) return lines;
+  if (difference.aspect == Aspect::kDType)
+    return lines + fmt::format(" and got[{0}][0] == want[{0}][0]", difference.result);
+  return lines + fmt::format(R"(
+close = lambda a, b: abs(a - b) <= {2:.4g} or repr(float(a)) == repr(float(b))
+agree = agree and close(got[{0}][2][{1}], want[{0}][2][{1}])
+agree = agree and all(close(a, b) for a, b in zip(got[{0}][2], want[{0}][2]) if abs(a - b) < float("inf")))",
+                             difference.result, difference.number, difference.tolerance);
+}
+
+class ScriptWriter {
+ public:
+  ScriptWriter(const Finding& finding, const Suspect& suspect, const ApiDescription& api,
+               const ScriptOptions& options)
+      : finding_(finding),
+        test_(*finding.test),
+        failure_(suspect.failure),
+        api_(api),
+        options_(options) {}
+
+  std::string write() const {
+    // Python takes an encoding from a comment on the first two lines, so the library's words go
+    // third.
+    return fmt::format("# Found by tensorhound in {}.\n{}# {}: {}\n{}{}{}{}{}", finding_.api,
+                       kOutcomesComment, printable(finding_.library, 60),
+                       printable(finding_.title, 200), guard_against_other_errors(finding_),
+                       search_path_lines(api_.folders), own_imports(),
+                       test_.tested.bare_calls > 0 ? bare_call() : in_modes(), kGoneLine);
+  }
+
+ private:
+  Aspect aspect() const { return failure_.difference.aspect; }
+  bool compares() const { return aspect() != Aspect::kFailure && aspect() != Aspect::kRaised; }
+  Host host_of_want() const {
+    return compares() && test_.trusted ? test_.trusted->host : Host::kMain;
+  }
+
+  std::string own_imports() const {
+    if (finding_.kind == "hang") return "import faulthandler\n";
+    if (host_of_want() == Host::kPortableCpu) return "import json, os, subprocess\n";
+    // The limits on costs hold for a worker. On a busy machine, a pool of threads is many times
+    // slower.
+    if (aspect() != Aspect::kCost) return "";
+    return fmt::format("import os\nos.environ.update({}=\"1\")\n",
+                       fmt::join(kThreadCountVariables, "=\"1\", "));
+  }
+
+  // Takes a refusal for a fix where it is one.
+  std::string attempt(const std::string& lines) const {
+    const int usual = test_.program.is_model() ? kWatchdogSecondsOfAModel : kWatchdogSecondsOfACall;
+    const std::string watchdog =
+        finding_.kind != "hang"
+            ? ""
+            : fmt::format("faulthandler.dump_traceback_later({}, exit=True)\n",
+                          options_.watchdog_seconds > 0 ? options_.watchdog_seconds : usual);
+    if (!may_be_fixed_by_refusing(finding_)) return watchdog + lines;
+    return watchdog + "try:\n" + indented(lines, "    ") +
+           refusal_clauses(finding_, options_.control, api_.library.assert_markers);
+  }
+
+  std::string bare_call() const {
+    const PythonCall python = to_python(test_.program.call_at(0), api_.library.dialect);
+    std::string body =
+        as_lines(python.assignments) + attempt(drained(python.expression, failure_.got) + "\n");
+    if (test_.tested.bare_calls > 1)
+      body =
+          fmt::format("for _ in range({}):\n{}", test_.tested.bare_calls, indented(body, "    "));
+    return as_lines(api_.setup_lines) + "\n" + body;
+  }
+
+  std::string in_modes() const {
+    std::vector<Mode> modes = {test_.tested};
+    if (compares() && test_.trusted) modes.push_back(*test_.trusted);
+    return definitions(test_.program, modes, api_, compares()) +
+           (compares()                    ? comparison()
+            : aspect() == Aspect::kRaised ? raising()
+                                          : attempt(leaves_of(test_.tested) + "\n"));
+  }
+
+  std::string raising() const {
+    return fmt::format(R"(try:
+    {}
+    error = None
+except Exception as raised:
+    error = raised
+print("got ", repr(error)[:2000] if error else "a result")
+print("want", {})
+{})",
+                       leaves_of(test_.tested),
+                       quote(returned(failure_.got) ? finding_.want : "a result"),
+                       verdict_on_raising(finding_, returned(failure_.got)));
+  }
+
+  std::string lines_for_want() const {
+    if (aspect() == Aspect::kCost)
+      return fmt::format("want = {:.3g}  # at most", failure_.difference.tolerance);
+    if (host_of_want() == Host::kOtherInstall)
+      return "want = " + python_literal(failure_.want.results);
+    if (host_of_want() != Host::kPortableCpu) return "want = " + results_of(*test_.trusted);
+    const std::vector<std::string> setting = split(api_.library.plain_cpu, '=');
+    return fmt::format(R"(if "--portable" in sys.argv:
+    print(json.dumps({}))
+    sys.exit()
+again = [sys.executable, "-c", open(__file__).read(), "--portable"]
+output = subprocess.check_output(again, env=dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path), {}={}))
+want = json.loads(output.splitlines()[-1]))",
+                       results_of(*test_.trusted), setting.front(), quote(setting.back()));
+  }
+
+  std::string comparison() const {
+    const std::string runs =
+        fmt::format("{}\ngot = {}\n", lines_for_want(), results_of(test_.tested));
+    // A model has thousands of numbers.
+    const bool is_long = test_.program.is_model() && aspect() != Aspect::kCost;
+    const auto shown = [&](const char* name) {
+      return is_long ? fmt::format("str({}[{}])[:1000]", name, failure_.difference.result) : name;
+    };
+    const std::string verdict = fmt::format(
+        "print(\"got \", {})\nprint(\"want\", {})\n{}\nif not agree:\n    sys.exit({})\n",
+        shown("got"), shown("want"), test_of_agreement(failure_.difference),
+        quote(finding_.symptom + ". " + finding_.reason));
+    return may_be_fixed_by_refusing(finding_)
+               ? attempt(runs) + "else:\n" + indented(verdict, "    ")
+               : runs + verdict;
+  }
+
+  const Finding& finding_;
+  const Case& test_;
+  const Failure& failure_;
+  const ApiDescription& api_;
+  const ScriptOptions& options_;
+};
+
+}  // namespace
+
+std::string write_script(const Finding& finding, const Suspect& suspect, const ApiDescription& api,
+                         const ScriptOptions& options) {
+  return ScriptWriter(finding, suspect, api, options).write();
+}
+
+std::string script_that_runs(const Program& program, std::span<const Mode> modes,
+                             const ApiDescription& api) {
+  std::string script = definitions(program, modes, api, true) + results_of(modes.front()) + "\n";
+  for (const Mode& mode : modes.subspan(1))
+    script += fmt::format("try:\n    {}\nexcept Exception:\n    pass\n", leaves_of(mode));
+  return script;
+}
+
+std::string_view preamble_of(std::string_view script) {
+  return script.substr(0, script.find("\n\n"));
+}
+
+std::string control_line(const Call& call, const Outcome& outcome, const Dialect& dialect) {
+  return drained(to_python_expression(call, dialect), outcome);
+}
+
+}  // namespace tensorhound

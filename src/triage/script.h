@@ -1,0 +1,33 @@
+// The one writer of scripts. A script stands alone, and has the three outcomes of
+// store/script_guard.h.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "store/finding.h"
+#include "triage/examination.h"
+
+namespace tensorhound {
+
+struct ScriptOptions {
+  // A valid call, which shows that an API that now refuses the finding's call still works.
+  std::string control{};
+  int watchdog_seconds = 0;  // for a hang; 0 for the usual
+};
+
+std::string write_script(const Finding& finding, const Suspect& suspect, const ApiDescription& api,
+                         const ScriptOptions& options = {});
+
+// Runs the program and checks nothing. Only the first mode has to work.
+std::string script_that_runs(const Program& program, std::span<const Mode> modes,
+                             const ApiDescription& api);
+
+// The heading and the imports of a finding's script.
+std::string_view preamble_of(std::string_view script);
+
+// For ScriptOptions, from a call that returned with this outcome.
+std::string control_line(const Call& call, const Outcome& outcome, const Dialect& dialect);
+
+}  // namespace tensorhound

@@ -1,0 +1,132 @@
+#include "triage/triage.h"
+
+#include <algorithm>
+
+#include "store/script_guard.h"
+#include "triage/control.h"
+#include "triage/hang.h"
+#include "triage/identity.h"
+#include "triage/replay.h"
+#include "triage/script.h"
+#include "triage/shrinker.h"
+#include "triage/write_up.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr double kSecondsPerBareTrial = 0.3;
+
+// Shrinking must not trade a wrong number for a wrong dtype, or one crash for another.
+std::string essence_of(const Failure& failure, const Program& program, const ApiDescription& api) {
+  // Which layer of a model meets a fault first is chance.
+  if (program.is_model()) return failure.got.error_type + std::to_string(failure.got.code);
+  if (failure.difference.aspect == Aspect::kFailure)
+    return identify(failure.got, api.name, api.library).fingerprint;
+  return std::to_string(static_cast<int>(failure.difference.aspect)) +
+         mask_message(failure.got.message + failure.want.message);
+}
+
+// Bare calls that cannot harm each other run in one batch, up to the first that fails. Returns how
+// many came before that one, which is in the recording.
+size_t run_until_failure(std::span<const Program> candidates, const Check& check,
+                         const TestContext& context, const Deadline& deadline,
+                         Recording& recording) {
+  const std::vector<Outcome> outcomes =
+      context.executor.run(calls_of(candidates), {deadline, check.cost.most_seconds, true});
+  const auto failed = std::ranges::find_if(outcomes, [&](const Outcome& outcome) {
+    return ended_the_process(outcome) || is_finding(kind_of(outcome, context.api.library));
+  });
+  if (failed == outcomes.end()) return candidates.size();
+  recording.emplace_back(check.tested, *failed);
+  return static_cast<size_t>(failed - outcomes.begin());
+}
+
+Suspect shrunk(const Suspect& suspect, const TestContext& context, const TriageTime& time) {
+  const Deadline& deadline = time.shrinking;
+  Suspect best = suspect;
+  Check check = suspect.check;
+  const std::string essence = essence_of(suspect.failure, suspect.test.program, context.api);
+  const size_t bare_calls = check.tested.bare_calls;
+  if (bare_calls > 0) {
+    check.cost.most_seconds = kSecondsPerBareTrial;
+    check.tested.needs_fresh_process =
+        bare_calls > 1 || is_heap_corruption(write_up(suspect, context));
+  }
+  const bool may_batch = bare_calls > 0 && !check.tested.needs_fresh_process;
+  const auto first_failing = [&](std::span<const Program> candidates) -> std::optional<size_t> {
+    for (size_t index = 0; index < candidates.size() && !deadline.passed(); ++index) {
+      Recording recording;
+      if (may_batch)
+        index += run_until_failure(candidates.subspan(index), check, context, deadline, recording);
+      if (index == candidates.size()) break;
+      const Verdict verdict =
+          examine(check, check.case_of(candidates[index]), context, time.all, recording);
+      const auto* failure = std::get_if<Failure>(&verdict);
+      if (failure == nullptr || essence_of(*failure, candidates[index], context.api) != essence)
+        continue;
+      best.test.program = candidates[index];
+      best.failure = *failure;
+      return index;
+    }
+    return std::nullopt;
+  };
+  shrink(suspect.test.program, first_failing, deadline);
+  return best;
+}
+
+int runs_to_trust(const Finding& finding) {
+  const size_t bare_calls = finding.test->tested.bare_calls;
+  if (bare_calls == 0) return 1;
+  if (is_heap_corruption(finding) || bare_calls > 1) return 5;
+  // Whether a stray address is mapped changes from one process to the next.
+  return finding.symptom == "SIGSEGV" || finding.symptom == "SIGBUS" ? 4 : 1;
+}
+
+FindingState confirm(const Finding& finding, const Suspect& suspect, const TestContext& context,
+                     const Deadline& deadline) {
+  Executor& executor = context.executor;
+  Finding trial = finding;
+  const bool is_gauged = finding.kind == "hang" && !finding.is_of_a_model();
+  if (is_gauged)
+    trial.script = with_memory_gauge(
+        write_script(finding, suspect, context.api,
+                     {.watchdog_seconds = seconds_to_be_a_hang(executor, deadline)}));
+  for (int run = runs_to_trust(finding); run > 0; --run) {
+    const Outcome outcome = run_reproducer(trial, executor, deadline);
+    if (is_gauged && kept_growing(outcome)) return FindingState::kUnreproduced;
+    const FindingState state = state_shown_by(outcome, finding, executor, deadline);
+    if (state != FindingState::kConfirmed) return state;
+  }
+  return FindingState::kConfirmed;
+}
+
+}  // namespace
+
+Finding pending_finding(const Suspect& suspect, const TestContext& context) {
+  Finding finding = write_up(suspect, context);
+  finding.script = write_script(finding, suspect, context.api);
+  return finding;
+}
+
+std::optional<Finding> triage(const Suspect& suspect, const TestContext& context,
+                              const TriageTime& time, const Admission& admit) {
+  const Suspect small = shrunk(suspect, context, time);
+  Finding finding = pending_finding(small, context);
+  if (!admit(small, finding)) return std::nullopt;
+  const ScriptOptions options{may_be_fixed_by_refusing(finding) ? find_control(context, time.all)
+                                                                : ""};
+  finding.script = write_script(finding, small, context.api, options);
+  finding.state = confirm(finding, small, context, time.all);
+  if (finding.state != FindingState::kUnreproduced ||
+      case_to_text(small.test) == case_to_text(suspect.test))
+    return finding;
+
+  // Shrinking can leave a case that fails only just, or only in the worker's memory.
+  Finding whole = write_up(suspect, context);
+  if (whole.fingerprint != finding.fingerprint) return finding;
+  whole.script = write_script(whole, suspect, context.api, options);
+  whole.state = confirm(whole, suspect, context, time.all);
+  return whole;
+}
+
+}  // namespace tensorhound

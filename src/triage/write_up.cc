@@ -1,0 +1,178 @@
+#include "triage/write_up.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "gen/drawer.h"
+#include "store/fingerprint.h"
+#include "store/script_guard.h"
+#include "support/text.h"
+#include "triage/identity.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kShownNumbers = 8;
+
+// As fingerprints of version 1 have it, which baselines hold. It must never change.
+std::string operation_v1(const ApiDescription& api) {
+  std::string name = api.name;
+  const std::string opening = lowercase(api.doc.substr(0, 300));
+  for (const std::string_view phrase : {"alias for :", "alias of :"}) {
+    const size_t start = opening.find('`', opening.find(phrase));
+    if (start != std::string::npos)
+      name = opening.substr(start + 1, opening.find_first_of("`(", start + 1) - start - 1);
+  }
+  std::string operation = lowercase(last_component(name));
+  if (operation.ends_with("_ex")) operation.resize(operation.size() - 3);
+  std::erase(operation, '_');
+  for (const char* rank : {"1d", "2d", "3d"}) {
+    if (operation.ends_with(rank)) operation.resize(operation.size() - 2);
+  }
+  return split(api.name, '.').front() + " " + operation;
+}
+
+// "float32 [2, 3]: 1, 2, nan, ...", around this one of its numbers.
+std::string to_text(const Result& result, size_t number) {
+  std::string head = fmt::format("{} [{}]", result.type, fmt::join(result.shape, ", "));
+  if (!result.numbers || number >= result.numbers->size()) return head;
+  const size_t first = number / kShownNumbers * kShownNumbers;
+  const auto shown = std::span(*result.numbers)
+                         .subspan(first, std::min(kShownNumbers, result.numbers->size() - first));
+  return fmt::format("{}: {}{:.7g}{}", head, first > 0 ? "..., " : "", fmt::join(shown, ", "),
+                     first + shown.size() < result.numbers->size() ? ", ..." : "");
+}
+
+std::string text_of_side(const Outcome& outcome, const Difference& difference) {
+  if (outcome.status != Status::kReturned)
+    return printable(outcome.error_type + ": " + gist_of(outcome), 200);
+  if (difference.result >= outcome.results.size()) return "no result";
+  return to_text(outcome.results[difference.result], difference.number);
+}
+
+// A check that the library lacks leaves no rule behind, so obeying the rules proves little about a
+// call with extreme values.
+std::string validity_of(const Call& call, std::span<const RuleSet> rules) {
+  for (const RuleSet& set : rules) {
+    if (!set.signature->is_same_overload(*call.signature)) continue;
+    if (!set.accepts(call)) return "invalid";
+    if (set.prefers(call) && is_ordinary(call) && has_common_types(call)) return "valid";
+  }
+  return "unknown";
+}
+
+Finding of_a_failure(const Suspect& suspect, const ApiDescription& api) {
+  // It keeps a plain crash's fingerprint, since the same function is at fault.
+  Finding finding = identify(suspect.failure.got, api.name, api.library);
+  const Claim& claim = suspect.claim();
+  if (claim.oracle == "crash") return finding;
+  finding.oracle = claim.oracle;
+  const Mode& mode = suspect.test.tested;
+  if (claim.kind == "memory") {
+    if (finding.kind == "crash") finding.kind = claim.kind;
+    finding.title += ", which " + claim.title;
+  } else {
+    finding.title += ", under " + (mode.steps.empty() ? (mode.is_variant() ? "variant" : "call")
+                                                      : mode.steps.back().way);
+  }
+  refresh_identity(finding);
+  return finding;
+}
+
+Finding of_a_difference(const Suspect& suspect, const ApiDescription& api) {
+  const auto& [difference, got, want, tested, refined] = suspect.failure;
+  const Claim& claim = suspect.claim();
+  Finding finding{
+      .api = api.name,
+      .kind = claim.kind,
+      .oracle = claim.oracle,
+      .symptom = claim.symptom.empty() ? std::string(kWrongResultSymptom) : claim.symptom,
+      .title = claim.title,
+      .library = api.library.name + " " + api.library.version,
+      .got = text_of_side(got, difference),
+      .want = suspect.test.trusted ? text_of_side(want, difference) : "a result",
+      .reason = claim.reason};
+  if (difference.aspect == Aspect::kCost) {
+    finding.got = fmt::format("{:.3g} {}", got.results.front().numbers->front(), claim.unit);
+    finding.want = fmt::format("at most {:.3g}", difference.tolerance);
+  } else if (difference.aspect == Aspect::kRaised) {
+    finding.kind = "exception";
+    finding.symptom = kRaisedSymptom;
+    finding.title += claim.title.empty() ? "" : ": it ";
+    finding.title += returned(got) ? "no longer raises " + finding.want : "raises " + finding.got;
+  }
+  return finding;
+}
+
+void identify_in_calls(const Suspect& suspect, const ApiDescription& api, Finding& finding) {
+  const auto& [difference, got, want, tested, refined] = suspect.failure;
+  const Claim& claim = suspect.claim();
+  std::string subject = claim.subject;
+  std::string trigger = "ordinary";
+  if (difference.aspect == Aspect::kRaised) {
+    trigger = mask_message((returned(got) ? want : got).message).substr(0, 60);
+  } else if (difference.aspect == Aspect::kDType || difference.aspect == Aspect::kShape) {
+    finding.title += difference.aspect == Aspect::kDType ? ", in its dtype" : ", in its shape";
+    trigger = "type";
+    if (subject == "compiled") subject = "fake kernel";  // which is where a compiler gets its types
+  } else if (!suspect.check.scope.is_exact && claim.kind != "memory" && !claim.is_misuse &&
+             summarize_elements(suspect.test.program).has_nonfinite) {
+    finding.title += ", given NaN or infinity";
+    trigger = "not finite";
+  }
+  // Several calls go by all their APIs, in order.
+  std::vector<std::string> apis;
+  for (const Statement& statement : suspect.test.program.statements)
+    apis.push_back(statement.call.signature->api);
+  const std::string together = fmt::to_string(fmt::join(apis, " "));
+  const bool is_one = suspect.test.program.is_one_call();
+  set_identity(finding,
+               fmt::format("{}|{}|{}", is_one ? operation_v1(api) : together, subject, trigger),
+               is_one ? api.operation : together);
+}
+
+void identify_in_model(const Suspect& suspect, const ApiDescription& api, Finding& finding) {
+  const Program& model = suspect.test.program;
+  std::set<std::string> names;
+  for (const size_t index : model.live()) names.insert(model.statements[index].call.signature->api);
+  if (names.size() > 1) names.erase("Fit");  // our own glue says nothing of the bug
+  const std::string operators = fmt::to_string(fmt::join(names, ", "));
+  const std::string& setting = suspect.claim().subject;
+  if (const Aspect aspect = suspect.failure.difference.aspect; aspect != Aspect::kFailure) {
+    // An error tells its cause better than the operators that happen to reach it.
+    const std::string cause = aspect == Aspect::kRaised
+                                  ? mask_message(suspect.failure.got.message).substr(0, 80)
+                                  : operators;
+    set_identity(finding, fmt::format("{} model|{}|{}|{}", api.library.name, finding.oracle,
+                                      setting, cause));
+  }
+  finding.title = fmt::format("a model of {} ({}), in {}: {}", counted(model.live().size(), "node"),
+                              printable(operators, 120),
+                              fmt::join(split(setting, ' '), " mode on "), finding.title);
+}
+
+}  // namespace
+
+Finding write_up(const Suspect& suspect, const TestContext& context) {
+  const Program& program = suspect.test.program;
+  const bool has_failed = suspect.failure.difference.aspect == Aspect::kFailure;
+  Suspect shown = suspect;
+  shown.test.tested = suspect.failure.tested.value_or(suspect.test.tested);
+  Finding finding =
+      has_failed ? of_a_failure(shown, context.api) : of_a_difference(shown, context.api);
+  if (program.is_model()) {
+    identify_in_model(shown, context.api, finding);
+    finding.input = "valid";
+  } else {
+    if (!has_failed) identify_in_calls(shown, context.api, finding);
+    if (program.is_one_call()) finding.input = validity_of(program.call_at(0), context.rules);
+    if (suspect.claim().is_misuse) finding.input = "invalid";
+  }
+  finding.test = std::move(shown.test);
+  return finding;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,12 @@
+// From a failed case to what its finding says: kind, title, values and identity.
+#pragma once
+
+#include "store/finding.h"
+#include "triage/examination.h"
+
+namespace tensorhound {
+
+// Pending, and without its script.
+Finding write_up(const Suspect& suspect, const TestContext& context);
+
+}  // namespace tensorhound
