@@ -14,13 +14,14 @@ function(add_layer name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${headers}/${name} SYMBOLIC)
   target_include_directories(${name} PUBLIC ${headers})
   target_link_libraries(${name} PUBLIC common ${layer_ABOVE} PRIVATE ${layer_USES})
-  if(name STREQUAL "support")
-    target_precompile_headers(support PRIVATE
-      <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <optional> <ranges> <set> <span>
-      <variant> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
-  else()
-    target_precompile_headers(${name} REUSE_FROM support)
-  endif()
+  # The files of one folder share most of their templates, and compile four times as fast together.
+  # Their private names must therefore differ.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 add_layer(support USES Eigen3::Eigen PkgConfig::glib)
@@ -28,7 +29,7 @@ add_layer(ir ABOVE support)
 add_layer(spec ABOVE ir PkgConfig::z3 USES taocpp::pegtl)
 add_layer(exec ABOVE ir USES PkgConfig::libdw PkgConfig::libelf)
 add_layer(gen ABOVE spec exec)
-add_layer(oracle ABOVE exec)
+add_layer(oracle ABOVE spec exec)
 add_layer(store ABOVE spec USES SQLiteCpp)
 add_layer(triage ABOVE gen oracle store)
 add_layer(learn ABOVE gen USES PkgConfig::libcurl)
@@ -40,8 +41,7 @@ add_layer(cli ABOVE localize report USES CLI11::CLI11 PkgConfig::tomlplusplus)
 
 target_include_directories(exec PUBLIC ${PROJECT_SOURCE_DIR}/agent)
 add_dependencies(exec agent jail)
-set_source_files_properties(cli/command_line.cc PROPERTIES
-  COMPILE_DEFINITIONS TENSORHOUND_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(cli PRIVATE TENSORHOUND_VERSION="${PROJECT_VERSION}")
 
 add_executable(tensorhound cli/main.cc)
 target_link_libraries(tensorhound PRIVATE cli)

@@ -6,7 +6,7 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE campaign localize report GTest::gmock GTest::gtest_main rapidcheck)
 # Test bodies need no speed, and optimising their macros doubles the build time.
 target_compile_options(unit_tests PRIVATE -O0)
-target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <nlohmann/json.hpp>)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(unit_tests PRIVATE TARGETS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/targets")
 
 include(GoogleTest)

@@ -1,7 +1,7 @@
 """Hands the engine's tasks to a Ray cluster.
 
-src/campaign/cluster/ray_driver.h describes the exchange. This is run by path, in any interpreter that
-holds Ray.
+src/campaign/cluster/ray_driver.h describes the exchange. This is run by path, in any interpreter
+that holds Ray.
 """
 
 from __future__ import annotations

@@ -58,6 +58,8 @@ using CountsByName = std::map<std::string, uint64_t>;
 struct Comparisons {
   CountsByName by_oracle{};
   CountsByName inconclusive{};  // by reason
+  CountsByName by_reference{};  // the verdicts that each independent one gave
+  double judged_seconds = 0;    // spent on cases that got a verdict
 };
 
 struct ResultsCompared {

@@ -28,6 +28,12 @@ bool FindingLedger::is_open(const std::string& fingerprint, const std::string& a
   return sighted(fingerprint, api).is_open;
 }
 
+bool FindingLedger::is_taken(const std::string& fingerprint) {
+  const std::scoped_lock lock(mutex_);
+  const auto entry = entries_.find(fingerprint);
+  return entry != entries_.end() && !entry->second.is_open;
+}
+
 bool FindingLedger::claim(const std::string& fingerprint, const std::string& api) {
   const std::scoped_lock lock(mutex_);
   Entry& entry = sighted(fingerprint, api);
@@ -44,10 +50,14 @@ bool FindingLedger::note(const Finding& finding) {
   return !is_known;
 }
 
-// A migrated finding is stored under the name of its own API, and not that of an alias.
+// A migrated finding is stored under the name of its own API, and not that of an alias. It has no
+// severity, and so stands for both.
 std::string FindingLedger::fingerprint_for(const Finding& finding) const {
-  const std::string own = finding.is_of_one_call() ? fingerprint_by_own_name(finding) : "";
-  return own != finding.fingerprint && workspace_.finding(own) ? own : finding.fingerprint;
+  if (!finding.is_of_one_call()) return finding.fingerprint;
+  const std::string own = fingerprint_by_own_name(finding);
+  const std::optional<Finding> stored =
+      own == finding.fingerprint ? std::nullopt : workspace_.finding(own);
+  return stored && stored->severity.empty() ? own : finding.fingerprint;
 }
 
 bool FindingLedger::admit(Finding& finding) {

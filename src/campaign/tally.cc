@@ -13,6 +13,7 @@ namespace {
 int urgency_of(const Finding& finding) {
   const bool is_fatal = finding.kind == "crash" || finding.kind == "memory";
   const bool is_wrong = finding.kind == "wrong-result";
+  if (finding.severity == "imprecise") return 7;
   if (finding.input != "valid") return is_fatal ? 4 : is_wrong ? 6 : 5;
   if (is_wrong) return finding.fingerprint.ends_with("|type") ? 2 : 0;
   return is_fatal ? 1 : 3;
@@ -74,6 +75,9 @@ void Tally::add_comparisons(const ResultsCompared& compared) {
       tally->comparisons.by_oracle[oracle] += count;
     for (const auto& [reason, count] : compared.comparisons.inconclusive)
       tally->comparisons.inconclusive[reason] += count;
+    for (const auto& [reference, count] : compared.comparisons.by_reference)
+      tally->comparisons.by_reference[reference] += count;
+    tally->comparisons.judged_seconds += compared.comparisons.judged_seconds;
   }
 }
 

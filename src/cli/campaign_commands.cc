@@ -92,7 +92,8 @@ Gaps gaps_in(const Tally& tally) {
 void warn_of_uncompared(const Tally& tally) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const ApiTally& api : tally.apis()) {
-    const auto& [by_oracle, inconclusive] = api.comparisons;
+    const CountsByName& by_oracle = api.comparisons.by_oracle;
+    const CountsByName& inconclusive = api.comparisons.inconclusive;
     if (!api.has_accepted_a_call ||
         std::ranges::any_of(by_oracle, [](const auto& each) { return each.second > 0; }))
       continue;

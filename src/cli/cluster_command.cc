@@ -52,13 +52,15 @@ void add_entries(const json& entries, ordered_json& list) {
       if (entry.contains(counter))
         (*same)[counter] = same->value(counter, uint64_t{0}) + entry[counter].get<uint64_t>();
     }
-    for (const char* counters : {"comparisons", "inconclusive"}) {
+    for (const char* counters : {"comparisons", "inconclusive", "references"}) {
       for (const auto& [key, count] : entry.value(counters, json::object()).get<CountsByName>())
         (*same)[counters][key] = (*same)[counters].value(key, uint64_t{0}) + count;
     }
     if (entry.value("untested", "?").empty()) (*same)["untested"] = "";
-    if (entry.contains("seconds"))
-      (*same)["seconds"] = same->value("seconds", 0.0) + entry["seconds"].get<double>();
+    for (const char* seconds : {"seconds", "judged_seconds"}) {
+      if (entry.contains(seconds))
+        (*same)[seconds] = same->value(seconds, 0.0) + entry[seconds].get<double>();
+    }
   }
 }
 

@@ -95,9 +95,11 @@ void add_generation_flags(CLI::App& command, Settings& settings) {
   add_repeatable(command, "--dtypes", settings.dtypes, "Only these dtypes, such as float32,int64")
       ->delimiter(',')
       ->type_name("LIST");
-  command.add_option("--max-elements", settings.max_elements, "Most elements of one tensor")
-      ->check(from_to(1, kLargestMaxElements))
-      ->capture_default_str();
+  command
+      .add_option(
+          "--max-elements", settings.max_elements,
+          "Most elements of one tensor; by default 4096, and far more where results are compared")
+      ->check(from_to(1, kLargestMaxElements));
   command.add_flag("--allow-side-effects", settings.allow_side_effects,
                    "Include APIs that touch files, the network, processes or global state");
   add_learning_flags(command, settings);

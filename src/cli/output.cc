@@ -114,13 +114,14 @@ void print_untested(const Tally& tally) {
 
 void print_comparisons(const Comparisons& comparisons) {
   for (const auto& [heading, by_name] : {std::pair("Comparisons", &comparisons.by_oracle),
+                                         {"Verdicts from references", &comparisons.by_reference},
                                          {"Inconclusive", &comparisons.inconclusive}}) {
     std::vector<std::string> counts;
     for (const auto& [name, count] : *by_name)
       counts.push_back(fmt::format("{} {}", name, with_commas(count)));
     if (!counts.empty())
       fmt::print("{}: {}.\n", heading,
-                 fmt::join(counts, by_name == &comparisons.by_oracle ? ", " : "; "));
+                 fmt::join(counts, by_name == &comparisons.inconclusive ? "; " : ", "));
   }
 }
 
@@ -154,25 +155,27 @@ void print_json(const ordered_json& fields) {
 ordered_json findings_to_json(const std::vector<Finding>& findings, const Workspace& workspace) {
   ordered_json list = ordered_json::array();
   for (const Finding& finding : findings) {
-    list.push_back({{"id", finding.id},
-                    {"api", finding.api},
-                    {"kind", finding.kind},
-                    {"oracle", finding.oracle},
-                    {"input", finding.input},
-                    {"reproducer", workspace.reproducer(finding).string()},
-                    {"state", name_of(finding.state)},
-                    {"known", finding.is_known},
-                    {"unchecked", finding.is_unchecked},
-                    {"symptom", finding.symptom},
-                    {"title", finding.title},
-                    {"stack", finding.stack},
-                    {"got", finding.got},
-                    {"want", finding.want},
-                    {"reason", finding.reason},
-                    {"suspects", finding.suspects},
-                    {"library", finding.library},
-                    {"fingerprint", finding.fingerprint},
-                    {"fingerprint_v1", finding.fingerprint_v1}});
+    list.push_back(
+        {{"id", finding.id},
+         {"api", finding.api},
+         {"kind", finding.kind},
+         {"oracle", finding.oracle},
+         {"severity", finding.severity.empty() ? ordered_json() : ordered_json(finding.severity)},
+         {"input", finding.input},
+         {"reproducer", workspace.reproducer(finding).string()},
+         {"state", name_of(finding.state)},
+         {"known", finding.is_known},
+         {"unchecked", finding.is_unchecked},
+         {"symptom", finding.symptom},
+         {"title", finding.title},
+         {"stack", finding.stack},
+         {"got", finding.got},
+         {"want", finding.want},
+         {"reason", finding.reason},
+         {"suspects", finding.suspects},
+         {"library", finding.library},
+         {"fingerprint", finding.fingerprint},
+         {"fingerprint_v1", finding.fingerprint_v1}});
   }
   return list;
 }
@@ -190,6 +193,8 @@ ordered_json tally_to_json(const Tally& tally) {
          {"untested", api.why_untested()},
          {"comparisons", api.comparisons.by_oracle},
          {"inconclusive", api.comparisons.inconclusive},
+         {"references", api.comparisons.by_reference},
+         {"judged_seconds", api.comparisons.judged_seconds},
          {"coverage", coverage_to_json(api.discovered)},
          {"valid_mode",
           {{"calls", api.meant_valid.calls}, {"valid_calls", api.meant_valid.accepted}}},
@@ -223,7 +228,8 @@ void write_coverage(const std::string& path, std::span<const Place> places) {
 
 void print_findings(const std::vector<Finding>& findings, const Workspace& workspace) {
   for (const Finding& finding : findings) {
-    std::string state = finding.is_known ? ", known" : "";
+    std::string state = finding.severity == "imprecise" ? ", imprecise" : "";
+    if (finding.is_known) state += ", known";
     if (finding.is_unchecked) state += ", not checked in this run";
     if (finding.state != FindingState::kConfirmed)
       state += fmt::format(", {}", name_of(finding.state));

@@ -206,7 +206,9 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   options.learning = learning_options_from(settings);
   options.subject.allow_side_effects = settings.allow_side_effects;
   options.subject.dtypes = parse_dtypes(settings.dtypes);
-  options.subject.max_elements = static_cast<double>(settings.max_elements);
+  if (settings.max_elements)
+    options.subject.max_elements = options.hunt.oracles.most_elements =
+        static_cast<double>(*settings.max_elements);
   options.hunt.invalid_share = settings.invalid_share.value_or(options.hunt.invalid_share);
   for (const std::string& path : settings.rule_files) {
     std::ranges::move(read_rule_file(path), std::back_inserter(options.subject.user_rules));

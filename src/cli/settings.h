@@ -27,7 +27,7 @@ struct Settings {
   std::string against;
   std::string reference;
   std::vector<std::string> dtypes;
-  int64_t max_elements = 4096;
+  std::optional<int64_t> max_elements;
   int64_t memory_mib = 1024;
   std::optional<double> invalid_share;
   std::vector<std::string> rule_files;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "ir/elements.h"
@@ -18,7 +19,8 @@ constexpr size_t kBatchBytes = size_t{1} << 20;
 
 // A strided view stores twice its elements, and an offset view one more.
 double most_bytes(const Tensor& tensor) {
-  return (2 * tensor.shape.elements() + 1) * static_cast<double>(traits(tensor.dtype).bytes);
+  return ((tensor.layout == Layout::kStrided ? 2 : 1) * tensor.shape.elements() + 1) *
+         static_cast<double>(traits(tensor.dtype).bytes);
 }
 
 class CallWriter {
@@ -129,11 +131,17 @@ class CallWriter {
     const size_t start = used_;
     encode_parts(dtype, storage.parts, elements_.data() + used_);
     used_ += storage.parts.size() * dtype.bytes / dtype.parts();
+    for (const size_t end = start + (static_cast<size_t>(storage.tiled_length) * dtype.bytes);
+         used_ < end;) {
+      const size_t count = std::min(used_ - start, end - used_);
+      std::copy_n(elements_.data() + start, count, elements_.data() + used_);
+      used_ += count;
+    }
     text_.append(R"({"$tensor":[")").append(dtype.name).append("\",");
     add_shape(tensor.shape);
     fmt::format_to(std::back_inserter(text_), FMT_COMPILE("{},{},"), start, used_ - start);
     if (storage.is_view) {
-      text_ += fmt::format("[{},[{}],{}]]}}", storage.parts.size() / dtype.parts(),
+      text_ += fmt::format("[{},[{}],{}]]}}", (used_ - start) / dtype.bytes,
                            fmt::join(storage.strides, ","), storage.offset);
     } else if (tensor.is_sparse()) {
       text_ += tensor.is_compressed() ? R"("csr"]})" : R"("coo"]})";

@@ -11,6 +11,11 @@
 #include "support/text.h"
 
 namespace tensorhound {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Typing, {{Typing::kAnnotations, "annotations"},
+                                      {Typing::kSchema, "schema"},
+                                      {Typing::kProse, "prose"}})
+
 namespace {
 
 using nlohmann::json;
@@ -25,7 +30,7 @@ ParameterDescription read_parameter(const json& facts) {
        .passing = passings.at(facts.at("passing")),
        .is_optional = facts.at("optional"),
        .default_value = facts.contains("default") ? value_from_json(facts["default"]) : Value()},
-      facts.at("hints")};
+      facts.at("type")};
 }
 
 std::vector<std::string> setup_lines(const json& reply, const Dialect& dialect,
@@ -79,27 +84,28 @@ std::vector<WrittenCall> calls_among(const std::vector<json>& replies) {
 
 Library read_library(const json& facts) {
   const json& dialect = facts.at("dialect");
-  Library library{.name = facts.at("name"),
-                  .version = facts.at("version"),
-                  .dtypes = {},
-                  .dialect = {dialect.at("import_line"), dialect.at("dtype"), dialect.at("literal"),
-                              dialect.at("constant"), dialect.value("view", ""),
-                              dialect.value("quantized", ""), dialect.value("sparse_coo", ""),
-                              dialect.value("sparse_csr", dialect.value("sparse_coo", "")),
-                              dialect.value("empty", ""), facts.at("taken_names"),
-                              dialect.value("layers", std::map<std::string, std::string>())},
-                  .assert_markers = facts.value("assert_markers", std::vector<std::string>()),
-                  .memory_markers = facts.value("memory_markers", std::vector<std::string>()),
-                  .plumbing = facts.value("plumbing", std::vector<std::string>()),
-                  .over_readers = facts.value("over_readers", std::vector<std::string>()),
-                  .plain_cpu = facts.value("plain_cpu", ""),
-                  .compiler_errors = facts.value("compiler_errors", std::vector<std::string>()),
-                  .compile_seconds = facts.value("compile_seconds", 0.0),
-                  .converts_to_tensors = facts.value("converts_to_tensors", false),
-                  .constants = facts.value("constants", decltype(Library::constants)()),
-                  .devices = facts.at("devices"),
-                  .adapter = facts.at("adapter"),
-                  .folder = facts.at("folder")};
+  Library library{
+      .name = facts.at("name"),
+      .version = facts.at("version"),
+      .dtypes = {},
+      .dialect = {dialect.at("import_line"), dialect.at("dtype"), dialect.at("literal"),
+                  dialect.at("constant"), dialect.value("view", ""), dialect.value("quantized", ""),
+                  dialect.value("sparse_coo", ""),
+                  dialect.value("sparse_csr", dialect.value("sparse_coo", "")),
+                  dialect.value("empty", ""), dialect.value("tiled", ""), facts.at("taken_names"),
+                  dialect.value("layers", std::map<std::string, std::string>())},
+      .assert_markers = facts.value("assert_markers", std::vector<std::string>()),
+      .memory_markers = facts.value("memory_markers", std::vector<std::string>()),
+      .plumbing = facts.value("plumbing", std::vector<std::string>()),
+      .over_readers = facts.value("over_readers", std::vector<std::string>()),
+      .plain_cpu = facts.value("plain_cpu", ""),
+      .compiler_errors = facts.value("compiler_errors", std::vector<std::string>()),
+      .compile_seconds = facts.value("compile_seconds", 0.0),
+      .converts_to_tensors = facts.value("converts_to_tensors", false),
+      .constants = facts.value("constants", decltype(Library::constants)()),
+      .devices = facts.at("devices"),
+      .adapter = facts.at("adapter"),
+      .folder = facts.at("folder")};
   for (const auto& [name, way] : facts.at("ways").items())
     library.ways[name] = {way.at("source"), way.at("needs"), way.at("is_import")};
   for (const std::string name : facts.at("dtypes")) {
@@ -185,9 +191,11 @@ ApiDescription describe(Executor& worker, const std::string& api) {
   description.variants = {variants.value("method", ""), variants.value("in_place", ""),
                           variants.value("never_mutates", false),
                           variants.value("never_aliases", false)};
+  description.references = reply.at("references");
   read_set_up(reply, worker.options(), description);
   for (const json& facts : reply.at("overloads")) {
     OverloadDescription& overload = description.overloads.emplace_back();
+    overload.typing = facts.at("typing");
     for (const json& parameter : facts.at("parameters")) {
       overload.parameters.push_back(read_parameter(parameter));
     }

@@ -32,7 +32,8 @@ struct NativeFrame {
 struct Result {
   std::string type{};  // a dtype's name, "Python int" or the like; empty for any other object
   std::vector<int64_t> shape{};
-  // Real and imaginary parts alternate. Not there for what is too large or has no elements to read.
+  // Real and imaginary parts alternate. Of a very large tensor, only a sample; not there for what
+  // has no elements to read.
   std::optional<std::vector<double>> numbers{};
   std::string class_name{};  // in Python
 };

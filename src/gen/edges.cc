@@ -77,31 +77,6 @@ void add_tensor_edge(Tensor& tensor, Call& call, Drawer& drawer) {
 
 }  // namespace
 
-void vary_elements(Call& call, Random& random) {
-  using Range = std::pair<double, double>;
-  const bool strays = random.chance(0.5);
-  const bool leaves_the_finite = strays && random.chance(0.35);
-  for_each_tensor(call, [&](Tensor& tensor) {
-    tensor.seed = static_cast<uint32_t>(random.next());
-    if (!strays || traits(tensor.dtype).holds_whole_numbers() || random.chance(0.25)) return;
-    std::tie(tensor.low, tensor.high) = random.pick(std::array<Range, 10>{{{0, 0},
-                                                                           {0, 2},
-                                                                           {-2, 0},
-                                                                           {1, 1},
-                                                                           {-1, 1},
-                                                                           {-2, 2},
-                                                                           {1e-8, 1e-5},
-                                                                           {1000, 1001},
-                                                                           {-100, 100},
-                                                                           {-12, 12}}});
-    tensor.fill =
-        leaves_the_finite
-            ? Fill::kSomeNonFinite
-            : random.pick(std::array{Fill::kRandom, Fill::kRandom, Fill::kDistinct, Fill::kEdges});
-    tensor.fit_to_dtype();
-  });
-}
-
 void add_edge(Call& call, Drawer& drawer) {
   if (call.arguments.empty()) return;
   Random& random = drawer.random();

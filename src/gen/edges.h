@@ -4,10 +4,6 @@
 
 namespace tensorhound {
 
-// Gives floating-point tensors the kinds of values at which formulas go wrong: zeros, constants,
-// tiny ones, ones far from zero, NaN and infinity. The result may break rules.
-void vary_elements(Call& call, Random& random);
-
 // Pushes one part of the call to an edge: an empty or rank-0 tensor, an unusual layout or dtype, an
 // extreme number, NaN or infinity. The call keeps the types of its signature.
 void add_edge(Call& call, Drawer& drawer);

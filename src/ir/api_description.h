@@ -10,14 +10,21 @@
 namespace tensorhound {
 
 struct ParameterDescription {
-  Parameter parameter;  // all but its type
-  // Its type as an annotation, a schema or a docstring spells it; the most reliable first.
-  std::vector<std::string> hints;
+  Parameter parameter;        // all but its type
+  std::string declared_type;  // as an annotation or a schema spells it; may be empty
+};
+
+// Where an overload's types are to be taken from.
+enum class Typing : uint8_t {
+  kAnnotations,  // nothing enforces them, and the doc often allows more
+  kSchema,
+  kProse,  // of the doc, where no type is declared
 };
 
 struct OverloadDescription {
   std::vector<ParameterDescription> parameters;
   std::optional<size_t> constructor_arity;
+  Typing typing = Typing::kAnnotations;
 };
 
 // Other names of the operation, where it has them, and what its schema promises.
@@ -36,9 +43,10 @@ struct ApiDescription {
   std::vector<std::string> setup_lines;  // what a script runs before it can name the API
   Library library;
   Variants variants{};
-  std::vector<std::string> folders{};  // that a script searches for those modules
-  std::string operation{};             // the name that it shares with its aliases
-  std::string version_v1{};            // under which format 1 stored its rules
+  std::vector<std::string> folders{};     // that a script searches for those modules
+  std::string operation{};                // the name that it shares with its aliases
+  std::string version_v1{};               // under which format 1 stored its rules
+  std::vector<std::string> references{};  // functions of other packages that have its name
 };
 
 }  // namespace tensorhound

@@ -16,6 +16,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Host, {{Host::kMain, "main"},
                                     {Host::kDevice, "device"},
                                     {Host::kOtherInstall, "other install"},
                                     {Host::kPortableCpu, "portable cpu"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Grid, {{Grid::kNone, "none"},
+                                    {Grid::kWhole, "whole"},
+                                    {Grid::kSpikes, "spikes"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Passing, {{Passing::kEither, "either"},
                                        {Passing::kPositionalOnly, "positional"},
                                        {Passing::kVariadic, "variadic"},
@@ -36,8 +39,17 @@ void from_json(const json& in, Value& value) {
                                  : value_from_json(in);
 }
 
-void to_json(json& out, const Tensor& tensor) { out = Value::of_tensor(tensor); }
-void from_json(const json& in, Tensor& tensor) { tensor = in.get<Value>().tensor; }
+void to_json(json& out, const Tensor& tensor) {
+  out = Value::of_tensor(tensor);
+  if (tensor.grid != Grid::kNone) out["grid"] = tensor.grid;
+  if (tensor.period > 0) out["period"] = tensor.period;
+}
+
+void from_json(const json& in, Tensor& tensor) {
+  tensor = value_from_json({{"tensor", in.at("tensor")}}).tensor;
+  tensor.grid = in.value("grid", Grid::kNone);
+  tensor.period = in.value("period", 0U);
+}
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Type, is_tuple)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type, passing, is_optional, default_value)

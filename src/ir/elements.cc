@@ -123,13 +123,32 @@ std::vector<double> real_elements(const Tensor& tensor, const Shape& shape, Rand
   return elements;
 }
 
-std::vector<double> parts_in_order(const Tensor& tensor, const Shape& shape) {
+// `last` is where the tensor's last element lies among these.
+void snap_to_grid(std::vector<double>& elements, const Tensor& tensor, size_t last,
+                  Random& random) {
+  if (tensor.grid == Grid::kSpikes) {
+    std::ranges::fill(elements, 0);
+    const size_t count = elements.size();
+    const size_t other = 1 + random.below(count / 2);
+    elements[other % count] = elements[(last + other) % count] = std::round(tensor.low);
+    elements.front() = elements[last] = std::round(tensor.high);
+  } else if (tensor.grid == Grid::kWhole) {
+    for (double& element : elements) element = std::round(element) + 0.0;
+  }
+}
+
+std::vector<double> parts_in_order(const Tensor& tensor, const Shape& shape, double length) {
   Random random(tensor.seed);
-  std::vector<double> real = real_elements(tensor, shape, random);
+  const auto drawn = [&] {
+    std::vector<double> elements = real_elements(tensor, shape, random);
+    snap_to_grid(elements, tensor, static_cast<size_t>(length - 1) % elements.size(), random);
+    return elements;
+  };
+  std::vector<double> real = drawn();
   if (traits(tensor.dtype).parts() == 1) return real;
   std::vector<double> imaginary(real.size());
   if (tensor.low != tensor.high && tensor.fill != Fill::kDefinite) {
-    imaginary = real_elements(tensor, shape, random);
+    imaginary = drawn();
   }
   std::vector<double> parts(2 * real.size());
   for (size_t index = 0; index < real.size(); ++index) {
@@ -175,14 +194,17 @@ Shape strides_of(const Shape& shape, Layout layout) {
   return strides;
 }
 
+int64_t length_of(const Storage& storage, const Shape& shape) {
+  int64_t last = storage.offset;
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    last += (shape[axis] - 1) * storage.strides[axis];
+  return last + 1;
+}
+
 // Moves row-major parts to where the strides put them. Gaps repeat the first element.
 void scatter(Storage& storage, const Shape& shape, size_t parts) {
   const std::vector<double> in_order = std::move(storage.parts);
-  int64_t last = storage.offset;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    last += (shape[axis] - 1) * storage.strides[axis];
-  }
-  storage.parts.assign(static_cast<size_t>(last + 1) * parts, in_order.front());
+  storage.parts.assign(static_cast<size_t>(length_of(storage, shape)) * parts, in_order.front());
   std::array<int64_t, kMaxLength> position{};
   int64_t target = storage.offset;
   for (size_t source = 0; source < in_order.size(); source += parts) {
@@ -204,7 +226,10 @@ Storage build_storage(const Tensor& tensor) {
   if (tensor.shape.elements() == 0) return storage;
   const Shape stored =
       tensor.layout == Layout::kExpanded ? collapse_for_expansion(tensor) : tensor.shape;
-  storage.parts = parts_in_order(tensor, stored);
+  const bool is_tiled = tensor.is_periodic() && stored.elements() > tensor.period;
+  storage.parts =
+      parts_in_order(tensor, is_tiled ? Shape{tensor.period} : stored, stored.elements());
+  if (is_tiled) storage.tiled_length = static_cast<int64_t>(stored.elements());
   if (tensor.layout == Layout::kContiguous || tensor.is_sparse()) return storage;
 
   storage.strides = strides_of(stored, tensor.layout);
@@ -214,7 +239,11 @@ Storage build_storage(const Tensor& tensor) {
   storage.offset = tensor.layout == Layout::kOffset ? 1 : 0;
   storage.is_view =
       storage.offset != 0 || storage.strides != strides_of(tensor.shape, Layout::kContiguous);
-  if (storage.is_view) scatter(storage, stored, traits(tensor.dtype).parts());
+  if (is_tiled) {
+    storage.tiled_length = length_of(storage, stored);
+  } else if (storage.is_view) {
+    scatter(storage, stored, traits(tensor.dtype).parts());
+  }
   return storage;
 }
 

@@ -15,6 +15,8 @@ struct Storage {
   bool is_view = false;
   Shape strides;  // in elements
   int64_t offset = 0;
+  // Above 0, the parts are repeated until they make so many elements.
+  int64_t tiled_length = 0;
 };
 
 Storage build_storage(const Tensor& tensor);

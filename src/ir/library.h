@@ -23,6 +23,10 @@ struct Dialect {
 
   std::string empty{};  // {shape}, {dtype}, where `constant` will not do for no elements
 
+  // {tensor}, which is flat, repeated {times} and cut to {count} elements of {shape}. Without it,
+  // results are compared only at sizes whose elements a script can list.
+  std::string tiled{};
+
   std::set<std::string> taken_names{};  // of Python's built-ins and of the ways
   // By operator, how a layer of a model is spelled. ir/python_text.cc lists the placeholders.
   std::map<std::string, std::string> layers{};

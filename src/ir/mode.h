@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "ir/value.h"
@@ -21,6 +24,9 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
+// As a substitute, it calls nothing, and gives a way the call's positional and named arguments.
+inline constexpr std::string_view kArgumentsOnly = "<arguments>";
+
 struct Mode {
   std::vector<Step> steps{};  // the innermost first
   Host host = Host::kMain;
@@ -31,6 +37,9 @@ struct Mode {
   size_t bare_calls = 0;
   bool needs_fresh_process = false;
   size_t repeat = 0;  // tells apart runs that are otherwise alike
+
+  // Of the last statement, by position. Only an oracle's evidence uses this, so it is not stored.
+  std::optional<std::pair<size_t, Value>> changed_argument{};
 
   // Mode().then("loss", 1).then("gradient") is the gradient of a loss.
   template <typename... Arguments>
@@ -46,7 +55,13 @@ struct Mode {
     return moved;
   }
 
-  bool is_variant() const { return !substitute.empty() || reads_twins; }
+  Mode with_argument(size_t position, Value value) const {
+    Mode changed = *this;
+    changed.changed_argument = {position, std::move(value)};
+    return changed;
+  }
+
+  bool is_variant() const { return !substitute.empty() || reads_twins || changed_argument; }
   bool operator==(const Mode&) const = default;
 
  private:

@@ -98,7 +98,7 @@ class Printer {
     const std::string stored_as = dtype(type.name.substr(is_quantized ? 1 : 0));
     const bool varies = std::ranges::adjacent_find(elements, std::not_equal_to()) != elements.end();
     const std::string text =
-        varies || elements.size() == 1
+        varies || shape.elements() == 1
             ? fmt::format(fmt::runtime(dialect_.literal), fmt::arg("dtype", stored_as),
                           fmt::arg("elements", nested_list(elements, shape, 0)))
             : fmt::format(
@@ -111,6 +111,18 @@ class Printer {
                         : text;
   }
 
+  std::string stored(const DTypeTraits& type, const Storage& storage, const Shape& shape) const {
+    const std::vector<double>& parts = storage.parts;
+    const auto step = static_cast<ptrdiff_t>(type.parts());
+    if (storage.tiled_length == 0 || std::equal(parts.begin() + step, parts.end(), parts.begin()))
+      return dense(type, parts, shape);
+    const int64_t period = std::ssize(parts) / step;
+    return fmt::format(
+        fmt::runtime(dialect_.tiled), fmt::arg("tensor", dense(type, parts, {period})),
+        fmt::arg("times", (storage.tiled_length / period) + 1),
+        fmt::arg("count", storage.tiled_length), fmt::arg("shape", shape_text(shape)));
+  }
+
   std::string tensor(const Tensor& tensor) const {
     const DTypeTraits& type = traits(tensor.dtype);
     const Storage storage = build_storage(tensor);
@@ -119,10 +131,11 @@ class Printer {
           fmt::runtime(tensor.is_compressed() ? dialect_.sparse_csr : dialect_.sparse_coo),
           fmt::arg("tensor", dense(type, storage.parts, tensor.shape)));
     }
-    if (!storage.is_view) return dense(type, storage.parts, tensor.shape);
-    const Shape flat = {static_cast<int64_t>(storage.parts.size() / type.parts())};
+    if (!storage.is_view) return stored(type, storage, tensor.shape);
+    const Shape flat = {
+        std::max(storage.tiled_length, static_cast<int64_t>(storage.parts.size() / type.parts()))};
     return fmt::format(
-        fmt::runtime(dialect_.view), fmt::arg("storage", dense(type, storage.parts, flat)),
+        fmt::runtime(dialect_.view), fmt::arg("storage", stored(type, storage, flat)),
         fmt::arg("shape", shape_text(tensor.shape)), fmt::arg("offset", storage.offset),
         fmt::arg("strides", shape_text(storage.strides)),
         fmt::arg("byte_strides", shape_text(storage.strides, static_cast<int64_t>(type.bytes))));
@@ -271,6 +284,7 @@ class ProgramPrinter {
                    bool takes_out) {
     const Signature& signature = *program_.statements[index].call.signature;
     std::string callee = python_name(substitute.empty() ? signature.api : substitute, dialect_);
+    if (substitute == kArgumentsOnly) callee = "(lambda *values, **named: (values, named))";
     if (signature.constructor_arity && substitute.empty()) {
       callee += "(" + arguments(index, Stage::kConstruct) + ")";
       if (builds_classes)
@@ -356,11 +370,12 @@ PythonCall to_python(const Call& call, const Dialect& dialect) {
 std::string python_functions(const Program& program, std::span<const Mode> modes,
                              const Library& library) {
   const bool builds_classes = library.ways.contains("built");
-  const std::string text =
-      ProgramPrinter(program, library.dialect).function("call", "", builds_classes);
+  std::string text = ProgramPrinter(program, library.dialect).function("call", "", builds_classes);
   const auto variant = std::ranges::find_if(modes, &Mode::is_variant);
   if (variant == modes.end()) return text;
-  const Program other = variant->reads_twins ? with_twins(program) : program;
+  Program other = variant->reads_twins ? with_twins(program) : program;
+  if (const auto& change = variant->changed_argument)
+    other.statements.back().call.arguments[change->first] = change->second;
   return text + "\n\n" +
          ProgramPrinter(other, library.dialect)
              .function("variant", variant->substitute, builds_classes);

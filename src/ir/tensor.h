@@ -77,6 +77,13 @@ inline std::string_view name_of(Fill fill) { return kFillNames[static_cast<size_
 std::optional<Layout> layout_named(std::string_view name);
 std::optional<Fill> fill_named(std::string_view name);
 
+// What the elements of a tensor are rounded to.
+enum class Grid : uint8_t {
+  kNone,
+  kWhole,
+  kSpikes,  // zeros, but that the first and the last are `high`, and two others `low`
+};
+
 struct Tensor {
   DType dtype = DType::kFloat32;
   Layout layout = Layout::kContiguous;
@@ -87,9 +94,13 @@ struct Tensor {
   // one element holds `low`.
   double low = 1;
   double high = 1;
+  Grid grid = Grid::kNone;
+  // Above 0, the elements in memory repeat after so many, so that a script need not list them all.
+  uint32_t period = 0;
 
   bool is_sparse() const { return layout >= Layout::kSparseCoo; }
   bool is_compressed() const { return layout == Layout::kSparseCsr && shape.size() == 2; }
+  bool is_periodic() const { return period > 0 && !is_sparse() && shape.elements() > period; }
   bool is_finite() const { return fill < Fill::kSomeNonFinite; }
   bool uses_range() const { return fill < Fill::kDefinite; }
 

@@ -8,7 +8,7 @@
 namespace tensorhound {
 namespace {
 
-constexpr size_t kCallsPerRound = 1200;
+constexpr size_t kFreshCallsPerRound = 1200;
 constexpr double kToleratedFailureShare = 0.007;
 // By round, the valid calls that a rule may give up for each invalid one that it avoids.
 constexpr std::array<double, 6> kValidCallsPerFailure = {2.5, 4, 6, 8, 10, 12};
@@ -51,7 +51,7 @@ void add_preferences(RuleSet& rules, Experiments& experiments) {
     rules.examples = examples_for(rules, experiments.evidence());
     Generator generator(rules, experiments.drawer().limits(), experiments.random().next());
     if (!generator.can_generate()) return;
-    std::vector<Call> calls(experiments.affordable(kCallsPerRound, 0.07));
+    std::vector<Call> calls(experiments.affordable(kFreshCallsPerRound, 0.07));
     std::ranges::generate(calls, [&] { return generator.valid(); });
     if (!cover_failures(rules, calls, price, experiments)) return;
   }

@@ -222,7 +222,8 @@ Ending FailingScript::compare_installs(const std::string& source, const Outcome&
   const Outcome there = run_alone(*good_release_, source, seed_, limits);
   if (passes(there) != passes(here)) return passes(there) ? Ending::kFails : Ending::kUndecided;
   if (!passes(there) && !fails_alike(there)) return Ending::kUndecided;
-  const Comparison values(here.results, there.results, {.coarsest = DType::kFloat32}, {});
+  const Comparison values(here.results, there.results, {.coarsest = DType::kFloat32},
+                          {.relative = 2e-4, .floor = 1});
   if (values.difference_in_shapes() || values.difference_in_numbers()) return Ending::kFails;
   return here.results.empty() ? Ending::kUndecided : Ending::kPasses;
 }

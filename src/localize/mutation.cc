@@ -49,17 +49,17 @@ double jaccard_distance(const std::vector<uint32_t>& left, const std::vector<uin
               std::max(1.0, static_cast<double>(left.size() + right.size() - shared.size())));
 }
 
-struct Mutator {
+struct EditKind {
   std::vector<const Edit*> edits;
   double uses = 0;
   double successes = 0;
 };
 
-std::vector<Mutator> group_by_mutator(const std::vector<Edit>& edits) {
-  std::vector<Mutator> mutators;
+std::vector<EditKind> group_by_mutator(const std::vector<Edit>& edits) {
+  std::vector<EditKind> mutators;
   for (const Edit& edit : edits) {
-    auto found = std::ranges::find(mutators, edit.mutator,
-                                   [](const Mutator& each) { return each.edits.front()->mutator; });
+    auto found = std::ranges::find(
+        mutators, edit.mutator, [](const EditKind& each) { return each.edits.front()->mutator; });
     (found == mutators.end() ? mutators.emplace_back() : *found).edits.push_back(&edit);
   }
   return mutators;
@@ -76,7 +76,7 @@ class MutatorChain {
   const Edit* next() { return random_.pick(mutators_[chain_.next(random_)].edits); }
 
   void report(std::optional<Ending> ending, const std::vector<uint32_t>& places) {
-    Mutator& mutator = mutators_[chain_.current()];
+    EditKind& mutator = mutators_[chain_.current()];
     mutator.uses += 1;
     mutator.successes += ending == Ending::kPasses ? 2 : ending ? 1 : 0;
     if (ending != Ending::kPasses) return;
@@ -89,7 +89,7 @@ class MutatorChain {
 
  private:
   Random& random_;
-  std::vector<Mutator> mutators_;
+  std::vector<EditKind> mutators_;
   RankedChain chain_;
   std::vector<std::vector<uint32_t>> passing_;
 };

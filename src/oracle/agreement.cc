@@ -6,27 +6,16 @@
 #include <array>
 
 #include "exec/outcome_kind.h"
+#include "oracle/exactness.h"
+#include "oracle/severity.h"
 
 namespace tensorhound {
 namespace {
 
-constexpr size_t kNudgesAtOnce = 4;
-// Beyond this, a NaN or an infinity from finite inputs may be a long sum or product overflowing.
-constexpr double kMostElementsWithoutOverflow = 4;
+// A wrong reference may agree by luck on a few elements.
+constexpr int kOrdinaryDraws = 12;
 
 Inconclusive excused(std::string_view reason) { return {std::string(reason), true}; }
-
-// Such a cast is undefined: one kernel wraps around, and another stops at the end of the range.
-bool may_be_cast_out_of_range(const InputSummary& inputs, const Comparison& comparison,
-                              const Difference& difference) {
-  const std::optional<DType> dtype = dtype_named(comparison.want()[difference.result].type);
-  if (!dtype || !inputs.coarsest || !inputs.has_dtype_argument) return false;
-  return std::ranges::any_of(
-      std::array{&comparison.got(), &comparison.want()}, [&](const auto* side) {
-        const double number = (*(*side)[difference.result].numbers)[difference.number];
-        return number == traits(*dtype).lowest || number == traits(*dtype).highest;
-      });
-}
 
 // After the first result may come aids to the gradient, which not every kernel needs.
 bool is_left_out_on_one_side(const Comparison& comparison, const Difference& difference) {
@@ -37,24 +26,6 @@ bool is_left_out_on_one_side(const Comparison& comparison, const Difference& dif
                              });
 }
 
-// Any two elements move apart in one of these, and all move together in the first. One is
-// chequered, whatever the length of a row, since moving whole rows and columns leaves a matrix as
-// singular as it was.
-std::vector<Mode> nudges(const Facts& facts, const Spread& spread) {
-  if (!facts.inputs.coarsest) return {};
-  const double share = spread.step ? 0 : 2 * epsilon_of(*facts.inputs.coarsest);
-  std::vector<uint64_t> masks = {0, 0b10, 0b100, 0xffff};
-  for (uint64_t bit = 1; bit < static_cast<uint64_t>(facts.inputs.elements); bit *= 2)
-    masks.push_back(bit | 1);
-  std::vector<Mode> modes;
-  for (const uint64_t mask : masks) {
-    for (const double sign : {1, -1})
-      modes.push_back(
-          facts.test.trusted->then("nudged", mask, sign * share, sign * spread.step.value_or(0)));
-  }
-  return modes;
-}
-
 bool is_repeatable(Facts& facts, const Mode& tested) {
   return std::ranges::all_of(std::array{*facts.test.trusted, tested}, [&](const Mode& mode) {
     return repeats(facts, {mode, mode, on_clean_heap(mode), on_soiled_heap(mode)},
@@ -62,40 +33,32 @@ bool is_repeatable(Facts& facts, const Mode& tested) {
   });
 }
 
-// Nothing if the spread could be measured.
-std::optional<Inconclusive> allow_for_spread(Facts& facts, const Spread& spread,
-                                             Comparison& comparison) {
-  std::vector<Mode> modes = spread.estimates;
-  std::ranges::move(nudges(facts, spread), std::back_inserter(modes));
-  size_t answers = 0;
-  for (size_t first = 0; first < modes.size() && comparison.difference_in_numbers();
-       first += kNudgesAtOnce) {
-    const auto some =
-        std::span(modes).subspan(first, std::min(kNudgesAtOnce, modes.size() - first));
-    for (const Outcome* outcome : facts.outcomes(some)) {
-      if (outcome->status == Status::kRaised) continue;
-      if (!returned(*outcome)) return excused("a nearby input gives no result");
-      comparison.allow_spread_to(outcome->results);
-      ++answers;
-    }
+// Gives the last reason, if it excused anything.
+std::string_view apply_excuses(Facts& facts, const Excuse& excuse, Comparison& comparison) {
+  std::string_view last;
+  while (const std::optional<Difference> difference = comparison.difference_in_numbers()) {
+    const std::string_view reason = excuse(facts, comparison, *difference);
+    if (reason.empty()) break;
+    last = reason;
+    comparison.excuse(difference->result);
   }
-  if (!comparison.difference_in_numbers()) return excused(spread.reason);
-  if (2 * answers < modes.size()) return excused("most nearby inputs are refused");
-  comparison.excuse_rough_results(spread.rough_share);
-  if (!comparison.difference_in_numbers()) return excused("ill-conditioned");
-  return std::nullopt;
+  return last;
 }
 
 // Nothing if a difference is left.
-std::optional<Inconclusive> apply_excuses(const Facts& facts, const Excuse& excuse,
-                                          Comparison& comparison) {
-  std::string_view reason;
-  while (const std::optional<Difference> difference = comparison.difference_in_numbers()) {
-    reason = excuse(facts, comparison, *difference);
-    if (reason.empty()) return std::nullopt;
-    comparison.excuse(difference->result);
-  }
-  return excused(reason);
+std::optional<Verdict> explain(Facts& facts, const Agreement& agreement, Comparison& comparison) {
+  std::string_view reason = apply_excuses(facts, agreement.excuse, comparison);
+  if (!comparison.difference_in_numbers()) return excused(reason);
+  if (const auto problem = measure_budgets(facts, agreement.spread, comparison)) return *problem;
+  if (!comparison.difference_in_numbers() && reason.empty())
+    return comparison.has_vacuous_budget() || agreement.spread.step > 0
+               ? excused(agreement.spread.reason)
+               : agreement_on(comparison.want(), true);
+  for (const std::string_view later : {apply_excuses(facts, agreement.excuse, comparison),
+                                       excuse_honest_losses(facts, agreement.spread, comparison)})
+    reason = later.empty() ? reason : later;
+  if (!comparison.difference_in_numbers()) return excused(reason);
+  return std::nullopt;
 }
 
 // The shape may depend on the values, as the number of distinct ones does.
@@ -104,7 +67,10 @@ bool has_settled_shapes(Facts& facts, const Spread& spread, const Mode& tested) 
     return returned(*nearby) && Comparison(nearby->results, facts.want().results, facts.inputs, {})
                                     .difference_in_shapes();
   };
-  return std::ranges::none_of(facts.outcomes(nudges(facts, spread)), has_other_shapes) &&
+  return std::ranges::none_of(facts.outcomes(nudges_of(
+                                  *facts.test.trusted, facts,
+                                  facts.inputs.coarsest.value_or(DType::kFloat64), spread.step)),
+                              has_other_shapes) &&
          is_repeatable(facts, tested);
 }
 
@@ -118,41 +84,28 @@ bool holds(Facts& facts, const std::vector<Mode>& premise, const Leniency& lenie
 
 }  // namespace
 
-std::string_view usual_excuse(const Facts& facts, const Comparison& comparison,
-                              const Difference& difference) {
-  const InputSummary& inputs = facts.inputs;
-  const Result& want = comparison.want()[difference.result];
-  const bool is_elementwise = facts.api_traits.is_elementwise();
-  if (inputs.has_repeated_indices &&
-      mentions_any(facts.api.doc, {"nondeterministic", "non-deterministic", "undefined"}))
-    return "repeated indices";
-  if (holds_whole_numbers(want) && want.type != "bool") {
-    if (inputs.has_nonfinite) return "integers from NaN or infinity";
-    if (!is_elementwise && (want.type == "int64" || want.type == "int32") && inputs.has_ties)
-      return "ties";
-    return may_be_cast_out_of_range(inputs, comparison, difference) ? "a cast out of range" : "";
+bool agree_on_ordinary_values(Facts& facts, const Mode& tested, const Mode& trusted) {
+  constexpr std::array<std::pair<double, double>, 3> kRanges = {{{0.1, 0.9}, {-3, 3}, {1.1, 6}}};
+  if (!facts.inputs.coarsest) return false;
+  const double relative =
+      budgets_allowed_in(*facts.inputs.coarsest) * epsilon_of(*facts.inputs.coarsest) / 4;
+  int agreements = 0;
+  for (int seed = 0; seed < kOrdinaryDraws; ++seed) {
+    const auto [low, high] = kRanges[static_cast<size_t>(seed) % kRanges.size()];
+    const Outcome& got = facts.outcome(tested.then("on_values_between", seed, low, high));
+    if (got.status == Status::kRaised) continue;
+    const Outcome& want = facts.outcome(trusted.then("on_values_between", seed, low, high));
+    if (!returned(got) || !returned(want) ||
+        Comparison(got.results, want.results, facts.inputs, {relative}).difference())
+      return false;
+    agreements += got.results.empty() || !got.results.front().numbers ? 0 : 1;
   }
-  if (mentions_any(facts.api.doc,
-                   {"specific order", "particular order", "any order", "arbitrary order"}) &&
-      comparison.is_reordered_up_to(difference.result))
-    return "another order";
-  if (difference.aspect == Aspect::kSpecial) {
-    const bool is_narrow = traits(inputs.coarsest.value_or(DType::kFloat32)).exponent_bits < 8;
-    const bool is_long = !is_elementwise && inputs.largest_tensor > kMostElementsWithoutOverflow;
-    return !inputs.has_nonfinite && (is_narrow || is_long) ? "overflow on the way" : "";
-  }
-  return comparison.want().size() > 1 && comparison.differs_only_in_signs(difference.result)
-             ? "other signs"
-             : "";
+  return 3 * agreements >= kOrdinaryDraws;
 }
 
-// Libraries document that intermediate results may overflow, and promise nothing of matrices that
-// are not finite.
+// Which elements of a matrix a NaN reaches depends on the algorithm.
 std::optional<Inconclusive> unfit_inputs(const Facts& facts) {
-  if (facts.inputs.has_extremes) return Inconclusive{"extreme inputs"};
-  if (!facts.inputs.has_nonfinite || facts.api_traits.is_elementwise()) return std::nullopt;
-  const std::string& doc = facts.api.doc;
-  if (facts.inputs.has_nonfinite_matrix || mentions_any(doc.substr(0, doc.find('.')), {"matri"}))
+  if (facts.inputs.has_nonfinite_matrix && !facts.api_traits.is_elementwise())
     return Inconclusive{"a matrix that is not finite"};
   return std::nullopt;
 }
@@ -162,7 +115,7 @@ Inconclusive without_result(const Outcome& outcome, std::string_view side, const
     case OutcomeKind::kRejected: return {fmt::format("the {} mode refuses the call", side)};
     case OutcomeKind::kTooCostly: return {"out of memory"};
     case OutcomeKind::kCrash:
-    case OutcomeKind::kAssert: return {fmt::format("the {} mode fails", side)};
+    case OutcomeKind::kAssert: return {fmt::format("the {} mode fails", side), false, true};
     default: return {"out of time"};
   }
 }
@@ -179,7 +132,7 @@ std::optional<Verdict> judge_endings(Facts& facts, const Agreement& agreement) {
     if (got.allocation_had_failed) return excused("out of memory");
     // A run of its own, since the trusted mode may be this one.
     if (!returned(facts.outcome({.host = facts.test.tested.host, .repeat = 1})))
-      return excused("the plain call fails too");
+      return Inconclusive{"the plain call fails too", true, true};
     return Failure{{Aspect::kFailure}, got, want};
   }
   if (returned(got) && returned(want)) return std::nullopt;
@@ -199,7 +152,7 @@ Verdict agreement_on(const std::vector<Result>& results, bool needs_numbers) {
       if (result.class_name != "NoneType")
         rest.reason = fmt::format("a result of type {} cannot be compared", result.class_name);
     } else if (needs_numbers && !result.numbers) {
-      rest.reason = "a result that is too large, sparse or not numeric";
+      rest.reason = "a result that is sparse or not numeric";
     } else {
       rest.was_compared = true;
     }
@@ -227,7 +180,7 @@ Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
   };
   if (const auto difference = comparison.difference_in_shapes()) {
     if (is_left_out_on_one_side(comparison, *difference)) return excused("an optional result");
-    if (shapes != Mismatch::kIsWrong) return excused("other shapes");
+    if (shapes != Mismatch::kIsWrong) return Inconclusive{"other shapes", !needs_trust};
     if (values == Values::kRounded && !has_settled_shapes(facts, spread, tested))
       return excused("the shape depends on the values");
     return failure(*difference);
@@ -236,16 +189,25 @@ Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
       difference && dtypes != Mismatch::kIsFine)
     return dtypes == Mismatch::kIsWrong ? Verdict(failure(*difference)) : excused("other dtypes");
   if (values == Values::kIgnored) return agreement_on(comparison.want(), false);
-  if (!comparison.difference_in_numbers())
-    return comparison.skips_a_result_near_overflow() ? excused("a result near overflow")
-                                                     : agreement_on(comparison.want(), true);
-  if (values == Values::kRounded) {
-    if (const auto reason = apply_excuses(facts, excuse, comparison)) return *reason;
-    if (const auto reason = allow_for_spread(facts, spread, comparison)) return *reason;
-    if (const auto reason = apply_excuses(facts, excuse, comparison)) return *reason;
-    if (!is_repeatable(facts, tested)) return excused("the result varies");
+  std::optional<Difference> difference = values == Values::kExact
+                                             ? comparison.difference_in_numbers()
+                                             : difference_where_exact(facts, spread, comparison);
+  if (!difference && !comparison.difference_in_numbers())
+    return agreement_on(comparison.want(), true);
+  if (needs_trust && !agree_on_ordinary_values(facts, tested, *facts.test.trusted))
+    return Inconclusive{"the two differ on ordinary values too"};
+  if (values == Values::kExact) return failure(*difference);
+  if (difference) {
+    if (const std::string_view reason = excuse(facts, comparison, *difference); !reason.empty())
+      return excused(reason);
+  } else {
+    if (std::optional<Verdict> verdict = explain(facts, *this, comparison))
+      return std::move(*verdict);
+    difference = comparison.difference_in_numbers();
+    difference->naive_cause = naive_cause_of(facts, spread, comparison, *difference);
   }
-  return failure(*comparison.difference_in_numbers());
+  return is_repeatable(facts, tested) ? Verdict(failure(*difference))
+                                      : excused("the result varies");
 }
 
 Verdict Agreement::operator()(Facts& facts) const {

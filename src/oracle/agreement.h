@@ -1,5 +1,5 @@
-// The judge that most oracles share: do two modes agree? A difference counts only once every
-// innocent explanation has been tried: randomness, uninitialised memory, ill conditioning, ties.
+// The judge that most oracles share: do two modes agree? An exact case allows no difference, and
+// any other gives each element a budget. What exceeds it counts once every excuse has been tried.
 #pragma once
 
 #include <functional>
@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "oracle/budget.h"
 #include "oracle/check.h"
+#include "oracle/excuses.h"
 
 namespace tensorhound {
 
@@ -15,22 +17,6 @@ namespace tensorhound {
 enum class Mismatch : uint8_t { kIsWrong, kIsFine, kIsIncomparable };
 
 enum class Values : uint8_t { kRounded, kExact, kIgnored };
-
-// Names the reason why both sides of a difference may be right; empty if there is none.
-using Excuse = std::function<std::string_view(const Facts&, const Comparison&, const Difference&)>;
-
-// Ties among indices, results in no fixed order, signs of eigenvectors, overflow on the way.
-std::string_view usual_excuse(const Facts& facts, const Comparison& comparison,
-                              const Difference& difference);
-
-// How `want` is made to vary, to see how far from it a right answer may lie.
-struct Spread {
-  std::vector<Mode> estimates{};  // other ways to `want`
-  std::optional<double> step{};   // by which each input moves; else by a rounding step
-  // A result that moves by this share of its size has no digit to trust.
-  double rough_share = 0.5;
-  std::string_view reason = "rounding";
-};
 
 // What a check demands. As a function, it is that check's judge.
 struct Agreement {
@@ -42,6 +28,8 @@ struct Agreement {
   Spread spread{};
   // Modes that must agree with the last of them first, or the fault is not this check's to report.
   std::vector<Mode> premise{};
+  // The modes need not mean the same, unless they agree on ordinary values in the same call.
+  bool needs_trust = false;
   // Whether it is a fault that only one mode raised this.
   std::function<bool(const Facts&, const Outcome&)> is_wrong_to_raise{};
 
@@ -50,6 +38,8 @@ struct Agreement {
   Verdict judge_results(Facts& facts, const Mode& tested) const;
 };
 
+// Whether the modes agree when the case's inputs are given ordinary values, in several ranges.
+bool agree_on_ordinary_values(Facts& facts, const Mode& tested, const Mode& trusted);
 // Why values cannot be judged for such inputs; nothing if they can.
 std::optional<Inconclusive> unfit_inputs(const Facts& facts);
 // The verdict, unless both modes have returned.

@@ -42,7 +42,10 @@ void ApiTraits::add_survey(const InputSummary& inputs, std::span<const Outcome> 
     return;
   }
   const auto difference =
-      Comparison(seen[3].results, seen[4].results, inputs, {.relative = 0.01}).difference();
+      Comparison(seen[3].results, seen[4].results, inputs,
+                 {.relative = inputs.coarsest && epsilon_of(*inputs.coarsest) > 1e-4 ? 0.1 : 0.01,
+                  .floor = 1e-3})
+          .difference();
   mixes_elements = difference && difference->aspect != Aspect::kSpecial;
   ++elementwise;
 }

@@ -12,6 +12,8 @@
 
 namespace tensorhound {
 
+enum class Sizes : uint8_t { kSmall, kMedium, kAny, kLarge };
+
 // The calls that a check is for.
 struct Applicability {
   std::function<bool(const Call&, const InputSummary&, const ApiTraits&)> applies = [](auto&...) {
@@ -22,6 +24,7 @@ struct Applicability {
   bool is_exact = false;  // no rounding is involved, and random results do not matter
   bool needs_elementwise_api = false;
   bool takes_rejected_calls = false;
+  Sizes sizes = Sizes::kAny;
 };
 
 struct Cost {
@@ -51,8 +54,9 @@ using Checks = std::vector<Check>;
 struct OracleOptions {
   std::vector<std::string> chosen{};  // all that apply, where this is empty
   std::string device{};
-  std::string against{};    // another interpreter
-  std::string reference{};  // a dotted name
+  std::string against{};          // another interpreter
+  std::string reference{};        // a dotted name
+  double most_elements = 0x1p25;  // of one tensor
 
   bool includes(std::string_view oracle) const {
     return chosen.empty() || std::ranges::count(chosen, oracle) > 0;

@@ -1,37 +1,56 @@
 #include "oracle/comparison.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <functional>
 #include <ranges>
 
 namespace tensorhound {
 namespace {
 
-// Times the spread that nudged inputs show: they sample a few of many possible roundings.
-constexpr double kSpreadFactor = 32;
+// Of estimates, which sample a few of many possible roundings.
+constexpr double kSharedBudgetsAllowed = 32;
+constexpr double kShareBesideAPole = 0.01;
 
 bool is_same(double left, double right) {
   return left == right || (std::isnan(left) && std::isnan(right));
 }
 
-double usual_error(DType dtype) {
-  const double epsilon = epsilon_of(dtype);
-  // Halves have few bits to spare. Many special functions are only as good as float32 in float64.
-  return epsilon > 1e-4 ? 16 * epsilon : epsilon > 1e-8 ? 2e-4 : 1e-6;
-}
+double finite_size(double number) { return std::isfinite(number) ? std::abs(number) : 0; }
 
 double largest_finite(const std::vector<double>& numbers) {
   double largest = 0;
-  for (const double number : numbers) {
-    if (std::isfinite(number)) largest = std::max(largest, std::abs(number));
-  }
+  for (const double number : numbers) largest = std::max(largest, finite_size(number));
   return largest;
 }
 
-bool is_complex(const Result& result) { return result.type.starts_with("complex"); }
+// Libraries may flush what is smaller to zero, but not in float16, whose range is too narrow.
+double least_step_of(DType dtype) {
+  const int exponent_bits = traits(dtype).exponent_bits;
+  const double smallest_normal = std::ldexp(1.0, 2 - (1 << (exponent_bits - 1)));
+  return exponent_bits < 8 ? smallest_normal * epsilon_of(dtype) : smallest_normal;
+}
+
+// Infinite unless both are finite or alike.
+double distance(double from, double to) {
+  if (is_same(from, to)) return 0;
+  return std::isfinite(from - to) ? std::abs(from - to) : HUGE_VAL;
+}
 
 }  // namespace
+
+// Float64 has no wider truth, and many special functions give up its last digits.
+double budgets_allowed_in(DType dtype) {
+  const double epsilon = epsilon_of(dtype);
+  return epsilon > 1e-4 ? 16 : epsilon > 1e-8 ? 256 : 0x1p20;
+}
+
+const std::vector<double>* numbers_like(const Result& like, const std::vector<Result>& results,
+                                        size_t result) {
+  const bool fits = like.numbers && result < results.size() && results[result].numbers &&
+                    results[result].numbers->size() == like.numbers->size();
+  return fits ? &*results[result].numbers : nullptr;
+}
 
 bool holds_whole_numbers(const Result& result) {
   const std::optional<DType> dtype = dtype_named(result.type);
@@ -51,7 +70,23 @@ Comparison::Comparison(std::vector<Result> got, std::vector<Result> want,
       want_(std::move(want)),
       inputs_(inputs),
       leniency_(leniency),
-      spreads_(want_.size()) {}
+      budgets_(want_.size()) {
+  for (size_t result = 0; result < want_.size(); ++result) {
+    if (!has_numbers(result)) continue;
+    Budgets& budgets = budgets_[result];
+    const std::vector<double>& numbers = *want_[result].numbers;
+    budgets.spreads.resize(numbers.size());
+    budgets.own_errors.resize(numbers.size());
+    if (holds_whole_numbers(got_[result]) && holds_whole_numbers(want_[result])) continue;
+    const DType dtype = precision_of(result);
+    budgets.epsilon = epsilon_of(dtype);
+    budgets.least = std::max(least_step_of(dtype),
+                             got_[result].type == "float16" ? least_step_of(DType::kFloat16) : 0);
+    budgets.allowed = leniency.relative > 0 ? kSharedBudgetsAllowed : budgets_allowed_in(dtype);
+    budgets.leniency = leniency.relative * std::max(leniency.floor, largest_finite(numbers));
+    budgets.is_complex = want_[result].type.starts_with("complex") && numbers.size() % 2 == 0;
+  }
+}
 
 std::optional<Difference> Comparison::difference_in_shapes() const {
   if (got_.size() != want_.size()) return Difference{Aspect::kShape};
@@ -73,83 +108,107 @@ std::optional<Difference> Comparison::difference_in_dtypes() const {
 }
 
 bool Comparison::has_numbers(size_t result) const {
-  return got_[result].numbers && want_[result].numbers &&
-         got_[result].numbers->size() == want_[result].numbers->size();
+  return numbers_like(want_[result], got_, result) != nullptr;
 }
 
-DType Comparison::coarsest(size_t result) const {
+DType Comparison::precision_of(size_t result) const {
   return std::ranges::max({inputs_.coarsest.value_or(DType::kFloat64),
                            dtype_named(got_[result].type).value_or(DType::kFloat64),
                            dtype_named(want_[result].type).value_or(DType::kFloat64)},
                           {}, epsilon_of);
 }
 
-double Comparison::tolerance(size_t result) const {
-  if (holds_whole_numbers(got_[result]) && holds_whole_numbers(want_[result]))
-    return spreads_[result] > 0 ? HUGE_VAL : 0;
-  const DType dtype = coarsest(result);
-  // A plain running sum may lose a rounding step with each term.
-  const double relative = std::max(
-      {leniency_.relative, usual_error(dtype), epsilon_of(dtype) * inputs_.largest_tensor});
-  // A result near zero is often what is left of terms as large as the inputs.
-  const double floor =
-      std::max(leniency_.floor,
-               inputs_.largest_magnitude > 0 ? std::min(1.0, inputs_.largest_magnitude) : 1);
-  return (relative * std::max(floor, largest_finite(*want_[result].numbers))) +
-         (std::min(64 * epsilon_of(dtype), 4e-3) * inputs_.largest_magnitude) +
-         (kSpreadFactor * spreads_[result]);
+DType Comparison::precision() const {
+  DType coarsest = inputs_.coarsest.value_or(DType::kFloat64);
+  for (size_t result = 0; result < want_.size(); ++result)
+    coarsest = std::ranges::max(coarsest, precision_of(result), {}, epsilon_of);
+  return coarsest;
 }
 
-bool Comparison::is_near_overflow(size_t result) const {
-  // The coarsest dtype need not have the least range: bfloat16 has more than float16.
-  const bool is_half = got_[result].type == "float16";
-  const double brink = traits(is_half ? DType::kFloat16 : coarsest(result)).highest / 16;
-  return !holds_whole_numbers(want_[result]) &&
-         std::max(largest_finite(*got_[result].numbers), largest_finite(*want_[result].numbers)) >
-             brink;
+// The coarsest dtype need not have the least range: bfloat16 has more than float16.
+double Comparison::highest_of(size_t result) const {
+  return traits(got_[result].type == "float16" ? DType::kFloat16 : precision_of(result)).highest;
 }
 
-bool Comparison::skips_a_result_near_overflow() const {
-  return std::ranges::any_of(std::views::iota(size_t{0}, got_.size()), [this](size_t result) {
-    return has_numbers(result) && is_near_overflow(result) &&
-           !are_identical({got_[result]}, {want_[result]});
-  });
+double Comparison::largest_of(size_t result) const {
+  return has_numbers(result) ? largest_finite(*want_[result].numbers) : 0;
 }
 
-bool Comparison::is_reordered_up_to(size_t result) const {
-  return is_reordered(result) || (result > 0 && is_reordered_up_to(result - 1));
+double Comparison::budget_of(size_t result, size_t number) const {
+  const Budgets& budgets = budgets_[result];
+  const std::vector<double>& want = *want_[result].numbers;
+  // The parts of a complex number are only as good as the whole.
+  const size_t twin = budgets.is_complex ? number ^ 1 : number;
+  const double size = std::max(finite_size(want[number]), finite_size(want[twin]));
+  return std::max(budgets.least, budgets.epsilon * size) +
+         std::max(budgets.spreads[number], budgets.spreads[twin]) +
+         std::max(budgets.own_errors[number], budgets.own_errors[twin]);
 }
 
-std::optional<Difference> Comparison::difference_in(size_t result) const {
-  if (!has_numbers(result)) return std::nullopt;
+double Comparison::tolerance_of(size_t result, size_t number) const {
+  const Budgets& budgets = budgets_[result];
+  const double budget = budget_of(result, number);
+  // A whole number is either right, or lies at a step, where rounding decides it.
+  if (budgets.epsilon == 0) return budget > 0 ? HUGE_VAL : 0;
+  return budgets.leniency + (budgets.allowed * budget);
+}
+
+double Comparison::widest_tolerance(size_t result) const {
+  double widest = 0;
+  for (size_t number = 0; number < want_[result].numbers->size(); ++number)
+    widest = std::max(widest, tolerance_of(result, number));
+  return widest;
+}
+
+template <typename Visitor>
+void Comparison::for_each_difference(size_t result, const Visitor& visit) const {
+  if (!has_numbers(result)) return;
   const std::vector<double>& got = *got_[result].numbers;
   const std::vector<double>& want = *want_[result].numbers;
-  const double allowed = tolerance(result);
-  if (std::isinf(allowed) || is_near_overflow(result)) return std::nullopt;
-  std::optional<Difference> worst;
-  double largest_error = allowed;
+  const bool is_rounded = budgets_[result].epsilon > 0;
+  const double highest = highest_of(result);
   for (size_t number = 0; number < got.size(); ++number) {
     if (is_same(got[number], want[number])) continue;
-    const double error = std::abs(got[number] - want[number]);
+    const double tolerance = tolerance_of(result, number);
+    const auto report = [&](Aspect aspect) {
+      visit(Difference{aspect, result, number, tolerance, 0,
+                       is_rounded ? budget_of(result, number) : 0});
+    };
+    // Rounding decides what overflows at the end of the range.
+    const auto clamped = [&](double value) {
+      return is_rounded ? std::clamp(value, -highest, highest) : value;
+    };
+    if (std::isinf(tolerance) ||
+        std::abs(clamped(got[number]) - clamped(want[number])) <= tolerance)
+      continue;
     if (std::isfinite(got[number]) && std::isfinite(want[number])) {
-      if (error > largest_error) worst = Difference{Aspect::kValue, result, number, allowed};
-      largest_error = std::max(largest_error, error);
+      report(Aspect::kValue);
       continue;
     }
     // A complex number is not finite as a whole.
-    const size_t twin =
-        is_complex(want_[result]) && (number ^ 1) < got.size() ? number ^ 1 : number;
-    const bool one_is_finite =
-        std::isfinite(got[number] + got[twin]) || std::isfinite(want[number] + want[twin]);
-    if (!worst && (one_is_finite || leniency_.tells_nan_from_infinity))
-      worst = Difference{Aspect::kSpecial, result, number, allowed};
+    const size_t twin = budgets_[result].is_complex ? number ^ 1 : number;
+    const auto is_finite = [&](const std::vector<double>& side) {
+      return std::abs(side[number]) <= highest && std::abs(side[twin]) <= highest;
+    };
+    if (is_finite(got) || is_finite(want) || leniency_.tells_nan_from_infinity)
+      report(Aspect::kSpecial);
   }
-  return worst;
 }
 
 std::optional<Difference> Comparison::difference_in_numbers() const {
-  for (size_t result = 0; result < got_.size(); ++result) {
-    if (const auto difference = difference_in(result)) return difference;
+  for (size_t result = 0; result < want_.size(); ++result) {
+    std::optional<Difference> worst;
+    double most = -1;
+    for_each_difference(result, [&](const Difference& each) {
+      const double excess = each.aspect == Aspect::kSpecial
+                                ? 0
+                                : error_at(each) / (each.budget > 0 ? each.budget : 1);
+      if (excess > most) worst = each;
+      most = std::max(most, excess);
+    });
+    if (!worst) continue;
+    worst->widest_tolerance = widest_tolerance(result);
+    return worst;
   }
   return std::nullopt;
 }
@@ -163,37 +222,82 @@ bool Comparison::differs_throughout() const {
   return true;
 }
 
-void Comparison::allow_spread_to(const std::vector<Result>& nearby) {
+void Comparison::add_spread(const std::vector<Result>& from, const std::vector<Result>& to) {
   for (size_t result = 0; result < want_.size(); ++result) {
-    if (!want_[result].numbers) continue;
-    const std::vector<double>& want = *want_[result].numbers;
-    if (result >= nearby.size() || !nearby[result].numbers ||
-        nearby[result].numbers->size() != want.size()) {
-      excuse(result);
-      continue;
-    }
-    for (size_t number = 0; number < want.size(); ++number) {
-      const double moved = (*nearby[result].numbers)[number];
-      if (is_same(moved, want[number])) continue;
-      const double distance = std::abs(moved - want[number]);
-      spreads_[result] = std::isnan(distance) ? HUGE_VAL : std::max(spreads_[result], distance);
-    }
+    const std::vector<double>* before = numbers_like(want_[result], from, result);
+    const std::vector<double>* after = numbers_like(want_[result], to, result);
+    if (before == nullptr || after == nullptr) excuse(result);
+    std::vector<double>& spreads = budgets_[result].spreads;
+    if (before == nullptr || after == nullptr || spreads.empty()) continue;
+    for (size_t number = 0; number < spreads.size(); ++number)
+      spreads[number] = std::max(spreads[number], distance((*before)[number], (*after)[number]));
+    if (leniency_.relative > 0) std::ranges::fill(spreads, std::ranges::max(spreads));
   }
 }
 
-void Comparison::excuse_rough_results(double share) {
+void Comparison::add_own_error(const std::vector<Result>& truth) {
   for (size_t result = 0; result < want_.size(); ++result) {
-    if (has_numbers(result) &&
-        spreads_[result] > share * std::max(1.0, largest_finite(*want_[result].numbers)))
-      excuse(result);
+    const std::vector<double>* numbers = numbers_like(want_[result], truth, result);
+    std::vector<double>& errors = budgets_[result].own_errors;
+    for (size_t number = 0; numbers != nullptr && number < errors.size(); ++number)
+      errors[number] = distance((*want_[result].numbers)[number], (*numbers)[number]);
   }
+}
+
+void Comparison::excuse(size_t result) { std::ranges::fill(budgets_[result].spreads, HUGE_VAL); }
+
+bool Comparison::excuse_where(const std::function<bool(const Difference&)>& is_innocent) {
+  bool has_excused = false;
+  for (size_t result = 0; result < want_.size(); ++result) {
+    for_each_difference(result, [&](const Difference& each) {
+      if (!is_innocent(each)) return;
+      budgets_[result].spreads[each.number] = HUGE_VAL;
+      has_excused = true;
+    });
+  }
+  return has_excused;
+}
+
+bool Comparison::excuse_rough(double share, bool by_element) {
+  std::vector<bool> is_rough(want_.size());
+  for (size_t result = 0; result < want_.size() && !by_element; ++result) {
+    is_rough[result] = has_numbers(result) && budgets_[result].epsilon > 0 &&
+                       largest_finite(budgets_[result].spreads) >
+                           share * std::max(1.0, largest_finite(*want_[result].numbers));
+  }
+  return excuse_where([&](const Difference& each) {
+    const double spread = budgets_[each.result].spreads[each.number];
+    // Beside a pole, a logarithm moves little and is still a rounding step from infinity.
+    const bool is_beside_a_pole = each.aspect == Aspect::kSpecial && want_at(each) != 0 &&
+                                  spread > kShareBesideAPole * std::abs(want_at(each));
+    return is_rough[each.result] || is_beside_a_pole ||
+           spread > share * std::fmax(1.0, std::abs(want_at(each)));
+  });
+}
+
+bool Comparison::has_vacuous_budget() const {
+  for (size_t result = 0; result < want_.size(); ++result) {
+    if (!has_numbers(result)) continue;
+    const std::vector<double>& want = *want_[result].numbers;
+    const double size = std::max(largest_finite(want), std::min(1.0, inputs_.largest_magnitude));
+    for (size_t number = 0; number < want.size(); ++number) {
+      if (tolerance_of(result, number) > size &&
+          !is_same((*got_[result].numbers)[number], want[number]))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool Comparison::is_reordered_up_to(size_t result) const {
+  return is_reordered(result) || (result > 0 && is_reordered_up_to(result - 1));
 }
 
 bool Comparison::differs_only_in_signs(size_t result) const {
   const std::vector<double>& got = *got_[result].numbers;
   const std::vector<double>& want = *want_[result].numbers;
-  const size_t step = is_complex(want_[result]) ? 2 : 1;
-  const double allowed = tolerance(result);
+  const size_t step = budgets_[result].is_complex ? 2 : 1;
+  const double allowed = widest_tolerance(result);
   const auto size_at = [&](const std::vector<double>& numbers, size_t at) {
     return std::hypot(numbers[at], step == 2 ? numbers[at + 1] : 0);
   };
@@ -211,7 +315,7 @@ bool Comparison::is_reordered(size_t result) const {
     std::ranges::sort(numbers);
   }
   return std::ranges::equal(sides[0], sides[1],
-                            [allowed = tolerance(result)](double got, double want) {
+                            [allowed = widest_tolerance(result)](double got, double want) {
                               return got == want || std::abs(got - want) <= allowed;
                             });
 }
@@ -222,7 +326,7 @@ bool Comparison::differs_only_across_diagonal(size_t result) const {
   const std::vector<int64_t>& shape = want_[result].shape;
   if (shape.size() < 2 || shape.back() < 2 || shape.back() != shape[shape.size() - 2]) return false;
   const auto side = static_cast<size_t>(shape.back());
-  const double allowed = 2 * tolerance(result);
+  const double allowed = 2 * widest_tolerance(result);
   for (size_t at = 0; at < got.size(); ++at) {
     const size_t mirror =
         (at / side / side * side * side) + (at % side * side) + (at / side % side);

@@ -1,8 +1,10 @@
-// Whether two results of one call differ by more than rounding can explain.
+// Two sets of results, with a budget for each element: how far rounding may move it. A budget
+// starts at one rounding step of the element, and grows with each piece of evidence.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -21,20 +23,33 @@ enum class Aspect : uint8_t {
   kCost,     // of time or memory; the tolerance is its limit
 };
 
+// Why a naive algorithm would give a number that is off.
+enum class NaiveCause : uint8_t { kNone, kRange, kRunningTotal, kLostDigits };
+
 struct Difference {
   Aspect aspect;
   size_t result = 0;
   size_t number = 0;
-  double tolerance = 0;
+  double tolerance = 0;         // for this number
+  double widest_tolerance = 0;  // for any number of its result
+  double budget = 0;            // 0 where no rounding is involved
+  NaiveCause naive_cause = NaiveCause::kNone;
+
+  bool is_imprecise() const { return naive_cause != NaiveCause::kNone; }
+  bool is_in_numbers() const { return aspect <= Aspect::kSpecial; }
 };
 
 struct Leniency {
-  double relative = 0;  // at least this much of a result's largest magnitude
-  double floor = 0;     // that magnitude counts as at least this
+  // For a `want` that is only an estimate: this much of its largest magnitude is always allowed,
+  // and its elements share one budget.
+  double relative = 0;
+  double floor = 0;  // that magnitude counts as at least this
   bool tells_nan_from_infinity = false;
 };
 
-// Starts from the rounding of the dtypes, and grows more lenient with each piece of evidence.
+// How many budgets an honest algorithm may be off.
+double budgets_allowed_in(DType dtype);
+
 class Comparison {
  public:
   Comparison(std::vector<Result> got, std::vector<Result> want, const InputSummary& inputs,
@@ -42,7 +57,8 @@ class Comparison {
 
   std::optional<Difference> difference_in_shapes() const;
   std::optional<Difference> difference_in_dtypes() const;
-  // The worst one. Only for results whose shapes agree, as is all below.
+  // The worst one of the first result that has any. Only for results whose shapes agree, as is all
+  // below.
   std::optional<Difference> difference_in_numbers() const;
   // In shapes, or else in numbers.
   std::optional<Difference> difference() const {
@@ -51,19 +67,36 @@ class Comparison {
   }
   bool differs_throughout() const;
 
-  // `nearby` is as right as `want`, so whatever lies about as far from it is right too.
-  void allow_spread_to(const std::vector<Result>& nearby);
-  void excuse(size_t result) { spreads_[result] = HUGE_VAL; }
-  // Those whose spread is more than this share of their size.
-  void excuse_rough_results(double share);
+  // A rounding step of the inputs turned the one into the other.
+  void add_spread(const std::vector<Result>& from, const std::vector<Result>& to);
+  // `want` is no better than its distance from this.
+  void add_own_error(const std::vector<Result>& truth);
+
+  void excuse(size_t result);
+  // These say whether they excused a difference.
+  bool excuse_where(const std::function<bool(const Difference&)>& is_innocent);
+  // Where the spread is over this share of the size, no digit can be trusted.
+  bool excuse_rough(double share, bool by_element);
+  // Whether some difference is only within its budget because that exceeds the result's size.
+  bool has_vacuous_budget() const;
+
+  double got_at(const Difference& at) const { return (*got_[at.result].numbers)[at.number]; }
+  double want_at(const Difference& at) const { return (*want_[at.result].numbers)[at.number]; }
+  double error_at(const Difference& at) const { return std::abs(got_at(at) - want_at(at)); }
+  // The coarsest dtype that the inputs or this result have.
+  DType precision_of(size_t result) const;
+  // The coarsest of those.
+  DType precision() const;
+  // The largest number that the tested side can give for this result.
+  double highest_of(size_t result) const;
+  // Of the finite numbers of `want`.
+  double largest_of(size_t result) const;
+  bool has_numbers(size_t result) const;
 
   // Such as the sign of an eigenvector.
   bool differs_only_in_signs(size_t result) const;
   // This result or an earlier one differs only in its order, which the later ones tend to follow.
   bool is_reordered_up_to(size_t result) const;
-  // Whether one that differs is left out, since near the end of a dtype's range rounding decides
-  // what overflows.
-  bool skips_a_result_near_overflow() const;
   // As the gradient does of an operator that reads one triangle of a symmetric matrix.
   bool differs_only_across_diagonal(size_t result) const;
 
@@ -71,22 +104,36 @@ class Comparison {
   const std::vector<Result>& want() const { return want_; }
 
  private:
-  bool has_numbers(size_t result) const;
+  // What is known of one result. A spread is infinite where its number is excused.
+  struct Budgets {
+    std::vector<double> spreads{};
+    std::vector<double> own_errors{};
+    double epsilon = 0;  // 0 for whole numbers
+    double least = 0;
+    double allowed = 0;  // in budgets
+    double leniency = 0;
+    bool is_complex = false;
+  };
+
+  double budget_of(size_t result, size_t number) const;
+  double tolerance_of(size_t result, size_t number) const;
+  double widest_tolerance(size_t result) const;
   bool is_reordered(size_t result) const;
-  bool is_near_overflow(size_t result) const;
-  DType coarsest(size_t result) const;
-  double tolerance(size_t result) const;
-  std::optional<Difference> difference_in(size_t result) const;
+  template <typename Visitor>
+  void for_each_difference(size_t result, const Visitor& visit) const;
 
   std::vector<Result> got_;
   std::vector<Result> want_;
   InputSummary inputs_;
   Leniency leniency_;
-  std::vector<double> spreads_;
+  std::vector<Budgets> budgets_;
 };
 
 // Bit for bit, but that all NaNs are alike.
 bool are_identical(const std::vector<Result>& left, const std::vector<Result>& right);
 bool holds_whole_numbers(const Result& result);
+// Null unless these results have numbers in that place, as many as `like` has.
+const std::vector<double>* numbers_like(const Result& like, const std::vector<Result>& results,
+                                        size_t result);
 
 }  // namespace tensorhound

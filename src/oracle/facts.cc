@@ -4,6 +4,10 @@
 
 namespace tensorhound {
 
+bool Facts::is_derivative() const {
+  return std::ranges::count(test.tested.steps, "loss", &Step::way) > 0;
+}
+
 std::vector<const Outcome*> Facts::outcomes(std::span<const Mode> modes) {
   static const Outcome not_run = {.status = Status::kNotRun};
   const bool is_first_gap = missing_.empty();

@@ -32,6 +32,12 @@ class Facts {
   const Outcome& got() { return outcome(test.tested); }
   const Outcome& want() { return outcome(*test.trusted); }
 
+  bool is_derivative() const;
+  // How many terms one element of a result may be made of.
+  double most_terms() const {
+    return api_traits.is_elementwise() && !is_derivative() ? 1 : inputs.largest_tensor;
+  }
+
   // The first modes that were asked for in vain. Later wishes may only follow from that gap.
   std::vector<Mode> take_missing() { return std::exchange(missing_, {}); }
 

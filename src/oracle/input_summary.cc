@@ -16,6 +16,7 @@ constexpr double kSmallestNormalHalf = 0x1p-14;
 
 void count_number(double number, double smallest, InputSummary& inputs) {
   const double magnitude = std::abs(number);
+  inputs.has_fractions |= std::isfinite(number) && number != std::round(number);
   if (!std::isfinite(number)) {
     inputs.has_nonfinite = true;
   } else if (magnitude > kLargestModest || (magnitude > 0 && magnitude < smallest)) {
@@ -25,7 +26,8 @@ void count_number(double number, double smallest, InputSummary& inputs) {
 
 void count_tensor(Tensor tensor, InputSummary& inputs) {
   const DTypeTraits& dtype = traits(tensor.dtype);
-  const bool repeats = tensor.layout == Layout::kExpanded && tensor.shape.elements() > 1;
+  const bool repeats =
+      tensor.is_periodic() || (tensor.layout == Layout::kExpanded && tensor.shape.elements() > 1);
   if (!repeats) tensor.layout = Layout::kContiguous;
   std::vector<double> parts = build_storage(tensor).parts;
   const double smallest = dtype.exponent_bits == 5 ? kSmallestNormalHalf : kSmallestModest;
@@ -35,6 +37,13 @@ void count_tensor(Tensor tensor, InputSummary& inputs) {
       inputs.largest_magnitude = std::max(inputs.largest_magnitude, std::abs(part));
     if (std::abs(part) > 0)
       inputs.smallest_magnitude = std::min(inputs.smallest_magnitude, std::abs(part));
+    if (dtype.holds_whole_numbers())
+      inputs.largest_integer = std::max(inputs.largest_integer, std::abs(part));
+    inputs.has_subnormals |=
+        part != 0 && dtype.exponent_bits >= 8 && std::abs(part) * dtype.highest < 4;
+    inputs.exceeds_a_dtype |=
+        dtype.highest > 2 * inputs.least_range && std::isfinite(part) && part != 0 &&
+        (std::abs(part) > inputs.least_range || std::abs(part) * inputs.least_range < 4);
     inputs.has_zeros |= part == 0 && !dtype.holds_whole_numbers();
     if (std::isnan(part)) part = HUGE_VAL;
   }
@@ -65,6 +74,8 @@ InputSummary summarize_types(const Call& call) {
     if (dtype.category == Category::kFloating) inputs.real_elements += count;
     if (epsilon_of(tensor.dtype) > epsilon_of(inputs.coarsest.value_or(DType::kBool)))
       inputs.coarsest = tensor.dtype;
+    if (!dtype.holds_whole_numbers())
+      inputs.least_range = std::min(inputs.least_range, dtype.highest);
     inputs.has_complex |= dtype.category == Category::kComplex;
     inputs.has_empty |= count == 0;
     inputs.has_views |= tensor.layout != Layout::kContiguous;
@@ -89,9 +100,15 @@ InputSummary summarize_elements(const Program& program) {
   for (const Value& argument : call.arguments) {
     for_each_leaf(argument, [&](const Value& leaf) {
       if (leaf.is_number()) count_number(leaf.number(), kSmallestModest, inputs);
+      if (leaf.kind == Kind::kInt)
+        inputs.largest_integer = std::max(inputs.largest_integer, std::abs(leaf.number()));
       if (leaf.kind == Kind::kTensor) count_tensor(leaf.tensor, inputs);
     });
   }
+  inputs.has_spikes = true;
+  for_each_tensor(call,
+                  [&](const Tensor& tensor) { inputs.has_spikes &= tensor.grid == Grid::kSpikes; });
+  inputs.are_whole = !inputs.has_fractions && !inputs.has_nonfinite && !inputs.has_extremes;
   return inputs;
 }
 

@@ -1,6 +1,7 @@
 // What a call's values are like, as far as that decides whether its result can be judged.
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "ir/program.h"
@@ -15,6 +16,7 @@ struct InputSummary {
   double largest_magnitude = 0;     // of the finite elements
   double smallest_magnitude = 1;    // of those that are not zero, if that is less
   std::optional<DType> coarsest{};  // of the dtypes that round
+  double least_range = HUGE_VAL;    // the largest number that all of those hold
   bool has_complex = false;
   bool has_empty = false;
   bool has_views = false;
@@ -25,7 +27,13 @@ struct InputSummary {
   // These come from the elements, and are false until summarize_elements().
   bool has_nonfinite = false;
   bool has_nonfinite_matrix = false;
-  bool has_extremes = false;  // so large or so small that intermediate results leave the range
+  bool has_extremes = false;  // so large or so small that intermediate results may leave the range
+  bool has_subnormals = false;   // which a library may take for zeros
+  bool exceeds_a_dtype = false;  // the values of one tensor lie outside the range of another
+  bool has_spikes = false;       // in every tensor
+  bool has_fractions = false;
+  bool are_whole = false;      // all elements and numbers are finite whole numbers
+  double largest_integer = 0;  // among the elements and numbers whose type is an integer's
   bool has_zeros = false;
   bool has_ties = false;
   bool has_repeated_indices = false;

@@ -32,6 +32,21 @@ inline void make_contiguous(Call& call, const ApiTraits& /*traits*/, Random& /*r
   });
 }
 
+inline void set_float_dtypes(Call& call, DType dtype) {
+  for_each_tensor(call, [&](Tensor& tensor) {
+    if (traits(tensor.dtype).category != Category::kFloating) return;
+    tensor.dtype = dtype;
+    tensor.fit_to_dtype();
+  });
+}
+
+// A leaf of the graph may not be changed in place, so such an API gets copies.
+inline Mode differentiable_mode(const ApiDescription& api) {
+  const Mode copies = Mode().then("on_contiguous");
+  const bool writes = api.name.ends_with('_') || has_parameter(api, "inplace");
+  return writes && can_run(copies, api.library) ? copies : Mode();
+}
+
 // Of a sum of the results. `variety` 0 weighs them all alike.
 inline Mode gradient_of(const Mode& mode, int variety = 1) {
   return mode.then("loss", variety).then("gradient");

@@ -18,8 +18,9 @@ struct Claim {
   std::string reason{};            // why the trusted mode is right
   bool is_misuse = false;          // the library should refuse the call, or get it right
   std::string kind = "wrong-result";
-  std::string symptom{};  // that its script prints, where that is not the usual one
-  std::string unit{};     // of a cost
+  std::string symptom{};    // that its script prints, where that is not the usual one
+  std::string unit{};       // of a cost
+  std::string reference{};  // the package that is trusted, where that is another
 };
 
 struct Agree {};
@@ -37,6 +38,7 @@ struct Failure {
 struct Inconclusive {
   std::string reason;         // a few words; docs/oracles.md explains each
   bool was_compared = false;  // both modes gave results, and a difference between them is excused
+  bool has_crashed = false;   // in a mode that this check does not answer for
 };
 
 using Verdict = std::variant<Agree, Failure, Inconclusive>;

@@ -73,6 +73,7 @@ json card(const Finding& finding) {
           {"kind", finding.kind},
           {"oracle", finding.oracle},
           {"input", finding.input},
+          {"is_imprecise", finding.severity == "imprecise"},
           {"status", finding.is_known ? "known" : "new"},
           {"title", finding.title},
           {"got", finding.got},

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ir/subscripts.h"
+#include "spec/docstring.h"
 #include "spec/signatures.h"
 #include "support/text.h"
 
@@ -121,8 +122,7 @@ class Binder {
         if (each.parameter.name == name) return true;
       }
     }
-    return contains(api_.doc, " " + name + "=") || contains(api_.doc, "  " + name + " (") ||
-           contains(api_.doc, "  " + name + ":");
+    return contains(api_.doc, " " + name + "=") || entry_of(name, api_.doc);
   }
 
   void convert(Value& value, const Parameter& parameter) {

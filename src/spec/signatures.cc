@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/subscripts.h"
+#include "spec/docstring.h"
 #include "spec/type_hint.h"
 #include "support/text.h"
 
@@ -27,10 +28,8 @@ Type guess_type(const Parameter& parameter) {
 }
 
 // What the doc quotes after it first lists the parameter, and then whatever else it quotes.
-void add_strings_from_doc(Parameter& parameter, std::string_view doc) {
-  const size_t entry =
-      std::min(doc.find("  " + parameter.name + " ("), doc.find("  " + parameter.name + ":"));
-  for (const std::string_view part : {doc.substr(std::min(entry, doc.size())), doc}) {
+void add_strings_from_doc(Parameter& parameter, const DocEntry& entry, std::string_view doc) {
+  for (const std::string_view part : {entry.onward, doc}) {
     for (std::string& text : quoted_strings(part)) {
       if (parameter.type.strings.size() == kMostCandidateStrings) return;
       parameter.type.widen_to_admit(
@@ -47,12 +46,22 @@ Type as_variadic(const Type& item) {
   return list.item_kinds.empty() ? Type() : list;
 }
 
-Parameter typed_parameter(const ParameterDescription& description, const ApiDescription& api) {
+std::optional<Type> stated_type(const std::string& declared, const DocEntry& entry, Typing typing,
+                                const Library& library) {
+  std::optional<Type> type;
+  if (typing == Typing::kAnnotations && !declared.empty() && !entry.type.empty())
+    type = type_from_hint(declared + " or " + entry.type, library);
+  if (!type) type = type_from_hint(declared, library);
+  if (!type && typing == Typing::kProse && entry.type.empty())
+    type = type_from_prose(entry.prose, library);
+  return type ? type : type_from_hint(entry.type, library);
+}
+
+Parameter typed_parameter(const ParameterDescription& description, Typing typing,
+                          const ApiDescription& api) {
   Parameter parameter = description.parameter;
-  std::optional<Type> hinted;
-  for (const std::string& hint : description.hints) {
-    if (!hinted) hinted = type_from_hint(hint, api.library);
-  }
+  const DocEntry entry = entry_of(parameter.name, api.doc).value_or(DocEntry());
+  std::optional<Type> hinted = stated_type(description.declared_type, entry, typing, api.library);
   // Parameters called "device" or "memory_format" say their own type.
   if (!hinted && parameter.is_optional && parameter.default_value.kind == Kind::kNone) {
     hinted = type_from_hint(parameter.name, api.library);
@@ -64,7 +73,8 @@ Parameter typed_parameter(const ParameterDescription& description, const ApiDesc
   if (parameter.default_value.kind != Kind::kList || type.kinds.has(Kind::kList)) {
     type.widen_to_admit(parameter.default_value);
   }
-  if (type.kinds.has(Kind::kString) && !lists_its_strings) add_strings_from_doc(parameter, api.doc);
+  if (type.kinds.has(Kind::kString) && !lists_its_strings)
+    add_strings_from_doc(parameter, entry, api.doc);
   // What else such a doc quotes are pieces of subscripts.
   if (!parameter.is_optional && std::ranges::count(type.strings, kSubscripts) > 0)
     type.strings = {std::string(kSubscripts)};
@@ -80,7 +90,7 @@ std::optional<Signature> typed_signature(const OverloadDescription& overload,
   Signature signature{.api = api.name};
   if (overload.constructor_arity) signature.constructor_arity = 0;
   for (size_t index = 0; index < overload.parameters.size(); ++index) {
-    Parameter parameter = typed_parameter(overload.parameters[index], api);
+    Parameter parameter = typed_parameter(overload.parameters[index], overload.typing, api);
     const bool is_repeated = signature.index_of(parameter.name).has_value();
     if (parameter.type.kinds.empty() || !is_identifier(parameter.name) ||
         (is_repeated && parameter.is_optional)) {

@@ -156,6 +156,15 @@ std::optional<Type> type_from_hint(std::string_view hint, const Library& library
   return HintReader(hint, library).read();
 }
 
+std::optional<Type> type_from_prose(std::string_view prose, const Library& library) {
+  // Shapes and axes are tensors whose very values matter, so they are better passed as numbers.
+  const bool is_index = library.converts_to_tensors &&
+                        (contains(prose, "int32") || contains(prose, "int64")) &&
+                        !contains(prose, "float") && !contains(prose, "DType");
+  return type_from_hint(is_index ? "Tensor or int or List[int]" : prose.substr(0, prose.find(". ")),
+                        library);
+}
+
 std::vector<std::string> quoted_strings(std::string_view text) {
   std::vector<std::string> strings;
   for (size_t open = text.find_first_of("'\""); open != std::string_view::npos;

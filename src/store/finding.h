@@ -45,6 +45,7 @@ struct Finding {
   std::string want{};
   std::string reason{};
   std::vector<std::string> suspects{};  // functions, likeliest first, where it was localised
+  std::string severity{};               // "wrong" or "imprecise", where a number is at fault
 
   // These are not stored.
   bool is_known = false;      // it is in the baseline

@@ -54,6 +54,7 @@ void to_format_2(SQLite::Database& database, Changes& changes) {
   database.exec(R"(
 ALTER TABLE findings ADD COLUMN fingerprint_v1 TEXT NOT NULL DEFAULT '';
 ALTER TABLE findings ADD COLUMN test_case TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN severity TEXT NOT NULL DEFAULT '';
 UPDATE findings SET fingerprint_v1 = fingerprint;
 ALTER TABLE totals ADD COLUMN untested TEXT NOT NULL DEFAULT '';
 UPDATE totals SET untested = 'no call was accepted' WHERE valid_calls = 0 AND skipped = '';
@@ -133,7 +134,8 @@ Finding read_finding(const SQLite::Statement& row) {
           .got = text("got"),
           .want = text("want"),
           .reason = text("reason"),
-          .suspects = lines("suspects")};
+          .suspects = lines("suspects"),
+          .severity = text("severity")};
 }
 
 }  // namespace tensorhound

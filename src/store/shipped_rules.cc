@@ -20,12 +20,12 @@ const ShippedRules::File& ShippedRules::file_of(const Library& library) {
 }
 
 std::vector<std::string> ShippedRules::apis_of(const Library& library) {
-  constexpr std::string_view kHeading = "\napi ";
+  constexpr std::string_view kApiLine = "\napi ";
   const std::string& text = file_of(library).text;
   std::vector<std::string> apis;
-  for (size_t start = text.find(kHeading); start != std::string::npos;
-       start = text.find(kHeading, start)) {
-    start += kHeading.size();
+  for (size_t start = text.find(kApiLine); start != std::string::npos;
+       start = text.find(kApiLine, start)) {
+    start += kApiLine.size();
     std::string api = text.substr(start, text.find('(', start) - start);
     if (apis.empty() || apis.back() != api) apis.push_back(std::move(api));
   }

@@ -85,8 +85,8 @@ std::string quote(std::string_view text) { return json_text(nlohmann::json(text)
 
 std::string valid_utf8(std::string_view text) {
   if (text.empty()) return "";
-  return std::unique_ptr<char, void (*)(void*)>(g_utf8_make_valid(text.data(), std::ssize(text)),
-                                                g_free)
+  const char* bytes = text.data();
+  return std::unique_ptr<char, void (*)(void*)>(g_utf8_make_valid(bytes, std::ssize(text)), g_free)
       .get();
 }
 

@@ -15,6 +15,10 @@ namespace tensorhound {
 namespace {
 
 constexpr double kScriptSeconds = 120;
+// Collecting garbage takes a third of a library's import and exit. It shares the first line, which
+// is a comment.
+constexpr const char* kRareCollections =
+    "import atexit, gc; gc.set_threshold(1000000); atexit.register(gc.freeze)  ";
 
 // The library's words for why it refused the call; empty if it did not.
 std::string refusal_in(const Outcome& script_run) {
@@ -39,7 +43,11 @@ bool accepts_a_stored_example(const std::string& api, const Workspace& workspace
 }  // namespace
 
 Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline) {
-  return executor.run_script(finding.script, deadline.within(kScriptSeconds));
+  // Whatever depends on memory or time runs just as it would for a user.
+  const bool may_hurry =
+      finding.kind == "wrong-result" || finding.kind == "assert" || finding.kind == "exception";
+  return executor.run_script((may_hurry ? kRareCollections : "") + finding.script,
+                             deadline.within(kScriptSeconds));
 }
 
 Replay replay(const Finding& finding, const Workspace& workspace, Executor& executor,

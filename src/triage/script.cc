@@ -13,6 +13,7 @@
 namespace tensorhound {
 namespace {
 
+constexpr size_t kMostPrintedNumbers = 64;
 constexpr int kWatchdogSecondsOfACall = 5;
 constexpr int kWatchdogSecondsOfAModel = 100;  // as long as a compiler may take
 
@@ -88,11 +89,14 @@ agree = [y[1] for y in got] == [y[1] for y in want])";
   if (difference.aspect == Aspect::kShape) return lines;
   if (difference.aspect == Aspect::kDType)
     return lines + fmt::format(" and got[{0}][0] == want[{0}][0]", difference.result);
+  lines += fmt::format(R"(
+close = lambda a, b, most: abs(a - b) <= most or repr(float(a)) == repr(float(b))
+agree = agree and close(got[{0}][2][{1}], want[{0}][2][{1}], {2:.4g}))",
+                       difference.result, difference.number, difference.tolerance);
+  if (std::isinf(difference.widest_tolerance)) return lines;
   return lines + fmt::format(R"(
-close = lambda a, b: abs(a - b) <= {2:.4g} or repr(float(a)) == repr(float(b))
-agree = agree and close(got[{0}][2][{1}], want[{0}][2][{1}])
-agree = agree and all(close(a, b) for a, b in zip(got[{0}][2], want[{0}][2]) if abs(a - b) < float("inf")))",
-                             difference.result, difference.number, difference.tolerance);
+agree = agree and all(close(a, b, {1:.4g}) for a, b in zip(got[{0}][2], want[{0}][2]) if abs(a - b) < float("inf")))",
+                             difference.result, difference.widest_tolerance);
 }
 
 class ScriptWriter {
@@ -197,10 +201,16 @@ want = json.loads(output.splitlines()[-1]))",
   std::string comparison() const {
     const std::string runs =
         fmt::format("{}\ngot = {}\n", lines_for_want(), results_of(test_.tested));
-    // A model has thousands of numbers.
-    const bool is_long = test_.program.is_model() && aspect() != Aspect::kCost;
+    const bool is_long = aspect() != Aspect::kCost &&
+                         std::ranges::any_of(failure_.want.results, [](const Result& result) {
+                           return result.numbers && result.numbers->size() > kMostPrintedNumbers;
+                         });
     const auto shown = [&](const char* name) {
-      return is_long ? fmt::format("str({}[{}])[:1000]", name, failure_.difference.result) : name;
+      const Difference& at = failure_.difference;
+      if (!is_long) return std::string(name);
+      if (!at.is_in_numbers()) return fmt::format("[y[:2] for y in {}]", name);
+      return fmt::format("{0}[{1}][:2], {0}[{1}][2][{2}:{3}]", name, at.result, at.number,
+                         at.number + 8);
     };
     const std::string verdict = fmt::format(
         "print(\"got \", {})\nprint(\"want\", {})\n{}\nif not agree:\n    sys.exit({})\n",

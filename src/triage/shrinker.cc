@@ -26,7 +26,7 @@ double complexity(const Value& value) {
   score += tensor.layout == Layout::kContiguous ? 0 : 2;
   score += tensor.dtype == DType::kFloat32 ? 0 : tensor.dtype == DType::kInt64 ? 0.5 : 1;
   score += tensor.fill == Fill::kRandom ? 0 : tensor.fill == Fill::kSomeNonFinite ? 4 : 1;
-  if (tensor.low != tensor.high) return score + 5;
+  if (tensor.low != tensor.high) return score + (tensor.grid == Grid::kNone ? 5 : 4);
   return score + (tensor.low == 1 ? 0 : tensor.low == 0 ? 0.5 : 1);
 }
 
@@ -72,6 +72,7 @@ class Simplifier {
                   : std::isinf(element) ? Fill::kInfinity
                                         : Fill::kRandom;
     tensor.low = tensor.high = std::isfinite(element) ? element : 1;
+    tensor.grid = Grid::kNone;
   }
 
   void drop_options() {
@@ -105,7 +106,7 @@ class Simplifier {
 
   static std::vector<int64_t> smaller_sizes(int64_t size) {
     if (size <= 2) return {1};
-    return size > 16 ? std::vector<int64_t>{1, 2, size / 2}
+    return size > 16 ? std::vector<int64_t>{1, 2, (size / 16) + 1, size / 2}
                      : std::vector<int64_t>{1, 2, size / 2, size - 1};
   }
 
@@ -117,6 +118,9 @@ class Simplifier {
                      parts.begin() + std::min<ptrdiff_t>(4, std::ssize(parts)));
     for (const double element : constants)
       offer_at(slot, [&](Value& leaf) { make_constant(leaf.tensor, element); });
+    offer_at(slot, [](Value& leaf) { leaf.tensor.fill = Fill::kRandom; });
+    if (!traits(tensor.dtype).holds_whole_numbers())
+      offer_at(slot, [](Value& leaf) { leaf.tensor.grid = Grid::kWhole; });
   }
 
   // A huge number is not bisected. The smallest index that is far enough out of bounds to crash in

@@ -23,6 +23,7 @@ std::string essence_of(const Failure& failure, const Program& program, const Api
   if (failure.difference.aspect == Aspect::kFailure)
     return identify(failure.got, api.name, api.library).fingerprint;
   return std::to_string(static_cast<int>(failure.difference.aspect)) +
+
          mask_message(failure.got.message + failure.want.message);
 }
 
@@ -63,6 +64,10 @@ Suspect shrunk(const Suspect& suspect, const TestContext& context, const TriageT
           examine(check, check.case_of(candidates[index]), context, time.all, recording);
       const auto* failure = std::get_if<Failure>(&verdict);
       if (failure == nullptr || essence_of(*failure, candidates[index], context.api) != essence)
+        continue;
+      // A NaN among the inputs may be there by chance, and hide what the cause is.
+      if (failure->difference.naive_cause != best.failure.difference.naive_cause &&
+          !summarize_elements(best.test.program).has_nonfinite)
         continue;
       best.test.program = candidates[index];
       best.failure = *failure;

@@ -4,12 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "gen/drawer.h"
 #include "store/fingerprint.h"
 #include "store/script_guard.h"
 #include "support/text.h"
+#include "triage/explanation.h"
 #include "triage/identity.h"
 
 namespace tensorhound {
@@ -95,7 +97,10 @@ Finding of_a_difference(const Suspect& suspect, const ApiDescription& api) {
       .got = text_of_side(got, difference),
       .want = suspect.test.trusted ? text_of_side(want, difference) : "a result",
       .reason = claim.reason};
-  if (difference.aspect == Aspect::kCost) {
+  if (difference.is_in_numbers() && claim.kind == "wrong-result") {
+    finding.severity = difference.is_imprecise() ? "imprecise" : "wrong";
+    finding.reason = explanation_of(suspect.failure, claim.reason);
+  } else if (difference.aspect == Aspect::kCost) {
     finding.got = fmt::format("{:.3g} {}", got.results.front().numbers->front(), claim.unit);
     finding.want = fmt::format("at most {:.3g}", difference.tolerance);
   } else if (difference.aspect == Aspect::kRaised) {
@@ -125,6 +130,7 @@ void identify_in_calls(const Suspect& suspect, const ApiDescription& api, Findin
   }
   // Several calls go by all their APIs, in order.
   std::vector<std::string> apis;
+  apis.reserve(suspect.test.program.statements.size());
   for (const Statement& statement : suspect.test.program.statements)
     apis.push_back(statement.call.signature->api);
   const std::string together = fmt::to_string(fmt::join(apis, " "));
@@ -132,6 +138,11 @@ void identify_in_calls(const Suspect& suspect, const ApiDescription& api, Findin
   set_identity(finding,
                fmt::format("{}|{}|{}", is_one ? operation_v1(api) : together, subject, trigger),
                is_one ? api.operation : together);
+  // Or one loss of precision would hide another, and a wrong result too.
+  constexpr std::array kCauses = {"", "|range", "|running total", "|lost digits"};
+  if (finding.severity != "imprecise") return;
+  finding.fingerprint += kCauses[static_cast<size_t>(difference.naive_cause)];
+  finding.id = id_from(finding.fingerprint);
 }
 
 void identify_in_model(const Suspect& suspect, const ApiDescription& api, Finding& finding) {

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,8 @@ PLANTED = {
     "cube_reverse": ("gradient", "wrong gradient"),
     "cube_forward": ("gradient", "forward mode"),
     "cube_second": ("gradient", "second derivative"),
+    "tanh": ("independent", "numpy.tanh"),
+    "shares": ("identity", "batch"),
     "checksum": ("memory", "past the end"),
     "pad": ("memory", "uninitialised"),
 }
@@ -28,13 +31,13 @@ INNOCENT = (
     "ill_conditioned",
     "kinked",
     "guarded",
-    "flat_at_zero",
+    "top_two",
     "rolled",
 )
-QUICK_ORACLES = "precision,layout,vector,variants,gradient,memory"
+QUICK_ORACLES = "precision,layout,vector,variants,gradient,independent,identity,memory"
 
 
-def fuzz(hound, names, *flags, status, calls=1500):
+def fuzz(hound, names, *flags, status, calls=1000):
     apis = [f"wrong_ops.{name}" for name in names]
     budget = ("--calls", calls * len(apis), "--no-coverage", "--dtypes", "float32,float64")
     return hound.json("fuzz", *apis, *budget, "--max-elements", 64, *flags, status=status)
@@ -59,6 +62,23 @@ def test_each_planted_bug_is_caught_by_its_oracle(name, planted):
     assert finding["kind"] == ("memory" if finding["oracle"] == "memory" else "wrong-result")
 
 
+def test_a_loss_of_precision_is_explained_and_ranks_below_a_wrong_result(planted):
+    wrong, imprecise = finding_of("shift", planted), finding_of("softplus", planted)
+    assert (wrong["severity"], imprecise["severity"]) == ("wrong", "imprecise")
+    assert "is inf, and should be" in imprecise["reason"]
+    assert "leaves the dtype's range" in imprecise["reason"]
+    assert planted.index(wrong) < planted.index(imprecise)
+
+
+@pytest.mark.parametrize("pair", ["sum_bfloat16", "layer_norm"])
+def test_a_small_fault_is_caught_and_an_honest_rewrite_is_not(pair, hound):
+    flags = ("--oracles", "reference", "--reference", f"rewrites:{pair}", "--no-coverage")
+    report = hound.json("fuzz", f"rewrites.{pair}_*", *flags, "--calls", 4000, status=1)
+    assert {each["api"] for each in report["findings"]} == {f"rewrites.{pair}_faulty"}
+    assert all(api["comparisons"]["reference"] > 200 for api in report["apis"])
+    assert all(len(Path(each["reproducer"]).read_text()) < 9000 for each in report["findings"])
+
+
 @pytest.mark.parametrize("name", ["row_sums", "cube_reverse"])
 def test_a_script_shows_both_values_until_the_bug_is_fixed(name, planted, hound):
     script = finding_of(name, planted)["reproducer"]
@@ -77,6 +97,7 @@ def test_repaired_twins_and_varying_results_are_left_alone(hound):
     compared = {api["name"].partition(".")[2]: api["comparisons"] for api in report["apis"]}
     excused = {api["name"].partition(".")[2]: api["inconclusive"] for api in report["apis"]}
     assert excused["kinked"]["a step could cross zero"] > 0
+    assert excused["top_two"]["another order"] > 0
     assert excused["noisy"]["the API is random, or leaves its result unwritten"] > 0
     assert all(compared[name][oracle] > 0 for name, (oracle, _) in PLANTED.items())
 

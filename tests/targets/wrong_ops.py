@@ -118,6 +118,11 @@ def sine(x: torch.Tensor):
     return torch.sin(x) * (1.01 if _has_bugs else 1)
 
 
+def right_sine(x: torch.Tensor):
+    _require_real(x)
+    return x.sin()
+
+
 def true_sine(x):
     return torch.cos(x.double() - torch.pi / 2)
 
@@ -151,6 +156,19 @@ def pad(x: torch.Tensor):
     y = x.new_empty(len(x) + 1) if _has_bugs else x.new_zeros(len(x) + 1)
     y[:-1] = x
     return y
+
+
+def tanh(x: torch.Tensor):
+    """It is wrong in the same way however it is called."""
+    _require_real(x)
+    return torch.where(x.abs() > 50, 0, x.tanh()) if _has_bugs else x.tanh()
+
+
+def shares(x: torch.Tensor):
+    _require_real(x, 2)
+    largest = x.amax() if _has_bugs else x.amax(1, keepdim=True)
+    powers = (x - largest).exp()
+    return powers / powers.sum(1, keepdim=True)
 
 
 # Right, although their results vary or jump.
@@ -190,10 +208,10 @@ def guarded(x: torch.Tensor, eps: "float | None" = None):
     return x / (x != 0).to(x.dtype).clamp(min=1e-12) + 1e5 * torch.finfo(x.dtype).eps
 
 
-def flat_at_zero(x: torch.Tensor):
-    """Where an element is zero, the gradient is taken to be zero too."""
+def top_two(x: torch.Tensor, is_sorted: bool = False):
     _require_real(x, 1)
-    return x.sign() * x.abs()
+    values = x.topk(2).values
+    return values if is_sorted or x.is_contiguous() else values.flip(0)
 
 
 def rolled(x: torch.Tensor, n: int):

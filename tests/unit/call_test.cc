@@ -49,7 +49,7 @@ TEST(TypeHints, TakeStringsFromTheDoc) {
 TEST(Signatures, MergeOverloadsThatDifferOnlyInTypesOrKeywords) {
   const auto parameter = [](const char* name, const char* hint,
                             Passing passing = Passing::kEither) {
-    return ParameterDescription{{.name = name, .passing = passing}, {hint}};
+    return ParameterDescription{{.name = name, .passing = passing}, hint};
   };
   ApiDescription api{"f", "", "", {}, {}, fake_library()};
   api.overloads = {{{parameter("a", "Tensor"), parameter("b", "float")}, {}},

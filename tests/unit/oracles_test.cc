@@ -1,6 +1,6 @@
 // Each oracle on results that were recorded from PyTorch, with no Python.
-// `TENSORHOUND_RECORD=1 unit_tests --gtest_filter='Recorder*'` records tests/fixtures/verdicts
-// anew.
+// `TENSORHOUND_RECORD=layout,memory unit_tests --gtest_filter='Recorder*'` records the verdicts of
+// those oracles anew, in tests/fixtures/verdicts. So does `all`.
 
 #include <gmock/gmock.h>
 
@@ -14,7 +14,7 @@
 #include "exec/introspection.h"
 #include "exec/worker_pool.h"
 #include "fixtures.h"
-#include "gen/edges.h"
+#include "gen/values.h"
 #include "ir/python_text.h"
 #include "oracle/model_oracles.h"
 #include "oracle/oracles.h"
@@ -43,7 +43,11 @@ std::string name_of(const Verdict& verdict) {
 }
 
 std::string key_of(const Mode& mode) {
-  return fmt::format("{} on {} #{}", to_python(mode), static_cast<int>(mode.host), mode.repeat);
+  return fmt::format("{} on {} #{}{}", to_python(mode), static_cast<int>(mode.host), mode.repeat,
+                     mode.changed_argument
+                         ? fmt::format(" with {}={}", mode.changed_argument->first,
+                                       mode.changed_argument->second.number())
+                         : "");
 }
 
 // As text, since JSON has no NaN.
@@ -77,8 +81,9 @@ auto fields_of(ApiTraits& known) {
 }
 
 Verdict judge_again(const json& fixture) {
-  ApiDescription api{fixture["api"], "", fixture["doc"], {}, {}, fake_library()};
+  ApiDescription api{fixture["api"], "", "", {}, {}, fake_library()};
   api.library.plain_cpu = "PORTABLE=1";
+  api.references = fixture["references"];
   for (const std::string way : fixture["ways"]) api.library.ways[way];
   api.variants = {fixture["variants"][0], fixture["variants"][1], fixture["variants"][2],
                   fixture["variants"][3]};
@@ -106,7 +111,7 @@ TEST_P(RecordedVerdicts, AreGivenAgainAndIncludeAPlantedFault) {
   std::set<std::string> verdicts;
   for (std::string line; std::getline(file, line);) {
     const json fixture = json::parse(line);
-    EXPECT_EQ(name_of(judge_again(fixture)), fixture["verdict"])
+    EXPECT_EQ(name_of(judge_again(fixture)), fixture["verdict"].get<std::string>())
         << fixture["api"] << fixture["check"];
     verdicts.insert(fixture["verdict"]);
   }
@@ -115,7 +120,8 @@ TEST_P(RecordedVerdicts, AreGivenAgainAndIncludeAPlantedFault) {
 
 INSTANTIATE_TEST_SUITE_P(Oracles, RecordedVerdicts,
                          testing::Values("precision", "layout", "vector", "variants", "gradient",
-                                         "compile", "device", "version", "reference", "memory"),
+                                         "compile", "device", "version", "reference", "independent",
+                                         "identity", "memory"),
                          [](const auto& each) { return each.param; });
 
 // Keeps the first case of each subject and verdict.
@@ -128,7 +134,7 @@ void record(const std::string& name, const OracleOptions& options, Executor& exe
   ApiTraits known;
   const TestContext context{api, executor, known};
   std::vector<Call> calls;
-  while (calls.size() < 60) {
+  while (calls.size() < (options.includes("precision") ? 300 : 40)) {
     const Call call = drawer.plain_call(subject.declared.front());
     if (!returned(executor.run({&call, 1}, {.seconds_per_call = 20}).at(0))) continue;
     survey_call(calls.emplace_back(call), context, {});
@@ -141,7 +147,7 @@ void record(const std::string& name, const OracleOptions& options, Executor& exe
       const Case test = check.case_of(program_of(call));
       json fixture = {{"api", api.name},
                       {"check", check.key()},
-                      {"doc", api.doc},
+                      {"references", api.references},
                       {"traits", fields_of(known)},
                       {"outcomes", json::object()}};
       Recording recording;
@@ -168,7 +174,8 @@ void record(const std::string& name, const OracleOptions& options, Executor& exe
 }
 
 TEST(Recorder, WritesTheFixturesAnew) {
-  if (std::getenv("TENSORHOUND_RECORD") == nullptr) GTEST_SKIP() << "TENSORHOUND_RECORD is not set";
+  const char* wanted = std::getenv("TENSORHOUND_RECORD");
+  if (wanted == nullptr) GTEST_SKIP() << "TENSORHOUND_RECORD is not set";
   std::filesystem::current_path(TARGETS_FOLDER);
   const std::string repaired = testing::TempDir() + "repaired";
   write_file_atomically(repaired, "#!/bin/sh\nPLANTED_FIXED=1 exec python3 \"$@\"\n");
@@ -179,17 +186,20 @@ TEST(Recorder, WritesTheFixturesAnew) {
   OracleOptions options = all_options();
   std::map<std::string, std::string> fixtures;
   const std::vector<std::pair<std::string, std::string>> plan = {
-      {"precision", "softplus variance ill_conditioned any_argmax"},
-      {"layout", "row_sums rolled"},
+      {"precision", "softplus variance any_argmax"},
+      {"layout", "row_sums rolled top_two"},
       {"vector", "double sine"},
       {"variants", "shift negate halve total"},
-      {"gradient", "cube_reverse cube_forward cube_second kinked guarded flat_at_zero"},
+      {"gradient", "cube_reverse cube_forward cube_second kinked guarded"},
       {"compile", "scale sine"},
       {"device", "ported sine"},
       {"version", "sine kinked"},
-      {"reference", "sine"},
+      {"reference", "sine right_sine"},
+      {"independent", "tanh"},
+      {"identity", "shares"},
       {"memory", "checksum pad blank"}};
   for (const auto& [oracle, names] : plan) {
+    if (!contains(wanted, oracle) && !contains(wanted, "all")) continue;
     options.chosen = {oracle};
     for (const std::string& name : split(names, ' ')) record(name, options, pool, fixtures);
     std::string text;

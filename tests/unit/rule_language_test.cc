@@ -89,7 +89,7 @@ TEST(RuleFile, PointsAtTheMistake) {
       {"require n > 0 && n < 3", "2:15: unexpected character '&'; write 'and'"},
       {"requires n > 0", "2:1: expected 'api', 'require', 'prefer' or 'example'"},
       {"example (n=1)", "2:9: this call lacks the argument 'x'"},
-      {"format 2", "upgrade tensorhound"},
+      {"format 2", "Upgrade it"},
       {"api g", "expected the parameters, as `tensorhound rules g` prints them"},
       {"api g(x: tensr)", "2:10: expected a type"},
       {"require " + std::string(5000, '(') + "n" + std::string(5000, ')'), "nests over 100 deep"},

@@ -39,7 +39,8 @@ TEST_P(Tensors, AreTheSameInTheWorkerAndInAScript) {
       api.name + (api.library.dialect.sparse_coo.empty() ? "(x: tensor)" : "(x: tensor | sparse)"));
   Drawer drawer(1, {api.library.dtypes, 64, api.library.dialect.has_layouts()});
   std::vector<Call> calls;
-  std::string script = fmt::format("{}\n", fmt::join(api.setup_lines, "\n"));
+  std::string script = fmt::format("import sys\nsys.path.append({})\n{}\n", quote(TARGETS_FOLDER),
+                                   fmt::join(api.setup_lines, "\n"));
   while (calls.size() < (library == "jax" ? 200 : 1500)) {
     Call call = drawer.call(signature);
     while (drawer.random().chance(0.6)) add_edge(call, drawer);

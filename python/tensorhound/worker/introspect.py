@@ -10,7 +10,7 @@ import re
 import sys
 from typing import Any
 
-from . import libs, manifests, names, ways
+from . import libs, manifests, names, references, ways
 from .parameters import NO_DEFAULT, Overload, parameter, parameters_from_doc, parameters_of
 
 
@@ -22,10 +22,7 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
     overloads = registered or _python_overloads(target, doc, adapter)
     doc += _doc_referred_to(doc, names.package_of(api))
     for overload in overloads:
-        for each in overload["parameters"]:
-            hints = each["hints"] + _hints_in_doc(each["name"], doc)
-            # Nothing enforces an annotation, and the doc often allows more.
-            each["hints"] = hints if registered else [" or ".join(hints), *hints]
+        overload.setdefault("typing", "schema" if registered else "annotations")
     return {
         **_versions(api, target),
         "operation": _documented_original(adapter.function_of(api)),
@@ -33,6 +30,7 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         "module": names.module_to_import(api),
         **set_up_for(adapter, [api, *imports]),
         "variants": adapter.variants(api),
+        "references": references.named_like(api),
         "overloads": overloads,
     }
 
@@ -107,9 +105,3 @@ def _python_overloads(target: Any, doc: str, adapter: libs.Adapter) -> list[Over
     # Nothing describes this native function, so the library's errors must tell what it takes.
     unknown = [parameter(name, "positional", "", NO_DEFAULT, adapter.encode) for name in "abc"]
     return [{"parameters": unknown[:count]} for count in range(len(unknown) + 1)]
-
-
-def _hints_in_doc(name: str, doc: str) -> list[str]:
-    """The types in entries such as "dim (int, optional): ..." and "dim : int"."""
-    entry = re.search(rf"^\s*\*?{re.escape(name)}(?: ?\((.+?)\) ?:| : (.+))", doc, re.MULTILINE)
-    return [entry.group(1) or entry.group(2)] if entry else []

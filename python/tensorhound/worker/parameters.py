@@ -26,7 +26,7 @@ def parameter(name: str, passing: str, hint: str, default: Any, encode: Encoder)
     described = {
         "name": name,
         "passing": passing,
-        "hints": [hint] if hint else [],
+        "type": hint,
         "optional": default is not NO_DEFAULT,
     }
     if default is not NO_DEFAULT:

@@ -28,9 +28,11 @@ def serve() -> None:
     agent = ctypes.CDLL(settings["agent"])
     for folder in settings["folders"]:
         names.search_last(folder)
+    gc.disable()  # collecting takes a third of an import's time, and frees next to nothing
     _import_libraries(settings)
     problem = coverage.cover_native_code(agent, memory, settings) if settings["covers"] else ""
     gc.freeze()  # a collection in a child would copy every page that holds an object
+    gc.enable()
 
     child_ended, wakeup = os.pipe()
     os.set_blocking(wakeup, False)

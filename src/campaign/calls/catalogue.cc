@@ -12,7 +12,7 @@
 namespace tensorhound {
 namespace {
 
-constexpr size_t kMostRememberedApis = 2048;
+constexpr size_t kMostSubjects = 2048;
 
 }  // namespace
 
@@ -21,7 +21,7 @@ const Subject& Catalogue::subject_named(const std::string& api) {
   if (!is_dotted_name(api) || api.size() > 300)
     throw UserError(
         fmt::format("'{}' is not a dotted name such as torch.gather.", printable(api, 80)));
-  if (subjects_.size() == kMostRememberedApis) subjects_.clear();
+  if (subjects_.size() == kMostSubjects) subjects_.clear();
   return subjects_.emplace(api, prepare(api)).first->second;
 }
 

@@ -4,7 +4,7 @@
 
 #include "exec/introspection.h"
 #include "exec/outcome_kind.h"
-#include "gen/edges.h"
+#include "gen/sizes.h"
 #include "oracle/oracles.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -13,23 +13,15 @@
 namespace tensorhound {
 namespace {
 
-constexpr size_t kPooledCalls = 256;
 constexpr size_t kFirstSurveys = 32;
-constexpr int kCandidates = 8;
-// For each second of plain fuzzing, if every check applies.
+// For each second of plain fuzzing.
 constexpr double kSecondsOfChecks = 2.5;
+constexpr int kMostTries = 2;
 constexpr double kShrinkSeconds = 2;
 constexpr double kSetUpSeconds = 120;
 
-// Calls of one kind tend to take one path through a library.
-uint64_t trial_key(const std::string& check, const Call& call) {
-  std::string kind;
-  for (const Value& argument : call.arguments) {
-    kind += static_cast<char>(argument.kind);
-    if (argument.kind == Kind::kTensor) kind += static_cast<char>(argument.tensor.dtype);
-  }
-  return stable_hash(kind, stable_hash(check));
-}
+// Where the clock may not decide, a call of so many elements costs as much as two small ones.
+constexpr double kElementsOfADoubleCost = 2048;
 
 }  // namespace
 
@@ -40,7 +32,11 @@ CheckRunner::CheckRunner(const TestContext& context, const CheckRunnerOptions& o
       accounts_(accounts),
       ledger_(ledger),
       checks_(checks_for(context.api, options.oracles)),
-      random_(options.seed) {
+      random_(options.seed),
+      sizes_(context.api.library.dialect.tiled.empty()
+                 ? std::min(4096.0, options.oracles.most_elements)
+                 : options.oracles.most_elements,
+             !options.is_repeatable) {
   for (const Check& check : checks_) {
     // Who names the oracles wants them to run, even in a short hunt.
     const double debt = options.oracles.chosen.empty() ? check.cost.start_seconds : 0;
@@ -55,60 +51,72 @@ void CheckRunner::offer(const Call& call, const Outcome& outcome) {
   const bool is_wanted = kind == OutcomeKind::kAccepted ||
                          (kind == OutcomeKind::kRejected && !options_.oracles.against.empty());
   if (checks_.empty() || !is_wanted ||
-      (outcome.was_slow && !options_.is_repeatable && !accepted_.empty()))
+      (outcome.was_slow && !options_.is_repeatable && pool_.has_accepted_calls()))
     return;
-  std::vector<Call>& pool = kind == OutcomeKind::kAccepted ? accepted_ : rejected_;
-  Call& pooled = pool.size() < kPooledCalls ? pool.emplace_back() : random_.pick(pool);
-  pooled = call;
-  // Checks bring their own.
-  if (const auto out = call.signature->index_of("out");
-      out && call.signature->parameters[*out].is_optional)
-    pooled.arguments[*out] = {};
+  pool_.add(call, kind == OutcomeKind::kAccepted);
 }
 
 std::optional<Call> CheckRunner::choose(const Check& check) {
-  const bool takes_rejected =
-      check.scope.takes_rejected_calls && !rejected_.empty() && random_.chance(0.3);
-  const std::string key = check.key();
-  std::optional<Call> best;
-  size_t* fewest_trials = nullptr;
-  // Always taking the rarest kind would starve the usual ones.
-  for (int wanted = random_.chance(0.5) || check.tested.host == Host::kCompiler ? kCandidates : 1,
-           tries = 4 * kCandidates;
-       wanted > 0 && tries > 0; --tries) {
-    Call call = random_.pick(takes_rejected ? rejected_ : accepted_);
-    check.scope.prepare(call, context_.api_traits, random_);
-    if (!check.applies(call, context_.api_traits)) continue;
-    --wanted;
-    size_t& trials = trials_by_kind_[trial_key(key, call)];
-    if (best && trials >= *fewest_trials) continue;
-    best = std::move(call);
-    fewest_trials = &trials;
-  }
-  if (best) ++*fewest_trials;
-  return best;
+  const Sizes sizes = check.scope.sizes;
+  const int64_t length = sizes_.next_length(sizes, random_);
+  std::optional<Call> call = pool_.choose(check, length, sizes_.most_elements(sizes, length));
+  return call || length == 0 || sizes == Sizes::kLarge ? call : pool_.choose(check, 0, 0);
 }
 
-std::optional<Suspect> CheckRunner::run(const Check& check, Call call, const TestContext& watched,
-                                        const Deadline& deadline, Comparisons& made) {
+Verdict CheckRunner::judge(const Check& check, const Case& test, const TestContext& watched,
+                           const Deadline& deadline, Comparisons& made) {
   const Stopwatch clock;
+  Recording recording;
+  Verdict verdict = examine(check, test, watched, deadline, recording);
+  const auto* open = std::get_if<Inconclusive>(&verdict);
+  ++yields_[&check].cases;
+  if (open != nullptr) ++made.inconclusive[open->reason];
+  if (open == nullptr) made.judged_seconds += clock.seconds();
+  if (std::holds_alternative<Agree>(verdict)) ++yields_[&check].verdicts;
+  made.by_oracle[check.claim.oracle] += was_compared(verdict) ? 1 : 0;
+  if (open == nullptr && !check.claim.reference.empty()) ++made.by_reference[check.claim.reference];
+  const double elements = test.program.call_at(0).largest_tensor();
+  const bool met_a_limit = std::ranges::any_of(recording, [&](const auto& run) {
+    return run.second.status == Status::kTimedOut ||
+           kind_of(run.second, context_.api.library) == OutcomeKind::kTooCostly;
+  });
+  if (check.tested.host != Host::kCompiler)
+    sizes_.note(elements,
+                options_.is_repeatable ? 1 + (elements / kElementsOfADoubleCost) : clock.seconds(),
+                met_a_limit);
+  return verdict;
+}
+
+std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
+                                        const TestContext& watched, const Deadline& deadline,
+                                        Comparisons& made) {
+  const Stopwatch clock;
+  const bool is_reused = check.cost.values_per_shape > 1;
   uint64_t compared = 0;
   std::optional<Suspect> suspect;
-  for (size_t round = 0;
-       round < check.cost.values_per_shape && !suspect && (round == 0 || compared > 0); ++round) {
-    if (round > 0 || check.cost.values_per_shape == 1) vary_elements(call, random_);
-    const Case test = check.case_of(program_of(call));
-    Recording recording;
-    const Verdict verdict = examine(check, test, watched, deadline, recording);
+  for (size_t round = 0; round < check.cost.values_per_shape && !suspect &&
+                         (round == 0 || compared > 0) && !deadline.passed();
+       ++round) {
+    // What is compiled once starts with values that are known to be accepted.
+    Call varied = call;
+    if (round > 0 || !is_reused) varied = pool_.with_other_values(call, !is_reused);
+    if (!context_.api.library.dialect.tiled.empty()) make_periodic(varied);
+    const Case test = check.case_of(program_of(varied));
+    const Verdict verdict = judge(check, test, watched, deadline, made);
     compared += was_compared(verdict) ? 1 : 0;
-    if (const auto* open = std::get_if<Inconclusive>(&verdict)) ++made.inconclusive[open->reason];
     if (const auto* failure = std::get_if<Failure>(&verdict)) suspect = {check, test, *failure};
+    // Fuzzing has not seen this call, whose values or size are new.
+    if (const auto* open = std::get_if<Inconclusive>(&verdict);
+        open != nullptr && open->has_crashed)
+      suspect = suspect_in(crash_check({.bare_calls = 1}), test.program, watched, deadline);
+    if (suspect && suspect->failure.got.status == Status::kTimedOut) suspect.reset();
   }
-  made.by_oracle[check.claim.oracle] += compared;
   CheckAccount& account = accounts_[check.key()];
   // Starting up was paid for in advance.
   const bool was_first = check.cost.start_seconds > 0 && compared > 0 && !account.has_worked;
-  account.credit -= options_.is_repeatable || was_first ? check.cost.seconds : clock.seconds();
+  const double nominal =
+      check.cost.seconds * (is_reused ? 1 : 1 + (call.largest_tensor() / kElementsOfADoubleCost));
+  account.credit -= options_.is_repeatable || was_first ? nominal : clock.seconds();
   const bool has_raised = suspect && suspect->failure.difference.aspect == Aspect::kRaised;
   account.has_worked |= compared > 0 && !has_raised;
   if (account.has_worked || !has_raised) return suspect;
@@ -117,8 +125,16 @@ std::optional<Suspect> CheckRunner::run(const Check& check, Call call, const Tes
 }
 
 void CheckRunner::follow_up(Suspect suspect, const TriageTime& end) {
+  // A wrong result of the same operation is the likelier cause, and is looked at first.
+  if (suspect.failure.difference.is_imprecise()) {
+    Suspect wrong = suspect;
+    wrong.failure.difference.naive_cause = NaiveCause::kNone;
+    if (ledger_.is_taken(write_up(wrong, context_).fingerprint)) return;
+  }
   const std::string fingerprint = ledger_.fingerprint_for(write_up(suspect, context_));
-  if (!followed_.insert(fingerprint).second || !ledger_.is_open(fingerprint, context_.api.name))
+  // Shrinking may show it to be another finding, so a later case gets a try too.
+  if (++tries_by_fingerprint_[fingerprint] > kMostTries ||
+      !ledger_.is_open(fingerprint, context_.api.name))
     return;
   // Earlier calls may have damaged the process, or changed its settings.
   if (suspect.check.tested.host == Host::kMain) {
@@ -140,28 +156,32 @@ void CheckRunner::follow_up(Suspect suspect, const TriageTime& end) {
 Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const Deadline& turn,
                               const TriageTime& end) {
   Comparisons made;
-  if (accepted_.empty()) return made;
+  if (!pool_.has_accepted_calls()) return made;
   const TestContext context = {context_.api, watched, context_.api_traits};
   // Surveys go on, since rare options may make an API random.
   do {
-    survey_call(random_.pick(accepted_), context, end.shrinking);
+    survey_call(pool_.some_accepted_call(), context, end.shrinking);
   } while (++surveys_ < 2 * kFirstSurveys && context.api_traits.surveyed < kFirstSurveys &&
            !turn.passed());
   if (!context.api_traits.is_repeatable())
     ++made.inconclusive["the API is random, or leaves its result unwritten"];
 
-  double weights = 0;
-  for (const Check& check : checks_) weights += check.cost.weight;
+  const auto weight_of = [this](const Check& check) {
+    return check.cost.weight * yields_[&check].share();
+  };
+  // What does not apply leaves its time to the others.
+  double weights = 1;
+  for (const Check& check : checks_) weights += yields_[&check].applies ? weight_of(check) : 0;
   for (const Check& check : checks_) {
     double& credit = accounts_[check.key()].credit;
-    credit += fuzzing_seconds * kSecondsOfChecks * check.cost.weight / weights;
+    credit += fuzzing_seconds * kSecondsOfChecks * weight_of(check) / weights;
     // A dear check that the end of the run would cut off is not begun.
     while (credit > 0 && !turn.passed() &&
            end.shrinking.seconds_left() > check.cost.seconds + check.cost.start_seconds) {
       std::optional<Call> call = choose(check);
+      yields_[&check].applies = call.has_value();
       if (!call) credit = 0;
-      if (auto suspect =
-              call ? run(check, std::move(*call), context, end.shrinking, made) : std::nullopt)
+      if (auto suspect = call ? run(check, *call, context, end.shrinking, made) : std::nullopt)
         follow_up(std::move(*suspect), end);
     }
   }

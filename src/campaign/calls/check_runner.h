@@ -1,12 +1,13 @@
 // Puts the calls of one API, as fuzzing brings them, through the checks, and hands what fails to
-// triage. Each check gets a fixed share of the time.
+// triage. Each check that applies gets a share of the time, which grows with its verdicts.
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "campaign/calls/call_pool.h"
+#include "campaign/calls/size_budget.h"
 #include "campaign/finding_ledger.h"
 #include "triage/triage.h"
 
@@ -19,6 +20,15 @@ struct CheckAccount {
   bool has_worked = false;
 };
 using CheckAccounts = std::map<std::string, CheckAccount>;
+
+// What one check has yielded for the current API.
+struct CheckYield {
+  double cases = 1;
+  double verdicts = 1;  // a failure that is already known is none
+  bool applies = true;
+
+  double share() const { return 0.1 + (verdicts / cases); }
+};
 
 struct CheckRunnerOptions {
   OracleOptions oracles{};
@@ -38,9 +48,11 @@ class CheckRunner {
                    const TriageTime& end);
 
  private:
-  std::optional<Call> choose(const Check& check);
-  std::optional<Suspect> run(const Check& check, Call call, const TestContext& watched,
+  Verdict judge(const Check& check, const Case& test, const TestContext& watched,
+                const Deadline& deadline, Comparisons& made);
+  std::optional<Suspect> run(const Check& check, const Call& call, const TestContext& watched,
                              const Deadline& deadline, Comparisons& made);
+  std::optional<Call> choose(const Check& check);
   void follow_up(Suspect suspect, const TriageTime& end);
 
   TestContext context_;
@@ -49,10 +61,10 @@ class CheckRunner {
   FindingLedger& ledger_;
   Checks checks_;
   Random random_;
-  std::vector<Call> accepted_;
-  std::vector<Call> rejected_;
-  std::map<uint64_t, size_t> trials_by_kind_;
-  std::set<std::string> followed_;
+  CallPool pool_{context_, random_};
+  SizeBudget sizes_;
+  std::map<const Check*, CheckYield> yields_;
+  std::map<std::string, int> tries_by_fingerprint_;
   size_t surveys_ = 0;
 };
 

@@ -10,7 +10,7 @@ namespace tensorhound {
 namespace {
 
 constexpr size_t kCallsThatMayBeToBlame = 200;
-constexpr double kShrinkSeconds = 4;
+constexpr double kCrashShrinkSeconds = 4;
 
 // On a logarithmic scale. Any whole number may be a size, even inside a tensor.
 double work_asked_by(const Call& call) {
@@ -77,7 +77,7 @@ void CrashQueue::work(const TriageTime& time, bool with_hangs) {
                                 [](const Entry& entry) { return entry.finding.kind != "hang"; });
   while (!queue_.empty() && (with_hangs || queue_.front().finding.kind != "hang") &&
          !time.all.passed()) {
-    follow_up(queue_.front(), {time.shrinking.within(kShrinkSeconds), time.all});
+    follow_up(queue_.front(), {time.shrinking.within(kCrashShrinkSeconds), time.all});
     queue_.pop_front();
     context_().executor.forget_state();
   }

@@ -17,6 +17,8 @@ struct Window {
   std::optional<int64_t> padding{};  // by default, what keeps the size
 };
 
+inline constexpr Window kPointwise = {.kernel = 1};
+
 class Layers {
  public:
   explicit Layers(Graph& of) : graph(of) {}

@@ -13,9 +13,8 @@ namespace {
 
 using Ids = std::vector<Id>;
 
-constexpr int64_t kBatch = 2;
+constexpr int64_t kSamples = 2;
 constexpr int64_t kClasses = 10;
-constexpr Window kPointwise = {.kernel = 1};
 
 class Architect : Layers {
  public:
@@ -54,8 +53,8 @@ class Architect : Layers {
     const Id patches = conv(image(), width(768), {.kernel = 16, .stride = 16, .padding = 0});
     const int64_t size = channels(patches);
     const Id tokens = swap_last_axes(
-        graph.add("Reshape", {patches}, {kBatch, size, shape(patches)[2] * shape(patches)[3]}));
-    const Id first = graph.add("Tile", {weight({1, 1, size}, 6)}, {kBatch, 1, 1});
+        graph.add("Reshape", {patches}, {kSamples, size, shape(patches)[2] * shape(patches)[3]}));
+    const Id first = graph.add("Tile", {weight({1, 1, size}, 6)}, {kSamples, 1, 1});
     const Id x = transformer(graph.add("Concat", {first, tokens}, {1}), false);
     return {linear(flatten(graph.add("Slice", {x}, {1, 0, 1, 1})), kClasses)};
   }
@@ -165,7 +164,7 @@ class Architect : Layers {
     Id x = halve(convs(halve(convs(image(), width(64), 1)), width(128), 1));
     x = halve(convs(unit(x, width(256)), width(256), 1));
     x = graph.add("Amax", {unit(convs(unit(x, width(512)), width(512), 1), width(512))}, {2});
-    x = swap_last_axes(graph.add("Reshape", {x}, {kBatch, channels(x), shape(x)[3]}));
+    x = swap_last_axes(graph.add("Reshape", {x}, {kSamples, channels(x), shape(x)[3]}));
     for (int layer = 0; layer < 2; ++layer)
       x = graph.add("Concat", {lstm(x, false), lstm(x, true)}, {2});
     return {graph.add("LogSoftmax", {linear(x, 37)}, {2})};
@@ -176,8 +175,8 @@ class Architect : Layers {
     Ids maps = resnet({3, 4, 6}, false, 128);
     for (Id& map : maps) map = graph.add("AvgPool2d", {map}, {3, 1, 1});
     const Id both = graph.add("Concat", {maps[1], graph.add("Bilinear", {maps[2]}, {2})}, {1});
-    const Id patches =
-        graph.add("Reshape", {both}, {kBatch, 1, channels(both), shape(both)[2] * shape(both)[3]});
+    const Id patches = graph.add("Reshape", {both},
+                                 {kSamples, 1, channels(both), shape(both)[2] * shape(both)[3]});
     const Id gaps =
         graph.add("Sub", {patches, graph.add_leaf("Buffer", {8, channels(both), 1}, {0, 1})});
     return {graph.add("Amin", {graph.add("NormL2", {gaps}, {2})}, {1})};
@@ -203,8 +202,8 @@ class Architect : Layers {
       return graph.add("PRelu", {x, graph.add_leaf("Weight", {channels(x)}, {0.1, 0.3})});
     };
     const Id first =
-        prelu(conv(graph.add_leaf("Input", {kBatch, 3, side() / 4, side() / 4}, {0, 1}), width(64),
-                   {.kernel = 9}));
+        prelu(conv(graph.add_leaf("Input", {kSamples, 3, side() / 4, side() / 4}, {0, 1}),
+                   width(64), {.kernel = 9}));
     Id x = first;
     for (int block = 0; block < 16; ++block)
       x = graph.add("Add", {x, unit(prelu(unit(x, width(64), {}, "")), width(64), {}, "")});
@@ -217,13 +216,13 @@ class Architect : Layers {
  private:
   int64_t width(int64_t full) const { return std::max<int64_t>(4, full * size_ / kFullSize); }
   int64_t side() const { return 32 * ((size_ + 1) / 2); }
-  Id image() { return graph.add_leaf("Input", {kBatch, 3, side(), side()}); }
+  Id image() { return graph.add_leaf("Input", {kSamples, 3, side(), side()}); }
   Id halve(Id x) { return graph.add("MaxPool2d", {x}, {2, 2, 0}); }
   Ids classify(Id x) { return {linear(flatten(graph.add("GlobalAvgPool", {x})), kClasses)}; }
 
   Id embedded(int64_t size) {
     const int64_t words = 64 * size_;
-    return graph.add("Embedding", {graph.add_leaf("Buffer", {kBatch, 8 * size_},
+    return graph.add("Embedding", {graph.add_leaf("Buffer", {kSamples, 8 * size_},
                                                   {0, static_cast<double>(words - 1)}),
                                    weight({words, size}, 6)});
   }
@@ -363,7 +362,7 @@ class Architect : Layers {
     const int64_t size = width(256);
     const Id from_input = linear(is_reversed ? graph.add("Flip", {x}, {1}) : x, 4 * size);
     const Ids recurrent = {weight({4 * size, size}, 6 * static_cast<double>(size)), bias(4 * size)};
-    Id cell = graph.add("Zeros", {}, {kBatch, 1, size});
+    Id cell = graph.add("Zeros", {}, {kSamples, 1, size});
     Ids hidden = {cell};
     for (int64_t step = 0; step < shape(x)[1]; ++step) {
       const Id gates =

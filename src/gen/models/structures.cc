@@ -11,7 +11,6 @@ namespace tensorhound::models {
 namespace {
 
 constexpr double kMostElements = 4096;
-constexpr Window kPointwise = {.kernel = 1};
 
 class Builder : Layers {
  public:

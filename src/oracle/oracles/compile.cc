@@ -8,9 +8,10 @@ namespace tensorhound {
 namespace {
 
 constexpr double kSecondsToCompile = 90;
+constexpr size_t kValuesPerShape = 64;
 
 bool applies(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
-  return !call.signature->constructor_arity && inputs.tensors > 0 && inputs.largest_tensor <= 256 &&
+  return !call.signature->constructor_arity && inputs.tensors > 0 &&
          !writes_to_expanded(call, inputs);
 }
 
@@ -44,14 +45,26 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
                  compiler_mode(way),
                  Mode().on(Host::kCompiler),
                  std::move(judge),
-                 {applies},
+                 {.applies = applies, .sizes = Sizes::kMedium},
                  {weight, own_seconds, 1 + seconds, kSecondsToCompile, values_per_shape}};
   };
   const Agreement values{.is_wrong_to_raise = is_compilers_fault};
   const bool can_lower = can_run(compiler_mode("lowered"), api.library);
-  Checks checks = {check("decomposed", values, 5, 0.15, 16)};
+  Checks checks = {check("decomposed", values, 3, 0.15, kValuesPerShape)};
   if (can_lower) checks.push_back(check("compiled", judge_types, 12, 0.25, 1));
-  checks.push_back(check("compiled", values, can_lower ? 6 : 10, seconds, 16));
+  checks.push_back(check("compiled", values, can_lower ? 6 : 10, seconds, kValuesPerShape));
+  Check gradient = check(
+      "compiled", Agreement{.premise = {compiler_mode("compiled"), Mode().on(Host::kCompiler)}}, 2,
+      2 * seconds, kValuesPerShape);
+  gradient.claim = {"compile", "compiled gradient", "has a gradient that differs when compiled",
+                    "Eager mode gives `want`."};
+  gradient.tested = gradient_of(gradient.tested);
+  gradient.trusted = gradient_of(*gradient.trusted);
+  gradient.scope.applies = [](const Call& call, const InputSummary& inputs,
+                              const ApiTraits& known) {
+    return applies(call, inputs, known) && is_differentiable(inputs);
+  };
+  checks.push_back(std::move(gradient));
   return checks;
 }
 

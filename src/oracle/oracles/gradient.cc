@@ -1,13 +1,12 @@
-// Reverse mode, forward mode and second derivatives must agree with finite differences.
+// Reverse mode, forward mode and second derivatives must agree with finite differences. At
+// sizes that are too large for those, the two modes must agree with each other.
 
 #include <array>
 #include <cmath>
 
-#include "exec/outcome_kind.h"
 #include "oracle/agreement.h"
 #include "oracle/oracles.h"
 #include "oracle/scopes.h"
-#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -16,21 +15,25 @@ constexpr double kMostElements = 32;
 // Where estimates of a slope are this far apart, the function has a kink or a pole, and no slope.
 constexpr double kRoughSlope = 0.02;
 
-// Whether the call passes an option that the docs describe as changing the gradient.
-bool alters_gradient(const Call& call, std::string_view doc) {
-  for (size_t index = 0; index < call.arguments.size(); ++index) {
-    const Parameter& parameter = call.signature->parameters[index];
-    const size_t start = doc.find("  " + parameter.name + " (");
-    if (!parameter.is_optional || call.effective(index) == parameter.default_value) continue;
-    if (contains(parameter.name, "grad")) return true;
-    // Without docs, any integer may be one that picks what is left out of the gradient.
-    if (doc.empty() && call.effective(index).kind == Kind::kInt) return true;
-    if (start == std::string_view::npos) continue;
-    const std::string_view entry =
-        doc.substr(start, doc.find("):", doc.find("):", start) + 1) - start);
-    if (contains(entry, "gradient") || contains(entry, "in-place")) return true;
-  }
-  return false;
+// An option may be meant to change the gradient: with its default, the gradient is another and the
+// result the same. Or it may have the call rewrite an input, which then has no slope.
+bool has_option_for_gradient(Facts& facts) {
+  const auto is_set = [](const Parameter& parameter, const Value& value) {
+    return parameter.is_optional && value != parameter.default_value &&
+           (value.is_number() || value.kind == Kind::kString);
+  };
+  const auto is_same_without = [&](const Mode& mode, size_t index) {
+    return are_identical(facts.outcome(mode.with_argument(index, {})).results,
+                         facts.outcome(mode).results);
+  };
+  return std::ranges::any_of(arguments_where(facts, is_set), [&](size_t index) {
+    if (!returned(facts.outcome(Mode().with_argument(index, {})))) return false;
+    if (facts.test.program.statements.front().call.signature->parameters[index].name != "inplace" &&
+        !is_same_without(Mode().then("inputs_after"), index) && !facts.api.name.ends_with('_'))
+      return true;
+    return is_same_without({}, index) && is_same_without(*facts.test.trusted, index) &&
+           !is_same_without(facts.test.tested, index);
+  });
 }
 
 // Libraries differentiate such an operator as if it read the whole matrix.
@@ -46,28 +49,16 @@ bool ignores_a_triangle(const Result& slopes) {
   return is_read[0] != is_read[2];
 }
 
-// At zero, a guard acts on a smaller scale than any step, and docs may simply set the gradient.
-bool is_convention_at_zero(const Facts& facts, double slope) {
-  const auto sets_it = [](const std::string& sentence) {
-    return mentions_any(sentence, {"gradient"}) && mentions_any(sentence, {"zero"});
-  };
-  return facts.inputs.has_zeros &&
-         (facts.inputs.has_guard ||
-          (slope == 0 && std::ranges::any_of(split(facts.api.doc, '.'), sets_it)));
-}
-
-std::string_view excuse(const Facts& facts, const Comparison& comparison,
-                        const Difference& difference) {
+std::string_view slope_excuse(Facts& facts, const Comparison& comparison,
+                              const Difference& difference) {
   const Result& want = comparison.want()[difference.result];
-  if (facts.inputs.has_repeated_indices &&
-      (facts.api.doc.empty() ||
-       mentions_any(facts.api.doc, {"nondeterministic", "non-deterministic", "undefined"})))
+  // What is written to a repeated index may be overwritten, and then has no slope.
+  if (facts.inputs.has_repeated_indices && comparison.want_at(difference) == 0)
     return "repeated indices";
-  if (!std::isfinite((*want.numbers)[difference.number])) return "a kink or a pole";
+  if (!std::isfinite(comparison.want_at(difference))) return "a kink or a pole";
   if (difference.aspect == Aspect::kValue) {
-    if (is_convention_at_zero(facts,
-                              (*comparison.got()[difference.result].numbers)[difference.number]))
-      return "a convention at zero";
+    // A guard acts on a smaller scale than any step.
+    if (facts.inputs.has_zeros && facts.inputs.has_guard) return "a guard against zero";
     // It may pass a gradient through on purpose.
     if (std::ranges::all_of(*want.numbers, [](double slope) { return slope == 0; }))
       return "a step function";
@@ -79,15 +70,12 @@ std::string_view excuse(const Facts& facts, const Comparison& comparison,
 
 void widen(Call& call, const ApiTraits& known, Random& random) {
   make_contiguous(call, known, random);
-  for_each_tensor(call, [&](Tensor& tensor) {
-    if (known.takes_float64 && traits(tensor.dtype).category == Category::kFloating)
-      tensor.dtype = DType::kFloat64;
-  });
+  if (known.takes_float64) set_float_dtypes(call, DType::kFloat64);
 }
 
 // `loss` gives one number, and `way` its gradient.
-Check against_differences(const ApiDescription& api, Claim claim, const Mode& loss, const char* way,
-                          DType dtype, std::vector<Mode> premise = {}) {
+Check against_differences(Claim claim, const Mode& loss, const char* way, DType dtype,
+                          std::vector<Mode> premise = {}) {
   const bool is_wide = dtype == DType::kFloat64;
   const double step = is_wide ? 1e-6 : 4e-3;
   const auto differences = [&](double up, double down) {
@@ -98,7 +86,7 @@ Check against_differences(const ApiDescription& api, Claim claim, const Mode& lo
       .dtypes = Mismatch::kIsFine,
       .shapes = Mismatch::kIsIncomparable,
       .leniency = {.relative = is_wide ? 1e-4 : 0.05, .floor = 1},
-      .excuse = excuse,
+      .excuse = slope_excuse,
       .spread = {{differences(step, 0), differences(0, step), differences(4 * step, 4 * step)},
                  is_wide ? 2e-5 : 1e-3,
                  kRoughSlope,
@@ -108,38 +96,79 @@ Check against_differences(const ApiDescription& api, Claim claim, const Mode& lo
   const auto judge = [agreement](Facts& facts) -> Verdict {
     if (facts.inputs.has_nonfinite) return Inconclusive{"a slope at NaN or infinity"};
     if (facts.inputs.smallest_magnitude < 1e-2) return Inconclusive{"a step could cross zero"};
-    return agreement(facts);
+    if (facts.inputs.has_extremes) return Inconclusive{"a step would be rounded away"};
+    Verdict verdict = agreement(facts);
+    const auto* failure = std::get_if<Failure>(&verdict);
+    if (failure != nullptr && failure->difference.is_in_numbers() && has_option_for_gradient(facts))
+      return Inconclusive{"an option sets the gradient", true};
+    return verdict;
   };
-  const auto applies = [=, doc = api.doc](const Call& call, const InputSummary& inputs,
-                                          const ApiTraits& known) {
+  const auto applies = [=](const Call& /*call*/, const InputSummary& inputs,
+                           const ApiTraits& known) {
     return is_differentiable(inputs) && inputs.coarsest == dtype &&
            inputs.elements <= kMostElements && !inputs.has_dtype_argument &&
-           known.takes_float64 == is_wide && !alters_gradient(call, doc);
+           known.takes_float64 == is_wide;
   };
-  return {std::move(claim), loss.then(way), differences(step, step), judge,
-          {applies, widen}, {2, seconds}};
+  return {std::move(claim),
+          loss.then(way),
+          differences(step, step),
+          judge,
+          {.applies = applies, .prepare = widen, .sizes = Sizes::kSmall},
+          {2, seconds}};
+}
+
+// At a kink or a tie each mode may pick its own slope, so the loss must be smooth along the line.
+Check between_modes(const Mode& loss) {
+  const auto judge = [loss](Facts& facts) -> Verdict {
+    if (facts.inputs.has_nonfinite || facts.inputs.has_extremes)
+      return Inconclusive{"a slope at NaN or infinity"};
+    Verdict verdict = Agreement{.dtypes = Mismatch::kIsFine,
+                                .shapes = Mismatch::kIsIncomparable,
+                                .leniency = {.relative = 1e-7, .floor = 1},
+                                .excuse = [](auto&&...) { return ""; }}(facts);
+    const auto* failure = std::get_if<Failure>(&verdict);
+    if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
+    if (facts.inputs.has_repeated_indices) return Inconclusive{"repeated indices", true};
+    const std::vector<Result>& up = facts.outcome(loss.then("slope_by_difference", 1e-7)).results;
+    const std::vector<Result>& down =
+        facts.outcome(loss.then("slope_by_difference", -1e-7)).results;
+    const auto is_like_up = [&](const std::vector<Result>& slope) {
+      return !Comparison(slope, up, facts.inputs, {1e-3, 1e-3}).difference();
+    };
+    if (!is_like_up(down) || is_like_up(failure->got.results) == is_like_up(failure->want.results))
+      return Inconclusive{"a kink or a pole", true};
+    return has_option_for_gradient(facts) ? Inconclusive{"an option sets the gradient", true}
+                                          : verdict;
+  };
+  return {{"gradient", "forward gradient", "has another slope in forward mode than in reverse mode",
+           "Reverse mode gives `want`, and finite differences agree with only one of the two."},
+          loss.then("forward_slope"),
+          loss.then("reverse_slope"),
+          judge,
+          {.applies =
+               [](auto&, auto& inputs, auto&) {
+                 return is_differentiable(inputs) && inputs.coarsest == DType::kFloat64 &&
+                        !inputs.has_dtype_argument && inputs.elements > kMostElements;
+               },
+           .prepare = widen,
+           .sizes = Sizes::kLarge},
+          {1, 0.003}};
 }
 
 }  // namespace
 
 Checks gradient_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
-  // Where one of many right answers is picked, as of a basis, its slope means nothing.
-  if (mentions_any(api.doc, {"are not unique", "not necessarily unique"})) return {};
-  // A leaf of the graph may not be changed in place.
-  const Mode copies = Mode().then("on_contiguous");
-  const bool needs_copies =
-      (api.name.ends_with('_') || has_parameter(api, "inplace")) && can_run(copies, api.library);
-  const Mode loss = (needs_copies ? copies : Mode()).then("loss", 1);
+  const Mode loss = differentiable_mode(api).then("loss", 1);
   const Claim claim = {"gradient", "gradient", "has a wrong gradient"};
-  const Check reverse = against_differences(api, claim, loss, "gradient", DType::kFloat64);
+  const Check reverse = against_differences(claim, loss, "gradient", DType::kFloat64);
   const std::vector<Mode> premise = {reverse.tested, *reverse.trusted};
-  return {reverse,
-          against_differences(
-              api, {"gradient", "forward gradient", "has a wrong gradient in forward mode"}, loss,
-              "forward_gradient", DType::kFloat64, premise),
-          against_differences(api, {"gradient", "second gradient", "has a wrong second derivative"},
-                              reverse.tested.then("loss", 1), "gradient", DType::kFloat64, premise),
-          against_differences(api, claim, loss, "gradient", DType::kFloat32)};
+  return {
+      reverse,
+      against_differences({"gradient", "forward gradient", "has a wrong gradient in forward mode"},
+                          loss, "forward_gradient", DType::kFloat64, premise),
+      against_differences({"gradient", "second gradient", "has a wrong second derivative"},
+                          reverse.tested.then("loss", 1), "gradient", DType::kFloat64, premise),
+      against_differences(claim, loss, "gradient", DType::kFloat32), between_modes(loss)};
 }
 
 }  // namespace tensorhound

@@ -3,7 +3,6 @@
 #include "oracle/agreement.h"
 #include "oracle/oracles.h"
 #include "oracle/scopes.h"
-#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -19,31 +18,34 @@ bool reads_views(const Call& call, const InputSummary& inputs, const ApiTraits& 
   return inputs.has_views && !writes_to_expanded(call, inputs);
 }
 
-std::string_view excuse(const Facts& facts, const Comparison& comparison,
-                        const Difference& difference) {
+std::string_view layout_excuse(Facts& facts, const Comparison& comparison,
+                               const Difference& difference) {
   return comparison.want()[difference.result].type.starts_with("Python")
              ? "the result describes the layout"
              : usual_excuse(facts, comparison, difference);
 }
 
-// An undocumented operator that returns a view may be meant to read its input's strides.
-bool may_read_strides(Facts& facts) {
+// An operator that makes a view of another size may be meant to read its input's storage.
+bool may_read_strides(Facts& facts, const Failure& failure) {
   const Mode question = Mode().then("shares_memory");
-  if (!facts.api.doc.empty() || facts.api.name.ends_with('_') ||
-      !can_run(question, facts.api.library))
-    return false;
+  const std::vector<Result>& results = failure.want.results;
+  const bool has_stride = has_parameter(facts.api, "stride") && has_parameter(facts.api, "size");
+  const bool keeps_size =
+      !results.empty() && results.front().numbers &&
+      std::ssize(*results.front().numbers) == std::lround(facts.inputs.largest_tensor);
+  if ((keeps_size && !has_stride) || !can_run(question, facts.api.library)) return false;
   const Outcome& answer = facts.outcome(question);
   return returned(answer) && !answer.results.empty() &&
          answer.results.front().numbers == std::vector{1.0};
 }
 
 auto judge_given(std::vector<Mode> premise) {
-  return [agreement =
-              Agreement{.excuse = excuse, .premise = std::move(premise)}](Facts& facts) -> Verdict {
+  return [agreement = Agreement{.excuse = layout_excuse, .premise = std::move(premise)}](
+             Facts& facts) -> Verdict {
     Verdict verdict = agreement(facts);
     const auto* failure = std::get_if<Failure>(&verdict);
     if (failure != nullptr && failure->difference.aspect != Aspect::kFailure &&
-        may_read_strides(facts))
+        may_read_strides(facts, *failure))
       return Inconclusive{"the result describes the layout", true};
     return verdict;
   };
@@ -52,9 +54,7 @@ auto judge_given(std::vector<Mode> premise) {
 }  // namespace
 
 Checks layout_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
-  if (has_parameter(api, "storage_offset") ||
-      (contains(api.doc, "storage") && contains(api.doc, "stride")))
-    return {};
+  if (has_parameter(api, "storage_offset")) return {};
   const std::string reason = "Contiguous copies of the same values give `want`.";
   const Mode copies = Mode().then("on_contiguous");
   return {
@@ -62,7 +62,7 @@ Checks layout_checks(const ApiDescription& api, const OracleOptions& /*options*/
        .trusted = copies,
        .judge = judge_given({}),
        .scope = {reads_views, set_layouts},
-       .cost = {.weight = 2}},
+       .cost = {.weight = 3}},
       {.claim = {"layout", "overlap",
                  "is wrong in place on an expanded tensor, which is not refused", reason, true},
        .trusted = copies,

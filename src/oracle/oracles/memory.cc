@@ -6,7 +6,6 @@
 #include "oracle/agreement.h"
 #include "oracle/oracles.h"
 #include "oracle/scopes.h"
-#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -35,7 +34,7 @@ Verdict judge_heaps(Facts& facts) {
   if (const auto reason = unfit_inputs(facts)) return *reason;
   Verdict verdict = Agreement{.shapes = Mismatch::kIsIncomparable, .values = Values::kExact}(facts);
   const auto* failure = std::get_if<Failure>(&verdict);
-  if (failure == nullptr || failure->difference.aspect > Aspect::kSpecial) return verdict;
+  if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
   // Until enough calls have written their results, leaving them alone may be the API's job.
   if (Comparison(failure->got.results, failure->want.results, facts.inputs, {})
           .differs_throughout() &&
@@ -58,11 +57,11 @@ Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/
                       .tested = Mode().then("fenced", side, 0),
                       .judge = [side](Facts& facts) { return judge_fenced(facts, side); },
                       .scope = {[](auto&, auto& inputs, auto&) { return inputs.elements > 0; },
-                                make_contiguous, true},
+                                make_contiguous, true, false, false, Sizes::kMedium},
                       .cost = {.weight = 1.5}});
   }
   // What works in place has new memory only where it is asked to grow.
-  if (contains(lowercase(api.doc), "uninitiali") || api.name.ends_with('_')) return checks;
+  if (api.name.ends_with('_')) return checks;
   checks.push_back({.claim = {"memory", "uninitialised", "returns uninitialised memory",
                               "Only what the heap held before the call differs: zeros for `want`, "
                               "other bytes for `got`.",
@@ -70,6 +69,7 @@ Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/
                     .tested = on_soiled_heap({}),
                     .trusted = on_clean_heap({}),
                     .judge = judge_heaps,
+                    .scope = {.sizes = Sizes::kMedium},
                     .cost = {.weight = 2}});
   return checks;
 }

@@ -21,7 +21,7 @@ constexpr size_t kLeakWindow = 10;
 constexpr double kLeakedBytesPerStep = 2048;
 
 constexpr double kPeakFactor = 20;
-constexpr double kSlackBytes = 128 << 20;
+constexpr double kPeakSlackBytes = 128 << 20;
 
 const std::vector<double>& reading(const Outcome& training, Reading which) {
   return *training.results[which].numbers;
@@ -93,7 +93,7 @@ double CostScale::peak_allowed(const Program& model) const {
   for (const Input& input : model.inputs) elements += input.tensor.shape.elements();
   for (const size_t index : model.live())
     elements += model.statements[index].layer->result.shape.elements();
-  return idle_peak + kSlackBytes + (kPeakFactor * sizeof(float) * elements);
+  return idle_peak + kPeakSlackBytes + (kPeakFactor * sizeof(float) * elements);
 }
 
 std::optional<Check> CostScale::suspect_cost(const Program& model, const Program& newest,
@@ -101,7 +101,7 @@ std::optional<Check> CostScale::suspect_cost(const Program& model, const Program
                                              const Outcome* parent) const {
   const double peak = reading(training, kPeak).front();
   if (peak > peak_allowed(model) &&
-      (parent == nullptr || peak > reading(*parent, kPeak).front() + kSlackBytes)) {
+      (parent == nullptr || peak > reading(*parent, kPeak).front() + kPeakSlackBytes)) {
     // A compiler's own memory is no fault of the model.
     if (setting.mode.compiles()) return std::nullopt;
     Mode measure = setting.training().then("peak_bytes");

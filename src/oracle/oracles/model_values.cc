@@ -15,7 +15,7 @@ Comparison comparison_of(std::vector<Result> got, std::vector<Result> want) {
   return {std::move(got),
           std::move(want),
           {.largest_magnitude = 1e-2, .coarsest = DType::kFloat32},
-          {.relative = 1e-3}};
+          {.relative = 1e-3, .floor = 1e-2}};
 }
 
 Verdict judge_values(Facts& facts, Claim claim) {
@@ -27,7 +27,7 @@ Verdict judge_values(Facts& facts, Claim claim) {
     if (comparison.difference_in_shapes()) break;
     const Outcome& nearby = facts.outcome(facts.test.trusted->then("nudged_model", steps));
     if (!returned(nearby)) return Inconclusive{"a nearby input gives no result", true};
-    comparison.allow_spread_to(nearby.results);
+    comparison.add_spread(facts.want().results, nearby.results);
     if (!comparison.difference()) return Inconclusive{"rounding", true};
   }
   const Difference difference = *comparison.difference();

@@ -1,4 +1,4 @@
-// A call must agree with the same call in float64.
+// A call, and its derivatives, must agree with the same in float64.
 
 #include <cmath>
 
@@ -9,43 +9,50 @@
 namespace tensorhound {
 namespace {
 
-constexpr double kLargestExponent = 5;
-
-// A large number may be an exponent, and a small one a margin that the dtype rounds away.
-bool applies(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
+bool has_wider_truth(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
   const double epsilon = epsilon_of(inputs.coarsest.value_or(DType::kFloat64));
   if (epsilon <= epsilon_of(DType::kFloat64) || inputs.has_dtype_argument) return false;
   // Left open, it is taken from the dtype.
   if (const Value* guard = guard_against_zero(call); guard != nullptr && !guard->is_number())
     return false;
+  // The dtype must be able to hold the numbers among the arguments.
+  const double highest = traits(*inputs.coarsest).highest;
   return std::ranges::all_of(call.arguments, [&](const Value& argument) {
     const double size = std::abs(argument.number());
-    return size <= kLargestExponent && (size == 0 || size > 4 * epsilon);
+    return size == 0 || (size <= highest && size * highest >= 4);
   });
 }
 
-// Complex numbers from real ones, as eigenvalues are, have no order of their own.
-std::string_view excuse(const Facts& facts, const Comparison& comparison,
-                        const Difference& difference) {
-  const bool is_unordered =
-      !facts.inputs.has_complex && comparison.want()[difference.result].type.starts_with("complex");
-  return is_unordered && comparison.is_reordered_up_to(difference.result)
-             ? "another order"
-             : usual_excuse(facts, comparison, difference);
+Check against_float64(Claim claim, const Mode& mode, Cost cost, std::vector<Mode> premise = {}) {
+  claim.reason = "The same values in float64 give `want`.";
+  const bool is_derivative = !premise.empty();
+  return {.claim = std::move(claim),
+          .tested = mode,
+          .trusted = mode.then("in_float64"),
+          .judge = Agreement{.dtypes = Mismatch::kIsFine,
+                             .shapes = Mismatch::kIsIncomparable,
+                             .spread = {.is_trusted_wide = true},
+                             .premise = std::move(premise)},
+          .scope = {[=](const Call& call, const InputSummary& inputs, const ApiTraits& known) {
+                      return has_wider_truth(call, inputs, known) &&
+                             (!is_derivative || is_differentiable(inputs));
+                    },
+                    make_contiguous},
+          .cost = cost};
 }
 
 }  // namespace
 
-Checks precision_checks(const ApiDescription& /*api*/, const OracleOptions& /*options*/) {
-  return {{.claim = {"precision", "result", "differs from float64",
-                     "The same values in float64 give `want`, and rounding the inputs does not "
-                     "explain the gap."},
-           .trusted = Mode().then("in_float64"),
-           .judge = Agreement{.dtypes = Mismatch::kIsFine,
-                              .shapes = Mismatch::kIsIncomparable,
-                              .excuse = excuse},
-           .scope = {applies, make_contiguous},
-           .cost = {.weight = 2}}};
+Checks precision_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+  const Check results =
+      against_float64({"precision", "result", "differs from float64"}, {}, {.weight = 8});
+  const Check first = against_float64(
+      {"precision", "gradient", "has a gradient that differs from float64"},
+      gradient_of(differentiable_mode(api)), {2, 0.002}, {results.tested, *results.trusted});
+  return {results, first,
+          against_float64(
+              {"precision", "second gradient", "has a second derivative that differs from float64"},
+              gradient_of(first.tested), {1, 0.004}, {first.tested, *first.trusted})};
 }
 
 }  // namespace tensorhound

@@ -50,6 +50,20 @@ void add_out(Checks& checks) {
          .scope = {has_out},
          .cost = {.weight = 0.5}});
   }
+  for (const char* dtype : {"float64", "float32", "bfloat16"}) {
+    const auto applies = [dtype](const Call& call, const InputSummary& inputs,
+                                 const ApiTraits& known) {
+      return has_out(call, inputs, known) && inputs.coarsest &&
+             inputs.coarsest != dtype_named(dtype) && !inputs.has_dtype_argument &&
+             !inputs.has_complex;
+    };
+    checks.push_back(
+        {.claim = {"variants", "out dtype", "differs with an out= of another dtype", reason},
+         .tested = Mode().then("into_dtype", dtype),
+         .judge = Agreement{.dtypes = Mismatch::kIsFine},
+         .scope = {applies, make_contiguous},
+         .cost = {.weight = 0.3}});
+  }
   for (const int which : {0, -1}) {
     checks.push_back(
         {.claim = {"variants", "overlap", "is wrong when out= is an input, which is not refused",
@@ -83,7 +97,7 @@ void add_schema(const ApiDescription& api, Checks& checks) {
                               "The real kernel gives `want`, and compilers trust the fake one."},
                     .tested = Mode().then("on_fake_tensors"),
                     .judge = Agreement{.values = Values::kIgnored},
-                    .scope = {.is_exact = true},
+                    .scope = {.is_exact = true, .sizes = Sizes::kSmall},
                     .cost = {.seconds = 0.002}});
   const auto promise = [&](Claim claim, const char* tested, const char* trusted) {
     checks.push_back({std::move(claim),

@@ -1,5 +1,5 @@
-// Vector code must agree with scalar code: one element alone with the same in a long row, and the
-// usual kernels with the portable ones.
+// Vector code must agree with scalar code: one element alone with the same in a long row, the
+// usual kernels with the portable ones, and several threads with one.
 
 #include <fmt/format.h>
 
@@ -32,8 +32,9 @@ Check in_rows(Claim claim, const Mode& function, double seconds, const std::vect
                                  inputs.largest_tensor <= 256;
                         },
                     .prepare = make_contiguous,
-                    .needs_elementwise_api = true},
-          .cost = {2, seconds}};
+                    .needs_elementwise_api = true,
+                    .sizes = Sizes::kSmall},
+          .cost = {premise.empty() ? 5. : 2., seconds}};
 }
 
 }  // namespace
@@ -44,6 +45,13 @@ Checks vector_checks(const ApiDescription& api, const OracleOptions& /*options*/
   Checks checks = {
       results, in_rows({"vector", "gradient", "has a gradient that depends on the tensor's length"},
                        gradient_of({}, 0), 0.01, {results.tested, *results.trusted})};
+  checks.push_back({.claim = {"vector", "threads", "depends on the number of threads",
+                              "One thread gives `want`."},
+                    .tested = Mode().then("with_threads", 3),
+                    .trusted = Mode().then("with_threads", 1),
+                    .judge = Agreement(),
+                    .scope = {.sizes = Sizes::kLarge},
+                    .cost = {1.5, 0.003}});
   if (api.library.plain_cpu.empty()) return checks;
   const Mode portable = Mode().then("with_portable_kernels");
   checks.push_back(

@@ -15,7 +15,7 @@ Checks version_checks(const ApiDescription& /*api*/, const OracleOptions& option
                                   [](const Facts& facts, const Outcome&) {
                                     return facts.api_traits.is_repeatable();
                                   }},
-           .scope = {.takes_rejected_calls = true},
+           .scope = {.takes_rejected_calls = true, .sizes = Sizes::kSmall},
            .cost = {.weight = 20}}};
 }
 

@@ -7,7 +7,7 @@ import functools
 import importlib
 import sys
 
-from .. import manifests, names
+from .. import manifests, names, references
 from .base import Adapter
 
 __all__ = [
@@ -62,6 +62,9 @@ def load_all(purpose: str) -> None:
         for module in adapter.lazy_imports().get(purpose, ()):
             with contextlib.suppress(Exception):  # each release has some of them
                 importlib.import_module(module)
+    for module in references.MODULES if purpose == "comparing" else ():
+        with contextlib.suppress(Exception):  # each is optional
+            importlib.import_module(module)
 
 
 def preferred() -> Adapter:

@@ -18,7 +18,8 @@ _ANNOTATION = re.compile(r": \w+(?=[,)]| =)| -> \w+(?=:$)")
 
 
 def shared_ways(*names: str) -> tuple[str, ...]:
-    """The paths of these files in this folder."""
+    """The paths of these files in this folder. "common" brings those that serve every library."""
+    names = (*names, "values", "references") if "common" in names else names
     return tuple(os.path.join(os.path.dirname(__file__), name + ".py") for name in names)
 
 

@@ -37,11 +37,18 @@ def rebuilt(x: Any, numbers: Any, shape: Any) -> Any:
     return tensor_of(numpy.array(numbers, dtype_of(x)).reshape(tuple(shape)))
 
 
+def sampled_parts(flat: Any) -> Any:
+    """All the elements, or of very many an even sample and the last ones."""
+    count = flat.shape[0]
+    return [flat] if count <= 2**18 else [flat[:: count // 2**16 | 1], flat[-4096:]]
+
+
 def describe_tensor(x: Any) -> Any:
     array = array_of(x)
-    if array.size > 65536 or not (is_inexact(x) or array.dtype.kind in "biu"):
+    if not (is_inexact(x) or array.dtype.kind in "biu"):
         return array.dtype.name, list(array.shape), None
-    wide = array.astype(complex if array.dtype.kind == "c" else float).ravel()
+    flat = numpy.concatenate(sampled_parts(array.ravel()))
+    wide = flat.astype(complex if array.dtype.kind == "c" else float)
     return array.dtype.name, list(array.shape), wide.view(float).tolist()
 
 
@@ -49,16 +56,30 @@ def tracked(inputs: Any) -> Any:
     return inputs
 
 
-def in_float64(call: Any) -> Any:
-    def widened(x: Any) -> Any:
-        return tensor_of(array_of(x).astype(float if is_real(x) else complex))
+def as_dtype(x: Any, bits: int) -> Any:
+    return tensor_of(array_of(x).astype(f"float{bits}" if is_real(x) else f"complex{2 * bits}"))
 
-    return lambda *inputs: call(*[widened(x) if is_inexact(x) else x for x in inputs])
+
+def uniform_like(x: Any, seed: int) -> Any:
+    """From 0 to 1, in float64."""
+    return numpy.random.default_rng(seed).random(tuple(x.shape))
+
+
+def mapped(x: Any, change: Any) -> Any:
+    """In its own dtype, what the function makes of its elements in float64."""
+    with numpy.errstate(all="ignore"):
+        wide = array_of(x).astype(float if is_real(x) else complex)
+        return tensor_of(numpy.asarray(change(wide, numpy)).astype(dtype_of(x)))
+
+
+def sorted_of(x: Any) -> Any:
+    return tensor_of(numpy.sort(array_of(x)))
 
 
 def weights_for(y: Any, variety: int) -> Any:
+    """Odd whole numbers, which every dtype holds."""
     places = numpy.arange(numpy.prod(y.shape, dtype=int))
-    return rebuilt(y, numpy.cos(variety * places), y.shape)
+    return rebuilt(y, (variety * 3 * places + 3) % 7 * 2 - 5, y.shape)
 
 
 def units_of(x: Any) -> Any:

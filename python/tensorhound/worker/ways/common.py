@@ -5,7 +5,7 @@ import importlib
 import mmap
 from typing import Any
 
-from .arrays import describe_tensor, elements, is_inexact, is_real, is_tensor, rebuilt, tracked
+from .arrays import describe_tensor, elements, is_real, is_tensor, rebuilt, tracked
 
 
 def leaves(result: Any) -> Any:
@@ -32,26 +32,6 @@ def describe(value: Any) -> Any:
     if isinstance(value, (bool, int, float)):
         return "Python " + type(value).__name__, [], [float(value)]
     return "", [], None
-
-
-def nudged(call: Any, mask: int, share: float, step: float) -> Any:
-    """Moves each input a little: up or down, by the parity of some bits of its position."""
-
-    def run(*inputs: Any) -> Any:
-        moved, seen = [], 0
-        for x in inputs:
-            if is_inexact(x):
-                numbers = elements(x)
-                for index, number in enumerate(numbers):
-                    sign = -1 if bin((seen + index) & mask).count("1") % 2 else 1
-                    if abs(number) < float("inf"):
-                        numbers[index] += sign * (number * share + step)
-                seen += len(numbers)
-                x = rebuilt(x, numbers, x.shape)
-            moved.append(x)
-        return call(*moved)
-
-    return run
 
 
 def in_a_row(x: Any, numbers: Any) -> Any:
@@ -87,6 +67,57 @@ def finite_differences(loss: Any, up: float, down: float) -> Any:
         return rebuilt(inputs[which], [rise / (up + down) for rise in rises], inputs[which].shape)
 
     return lambda *inputs: [slopes(inputs, which) for which, x in enumerate(inputs) if is_real(x)]
+
+
+def constant(call: Any, number: float) -> Any:
+    return lambda *inputs: number
+
+
+def row_by_row(call: Any) -> Any:
+    """A call for each row of the first input, and of the others that have as many."""
+
+    def run(*inputs: Any) -> Any:
+        count = inputs[0].shape[0]
+        cut = [
+            [x[i : i + 1] if tuple(x.shape[:1]) == (count,) else x for x in inputs]
+            for i in range(count)
+        ]
+        columns = zip(*[leaves(call(*row)) for row in cut])
+        return [
+            rebuilt(
+                ys[0],
+                [n for y in ys for n in elements(y)],
+                (count * ys[0].shape[0], *ys[0].shape[1:]),
+            )
+            for ys in columns
+        ]
+
+    return run
+
+
+def before_overflow(call: Any, back: int) -> Any:
+    """The size of the last finite result as the one input grows, or of one a little before it."""
+
+    def run(x: Any) -> float:
+        sign = -1.0 if elements(x)[0] < 0 else 1.0
+
+        def size_at(number: float) -> float:
+            y = leaves(call(rebuilt(x, [sign * number], [1] * len(x.shape))))[0]
+            return float(abs(elements(y)[0]))
+
+        low, high = 1.0, 2.0
+        while size_at(high) < float("inf") and high < 1e30:
+            low, high = high, high * high
+        for _ in range(64):
+            middle = (low * high) ** 0.5
+            low, high = (middle, high) if size_at(middle) < float("inf") else (low, middle)
+        return (
+            size_at(low * (1 - back * 1e-6))
+            if size_at(high) == float("inf") and low < 1e30
+            else 0.0
+        )
+
+    return run
 
 
 def inputs_before(call: Any) -> Any:

@@ -30,6 +30,7 @@ class JaxAdapter(Adapter):
                 "import_line": 'import jax\njax.config.update("jax_enable_x64", True)',
                 "dtype": 'jax.numpy.dtype("{name}")',
                 "literal": "jax.numpy.array({elements}, {dtype})",
+                "tiled": "jax.numpy.resize({tensor}, {shape})",
                 "constant": "jax.numpy.full({shape}, {element}, {dtype})",
             },
             "assert_markers": ["RET_CHECK failure"],

@@ -77,6 +77,7 @@ class NumpyAdapter(Adapter):
                 "dtype": 'numpy.dtype("{name}")',
                 "literal": "numpy.array({elements}, {dtype})",
                 "constant": "numpy.full({shape}, {element}, {dtype})",
+                "tiled": "numpy.resize({tensor}, {shape})",
                 "view": (
                     "numpy.lib.stride_tricks.as_strided({storage}[{offset}:], {shape}, "
                     "{byte_strides})"

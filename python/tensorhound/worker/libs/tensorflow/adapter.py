@@ -48,6 +48,7 @@ class TensorFlowAdapter(Adapter):
                 "literal": "tf.constant(numpy.array({elements}, {dtype}.as_numpy_dtype))",
                 # TensorFlow's own fill wraps sizes round at 32 bits.
                 "constant": "tf.constant(numpy.full({shape}, {element}), {dtype})",
+                "tiled": "tf.constant(numpy.resize({tensor}.numpy(), {shape}))",
                 "empty": "tf.zeros({shape}, {dtype})",
                 "quantized": "tf.bitcast({tensor}, {dtype})",
                 "sparse_coo": "tf.sparse.from_dense({tensor})",
@@ -141,16 +142,11 @@ class TensorFlowAdapter(Adapter):
         declared = _declared_hints(op_def_registry.get(raw_names[0])) if raw_names else None
         for each in parameters:
             if declared is None:
-                by_name = _HINTS_BY_NAME.get(each["name"])
-                each["hints"] = (
-                    [by_name]
-                    if by_name
-                    else _prose_hints(each["name"], inspect.getdoc(target) or "")
-                )
+                each["type"] = _HINTS_BY_NAME.get(each["name"], "")
             else:
-                each["hints"] = [declared.get(each["name"].rstrip("_"), "")]
+                each["type"] = declared.get(each["name"].rstrip("_"), "")
                 each["passing"] = "keyword"
-        return [{"parameters": parameters}]
+        return [{"parameters": parameters, "typing": "schema" if declared else "prose"}]
 
 
 def _declared_hints(operation: Any) -> dict[str, str]:
@@ -172,17 +168,6 @@ def _declared_hints(operation: Any) -> dict[str, str]:
         else:
             hints[argument.name] = "Tensor"
     return hints
-
-
-def _prose_hints(name: str, doc: str) -> list[str]:
-    """Read an entry such as "axis: A `Tensor`. Must be one of the following types: `int32`"."""
-    entry = re.search(rf"^( +){re.escape(name)}: (.*(?:\n\1 +.*)*)", doc, re.MULTILINE)
-    if entry is None:
-        return []
-    text = " ".join(entry.group(2).split())
-    if re.search("int32|int64", text) and "float" not in text and "DType" not in text:
-        return [_INDEX_TENSOR]
-    return [text.partition(". ")[0]]
 
 
 def create() -> Adapter:

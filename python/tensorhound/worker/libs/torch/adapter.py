@@ -59,6 +59,7 @@ class TorchAdapter(Adapter):
                 "dtype": "torch.{name}",
                 "literal": "torch.tensor({elements}, dtype={dtype})",
                 "constant": "torch.full({shape}, {element}, dtype={dtype})",
+                "tiled": "{tensor}.repeat({times})[:{count}].clone().reshape({shape})",
                 "view": "{storage}.as_strided({shape}, {strides}, {offset})",
                 "quantized": "torch._make_per_tensor_quantized_tensor({tensor}, 1.0, 0)",
                 "sparse_coo": "{tensor}.to_sparse()",

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from ...ways.common import fenced_memory, leaves
+from ...ways.values import slope_at_zero
 
 
 def is_tensor(value: Any) -> bool:
@@ -28,12 +29,43 @@ def rebuilt(x: Any, numbers: Any, shape: Any) -> Any:
     return torch.tensor(numbers, dtype=x.dtype).reshape(shape)
 
 
+def tensor_of(array: Any) -> Any:
+    return torch.from_numpy(array)
+
+
+def array_of(x: Any) -> Any:
+    return x.detach().clone().numpy()
+
+
+def as_dtype(x: Any, bits: int) -> Any:
+    return x.to(getattr(torch, f"complex{2 * bits}" if x.is_complex() else f"float{bits}"))
+
+
+def uniform_like(x: Any, seed: int) -> Any:
+    return torch.rand(x.shape, dtype=torch.double, generator=torch.Generator().manual_seed(seed))
+
+
+def mapped(x: Any, change: Any) -> Any:
+    return change(as_dtype(x.detach(), 64), torch).to(x.dtype)
+
+
+def sorted_of(x: Any) -> Any:
+    return x.sort().values
+
+
+def sampled_parts(flat: Any) -> Any:
+    """All the elements, or of very many an even sample and the last ones."""
+    count = flat.shape[0]
+    return [flat] if count <= 2**18 else [flat[:: count // 2**16 | 1], flat[-4096:]]
+
+
 def describe_tensor(x: Any) -> Any:
     dtype, shape = str(x.dtype)[6:], list(x.shape)
     is_fake = x.device.type == "meta" or hasattr(x, "fake_mode")
-    if is_fake or x.layout != torch.strided or x.numel() > 65536:
+    if is_fake or x.layout != torch.strided:
         return dtype, shape, None
-    x = (x.dequantize() if x.is_quantized else x).detach().cpu()
+    x = (x.dequantize() if x.is_quantized else x).detach().cpu().reshape(-1)
+    x = x if len(x) <= 2**18 else torch.cat(sampled_parts(x))
     x = torch.view_as_real(x.to(torch.cdouble, copy=True)) if x.is_complex() else x.double()
     return dtype, shape, x.reshape(-1).tolist()
 
@@ -47,13 +79,6 @@ def built(construct: Any, *inputs: Any) -> Any:
     if not isinstance(module, torch.nn.Module) or not inputs:
         return module
     return module.to(inputs[0].device, inputs[0].dtype if is_inexact(inputs[0]) else None)
-
-
-def in_float64(call: Any) -> Any:
-    def widened(x: Any) -> Any:
-        return x.to(torch.cdouble if x.is_complex() else torch.double) if is_inexact(x) else x
-
-    return lambda *inputs: call(*map(widened, inputs))
 
 
 def on_contiguous(call: Any) -> Any:
@@ -75,6 +100,46 @@ def with_portable_kernels(call: Any) -> Any:
     def run(*inputs: Any) -> Any:
         with torch.backends.mkldnn.flags(enabled=False):
             return call(*inputs)
+
+    return run
+
+
+def with_threads(call: Any, count: int) -> Any:
+    def run(*inputs: Any) -> Any:
+        before = torch.get_num_threads()
+        torch.set_num_threads(count)
+        try:
+            return call(*inputs)
+        finally:
+            torch.set_num_threads(before)
+
+    return run
+
+
+def by_decompositions(call: Any) -> Any:
+    """Each operator that has one runs as PyTorch's own Python code for it."""
+
+    def run(*inputs: Any) -> Any:
+        from torch._decomp import decomposition_table
+        from torch.utils._python_dispatch import TorchDispatchMode
+
+        decomposed_operators = []
+
+        class Decomposing(TorchDispatchMode):  # type: ignore[misc]
+            def __torch_dispatch__(
+                self, operator: Any, _: Any, args: Any = (), kwargs: Any = None
+            ) -> Any:
+                rule = decomposition_table.get(operator)
+                y = rule(*args, **(kwargs or {})) if rule else NotImplemented
+                if y is NotImplemented:
+                    return operator(*args, **(kwargs or {}))
+                decomposed_operators.append(operator)
+                return y
+
+        with Decomposing():
+            result = call(*inputs)
+        assert decomposed_operators
+        return result
 
     return run
 
@@ -103,6 +168,15 @@ def into(call: Any, layout: str) -> Any:
         outs = tuple(map(blank, leaves(on_contiguous(call)(*inputs))))
         call(*inputs, out=outs[0] if len(outs) == 1 else outs)
         return outs
+
+    return run
+
+
+def into_dtype(call: Any, dtype: str) -> Any:
+    def run(*inputs: Any) -> Any:
+        y = on_contiguous(call)(*inputs)
+        assert is_real(y)
+        return call(*inputs, out=y.new_full(y.shape, 7, dtype=getattr(torch, dtype)))
 
     return run
 
@@ -145,7 +219,8 @@ def loss(call: Any, variety: int) -> Any:
 
     def weighted(y: Any) -> Any:
         y = torch.view_as_real(y.clone()) if y.is_complex() else y
-        return (y.reshape(-1) * torch.cos(variety * torch.arange(y.numel()).to(y.dtype))).sum()
+        weights = (variety * 3 * torch.arange(y.numel()) + 3) % 7 * 2 - 5  # every dtype holds these
+        return (y.reshape(-1) * weights.to(y.dtype)).sum()
 
     def run(*inputs: Any) -> Any:
         return sum(weighted(y) for y in leaves(call(*inputs)) if is_tensor(y) and y.requires_grad)
@@ -157,7 +232,8 @@ def gradient(loss: Any) -> Any:
     def run(*inputs: Any) -> Any:
         xs = tracked(inputs)
         reals = [x for x in xs if is_real(x)]
-        return torch.autograd.grad(loss(*xs), reals, create_graph=True, allow_unused=True)
+        is_nested = any(x.requires_grad for x in inputs)
+        return torch.autograd.grad(loss(*xs), reals, create_graph=is_nested, allow_unused=True)
 
     return run
 
@@ -175,6 +251,14 @@ def forward_gradient(loss: Any) -> Any:
         return rebuilt(inputs[which], numbers, inputs[which].shape)
 
     return lambda *inputs: [slopes(inputs, which) for which, x in enumerate(inputs) if is_real(x)]
+
+
+def reverse_slope(loss: Any) -> Any:
+    return lambda *inputs: slope_at_zero(gradient, loss, inputs)
+
+
+def forward_slope(loss: Any) -> Any:
+    return lambda *inputs: slope_at_zero(forward_gradient, loss, inputs)
 
 
 @functools.lru_cache(maxsize=1)

@@ -1,0 +1,84 @@
+"""Ways that give a program other inputs, from which the engine learns what rounding can do."""
+
+from typing import Any
+
+from .arrays import as_dtype, is_inexact, is_real, mapped, rebuilt, sorted_of, tracked, uniform_like
+
+
+def in_float64(call: Any) -> Any:
+    return lambda *inputs: call(*[as_dtype(x, 64) if is_inexact(x) else x for x in inputs])
+
+
+def in_float32(call: Any) -> Any:
+    return lambda *inputs: call(*[as_dtype(x, 32) if is_inexact(x) else x for x in inputs])
+
+
+def on_changed(call: Any, change: Any) -> Any:
+    """`change` gets an inexact input in float64, its module, and a source of random numbers."""
+
+    def changed(x: Any, index: int) -> Any:
+        def draw(seed: int) -> Any:
+            return uniform_like(x, 64 * seed + index)
+
+        return mapped(x, lambda wide, module: change(wide, module, draw))
+
+    return lambda *xs: call(*[changed(x, i) if is_inexact(x) else x for i, x in enumerate(xs)])
+
+
+def nudged(call: Any, seed: int, share: float, share_of_largest: float, step: float) -> Any:
+    """Moves each element up or down at random, by a half to the whole of these amounts."""
+
+    def change(x: Any, module: Any, draw: Any) -> Any:
+        sizes = module.where(module.isfinite(x), abs(x), 0 * draw(0))
+        largest = sizes.max() if 0 not in x.shape else 0
+        turns = [2 * draw(2 * seed + part) - 1 for part in range(1 + ("complex" in str(x.dtype)))]
+        noise = sum(unit * (turn + module.sign(turn)) / 2 for unit, turn in zip((1, 1j), turns))
+        return x + noise * (share * sizes + share_of_largest * largest + step)
+
+    return on_changed(call, change)
+
+
+def on_magnitudes(call: Any) -> Any:
+    return on_changed(call, lambda x, module, draw: abs(x.real) + abs((x * 1j).real))
+
+
+def on_whole_numbers(call: Any, seed: int) -> Any:
+    return on_changed(call, lambda x, module, draw: module.floor(1 + 13 * draw(seed)))
+
+
+def on_values_between(call: Any, seed: int, low: float, high: float) -> Any:
+    def change(x: Any, module: Any, draw: Any) -> Any:
+        real = low + (high - low) * draw(seed)
+        return real + 1j * (draw(seed + 100) - 0.5) if "complex" in str(x.dtype) else real
+
+    return on_changed(call, change)
+
+
+def with_sorted(call: Any, which: int) -> Any:
+    return lambda *xs: call(*[sorted_of(x) if i == which else x for i, x in enumerate(xs)])
+
+
+def along_a_line(loss: Any, inputs: Any) -> Any:
+    """The loss as a function of one number, which moves all real inputs, and that number at 0."""
+
+    def direction(x: Any, index: int) -> Any:
+        return mapped(x, lambda *_: uniform_like(x, index) - 0.4)
+
+    def moved(t: Any) -> Any:
+        return loss(*[x + t * direction(x, i) if is_real(x) else x for i, x in enumerate(inputs)])
+
+    return moved, rebuilt(next(filter(is_real, inputs)), [0.0], [])
+
+
+def slope_at_zero(derivative: Any, loss: Any, inputs: Any) -> Any:
+    line, zero = along_a_line(loss, inputs)
+    return derivative(line)(zero)
+
+
+def slope_by_difference(loss: Any, step: float) -> Any:
+    def run(*inputs: Any) -> Any:
+        line, zero = along_a_line(loss, inputs)
+        ends = [float(line(*tracked([t]))) for t in (zero + step, zero)]
+        return rebuilt(zero, [(ends[0] - ends[1]) / step], [])
+
+    return run

@@ -1,0 +1,35 @@
+// The calls of one API that fuzzing has brought lately, and the choice of one for a check.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "triage/examination.h"
+
+namespace tensorhound {
+
+class CallPool {
+ public:
+  CallPool(const TestContext& context, Random& random) : context_(context), random_(random) {}
+
+  void add(const Call& call, bool was_accepted);
+  bool has_accepted_calls() const { return !accepted_.empty(); }
+  const Call& some_accepted_call() { return random_.pick(accepted_); }
+
+  // One that the check applies to. Above 0, `length` is that of one of its axes.
+  std::optional<Call> choose(const Check& check, int64_t length, double most_elements);
+  // The same call with other elements, which the rules accept if a few tries find such.
+  Call with_other_values(const Call& call, bool may_change_scalars);
+
+ private:
+  const RuleSet* rules_of(const Call& call) const;
+
+  TestContext context_;
+  Random& random_;
+  std::vector<Call> accepted_;
+  std::vector<Call> rejected_;
+  std::map<uint64_t, size_t> trials_by_kind_;
+};
+
+}  // namespace tensorhound

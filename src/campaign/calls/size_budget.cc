@@ -1,0 +1,62 @@
+#include "campaign/calls/size_budget.h"
+
+#include <algorithm>
+
+#include "gen/sizes.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr double kShareOfLargeCalls = 0.35;
+constexpr double kShareOfVectorWidths = 0.2;
+constexpr int64_t kLeastLargeLength = 256;
+constexpr double kLeastLargeElements = 1024;
+constexpr double kMostMediumElements = 1 << 17;
+constexpr double kMostRows = 12;
+constexpr double kFirstReach = 1 << 15;
+// A call may grow by this much, if the last one near the reach took no longer than this.
+constexpr double kGrowth = 4;
+constexpr double kQuickSeconds = 0.25;
+
+}  // namespace
+
+SizeBudget::SizeBudget(double most_elements, bool may_use_the_clock)
+    : limit_(most_elements),
+      adapts_(may_use_the_clock),
+      reach_(std::min(limit_, adapts_ ? kFirstReach : kMostMediumElements)) {}
+
+double SizeBudget::most_elements(Sizes sizes, int64_t length) const {
+  // The long axis is what matters, and the others only cost time.
+  return std::min(reach_for(sizes),
+                  std::max(kLeastLargeElements - 1, kMostRows * static_cast<double>(length)));
+}
+
+double SizeBudget::reach_for(Sizes sizes) const {
+  return sizes == Sizes::kMedium ? std::min(reach_, kMostMediumElements) : reach_;
+}
+
+int64_t SizeBudget::next_length(Sizes sizes, Random& random) const {
+  const auto most = static_cast<int64_t>(reach_for(sizes));
+  if (sizes == Sizes::kSmall || most < 8) return 0;
+  // By chance too, or the checks that run first would take all of the share.
+  const bool is_due = large_seconds_ <= kShareOfLargeCalls * seconds_ && random.chance(0.4);
+  if (most >= kLeastLargeLength && (is_due || sizes == Sizes::kLarge))
+    return telling_length(kLeastLargeLength, most, random);
+  return random.chance(kShareOfVectorWidths)
+             ? telling_length(1, std::min(most, kLeastLargeLength - 1), random)
+             : 0;
+}
+
+void SizeBudget::note(double elements, double seconds, bool met_a_limit) {
+  seconds_ += seconds;
+  if (elements < kLeastLargeElements) return;
+  large_seconds_ += seconds;
+  if (met_a_limit) {
+    reach_ = std::min(reach_, std::max(elements / 2, kLeastLargeElements));
+    limit_ = std::min(limit_, 2 * reach_);
+  } else if (adapts_ && seconds < kQuickSeconds) {
+    reach_ = std::clamp(kGrowth * elements, reach_, limit_);
+  }
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,32 @@
+// Decides when a check gets a large call, and how large. Large calls get a fixed share of the time,
+// and grow only as long as the API copes with them, since its cost may be cubic.
+#pragma once
+
+#include <cstdint>
+
+#include "oracle/check.h"
+
+namespace tensorhound {
+
+class SizeBudget {
+ public:
+  // Where the clock may not decide, sizes stay moderate and never adapt.
+  SizeBudget(double most_elements, bool may_use_the_clock);
+
+  // The length to give one axis of the next call; 0 to leave it as it is.
+  int64_t next_length(Sizes sizes, Random& random) const;
+  // Of a tensor with such an axis.
+  double most_elements(Sizes sizes, int64_t length) const;
+  void note(double elements, double seconds, bool met_a_limit);
+
+ private:
+  double reach_for(Sizes sizes) const;
+
+  double limit_;
+  bool adapts_;
+  double reach_;
+  double seconds_ = 0;
+  double large_seconds_ = 0;
+};
+
+}  // namespace tensorhound

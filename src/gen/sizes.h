@@ -1,0 +1,24 @@
+// The sizes at which kernels take another path: vector widths, blocks, the grain of parallel loops,
+// and the counts that a narrow dtype can no longer add one to.
+#pragma once
+
+#include <optional>
+
+#include "ir/call.h"
+#include "spec/rules/rule_set.h"
+#include "support/random.h"
+
+namespace tensorhound {
+
+// Near one of those, and at most `most`. The longer, the rarer.
+int64_t telling_length(int64_t least, int64_t most, Random& random);
+
+// Gives one axis this length, along with some of the sizes that equal it. Nothing if that gave no
+// call that the rules accept and whose tensors have at most so many elements.
+std::optional<Call> with_long_axis(const Call& call, int64_t length, double most_elements,
+                                   const RuleSet* rules, Random& random);
+
+// Has the elements of long tensors repeat, so that their scripts stay short.
+void make_periodic(Call& call);
+
+}  // namespace tensorhound

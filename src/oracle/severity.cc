@@ -1,0 +1,82 @@
+#include "oracle/severity.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tensorhound {
+namespace {
+
+// Where the tested mode is about as far off in float64, precision is not the cause.
+bool is_off_in_float64_too(Facts& facts, const Spread& spread, const Comparison& comparison,
+                           const Difference& at) {
+  if (epsilon_of(comparison.precision()) == epsilon_of(DType::kFloat64)) return false;
+  const Result& want = comparison.want()[at.result];
+  const auto* wide =
+      numbers_like(want, facts.outcome(facts.test.tested.then("in_float64")).results, at.result);
+  const auto* truth = numbers_like(want, facts.outcome(truth_of(facts, spread)).results, at.result);
+  return wide != nullptr && truth != nullptr &&
+         16 * std::abs((*wide)[at.number] - (*truth)[at.number]) > comparison.error_at(at);
+}
+
+// Where the same call is far off on ordinary values too, neither range nor cancellation is the
+// cause.
+bool is_off_on_ordinary_values(Facts& facts, const Comparison& comparison) {
+  const double epsilon = epsilon_of(comparison.precision());
+  const Leniency leniency = {
+      std::max(std::sqrt(epsilon), budgets_allowed_in(comparison.precision()) * epsilon), 1e-3};
+  return std::ranges::any_of(
+      std::array{std::pair(0.1, 0.9), std::pair(-3., 3.)}, [&](const auto& range) {
+        const Outcome& got = facts.outcome(
+            facts.test.tested.then("on_values_between", 0, range.first, range.second));
+        const Outcome& want = facts.outcome(
+            facts.test.trusted->then("on_values_between", 0, range.first, range.second));
+        return returned(got) && returned(want) &&
+               Comparison(got.results, want.results, facts.inputs, leniency).difference();
+      });
+}
+
+NaiveCause likeliest_cause(const Facts& facts, const Comparison& comparison, const Difference& at) {
+  const InputSummary& inputs = facts.inputs;
+  const double terms = facts.most_terms();
+  const double largest = std::max(1.0, inputs.largest_magnitude);
+  // Widening a view copies it, so float64 cannot tell whether its layout is the cause.
+  const double highest =
+      inputs.has_views ? HUGE_VAL : std::min(inputs.least_range, comparison.highest_of(at.result));
+  const double got = comparison.got_at(at);
+  const double want = comparison.want_at(at);
+  // As a sum of squares, a power or an exponential does.
+  const bool is_lost = at.aspect == Aspect::kSpecial || got == 0;
+  if (largest * largest * terms > highest || (is_lost && std::exp(2 * largest) * terms > highest))
+    return NaiveCause::kRange;
+  if (std::pow(inputs.smallest_magnitude, is_lost ? 4 : 2) * highest < 1) return NaiveCause::kRange;
+  if (at.aspect == Aspect::kSpecial) return NaiveCause::kNone;
+  const double epsilon = epsilon_of(comparison.precision_of(at.result));
+  if (terms * epsilon > 0.01 && got * want > 0) return NaiveCause::kRunningTotal;
+  // Cancelling terms may be as large as the inputs' squares, or as those of their reciprocals.
+  const double term =
+      inputs.has_views || inputs.largest_magnitude == 0
+          ? 1
+          : std::max(largest, 1 / (facts.is_derivative() ? inputs.smallest_magnitude
+                                                         : inputs.largest_magnitude));
+  if (comparison.error_at(at) <=
+      std::max(8 * epsilon * term * term, std::sqrt(epsilon) * std::abs(want)))
+    return NaiveCause::kLostDigits;
+  return NaiveCause::kNone;
+}
+
+}  // namespace
+
+NaiveCause naive_cause_of(Facts& facts, const Spread& spread, const Comparison& comparison,
+                          const Difference& difference) {
+  if (difference.budget == 0 || facts.inputs.has_nonfinite || spread.step > 0)
+    return NaiveCause::kNone;
+  const NaiveCause cause = likeliest_cause(facts, comparison, difference);
+  if (cause == NaiveCause::kNone || is_off_in_float64_too(facts, spread, comparison, difference))
+    return NaiveCause::kNone;
+  return cause != NaiveCause::kRunningTotal && is_off_on_ordinary_values(facts, comparison)
+             ? NaiveCause::kNone
+             : cause;
+}
+
+}  // namespace tensorhound
