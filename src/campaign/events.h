@@ -59,7 +59,8 @@ struct Comparisons {
   CountsByName by_oracle{};
   CountsByName inconclusive{};  // by reason
   CountsByName by_reference{};  // the verdicts that each independent one gave
-  double judged_seconds = 0;    // spent on cases that got a verdict
+  uint64_t verdicts = 0;
+  double judged_seconds = 0;  // spent on those
 };
 
 struct ResultsCompared {

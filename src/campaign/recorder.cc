@@ -29,6 +29,7 @@ void Recorder::hear(const Event& event) {
   } else if (const auto* compared = std::get_if<ResultsCompared>(&event)) {
     ApiTotal& total = total_of(compared->api);
     total.seconds += compared->seconds;
+    total.verdicts += static_cast<int64_t>(compared->comparisons.verdicts);
     for (const auto& [reason, count] : compared->comparisons.inconclusive)
       total.inconclusive[reason] += count;
   } else if (const auto* started = std::get_if<ApiStarted>(&event)) {

@@ -77,6 +77,7 @@ void Tally::add_comparisons(const ResultsCompared& compared) {
       tally->comparisons.inconclusive[reason] += count;
     for (const auto& [reference, count] : compared.comparisons.by_reference)
       tally->comparisons.by_reference[reference] += count;
+    tally->comparisons.verdicts += compared.comparisons.verdicts;
     tally->comparisons.judged_seconds += compared.comparisons.judged_seconds;
   }
 }

@@ -144,8 +144,8 @@ ExitStatus models_command(const Settings& settings) {
   Gaps gaps{.pending = tally.findings(FindingState::kPending).size()};
   for (const ModelTally& each : result.models) {
     const auto mutants = static_cast<int64_t>(each.mutants);
-    totals.push_back(
-        {each.name, mutants, mutants, each.seconds, "", why_untested(each), each.inconclusive});
+    totals.push_back({each.name, mutants, mutants, each.seconds, "", why_untested(each),
+                      each.verdicts, each.inconclusive});
     if (mutants == 0) gaps.untested.push_back({each.name, why_untested(each)});
   }
   gaps.tested = result.models.size() - gaps.untested.size();

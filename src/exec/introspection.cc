@@ -192,6 +192,8 @@ ApiDescription describe(Executor& worker, const std::string& api) {
                           variants.value("never_mutates", false),
                           variants.value("never_aliases", false)};
   description.references = reply.at("references");
+  description.other_libraries = reply.at("other_libraries");
+  description.is_of_the_library = reply.at("is_of_the_library");
   read_set_up(reply, worker.options(), description);
   for (const json& facts : reply.at("overloads")) {
     OverloadDescription& overload = description.overloads.emplace_back();

@@ -36,6 +36,10 @@ struct Result {
   // has no elements to read.
   std::optional<std::vector<double>> numbers{};
   std::string class_name{};  // in Python
+  // What a double cuts off of each integer. Empty unless one of them is that large.
+  std::vector<double> remainders{};
+
+  double remainder_at(size_t number) const { return remainders.empty() ? 0 : remainders[number]; }
 };
 
 // What happened to one call or script. Facts only; exec/outcome_kind.h says what they mean.

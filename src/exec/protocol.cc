@@ -43,8 +43,12 @@ void read_results(const nlohmann::json& listed, std::span<const double> numbers,
     result.class_name = printable(each.at(4).get<std::string>(), 60);
     const auto start = each.at(2).get<size_t>();
     const auto count = each.at(3).get<size_t>();
-    if (start <= numbers.size() && count <= numbers.size() - start)
-      result.numbers.emplace(numbers.data() + start, numbers.data() + start + count);
+    const bool has_remainders = each.size() > 5 && each[5] == true;
+    if (start > numbers.size() || count > (numbers.size() - start) / (has_remainders ? 2 : 1))
+      continue;
+    const double* end = numbers.data() + start + count;
+    result.numbers.emplace(numbers.data() + start, end);
+    if (has_remainders) result.remainders.assign(end, end + count);
   }
 } catch (const nlohmann::json::exception&) {
   outcome.status = Status::kUnbuildable;

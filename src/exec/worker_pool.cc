@@ -5,7 +5,7 @@
 namespace tensorhound {
 namespace {
 
-constexpr uint64_t kCompilerBytes = uint64_t{4} << 30;
+constexpr uint64_t kBytesForLateImports = uint64_t{4} << 30;
 
 }  // namespace
 
@@ -17,7 +17,8 @@ Executor& WorkerPool::at(Host host, const Library& library) {
   own.covering = Covering::kOff;
   own.purpose = host == Host::kCompiler ? "compiling" : "";
   own.uses_devices = host == Host::kDevice;
-  if (host == Host::kCompiler) own.memory_bytes += kCompilerBytes;
+  if (host == Host::kCompiler || host == Host::kOtherLibrary)
+    own.memory_bytes += kBytesForLateImports;
   if (host == Host::kOtherInstall) own.python = other_install_;
   if (host == Host::kPortableCpu) own.environment.push_back(library.plain_cpu);
   worker = make_worker(own);

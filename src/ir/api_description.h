@@ -43,10 +43,12 @@ struct ApiDescription {
   std::vector<std::string> setup_lines;  // what a script runs before it can name the API
   Library library;
   Variants variants{};
-  std::vector<std::string> folders{};     // that a script searches for those modules
-  std::string operation{};                // the name that it shares with its aliases
-  std::string version_v1{};               // under which format 1 stored its rules
-  std::vector<std::string> references{};  // functions of other packages that have its name
+  std::vector<std::string> folders{};          // that a script searches for those modules
+  std::string operation{};                     // the name that it shares with its aliases
+  std::string version_v1{};                    // under which format 1 stored its rules
+  std::vector<std::string> references{};       // functions of other packages that have its name
+  std::vector<std::string> other_libraries{};  // that are installed, and may have such a function
+  bool is_of_the_library = true;               // and not of a package that uses it
 };
 
 }  // namespace tensorhound

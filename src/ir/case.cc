@@ -15,7 +15,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Host, {{Host::kMain, "main"},
                                     {Host::kCompiler, "compiler"},
                                     {Host::kDevice, "device"},
                                     {Host::kOtherInstall, "other install"},
-                                    {Host::kPortableCpu, "portable cpu"}})
+                                    {Host::kPortableCpu, "portable cpu"},
+                                    {Host::kOtherLibrary, "other library"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Grid, {{Grid::kNone, "none"},
                                     {Grid::kWhole, "whole"},
                                     {Grid::kSpikes, "spikes"}})

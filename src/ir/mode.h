@@ -14,7 +14,7 @@
 namespace tensorhound {
 
 // The process that a mode runs in.
-enum class Host : uint8_t { kMain, kCompiler, kDevice, kOtherInstall, kPortableCpu };
+enum class Host : uint8_t { kMain, kCompiler, kDevice, kOtherInstall, kPortableCpu, kOtherLibrary };
 
 // One of the library's ways. It takes a function of the inputs and these, and gives another.
 struct Step {

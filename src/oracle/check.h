@@ -30,7 +30,7 @@ struct Applicability {
 struct Cost {
   double weight = 1;         // its share of the time
   double seconds = 0.0005;   // roughly, for one call
-  double start_seconds = 0;  // once in a job
+  double start_seconds = 0;  // once in a job, for all the checks of its host
   double most_seconds = 2;   // for one run
   size_t values_per_shape = 1;
 };

@@ -60,6 +60,7 @@ bool holds_whole_numbers(const Result& result) {
 bool are_identical(const std::vector<Result>& left, const std::vector<Result>& right) {
   return std::ranges::equal(left, right, [](const Result& one, const Result& other) {
     return one.shape == other.shape && one.numbers.has_value() == other.numbers.has_value() &&
+           one.remainders == other.remainders &&
            (!one.numbers || std::ranges::equal(*one.numbers, *other.numbers, is_same));
   });
 }
@@ -166,9 +167,12 @@ void Comparison::for_each_difference(size_t result, const Visitor& visit) const 
   const std::vector<double>& got = *got_[result].numbers;
   const std::vector<double>& want = *want_[result].numbers;
   const bool is_rounded = budgets_[result].epsilon > 0;
+  const bool has_exact_integers = !is_rounded && got_[result].type == want_[result].type;
   const double highest = highest_of(result);
   for (size_t number = 0; number < got.size(); ++number) {
-    if (is_same(got[number], want[number])) continue;
+    const bool ends_differ = has_exact_integers && got_[result].remainder_at(number) !=
+                                                       want_[result].remainder_at(number);
+    if (is_same(got[number], want[number]) && !ends_differ) continue;
     const double tolerance = tolerance_of(result, number);
     const auto report = [&](Aspect aspect) {
       visit(Difference{aspect, result, number, tolerance, 0,
@@ -179,7 +183,7 @@ void Comparison::for_each_difference(size_t result, const Visitor& visit) const 
       return is_rounded ? std::clamp(value, -highest, highest) : value;
     };
     if (std::isinf(tolerance) ||
-        std::abs(clamped(got[number]) - clamped(want[number])) <= tolerance)
+        (!ends_differ && std::abs(clamped(got[number]) - clamped(want[number])) <= tolerance))
       continue;
     if (std::isfinite(got[number]) && std::isfinite(want[number])) {
       report(Aspect::kValue);

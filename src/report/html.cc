@@ -84,13 +84,26 @@ json card(const Finding& finding) {
           {"suspects", fmt::to_string(fmt::join(finding.suspects, "\n"))}};
 }
 
+json inconclusive_shares(const ApiTotal& total) {
+  uint64_t open = 0;
+  for (const auto& [reason, count] : total.inconclusive) open += count;
+  if (open == 0) return false;
+  const auto share = [&](uint64_t count) {
+    const double checks = static_cast<double>(open) + static_cast<double>(total.verdicts);
+    return fmt::format("{} ({:.1f}%)", with_commas(count),
+                       100 * static_cast<double>(count) / checks);
+  };
+  json shares = {{"all", share(open)}};
+  for (const auto& [reason, count] : total.inconclusive)
+    shares["reasons"].push_back({{"reason", reason}, {"share", share(count)}});
+  return shares;
+}
+
 json row(const ReportedApi& api) {
   const auto& [total, rules] = api;
   const auto rule_count = std::ranges::count_if(split(rules, '\n'), [](const std::string& line) {
     return line.starts_with("  require ") || line.starts_with("  prefer ");
   });
-  uint64_t inconclusive = 0;
-  for (const auto& [reason, count] : total.inconclusive) inconclusive += count;
   return {
       {"name", total.api},
       {"calls", grouped(total.calls)},
@@ -98,8 +111,7 @@ json row(const ReportedApi& api) {
       {"time", duration(total.seconds)},
       {"skipped", total.skipped},
       {"untested", total.untested},
-      {"inconclusive", listed(total.inconclusive)},
-      {"inconclusive_count", inconclusive == 0 ? "" : with_commas(inconclusive)},
+      {"inconclusive", inconclusive_shares(total)},
       {"rules", rules},
       {"rule_count", counted(static_cast<uint64_t>(rule_count), "rule")}};
 }

@@ -57,6 +57,7 @@ ALTER TABLE findings ADD COLUMN test_case TEXT NOT NULL DEFAULT '';
 ALTER TABLE findings ADD COLUMN severity TEXT NOT NULL DEFAULT '';
 UPDATE findings SET fingerprint_v1 = fingerprint;
 ALTER TABLE totals ADD COLUMN untested TEXT NOT NULL DEFAULT '';
+ALTER TABLE totals ADD COLUMN verdicts INTEGER NOT NULL DEFAULT 0;
 UPDATE totals SET untested = 'no call was accepted' WHERE valid_calls = 0 AND skipped = '';
 CREATE TABLE inconclusive (
   api TEXT NOT NULL, reason TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (api, reason));

@@ -303,10 +303,12 @@ void Workspace::add_progress(const std::vector<ApiTotal>& added, double seconds,
     SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
     for (const ApiTotal& each : added) {
       execute(*database_,
-              "INSERT INTO totals VALUES (?,?,?,?,?,?) ON CONFLICT DO UPDATE SET calls = calls + "
+              "INSERT INTO totals VALUES (?,?,?,?,?,?,?) ON CONFLICT DO UPDATE SET calls = calls + "
               "excluded.calls, valid_calls = valid_calls + excluded.valid_calls, seconds = seconds "
-              "+ excluded.seconds, skipped = excluded.skipped, untested = excluded.untested",
-              each.api, each.calls, each.valid_calls, each.seconds, each.skipped, each.untested);
+              "+ excluded.seconds, skipped = excluded.skipped, untested = excluded.untested, "
+              "verdicts = verdicts + excluded.verdicts",
+              each.api, each.calls, each.valid_calls, each.seconds, each.skipped, each.untested,
+              each.verdicts);
       for (const auto& [reason, count] : each.inconclusive)
         execute(*database_,
                 "INSERT INTO inconclusive VALUES (?,?,?) ON CONFLICT DO UPDATE SET count = count + "
@@ -326,7 +328,7 @@ void Workspace::add_progress(const std::vector<ApiTotal>& added, double seconds,
 
 std::vector<ApiTotal> Workspace::totals() const {
   return with_database([&] {
-    auto totals = rows_of<ApiTotal, 6>(*database_, "SELECT * FROM totals ORDER BY api");
+    auto totals = rows_of<ApiTotal, 7>(*database_, "SELECT * FROM totals ORDER BY api");
     for (SQLite::Statement rows(*database_, "SELECT * FROM inconclusive"); rows.executeStep();) {
       const auto total = std::ranges::find(totals, rows.getColumn(0).getString(), &ApiTotal::api);
       if (total != totals.end())

@@ -31,7 +31,8 @@ struct ApiTotal {
   double seconds = 0;
   std::string skipped{};   // why, if it was in its last run
   std::string untested{};  // why no call was accepted, if none was in its last run
-  std::map<std::string, uint64_t> inconclusive{};  // comparisons, by reason
+  int64_t verdicts = 0;
+  std::map<std::string, uint64_t> inconclusive{};  // the other checks, by reason
 };
 
 struct Moment {

@@ -46,14 +46,21 @@ std::string name_of_number(const std::vector<Result>& results, const Difference&
 
 }  // namespace
 
+std::string text_of_number(const Result& result, size_t number, int digits) {
+  const double near = (*result.numbers)[number];
+  if (!holds_whole_numbers(result)) return fmt::format("{:.{}g}", near, digits);
+  return fmt::format("{:.0f}", static_cast<long double>(near) + result.remainder_at(number));
+}
+
 std::string explanation_of(const Failure& failure, std::string_view trust) {
   const Difference& at = failure.difference;
   const double got = (*failure.got.results[at.result].numbers)[at.number];
   const double want = (*failure.want.results[at.result].numbers)[at.number];
   const int digits = failure.got.results[at.result].type == "float64" ? 16 : 9;
   std::string text =
-      fmt::format("{} is {:.{}g}, and should be {:.{}g}.", name_of_number(failure.want.results, at),
-                  got, digits, want, digits);
+      fmt::format("{} is {}, and should be {}.", name_of_number(failure.want.results, at),
+                  text_of_number(failure.got.results[at.result], at.number, digits),
+                  text_of_number(failure.want.results[at.result], at.number, digits));
   if (at.aspect == Aspect::kValue && at.budget > 0) {
     // A budget of next to nothing gives a count that means nothing.
     const double budgets = std::abs(got - want) / at.budget;

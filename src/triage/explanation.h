@@ -11,4 +11,7 @@ namespace tensorhound {
 // the other side is trusted.
 std::string explanation_of(const Failure& failure, std::string_view trust);
 
+// An integer keeps all its digits.
+std::string text_of_number(const Result& result, size_t number, int digits);
+
 }  // namespace tensorhound

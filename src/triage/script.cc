@@ -9,6 +9,7 @@
 #include "ir/python_text.h"
 #include "store/script_guard.h"
 #include "support/text.h"
+#include "triage/explanation.h"
 
 namespace tensorhound {
 namespace {
@@ -72,9 +73,10 @@ std::string python_literal(const std::vector<Result>& results) {
   std::vector<std::string> items;
   for (const Result& result : results) {
     std::vector<std::string> numbers;
-    for (const double number : result.numbers.value_or(std::vector<double>()))
-      numbers.push_back(std::isfinite(number) ? fmt::to_string(number)
-                                              : fmt::format("float(\"{}\")", number));
+    for (const double number : result.numbers.value_or(std::vector<double>())) {
+      const std::string text = text_of_number(result, numbers.size(), 17);
+      numbers.push_back(std::isfinite(number) ? text : fmt::format("float(\"{}\")", text));
+    }
     items.push_back(fmt::format("({}, [{}], [{}])", quote(result.type),
                                 fmt::join(result.shape, ", "), fmt::join(numbers, ", ")));
   }
@@ -90,7 +92,7 @@ agree = [y[1] for y in got] == [y[1] for y in want])";
   if (difference.aspect == Aspect::kDType)
     return lines + fmt::format(" and got[{0}][0] == want[{0}][0]", difference.result);
   lines += fmt::format(R"(
-close = lambda a, b, most: abs(a - b) <= most or repr(float(a)) == repr(float(b))
+close = lambda a, b, most: abs(a - b) <= most or repr(a) == repr(b)
 agree = agree and close(got[{0}][2][{1}], want[{0}][2][{1}], {2:.4g}))",
                        difference.result, difference.number, difference.tolerance);
   if (std::isinf(difference.widest_tolerance)) return lines;

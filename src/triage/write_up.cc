@@ -42,9 +42,10 @@ std::string to_text(const Result& result, size_t number) {
   std::string head = fmt::format("{} [{}]", result.type, fmt::join(result.shape, ", "));
   if (!result.numbers || number >= result.numbers->size()) return head;
   const size_t first = number / kShownNumbers * kShownNumbers;
-  const auto shown = std::span(*result.numbers)
-                         .subspan(first, std::min(kShownNumbers, result.numbers->size() - first));
-  return fmt::format("{}: {}{:.7g}{}", head, first > 0 ? "..., " : "", fmt::join(shown, ", "),
+  std::vector<std::string> shown;
+  for (size_t at = first; at < std::min(first + kShownNumbers, result.numbers->size()); ++at)
+    shown.push_back(text_of_number(result, at, 7));
+  return fmt::format("{}: {}{}{}", head, first > 0 ? "..., " : "", fmt::join(shown, ", "),
                      first + shown.size() < result.numbers->size() ? ", ..." : "");
 }
 

@@ -31,6 +31,8 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         **set_up_for(adapter, [api, *imports]),
         "variants": adapter.variants(api),
         "references": references.named_like(api),
+        "other_libraries": references.other_libraries(api),
+        "is_of_the_library": libs.is_library(api),
         "overloads": overloads,
     }
 

@@ -82,7 +82,12 @@ def _described(results: list[Any], scope: dict[str, Any]) -> Iterator[Any]:
 def _report_results(memory: channel.SharedMemory, index: int, results: Any, used: int) -> int:
     listed = []
     for dtype, shape, numbers, class_name in results:
-        listed.append([dtype, shape, used, -1 if numbers is None else len(numbers), class_name])
-        used = memory.write_numbers(used, array.array("d", numbers or ()))
+        rounded = array.array("d", numbers or ())
+        is_cut = dtype.endswith("int64") and max(map(abs, rounded), default=0) >= 2**53
+        count = -1 if numbers is None else len(numbers)
+        listed.append([dtype, shape, used, count, class_name, is_cut])
+        if is_cut:
+            rounded.extend([whole - int(near) for whole, near in zip(numbers, rounded)])
+        used = memory.write_numbers(used, rounded)
     memory.add_reply([index, "results", "", listed])
     return used

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import functools
+import importlib.util
+import os
 import sys
+
+from . import manifests, names
 
 # They are imported ahead of the first fork, where they are installed.
 MODULES = ("numpy", "numpy.linalg", "numpy.fft", "scipy.special", "scipy.linalg", "mpmath")
@@ -18,3 +23,19 @@ def named_like(api: str) -> list[str]:
         and not name.startswith("_")
         and callable(getattr(sys.modules.get(module), "__dict__", {}).get(name))
     ]
+
+
+@functools.lru_cache(maxsize=None)
+def library_files() -> dict[str, str]:
+    """For each installed library that can serve as a reference, the file of its way `by_NAME`."""
+    return {
+        name: path
+        for name in manifests.built_in()
+        if os.path.exists(path := os.path.join(manifests.FOLDER, name, "as_reference.py"))
+        and importlib.util.find_spec(name)
+    }
+
+
+def other_libraries(api: str) -> list[str]:
+    """Whether one has a function of the API's name shows only once it is imported."""
+    return [name for name in library_files() if name != names.package_of(api)]

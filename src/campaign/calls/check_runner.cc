@@ -23,6 +23,10 @@ constexpr double kSetUpSeconds = 120;
 // Where the clock may not decide, a call of so many elements costs as much as two small ones.
 constexpr double kElementsOfADoubleCost = 2048;
 
+Host dearest_host_of(const Check& check) {
+  return std::max(check.tested.host, check.trusted.value_or(Mode()).host);
+}
+
 }  // namespace
 
 CheckRunner::CheckRunner(const TestContext& context, const CheckRunnerOptions& options,
@@ -39,10 +43,10 @@ CheckRunner::CheckRunner(const TestContext& context, const CheckRunnerOptions& o
              !options.is_repeatable) {
   for (const Check& check : checks_) {
     // Who names the oracles wants them to run, even in a short hunt.
-    const double debt = options.oracles.chosen.empty() ? check.cost.start_seconds : 0;
-    CheckAccount& account = accounts.try_emplace(check.key(), CheckAccount{-debt}).first->second;
+    if (options.oracles.chosen.empty())
+      accounts.start_debts.try_emplace(dearest_host_of(check), check.cost.start_seconds);
     // One API's slow calls are not the next one's debt.
-    if (check.cost.start_seconds == 0) account.credit = 0;
+    if (check.cost.start_seconds == 0) accounts.by_check[check.key()].credit = 0;
   }
 }
 
@@ -71,7 +75,10 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
   const auto* open = std::get_if<Inconclusive>(&verdict);
   ++yields_[&check].cases;
   if (open != nullptr) ++made.inconclusive[open->reason];
-  if (open == nullptr) made.judged_seconds += clock.seconds();
+  if (open == nullptr) {
+    ++made.verdicts;
+    made.judged_seconds += clock.seconds();
+  }
   if (std::holds_alternative<Agree>(verdict)) ++yields_[&check].verdicts;
   made.by_oracle[check.claim.oracle] += was_compared(verdict) ? 1 : 0;
   if (open == nullptr && !check.claim.reference.empty()) ++made.by_reference[check.claim.reference];
@@ -94,9 +101,12 @@ std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
   const bool is_reused = check.cost.values_per_shape > 1;
   uint64_t compared = 0;
   std::optional<Suspect> suspect;
+  Deadline end = deadline;
   for (size_t round = 0; round < check.cost.values_per_shape && !suspect &&
-                         (round == 0 || compared > 0) && !deadline.passed();
+                         (round == 0 || compared > 0) && !end.passed();
        ++round) {
+    // Other values may take as long again as compiling did.
+    if (round == 1 && !options_.is_repeatable) end = deadline.within(clock.seconds());
     // What is compiled once starts with values that are known to be accepted.
     Call varied = call;
     if (round > 0 || !is_reused) varied = pool_.with_other_values(call, !is_reused);
@@ -111,7 +121,7 @@ std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
       suspect = suspect_in(crash_check({.bare_calls = 1}), test.program, watched, deadline);
     if (suspect && suspect->failure.got.status == Status::kTimedOut) suspect.reset();
   }
-  CheckAccount& account = accounts_[check.key()];
+  CheckAccount& account = accounts_.by_check[check.key()];
   // Starting up was paid for in advance.
   const bool was_first = check.cost.start_seconds > 0 && compared > 0 && !account.has_worked;
   const double nominal =
@@ -173,8 +183,11 @@ Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const D
   double weights = 1;
   for (const Check& check : checks_) weights += yields_[&check].applies ? weight_of(check) : 0;
   for (const Check& check : checks_) {
-    double& credit = accounts_[check.key()].credit;
-    credit += fuzzing_seconds * kSecondsOfChecks * weight_of(check) / weights;
+    const double earned = fuzzing_seconds * kSecondsOfChecks * weight_of(check) / weights;
+    double& debt = accounts_.start_debts[dearest_host_of(check)];
+    double& credit = accounts_.by_check[check.key()].credit;
+    credit += std::max(0.0, earned - debt);
+    debt = std::max(0.0, debt - earned);
     // A dear check that the end of the run would cut off is not begun.
     while (credit > 0 && !turn.passed() &&
            end.shrinking.seconds_left() > check.cost.seconds + check.cost.start_seconds) {

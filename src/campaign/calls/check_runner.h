@@ -19,7 +19,12 @@ struct CheckAccount {
   // It has got both modes to return. Until then, an error may be the set-up's.
   bool has_worked = false;
 };
-using CheckAccounts = std::map<std::string, CheckAccount>;
+
+struct CheckAccounts {
+  std::map<std::string, CheckAccount> by_check;
+  // The checks that need a worker of their own save up together for its start.
+  std::map<Host, double> start_debts;
+};
 
 // What one check has yielded for the current API.
 struct CheckYield {

@@ -183,7 +183,11 @@ std::optional<Suspect> ModelFuzzer::examined(const Check& check, const Program& 
   const Case test = check.case_of(model);
   Recording recording;
   const Verdict verdict = examine(check, test, context(), end_.all, recording);
-  if (const auto* open = std::get_if<Inconclusive>(&verdict)) ++tally_.inconclusive[open->reason];
+  if (const auto* open = std::get_if<Inconclusive>(&verdict)) {
+    ++tally_.inconclusive[open->reason];
+  } else {
+    ++tally_.verdicts;
+  }
   return is_failure(verdict) ? std::optional(Suspect{check, test, std::get<Failure>(verdict)})
                              : std::nullopt;
 }

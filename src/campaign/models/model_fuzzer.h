@@ -25,6 +25,7 @@ struct ModelTally {
   double building_seconds = 0;
   Diversity of_seed{};
   DiversityMap map{};
+  int64_t verdicts = 0;
   CountsByName inconclusive{};
   std::string problem{};  // why the seed itself does not run
 };

@@ -8,7 +8,6 @@ namespace tensorhound {
 namespace {
 
 constexpr double kSecondsToCompile = 90;
-constexpr size_t kValuesPerShape = 64;
 
 bool applies(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
   return !call.signature->constructor_arity && inputs.tensors > 0 &&
@@ -39,6 +38,8 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
   // A compiler has random generators of its own.
   if (has_parameter(api, "seed")) return {};
   const double seconds = api.library.compile_seconds;
+  // Running what is compiled costs next to nothing, so a slow compiler's work is used more often.
+  const size_t many_values = seconds > 1 ? 512 : 64;
   const auto check = [&](const char* way, std::function<Verdict(Facts&)> judge, double weight,
                          double own_seconds, size_t values_per_shape) {
     return Check{{"compile", "compiled", "differs when compiled", "Eager mode gives `want`."},
@@ -50,12 +51,12 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
   };
   const Agreement values{.is_wrong_to_raise = is_compilers_fault};
   const bool can_lower = can_run(compiler_mode("lowered"), api.library);
-  Checks checks = {check("decomposed", values, 3, 0.15, kValuesPerShape)};
+  Checks checks = {check("decomposed", values, 3, 0.15, 64)};
   if (can_lower) checks.push_back(check("compiled", judge_types, 12, 0.25, 1));
-  checks.push_back(check("compiled", values, can_lower ? 6 : 10, seconds, kValuesPerShape));
+  checks.push_back(check("compiled", values, can_lower ? 6 : 10, seconds, many_values));
   Check gradient = check(
       "compiled", Agreement{.premise = {compiler_mode("compiled"), Mode().on(Host::kCompiler)}}, 2,
-      2 * seconds, kValuesPerShape);
+      2 * seconds, many_values);
   gradient.claim = {"compile", "compiled gradient", "has a gradient that differs when compiled",
                     "Eager mode gives `want`."};
   gradient.tested = gradient_of(gradient.tested);

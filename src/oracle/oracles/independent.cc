@@ -1,5 +1,5 @@
 // An API must agree with other code for the same function: the library's own decomposition, and
-// what NumPy, SciPy or mpmath have under its name.
+// what NumPy, SciPy, mpmath or another installed library have under its name.
 
 #include <fmt/format.h>
 
@@ -15,9 +15,18 @@ namespace {
 
 // mpmath takes about a millisecond for a number, and far longer for a huge one.
 constexpr double kMostExactElements = 16;
+constexpr double kSecondsToImportLibraries = 10;
+constexpr double kMostSecondsToImport = 60;
+constexpr std::string_view kWhyTrusted =
+    " gives `want`. It agrees on ordinary values, and no other reference sides with `got`.";
 
 Mode by_reference(const std::string& name) {
   return Mode{.substitute = std::string(kArgumentsOnly)}.then("by_reference", name);
+}
+
+Mode by_library(const std::string& library, const ApiDescription& api) {
+  return Mode{.host = Host::kOtherLibrary, .substitute = std::string(kArgumentsOnly)}.then(
+      "by_" + library, lowercase(last_component(api.name)));
 }
 
 bool is_slow(const std::string& reference) { return reference.starts_with("mpmath."); }
@@ -27,59 +36,107 @@ bool suits(const std::string& reference, const InputSummary& inputs) {
                                  !inputs.has_extremes && !inputs.has_nonfinite);
 }
 
-// Another reference that means the same, and gives what the library gave, shows that the first one
-// is at fault, or that conventions differ.
+// Whether this reference means the same as the API, and gives the number that one side gave.
+bool sides_with(Facts& facts, const Mode& third, const Outcome& side, const Difference& at) {
+  const Result& result = side.results[at.result];
+  const auto* numbers = numbers_like(result, facts.outcome(third).results, at.result);
+  if (numbers == nullptr) return false;
+  const double own = (*result.numbers)[at.number];
+  const double other = (*numbers)[at.number];
+  const bool is_alike = own == other || std::abs(own - other) <= at.tolerance ||
+                        (std::isnan(own) && std::isnan(other));
+  return is_alike && agree_on_ordinary_values(facts, facts.test.tested, third);
+}
+
+// Other libraries are asked only by each other, since they take seconds to import.
+std::vector<Mode> third_opinions(const Facts& facts) {
+  std::vector<Mode> modes;
+  for (const std::string& reference : facts.api.references) {
+    if (suits(reference, facts.inputs)) modes.push_back(by_reference(reference));
+  }
+  for (const std::string& library : facts.api.other_libraries) {
+    if (facts.test.trusted->host == Host::kOtherLibrary)
+      modes.push_back(by_library(library, facts.api));
+  }
+  std::erase(modes, *facts.test.trusted);
+  return modes;
+}
+
+// Another reference that gives what the library gave shows that the first one is at fault, or that
+// conventions differ.
 Verdict with_third_opinion(Facts& facts, Verdict verdict, bool has_more_digits = false) {
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
   const Difference& at = failure->difference;
-  const Result& got = failure->got.results[at.result];
-  for (const std::string& reference : facts.api.references) {
-    const Mode third = by_reference(reference);
-    if (third == *facts.test.trusted || !suits(reference, facts.inputs)) continue;
-    const auto* numbers = numbers_like(got, facts.outcome(third).results, at.result);
-    if (numbers == nullptr) continue;
-    const double own = (*got.numbers)[at.number];
-    const double other = (*numbers)[at.number];
-    const bool is_alike = own == other || std::abs(own - other) <= at.tolerance ||
-                          (std::isnan(own) && std::isnan(other));
-    // A reference of more digits outweighs one that may well share the library's algorithm.
-    const bool is_outweighed = has_more_digits && at.aspect == Aspect::kValue && at.is_imprecise();
-    if (is_alike && !is_outweighed && agree_on_ordinary_values(facts, facts.test.tested, third))
+  // A reference of more digits outweighs one that may well share the library's algorithm.
+  if (has_more_digits && at.aspect == Aspect::kValue && at.is_imprecise()) return verdict;
+  for (const Mode& third : third_opinions(facts)) {
+    if (sides_with(facts, third, failure->got, at))
       return Inconclusive{"references disagree", true};
   }
   return verdict;
 }
 
+Verdict judge_against_namesake(Facts& facts) {
+  return Agreement{.dtypes = Mismatch::kIsFine,
+                   .shapes = Mismatch::kIsIncomparable,
+                   .spread = {.is_trusted_wide = true},
+                   .needs_trust = true}(facts);
+}
+
+bool has_plain_arrays(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
+  return inputs.coarsest && !inputs.has_empty && !inputs.has_dtype_argument &&
+         !call.signature->constructor_arity;
+}
+
+// The precision oracle sees to the narrower dtypes. Float64 has no other truth than a reference.
+void make_wide(Call& call, const ApiTraits& known, Random& random) {
+  make_contiguous(call, known, random);
+  if (known.takes_float64) set_float_dtypes(call, DType::kFloat64);
+}
+
+// Of two libraries, either may be the wrong one, and each has its own rules for NaN.
+Verdict judge_against_library(Facts& facts) {
+  if (facts.inputs.has_nonfinite) return Inconclusive{"the check does not apply"};
+  if (!returned(facts.want())) return without_result(facts.want(), "trusted", facts.api.library);
+  Verdict verdict = with_third_opinion(facts, judge_against_namesake(facts));
+  const auto* failure = std::get_if<Failure>(&verdict);
+  if (failure == nullptr || !failure->difference.is_in_numbers() || !facts.api.is_of_the_library)
+    return verdict;
+  for (const Mode& third : third_opinions(facts)) {
+    if (sides_with(facts, third, failure->want, failure->difference)) return verdict;
+  }
+  return Inconclusive{"no third opinion", true};
+}
+
+Check against_library(const std::string& library, const ApiDescription& api) {
+  const std::string function = fmt::format("{}'s {}", library, lowercase(last_component(api.name)));
+  return {.claim = {.oracle = "independent",
+                    .title = "differs from " + function,
+                    .reason = function + std::string(kWhyTrusted),
+                    .reference = library},
+          .trusted = by_library(library, api),
+          .judge = judge_against_library,
+          .scope = {.applies = has_plain_arrays, .prepare = make_wide, .sizes = Sizes::kSmall},
+          .cost = {1, 0.003, kSecondsToImportLibraries, kMostSecondsToImport}};
+}
+
 Check against_reference(const std::string& reference) {
-  const Agreement agreement{.dtypes = Mismatch::kIsFine,
-                            .shapes = Mismatch::kIsIncomparable,
-                            .spread = {.is_trusted_wide = true},
-                            .needs_trust = true};
   const auto judge = [=](Facts& facts) -> Verdict {
     if (!suits(reference, facts.inputs)) return Inconclusive{"the check does not apply"};
-    return with_third_opinion(facts, agreement(facts), is_slow(reference));
+    return with_third_opinion(facts, judge_against_namesake(facts), is_slow(reference));
   };
-  const auto applies = [=](const Call& call, const InputSummary& inputs,
-                           const ApiTraits& /*traits*/) {
-    return inputs.coarsest && !inputs.has_empty && !inputs.has_dtype_argument &&
-           !call.signature->constructor_arity && suits(reference, inputs);
-  };
-  // The precision oracle sees to the narrower dtypes. Float64 has no other truth than this.
-  const auto prepare = [](Call& call, const ApiTraits& known, Random& random) {
-    make_contiguous(call, known, random);
-    if (known.takes_float64) set_float_dtypes(call, DType::kFloat64);
+  const auto applies = [=](const Call& call, const InputSummary& inputs, const ApiTraits& known) {
+    return has_plain_arrays(call, inputs, known) && suits(reference, inputs);
   };
   return {.claim = {.oracle = "independent",
                     .title = "differs from " + reference,
-                    .reason = fmt::format("{} gives `want`. It agrees on ordinary values, and no "
-                                          "other reference sides with `got`.",
-                                          reference),
+                    .reason = reference + std::string(kWhyTrusted),
                     .reference = split(reference, '.').front()},
           .trusted = by_reference(reference),
           .judge = judge,
           .scope = {.applies = applies,
-                    .prepare = prepare,
+                    .prepare = make_wide,
                     .sizes = is_slow(reference) ? Sizes::kSmall : Sizes::kMedium},
           .cost = {2, is_slow(reference) ? 0.005 : 0.001}};
 }
@@ -103,6 +160,8 @@ Checks independent_checks(const ApiDescription& api, const OracleOptions& /*opti
        .cost = {4, 0.002}}};
   for (const std::string& reference : api.references)
     checks.push_back(against_reference(reference));
+  for (const std::string& library : api.other_libraries)
+    checks.push_back(against_library(library, api));
   return checks;
 }
 

@@ -14,13 +14,16 @@ import os
 import re
 from typing import Any
 
+from .. import references
+
 _ANNOTATION = re.compile(r": \w+(?=[,)]| =)| -> \w+(?=:$)")
 
 
 def shared_ways(*names: str) -> tuple[str, ...]:
     """The paths of these files in this folder. "common" brings those that serve every library."""
     names = (*names, "values", "references") if "common" in names else names
-    return tuple(os.path.join(os.path.dirname(__file__), name + ".py") for name in names)
+    paths = [os.path.join(os.path.dirname(__file__), name + ".py") for name in names]
+    return (*paths, *(references.library_files().values() if "common" in names else ()))
 
 
 @functools.lru_cache(maxsize=None)

@@ -48,6 +48,8 @@ def describe_tensor(x: Any) -> Any:
     if not (is_inexact(x) or array.dtype.kind in "biu"):
         return array.dtype.name, list(array.shape), None
     flat = numpy.concatenate(sampled_parts(array.ravel()))
+    if array.dtype.kind in "iu":
+        return array.dtype.name, list(array.shape), flat.tolist()
     wide = flat.astype(complex if array.dtype.kind == "c" else float)
     return array.dtype.name, list(array.shape), wide.view(float).tolist()
 

@@ -28,33 +28,39 @@ def in_many_digits(function: Any) -> Any:
     return numpy.vectorize(at)
 
 
-def by_reference(arguments: Any, name: str) -> Any:
-    """Calls that function instead, on arrays of the widest dtype that it takes."""
+def on_arrays(arguments: Any, function: Any, convert: Any) -> Any:
+    """Calls that function instead, on what `convert` makes of each input in float64."""
 
     def run(*inputs: Any) -> Any:
         import numpy
 
-        module, _, last = name.rpartition(".")
-        function = getattr(importlib.import_module(module), last)
-        function = in_many_digits(function) if module == "mpmath" else function
         values, named = arguments(*map(wide_array_of, inputs))
         values += tuple(x for x in named.values() if isinstance(x, numpy.ndarray))
+        values = [convert(x) if isinstance(x, numpy.ndarray) else x for x in values]
         spellings = {"dim": "axis", "dims": "axis", "keepdim": "keepdims"}
         named = {
             spellings.get(k, k): x for k, x in named.items() if not isinstance(x, numpy.ndarray)
         }
-        if module == "numpy":
-            longer = {"float64": numpy.longdouble, "complex128": numpy.clongdouble}
-            values = [
-                x.astype(longer.get(x.dtype.name, x.dtype)) if isinstance(x, numpy.ndarray) else x
-                for x in values
-            ]
         with numpy.errstate(all="ignore"):
             ys = [numpy.asarray(y) for y in leaves(function(*values, **named))]
             usual = {"f": float, "c": complex}
             return [tensor_of(y.astype(usual.get(y.dtype.kind, y.dtype), order="C")) for y in ys]
 
     return run
+
+
+def by_reference(arguments: Any, name: str) -> Any:
+    """That function of NumPy, SciPy or mpmath, in the most digits that it takes."""
+    module, _, last = name.rpartition(".")
+    function = getattr(importlib.import_module(module), last)
+    function = in_many_digits(function) if module == "mpmath" else function
+    longer = {"float64": "longdouble", "complex128": "clongdouble"} if module == "numpy" else {}
+    return on_arrays(arguments, function, lambda x: x.astype(longer.get(x.dtype.name, x.dtype)))
+
+
+def by_namesake(arguments: Any, name: str, modules: Any, convert: Any) -> Any:
+    functions = [getattr(module, name) for module in modules if hasattr(module, name)]
+    return on_arrays(arguments, functions[0], convert)
 
 
 def multiplied_back(call: Any, form: str) -> Any:

@@ -66,6 +66,8 @@ def describe_tensor(x: Any) -> Any:
         return dtype, shape, None
     x = (x.dequantize() if x.is_quantized else x).detach().cpu().reshape(-1)
     x = x if len(x) <= 2**18 else torch.cat(sampled_parts(x))
+    if dtype.endswith("int64"):
+        return dtype, shape, x.tolist()
     x = torch.view_as_real(x.to(torch.cdouble, copy=True)) if x.is_complex() else x.double()
     return dtype, shape, x.reshape(-1).tolist()
 
