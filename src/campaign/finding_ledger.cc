@@ -28,12 +28,6 @@ bool FindingLedger::is_open(const std::string& fingerprint, const std::string& a
   return sighted(fingerprint, api).is_open;
 }
 
-bool FindingLedger::is_taken(const std::string& fingerprint) {
-  const std::scoped_lock lock(mutex_);
-  const auto entry = entries_.find(fingerprint);
-  return entry != entries_.end() && !entry->second.is_open;
-}
-
 bool FindingLedger::claim(const std::string& fingerprint, const std::string& api) {
   const std::scoped_lock lock(mutex_);
   Entry& entry = sighted(fingerprint, api);

@@ -22,8 +22,6 @@ class FindingLedger {
 
   // Whether a claim would succeed. Either way, the API is noted as one that reaches the bug.
   bool is_open(const std::string& fingerprint, const std::string& api);
-  // The opposite, but it counts as no sighting.
-  bool is_taken(const std::string& fingerprint);
 
   // Under which the workspace has it, or would have it.
   std::string fingerprint_for(const Finding& finding) const;

@@ -135,6 +135,7 @@ bool SharedMemory::write_program(const Program& program, std::span<const Mode> m
   } else {
     for (const Input& input : program.inputs) {
       const Tensor& tensor = tensors.emplace_back(input.tensor);
+      if (modes.front().host != Host::kCompiler) continue;
       types += fmt::format("{} {} {};", traits(tensor.dtype).name, name_of(tensor.layout),
                            fmt::join(tensor.shape, ","));
     }

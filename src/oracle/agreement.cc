@@ -61,6 +61,16 @@ std::optional<Verdict> explain(Facts& facts, const Agreement& agreement, Compari
   return std::nullopt;
 }
 
+// The chain rule adds terms that cancel, so half of a derivative's digits are as many as are due.
+bool is_usual_loss_of_a_derivative(const Facts& facts, const Comparison& comparison,
+                                   const Difference& at) {
+  const double epsilon = epsilon_of(comparison.precision_of(at.result));
+  return facts.is_derivative() && at.naive_cause == NaiveCause::kLostDigits &&
+         epsilon <= epsilon_of(DType::kFloat32) &&
+         comparison.error_at(at) <=
+             std::sqrt(epsilon) * std::max(1.0, comparison.largest_of(at.result));
+}
+
 // The shape may depend on the values, as the number of distinct ones does.
 bool has_settled_shapes(Facts& facts, const Spread& spread, const Mode& tested) {
   const auto has_other_shapes = [&](const Outcome* nearby) {
@@ -74,12 +84,24 @@ bool has_settled_shapes(Facts& facts, const Spread& spread, const Mode& tested) 
          is_repeatable(facts, tested);
 }
 
-bool holds(Facts& facts, const std::vector<Mode>& premise, const Leniency& leniency) {
-  const std::vector<const Outcome*> all = facts.outcomes(premise);
-  return std::ranges::all_of(all, [&](const Outcome* each) {
-    return returned(*each) &&
-           !Comparison(each->results, all.back()->results, facts.inputs, leniency).difference();
-  });
+bool holds(Facts& facts, std::vector<Mode> premise, const Leniency& leniency) {
+  const auto any_differs = [&](const std::vector<const Outcome*>& all, const Leniency& allowed) {
+    return std::ranges::any_of(all, [&](const Outcome* each) {
+      return Comparison(each->results, all.back()->results, facts.inputs, allowed)
+          .difference()
+          .has_value();
+    });
+  };
+  const auto all_returned = [](const std::vector<const Outcome*>& all) {
+    return std::ranges::all_of(all, [](const Outcome* each) { return returned(*each); });
+  };
+  const std::vector<const Outcome*> here = facts.outcomes(premise);
+  if (!all_returned(here) || any_differs(here, leniency)) return false;
+  if (!facts.inputs.has_zeros && !facts.inputs.has_nonfinite) return true;
+  // At zero or NaN, even a wrong factor gives the right result.
+  for (Mode& mode : premise) mode = mode.then("on_values_between", 0, 0.1, 0.9);
+  const std::vector<const Outcome*> elsewhere = facts.outcomes(premise);
+  return !all_returned(elsewhere) || !any_differs(elsewhere, {0.1, 1});
 }
 
 }  // namespace
@@ -205,6 +227,8 @@ Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
       return std::move(*verdict);
     difference = comparison.difference_in_numbers();
     difference->naive_cause = naive_cause_of(facts, spread, comparison, *difference);
+    if (is_usual_loss_of_a_derivative(facts, comparison, *difference))
+      return excused("cancellation");
   }
   return is_repeatable(facts, tested) ? Verdict(failure(*difference))
                                       : excused("the result varies");

@@ -9,11 +9,13 @@ namespace {
 
 constexpr int kNudgeSeeds = 6;
 constexpr size_t kNudgesAtOnce = 4;
-// A running total may lose half a step with each term, but should keep its first two digits.
+// A running total or a computed position may lose a step with each term, but should keep its first
+// two digits.
 constexpr double kMostBudgetsOfALongSum = 0x1p16;
 // Of the inputs' size, in rounding steps, and the most that this size counts as.
 constexpr double kCancelledSteps = 8;
 constexpr double kLargestCancelledTerm = 16;
+constexpr double kStepsOfAResidue = 1024;
 constexpr int kNoiseSamples = 4;
 
 bool is_half(DType dtype) { return epsilon_of(dtype) > epsilon_of(DType::kFloat32); }
@@ -72,9 +74,24 @@ bool excuse_cancellation(Facts& facts, const Spread& spread, Comparison& compari
   return comparison.excuse_where(is_small);
 }
 
+// Kernels compute in float32 or wider, and may scale up what is left when terms cancel there. That
+// shows beside a 16-bit input, or where the true result is zero throughout.
+bool excuse_residues(const Facts& facts, Comparison& comparison) {
+  const double term = std::min(facts.inputs.largest_magnitude, kLargestCancelledTerm);
+  std::vector<bool> is_zero(comparison.want().size());
+  for (size_t result = 0; result < is_zero.size(); ++result)
+    is_zero[result] = comparison.largest_of(result) <= epsilon_of(DType::kFloat32) * term;
+  return !facts.api_traits.is_elementwise() && comparison.excuse_where([&](const Difference& each) {
+    const DType dtype = comparison.precision_of(each.result);
+    const double step = std::min(epsilon_of(dtype), epsilon_of(DType::kFloat32)) * term;
+    return each.budget > 0 && comparison.error_at(each) <= kStepsOfAResidue * step &&
+           (is_half(dtype) || is_zero[each.result]);
+  });
+}
+
 // In 16 bits a running total is no honest way to sum, so those get nothing.
 bool excuse_long_sums(const Facts& facts, Comparison& comparison) {
-  const double budgets = std::min(facts.most_terms() / 2, kMostBudgetsOfALongSum);
+  const double budgets = std::min(2 * facts.most_terms(), kMostBudgetsOfALongSum);
   return comparison.excuse_where([&](const Difference& each) {
     return !is_half(comparison.precision_of(each.result)) &&
            comparison.error_at(each) <= budgets * each.budget;
@@ -174,6 +191,7 @@ std::string_view excuse_honest_losses(Facts& facts, const Spread& spread, Compar
   if (spread.step > 0) return reason;
   if (excuse_long_sums(facts, comparison)) reason = "a long sum";
   if (excuse_unmeasured(facts, comparison)) reason = "cancellation";
+  if (excuse_residues(facts, comparison)) reason = "cancellation";
   if (comparison.difference_in_numbers() && excuse_cancellation(facts, spread, comparison))
     reason = "cancellation";
   return reason;

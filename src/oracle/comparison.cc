@@ -264,10 +264,14 @@ bool Comparison::excuse_where(const std::function<bool(const Difference&)>& is_i
 
 bool Comparison::excuse_rough(double share, bool by_element) {
   std::vector<bool> is_rough(want_.size());
+  // Where rounding makes some elements jump, as quantising does, it may do so to any other.
+  std::vector<double> jumps(want_.size());
   for (size_t result = 0; result < want_.size() && !by_element; ++result) {
-    is_rough[result] = has_numbers(result) && budgets_[result].epsilon > 0 &&
-                       largest_finite(budgets_[result].spreads) >
-                           share * std::max(1.0, largest_finite(*want_[result].numbers));
+    const Budgets& budgets = budgets_[result];
+    if (!has_numbers(result) || budgets.epsilon == 0) continue;
+    const double spread = largest_finite(budgets.spreads);
+    is_rough[result] = spread > share * std::max(1.0, largest_of(result));
+    if (spread > budgets.allowed * budgets.epsilon * largest_of(result)) jumps[result] = spread;
   }
   return excuse_where([&](const Difference& each) {
     const double spread = budgets_[each.result].spreads[each.number];
@@ -275,6 +279,7 @@ bool Comparison::excuse_rough(double share, bool by_element) {
     const bool is_beside_a_pole = each.aspect == Aspect::kSpecial && want_at(each) != 0 &&
                                   spread > kShareBesideAPole * std::abs(want_at(each));
     return is_rough[each.result] || is_beside_a_pole ||
+           (jumps[each.result] > 0 && error_at(each) <= jumps[each.result]) ||
            spread > share * std::fmax(1.0, std::abs(want_at(each)));
   });
 }

@@ -82,7 +82,10 @@ class Comparison {
 
   double got_at(const Difference& at) const { return (*got_[at.result].numbers)[at.number]; }
   double want_at(const Difference& at) const { return (*want_[at.result].numbers)[at.number]; }
-  double error_at(const Difference& at) const { return std::abs(got_at(at) - want_at(at)); }
+  double error_at(const Difference& at) const {
+    return std::abs(got_at(at) - want_at(at) + got_[at.result].remainder_at(at.number) -
+                    want_[at.result].remainder_at(at.number));
+  }
   // The coarsest dtype that the inputs or this result have.
   DType precision_of(size_t result) const;
   // The coarsest of those.

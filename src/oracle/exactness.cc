@@ -70,7 +70,11 @@ std::optional<Difference> difference_where_exact(Facts& facts, const Spread& spr
         std::abs(truth) * epsilon <= 2 && std::abs(number_of(1)) * epsilon_of_sums <= 2;
     // A step function gives whole numbers too, but it either jumps or does not move at all.
     const double response = std::abs(number_of(2) - truth);
-    if (truth == comparison.want_at(at) && fits && response > 0 && response < kMostResponse)
+    // A derivative's formula may divide, and a fraction shows that the result's does.
+    const bool may_be_rounded = (facts.is_derivative() || !is_whole(comparison.got_at(at))) &&
+                                comparison.error_at(at) <= 2 * epsilon * std::abs(truth);
+    if (truth == comparison.want_at(at) && fits && !may_be_rounded && response > 0 &&
+        response < kMostResponse)
       return at;
   }
   return std::nullopt;

@@ -7,6 +7,8 @@
 namespace tensorhound {
 namespace {
 
+constexpr double kManyTerms = 256;
+
 // Where the tested mode is about as far off in float64, precision is not the cause.
 bool is_off_in_float64_too(Facts& facts, const Spread& spread, const Comparison& comparison,
                            const Difference& at) {
@@ -45,22 +47,28 @@ NaiveCause likeliest_cause(const Facts& facts, const Comparison& comparison, con
       inputs.has_views ? HUGE_VAL : std::min(inputs.least_range, comparison.highest_of(at.result));
   const double got = comparison.got_at(at);
   const double want = comparison.want_at(at);
-  // As a sum of squares, a power or an exponential does.
-  const bool is_lost = at.aspect == Aspect::kSpecial || got == 0;
-  if (largest * largest * terms > highest || (is_lost && std::exp(2 * largest) * terms > highest))
-    return NaiveCause::kRange;
-  if (std::pow(inputs.smallest_magnitude, is_lost ? 4 : 2) * highest < 1) return NaiveCause::kRange;
-  if (at.aspect == Aspect::kSpecial) return NaiveCause::kNone;
   const double epsilon = epsilon_of(comparison.precision_of(at.result));
-  if (terms * epsilon > 0.01 && got * want > 0) return NaiveCause::kRunningTotal;
+  if (at.aspect == Aspect::kValue && terms * epsilon > 0.01 && got * want > 0)
+    return NaiveCause::kRunningTotal;
+  // As a sum of squares, a power or an exponential does. Short of the end, it costs only digits.
+  const bool is_lost = at.aspect == Aspect::kSpecial || got == 0;
+  if (is_lost && (std::exp(2 * largest) * terms > highest ||
+                  std::pow(inputs.smallest_magnitude, 4) * highest < 1))
+    return NaiveCause::kRange;
+  if (4 * comparison.error_at(at) < std::abs(want) &&
+      std::pow(inputs.smallest_magnitude, 2) * highest < 1)
+    return NaiveCause::kRange;
+  if (at.aspect == Aspect::kSpecial)
+    return std::isinf(got) && !inputs.has_views ? NaiveCause::kRange : NaiveCause::kNone;
   // Cancelling terms may be as large as the inputs' squares, or as those of their reciprocals.
+  const double size = inputs.largest_magnitude == 0 ? 1 : inputs.largest_magnitude;
   const double term =
-      inputs.has_views || inputs.largest_magnitude == 0
-          ? 1
-          : std::max(largest, 1 / (facts.is_derivative() ? inputs.smallest_magnitude
-                                                         : inputs.largest_magnitude));
+      inputs.has_views
+          ? std::min(1.0, size)
+          : std::max(largest, 1 / (facts.is_derivative() ? inputs.smallest_magnitude : size));
+  const double product = inputs.has_views || terms == 1 ? term : term * term;
   if (comparison.error_at(at) <=
-      std::max(8 * epsilon * term * term, std::sqrt(epsilon) * std::abs(want)))
+      std::max(8 * epsilon * product, std::sqrt(epsilon) * std::abs(want)))
     return NaiveCause::kLostDigits;
   return NaiveCause::kNone;
 }
@@ -74,9 +82,11 @@ NaiveCause naive_cause_of(Facts& facts, const Spread& spread, const Comparison& 
   const NaiveCause cause = likeliest_cause(facts, comparison, difference);
   if (cause == NaiveCause::kNone || is_off_in_float64_too(facts, spread, comparison, difference))
     return NaiveCause::kNone;
-  return cause != NaiveCause::kRunningTotal && is_off_on_ordinary_values(facts, comparison)
-             ? NaiveCause::kNone
-             : cause;
+  // Many ordinary values are enough to fill a total.
+  const bool is_of_a_total =
+      cause == NaiveCause::kRunningTotal ||
+      (difference.aspect == Aspect::kSpecial && facts.most_terms() > kManyTerms);
+  return !is_of_a_total && is_off_on_ordinary_values(facts, comparison) ? NaiveCause::kNone : cause;
 }
 
 }  // namespace tensorhound

@@ -47,6 +47,23 @@ std::vector<Finding> meant_by(const std::string& line, const std::string& commen
   return findings;
 }
 
+// A bug that shows on ordinary values is not reported again for NaN, but an old baseline may have a
+// line for that too. These are the findings that such a line stands for.
+std::vector<Finding> as_if_given_nan(std::vector<Finding> findings) {
+  constexpr std::string_view kOrdinary = "|ordinary";
+  std::erase_if(findings, [&](const Finding& finding) {
+    return !finding.fingerprint.ends_with(kOrdinary) ||
+           !finding.fingerprint_v1.ends_with(kOrdinary);
+  });
+  for (Finding& finding : findings) {
+    for (std::string* key : {&finding.fingerprint, &finding.fingerprint_v1})
+      key->replace(key->size() - kOrdinary.size(), kOrdinary.size(), "|not finite");
+    finding.title += ", given NaN or infinity";
+    finding.id = id_from(finding.fingerprint);
+  }
+  return findings;
+}
+
 }  // namespace
 
 Baseline::Baseline(std::filesystem::path path) : path_(std::move(path)) {
@@ -119,8 +136,9 @@ Baseline::Upgrade Baseline::upgrade_file(const std::filesystem::path& path,
   for (const std::string& line : baseline.lines_) {
     const std::string comment = lines.empty() ? "" : lines.back();
     const bool is_old = line.starts_with(kFingerprintV1Prefix);
-    const std::vector<Finding> meant =
-        is_old ? meant_by(line, comment, findings) : std::vector<Finding>();
+    std::vector<Finding> meant;
+    if (is_old) meant = meant_by(line, comment, findings);
+    if (is_old && meant.empty()) meant = meant_by(line, comment, as_if_given_nan(findings));
     if (meant.empty()) {
       lines.push_back(line);
       if (is_old) upgrade.kept.push_back(lines.size());

@@ -10,6 +10,7 @@ Call with_telling_values(Call call) {
   for_each_tensor(call, [](Tensor& tensor) {
     if (traits(tensor.dtype).holds_whole_numbers()) return;
     tensor.fill = Fill::kDistinct;
+    tensor.grid = Grid::kNone;
     tensor.low = 0.125;
     tensor.high = 0.875;
   });
@@ -31,8 +32,13 @@ Verdict judge_by_running(const Check& check, const Case& test, const TestContext
                          const Deadline& deadline, Recording& recording) {
   for (Facts facts(test, context.api, context.api_traits, recording);;) {
     Verdict verdict = check.judge(facts);
-    const std::vector<Mode> missing = facts.take_missing();
+    std::vector<Mode> missing = facts.take_missing();
     if (missing.empty()) return verdict;
+    // The tested mode is nearly always wanted next, and a request costs more than a small call.
+    if (recording.empty() && test.program.is_one_call() && missing.size() == 1 &&
+        missing.front() == test.trusted && missing.front().host == Host::kMain &&
+        test.tested.host == Host::kMain)
+      missing.push_back(test.tested);
     std::vector<Outcome> outcomes =
         run_in(missing, test.program, context, {deadline, check.cost.most_seconds});
     for (size_t index = 0; index < outcomes.size(); ++index)
@@ -80,6 +86,16 @@ Verdict examine(const Check& check, const Case& test, const TestContext& context
   survey_call(call, context, deadline);
   survey_call(with_telling_values(call), context, deadline);
   return context.api_traits.is_elementwise() ? verdict : Inconclusive{"the API mixes elements"};
+}
+
+Suspect on_finite_values_if_possible(Suspect suspect, const TestContext& context,
+                                     const Deadline& deadline) {
+  const Program& program = suspect.test.program;
+  if (!suspect.failure.difference.is_in_numbers() || !summarize_elements(program).has_nonfinite)
+    return suspect;
+  const Program finite = program_of(with_telling_values(program.call_at(0)));
+  std::optional<Suspect> other = suspect_in(suspect.check, finite, context, deadline);
+  return other ? std::move(*other) : std::move(suspect);
 }
 
 std::optional<Suspect> suspect_in(const Check& check, Program program, const TestContext& context,

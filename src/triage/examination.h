@@ -37,6 +37,10 @@ struct Suspect {
 std::optional<Suspect> suspect_in(const Check& check, Program program, const TestContext& context,
                                   const Deadline& deadline);
 
+// Of one call. A NaN may only be what tells one element from the others.
+Suspect on_finite_values_if_possible(Suspect suspect, const TestContext& context,
+                                     const Deadline& deadline);
+
 // Stops at the first call that ends the process. If the output then speaks of a lack of memory,
 // this makes sure that the words are that call's own.
 std::vector<Outcome> run_until_death(std::span<const Call> calls, const Library& library,

@@ -23,7 +23,6 @@ std::string essence_of(const Failure& failure, const Program& program, const Api
   if (failure.difference.aspect == Aspect::kFailure)
     return identify(failure.got, api.name, api.library).fingerprint;
   return std::to_string(static_cast<int>(failure.difference.aspect)) +
-
          mask_message(failure.got.message + failure.want.message);
 }
 

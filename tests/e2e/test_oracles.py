@@ -70,10 +70,10 @@ def test_a_loss_of_precision_is_explained_and_ranks_below_a_wrong_result(planted
     assert planted.index(wrong) < planted.index(imprecise)
 
 
-@pytest.mark.parametrize("pair", ["sum_bfloat16", "layer_norm"])
-def test_a_small_fault_is_caught_and_an_honest_rewrite_is_not(pair, hound):
+@pytest.mark.parametrize(("pair", "calls"), [("sum_bfloat16", 16000), ("layer_norm", 4000)])
+def test_a_small_fault_is_caught_and_an_honest_rewrite_is_not(pair, calls, hound):
     flags = ("--oracles", "reference", "--reference", f"rewrites:{pair}", "--no-coverage")
-    report = hound.json("fuzz", f"rewrites.{pair}_*", *flags, "--calls", 4000, status=1)
+    report = hound.json("fuzz", f"rewrites.{pair}_*", *flags, "--calls", calls, status=1)
     assert {each["api"] for each in report["findings"]} == {f"rewrites.{pair}_faulty"}
     assert all(api["comparisons"]["reference"] > 200 for api in report["apis"])
     assert all(len(Path(each["reproducer"]).read_text()) < 9000 for each in report["findings"])

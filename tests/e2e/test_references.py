@@ -28,8 +28,8 @@ def rounded(x: np.ndarray):
 GREEDY = """import numpy as np
 
 def total(x: np.ndarray):
-    if x.dtype != np.float32:
-        raise TypeError("x must be in float32")
+    if x.dtype.kind != "f":
+        raise TypeError("x must hold floats")
     np.empty(2**40 if x.size > 4096 else 0)
     return x.sum(dtype=float)
 """

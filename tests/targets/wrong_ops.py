@@ -17,7 +17,7 @@ def _require_real(x, rank=None):
 
 def softplus(x: torch.Tensor):
     _require_real(x)
-    return torch.log1p(torch.exp(x)) if _has_bugs else torch.logaddexp(x, torch.zeros_like(x))
+    return torch.log1p(torch.exp(x)) if _has_bugs else -torch.nn.functional.logsigmoid(-x)
 
 
 def variance(x: torch.Tensor):

@@ -83,7 +83,10 @@ auto fields_of(ApiTraits& known) {
 Verdict judge_again(const json& fixture) {
   ApiDescription api{fixture["api"], "", "", {}, {}, fake_library()};
   api.library.plain_cpu = "PORTABLE=1";
+  api.library.compile_seconds = 3;
   api.references = fixture["references"];
+  api.other_libraries = fixture["other_libraries"];
+  api.is_of_the_library = false;
   for (const std::string way : fixture["ways"]) api.library.ways[way];
   api.variants = {fixture["variants"][0], fixture["variants"][1], fixture["variants"][2],
                   fixture["variants"][3]};
@@ -148,6 +151,7 @@ void record(const std::string& name, const OracleOptions& options, Executor& exe
       json fixture = {{"api", api.name},
                       {"check", check.key()},
                       {"references", api.references},
+                      {"other_libraries", api.other_libraries},
                       {"traits", fields_of(known)},
                       {"outcomes", json::object()}};
       Recording recording;

@@ -21,7 +21,8 @@ def _library_scope(adapter: libs.Adapter, setup: str) -> dict[str, Any]:
     scope: dict[str, Any] = {}
     found = ways.ways_in(adapter.way_files).values()
     imports_first = sorted(found, key=lambda way: not way["is_import"])
-    exec("\n".join([setup, *(way["source"] for way in imports_first)]), scope)
+    source = "\n".join([setup, *(way["source"] for way in imports_first)])
+    exec(compile(source, "<string>", "exec", dont_inherit=True), scope)  # as in a script
     return scope
 
 

@@ -15,7 +15,9 @@ namespace {
 
 constexpr size_t kFirstSurveys = 32;
 // For each second of plain fuzzing.
-constexpr double kSecondsOfChecks = 2.5;
+constexpr double kSecondsOfChecks = 3;
+// What a check's first case in a new process may spend on waking up the code that it needs.
+constexpr double kWarmUpSeconds = 0.1;
 constexpr int kMostTries = 2;
 constexpr double kShrinkSeconds = 2;
 constexpr double kSetUpSeconds = 120;
@@ -47,6 +49,9 @@ CheckRunner::CheckRunner(const TestContext& context, const CheckRunnerOptions& o
       accounts.start_debts.try_emplace(dearest_host_of(check), check.cost.start_seconds);
     // One API's slow calls are not the next one's debt.
     if (check.cost.start_seconds == 0) accounts.by_check[check.key()].credit = 0;
+    // A dear check saves up for its first case, and does not borrow.
+    if (options.oracles.chosen.empty())
+      accounts.by_check.try_emplace(check.key(), CheckAccount{-check.cost.seconds});
   }
 }
 
@@ -73,13 +78,14 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
   Recording recording;
   Verdict verdict = examine(check, test, watched, deadline, recording);
   const auto* open = std::get_if<Inconclusive>(&verdict);
-  ++yields_[&check].cases;
+  yields_[&check].runs += static_cast<double>(recording.size());
   if (open != nullptr) ++made.inconclusive[open->reason];
   if (open == nullptr) {
     ++made.verdicts;
     made.judged_seconds += clock.seconds();
   }
-  if (std::holds_alternative<Agree>(verdict)) ++yields_[&check].verdicts;
+  if (std::holds_alternative<Agree>(verdict))
+    yields_[&check].fruitful_runs += static_cast<double>(recording.size());
   made.by_oracle[check.claim.oracle] += was_compared(verdict) ? 1 : 0;
   if (open == nullptr && !check.claim.reference.empty()) ++made.by_reference[check.claim.reference];
   const double elements = test.program.call_at(0).largest_tensor();
@@ -123,10 +129,14 @@ std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
   }
   CheckAccount& account = accounts_.by_check[check.key()];
   // Starting up was paid for in advance.
-  const bool was_first = check.cost.start_seconds > 0 && compared > 0 && !account.has_worked;
+  const bool was_first = check.cost.start_seconds > 0 && (!std::exchange(account.has_run, true) ||
+                                                          (compared > 0 && !account.has_worked));
   const double nominal =
       check.cost.seconds * (is_reused ? 1 : 1 + (call.largest_tensor() / kElementsOfADoubleCost));
-  account.credit -= options_.is_repeatable || was_first ? nominal : clock.seconds();
+  const bool was_cold = compared > 0 && !std::exchange(yields_[&check].is_warm, true);
+  const double spent =
+      was_cold ? std::max(nominal, clock.seconds() - kWarmUpSeconds) : clock.seconds();
+  account.credit -= options_.is_repeatable || was_first ? nominal : spent;
   const bool has_raised = suspect && suspect->failure.difference.aspect == Aspect::kRaised;
   account.has_worked |= compared > 0 && !has_raised;
   if (account.has_worked || !has_raised) return suspect;
@@ -134,13 +144,8 @@ std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
   return std::nullopt;
 }
 
-void CheckRunner::follow_up(Suspect suspect, const TriageTime& end) {
-  // A wrong result of the same operation is the likelier cause, and is looked at first.
-  if (suspect.failure.difference.is_imprecise()) {
-    Suspect wrong = suspect;
-    wrong.failure.difference.naive_cause = NaiveCause::kNone;
-    if (ledger_.is_taken(write_up(wrong, context_).fingerprint)) return;
-  }
+void CheckRunner::follow_up(Suspect suspect, const TriageTime& end, Comparisons& made) {
+  suspect = on_finite_values_if_possible(std::move(suspect), context_, end.shrinking);
   const std::string fingerprint = ledger_.fingerprint_for(write_up(suspect, context_));
   // Shrinking may show it to be another finding, so a later case gets a try too.
   if (++tries_by_fingerprint_[fingerprint] > kMostTries ||
@@ -152,6 +157,12 @@ void CheckRunner::follow_up(Suspect suspect, const TriageTime& end) {
     std::optional<Suspect> again =
         suspect_in(suspect.check, suspect.test.program, context_, end.all);
     if (!again) return;
+    // An operator may draw its random numbers once in a process.
+    if (suspect.failure.difference.is_in_numbers() && suspect.claim().kind != "memory" &&
+        !are_identical(again->failure.want.results, suspect.failure.want.results)) {
+      ++made.inconclusive["the result varies"];
+      return;
+    }
     suspect = std::move(*again);
   }
   const TriageTime time = {end.shrinking.within(kShrinkSeconds + (2 * suspect.check.cost.seconds)),
@@ -195,7 +206,7 @@ Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const D
       yields_[&check].applies = call.has_value();
       if (!call) credit = 0;
       if (auto suspect = call ? run(check, *call, context, end.shrinking, made) : std::nullopt)
-        follow_up(std::move(*suspect), end);
+        follow_up(std::move(*suspect), end, made);
     }
   }
   return made;

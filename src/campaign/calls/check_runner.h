@@ -16,6 +16,7 @@ namespace tensorhound {
 // What a job knows of one check. It outlasts an API's turn, since compiling takes longer than one.
 struct CheckAccount {
   double credit = 0;  // in seconds; the check runs while this is above zero
+  bool has_run = false;
   // It has got both modes to return. Until then, an error may be the set-up's.
   bool has_worked = false;
 };
@@ -28,11 +29,12 @@ struct CheckAccounts {
 
 // What one check has yielded for the current API.
 struct CheckYield {
-  double cases = 1;
-  double verdicts = 1;  // a failure that is already known is none
+  double runs = 1;
+  double fruitful_runs = 1;  // that led to a verdict; a failure that is already known is none
   bool applies = true;
+  bool is_warm = false;
 
-  double share() const { return 0.1 + (verdicts / cases); }
+  double share() const { return 0.1 + (fruitful_runs / runs); }
 };
 
 struct CheckRunnerOptions {
@@ -58,7 +60,7 @@ class CheckRunner {
   std::optional<Suspect> run(const Check& check, const Call& call, const TestContext& watched,
                              const Deadline& deadline, Comparisons& made);
   std::optional<Call> choose(const Check& check);
-  void follow_up(Suspect suspect, const TriageTime& end);
+  void follow_up(Suspect suspect, const TriageTime& end, Comparisons& made);
 
   TestContext context_;
   CheckRunnerOptions options_;

@@ -21,15 +21,18 @@ bool is_compilers_fault(const Facts& facts, const Outcome& error) {
 
 Mode compiler_mode(const char* way) { return Mode().then(way).on(Host::kCompiler); }
 
-// Lowering gives the types in a fraction of the time. Only a difference is worth real compiling.
-Verdict judge_types(Facts& facts) {
-  const Agreement types{.values = Values::kIgnored, .is_wrong_to_raise = is_compilers_fault};
-  const Mode lowered = compiler_mode("lowered");
-  if (!returned(facts.want())) return without_result(facts.want(), "trusted", facts.api.library);
-  if (!returned(facts.outcome(lowered)))
-    return without_result(facts.outcome(lowered), "tested", facts.api.library);
-  const Verdict first_look = types.judge_results(facts, lowered);
-  return is_failure(first_look) ? types(facts) : first_look;
+// A cheaper stage of the compiler has the first look. Only a difference is worth real compiling.
+auto screened_by(const char* stage, Values values) {
+  return [=, screen = compiler_mode(stage)](Facts& facts) -> Verdict {
+    const Agreement agreement{.values = values, .is_wrong_to_raise = is_compilers_fault};
+    if (const auto reason = values == Values::kRounded ? unfit_inputs(facts) : std::nullopt)
+      return *reason;
+    if (!returned(facts.want())) return without_result(facts.want(), "trusted", facts.api.library);
+    if (!returned(facts.outcome(screen)))
+      return without_result(facts.outcome(screen), "tested", facts.api.library);
+    const Verdict first_look = agreement.judge_results(facts, screen);
+    return is_failure(first_look) ? agreement(facts) : first_look;
+  };
 }
 
 }  // namespace
@@ -38,8 +41,6 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
   // A compiler has random generators of its own.
   if (has_parameter(api, "seed")) return {};
   const double seconds = api.library.compile_seconds;
-  // Running what is compiled costs next to nothing, so a slow compiler's work is used more often.
-  const size_t many_values = seconds > 1 ? 512 : 64;
   const auto check = [&](const char* way, std::function<Verdict(Facts&)> judge, double weight,
                          double own_seconds, size_t values_per_shape) {
     return Check{{"compile", "compiled", "differs when compiled", "Eager mode gives `want`."},
@@ -49,11 +50,17 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
                  {.applies = applies, .sizes = Sizes::kMedium},
                  {weight, own_seconds, 1 + seconds, kSecondsToCompile, values_per_shape}};
   };
+  // Running what is compiled costs next to nothing, so a slow compiler's work is used more often.
+  const size_t many_values = seconds > 1 ? 512 : 64;
   const Agreement values{.is_wrong_to_raise = is_compilers_fault};
-  const bool can_lower = can_run(compiler_mode("lowered"), api.library);
-  Checks checks = {check("decomposed", values, 3, 0.15, 64)};
-  if (can_lower) checks.push_back(check("compiled", judge_types, 12, 0.25, 1));
-  checks.push_back(check("compiled", values, can_lower ? 6 : 10, seconds, many_values));
+  const bool has_stages = can_run(compiler_mode("lowered"), api.library);
+  Checks checks = {check("decomposed", values, 2, 0.15, 64)};
+  if (has_stages) {
+    checks.push_back(check("compiled", screened_by("lowered", Values::kIgnored), 6, 0.25, 1));
+    checks.push_back(check("compiled", screened_by("by_compilers_decompositions", Values::kRounded),
+                           8, 0.002, 2));
+  }
+  checks.push_back(check("compiled", values, has_stages ? 5 : 12, seconds, many_values));
   Check gradient = check(
       "compiled", Agreement{.premise = {compiler_mode("compiled"), Mode().on(Host::kCompiler)}}, 2,
       2 * seconds, many_values);

@@ -81,7 +81,7 @@ Check against_differences(Claim claim, const Mode& loss, const char* way, DType 
   const auto differences = [&](double up, double down) {
     return loss.then("finite_differences", up, down);
   };
-  const double seconds = premise.empty() ? 0.003 : 0.01;
+  const Cost cost = premise.empty() ? Cost{6, 0.003} : Cost{3, 0.01};
   const Agreement agreement{
       .dtypes = Mismatch::kIsFine,
       .shapes = Mismatch::kIsIncomparable,
@@ -114,7 +114,7 @@ Check against_differences(Claim claim, const Mode& loss, const char* way, DType 
           differences(step, step),
           judge,
           {.applies = applies, .prepare = widen, .sizes = Sizes::kSmall},
-          {2, seconds}};
+          cost};
 }
 
 // At a kink or a tie each mode may pick its own slope, so the loss must be smooth along the line.

@@ -77,7 +77,7 @@ Check range_is_used(DType dtype) {
     if (!(last > std::sqrt(highest) / 2) ||
         !(number_of(facts.outcome(Mode().then("before_overflow", 1))) > 0.99 * last))
       return Inconclusive{"the function does not overflow smoothly"};
-    if (last > highest * 2 / 3) return Agree();
+    if (last > highest / 3 * 2) return Agree();
     return Failure{{Aspect::kValue, 0, 0, highest / 3, highest / 3, 0, NaiveCause::kRange},
                    facts.got(),
                    facts.want()};

@@ -157,7 +157,7 @@ Checks independent_checks(const ApiDescription& api, const OracleOptions& /*opti
        .scope = {.applies = [](auto&, auto& inputs, auto&) { return inputs.tensors > 0; },
                  .prepare = make_contiguous,
                  .sizes = Sizes::kMedium},
-       .cost = {4, 0.002}}};
+       .cost = {6, 0.002}}};
   for (const std::string& reference : api.references)
     checks.push_back(against_reference(reference));
   for (const std::string& library : api.other_libraries)

@@ -74,7 +74,7 @@ Checks layout_checks(const ApiDescription& api, const OracleOptions& /*options*/
        .judge = judge_given({{}, copies}),
        .scope = {[](auto&, auto& inputs, auto&) { return inputs.coarsest.has_value(); },
                  make_contiguous},
-       .cost = {.weight = 0.5}},
+       .cost = {.weight = 2}},
       {.claim = {"layout", "gradient", "has a gradient that depends on the memory layout", reason},
        .tested = gradient_of({}),
        .trusted = gradient_of({}).then("on_contiguous"),

@@ -85,7 +85,7 @@ void add_each_on_lazy_views(Checks& checks) {
     check.judge = agreement;
     check.tested = check.tested.then("on_lazy_views");
     check.scope.prepare = make_contiguous;
-    check.cost.weight = 0.3;
+    check.cost.weight = 0.5;
     checks.push_back(std::move(check));
   }
 }

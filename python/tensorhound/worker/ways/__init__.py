@@ -2,8 +2,7 @@
 
 A way takes a function of tensors and returns another. Each step of a mode names one. Scripts get
 the source of the ways that they use, so the worker runs that same source: each library has a list
-of files, and a later file's function replaces an earlier one of the same name. Keep the
-annotations to single words, since they are cut out.
+of files, and a later file's function replaces an earlier one of the same name.
 """
 
 from __future__ import annotations
@@ -11,12 +10,9 @@ from __future__ import annotations
 import ast
 import functools
 import os
-import re
 from typing import Any
 
 from .. import references
-
-_ANNOTATION = re.compile(r": \w+(?=[,)]| =)| -> \w+(?=:$)")
 
 
 def shared_ways(*names: str) -> tuple[str, ...]:
@@ -33,14 +29,15 @@ def ways_in(paths: tuple[str, ...]) -> dict[str, dict[str, Any]]:
     for path in paths:
         with open(path, encoding="utf-8") as stream:
             text = stream.read()
-        lines = text.split("\n")
-        for node in ast.parse(text).body:
+        module = ast.parse(text)
+        lines = _without_annotations(text, module)
+        for node in module.body:
             if isinstance(node, ast.Import):
                 name = node.names[0].asname or node.names[0].name
                 found[name] = {"source": lines[node.lineno - 1], "needs": [], "is_import": True}
             elif isinstance(node, ast.FunctionDef):
                 first = node.lineno - len(node.decorator_list) - 1
-                source = "\n".join(map(_plain, lines[first : node.end_lineno]))
+                source = "\n".join(lines[first : node.end_lineno])
                 found[node.name] = {"source": source, "needs": _globals(node), "is_import": False}
     for way in found.values():
         way["needs"] = [name for name in way["needs"] if name in found]
@@ -55,5 +52,16 @@ def _globals(function: ast.FunctionDef) -> list[str]:
     return list(dict.fromkeys(node.id for node in names if node.id not in own))
 
 
-def _plain(line: str) -> str:
-    return _ANNOTATION.sub("", line) if line.lstrip().startswith("def ") else line
+def _without_annotations(text: str, module: ast.Module) -> list[str]:
+    """The lines as a script needs them, which does not import the types."""
+    lines = text.encode().split(b"\n")  # columns count bytes
+    cuts = [
+        (note.lineno - 1, note.col_offset - len(mark), note.end_col_offset)
+        for node in ast.walk(module)
+        if isinstance(node, (ast.arg, ast.FunctionDef))
+        for mark, field in ((": ", "annotation"), (" -> ", "returns"))
+        if (note := getattr(node, field, None))
+    ]
+    for row, start, end in sorted(cuts, reverse=True):
+        lines[row] = lines[row][:start] + lines[row][end:]
+    return [line.decode().partition("  # type: ignore")[0] for line in lines]

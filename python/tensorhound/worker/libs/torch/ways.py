@@ -118,11 +118,10 @@ def with_threads(call: Any, count: int) -> Any:
     return run
 
 
-def by_decompositions(call: Any) -> Any:
-    """Each operator that has one runs as PyTorch's own Python code for it."""
+def by_rules(call: Any, rules: Any) -> Any:
+    """Each operator that has a rule runs as that Python code."""
 
     def run(*inputs: Any) -> Any:
-        from torch._decomp import decomposition_table
         from torch.utils._python_dispatch import TorchDispatchMode
 
         decomposed_operators = []
@@ -131,7 +130,7 @@ def by_decompositions(call: Any) -> Any:
             def __torch_dispatch__(
                 self, operator: Any, _: Any, args: Any = (), kwargs: Any = None
             ) -> Any:
-                rule = decomposition_table.get(operator)
+                rule = rules.get(operator)
                 y = rule(*args, **(kwargs or {})) if rule else NotImplemented
                 if y is NotImplemented:
                     return operator(*args, **(kwargs or {}))
@@ -144,6 +143,25 @@ def by_decompositions(call: Any) -> Any:
         return result
 
     return run
+
+
+def by_decompositions(call: Any) -> Any:
+    from torch._decomp import decomposition_table
+
+    return by_rules(call, decomposition_table)
+
+
+@functools.lru_cache(maxsize=1)
+def rules_that_only_inductor_has() -> Any:
+    from torch._decomp import decomposition_table
+    from torch._inductor.decomposition import select_decomp_table
+
+    rules = select_decomp_table().items()
+    return {op: f for op, f in rules if f is not decomposition_table.get(op)}
+
+
+def by_compilers_decompositions(call: Any) -> Any:
+    return by_rules(call, rules_that_only_inductor_has())
 
 
 def on_device(call: Any, device: str) -> Any:
@@ -268,8 +286,8 @@ def compiled(call: Any) -> Any:
     """With fullgraph, PyTorch raises where it would otherwise run eagerly."""
     torch._dynamo.reset()
     options = {"compile_threads": 1, "cpp.vec_isa_ok": True}  # these only save time
-    if __name__ == "__main__" and "cpp_cache_precompile_headers" in torch._inductor.list_options():
-        options["cpp_cache_precompile_headers"] = False
+    caches = {"fx_graph_cache", "cpp_cache_precompile_headers" if __name__ == "__main__" else ""}
+    options.update(dict.fromkeys(caches.intersection(torch._inductor.list_options()), False))
     return torch.compile(call, fullgraph=True, dynamic=False, options=options)
 
 
