@@ -100,6 +100,19 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
   return verdict;
 }
 
+void CheckRunner::charge(const Check& check, const Call& call, double seconds, bool has_compared) {
+  CheckAccount& account = accounts_.by_check[check.key()];
+  // Starting up was paid for in advance.
+  const bool was_first = check.cost.start_seconds > 0 && (!std::exchange(account.has_run, true) ||
+                                                          (has_compared && !account.has_worked));
+  const bool is_reused = check.cost.values_per_shape > 1;
+  const double nominal =
+      check.cost.seconds * (is_reused ? 1 : 1 + (call.largest_tensor() / kElementsOfADoubleCost));
+  const bool was_cold = has_compared && !std::exchange(yields_[&check].is_warm, true);
+  const double spent = was_cold ? std::max(nominal, seconds - kWarmUpSeconds) : seconds;
+  account.credit -= options_.is_repeatable || was_first ? nominal : spent;
+}
+
 std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
                                         const TestContext& watched, const Deadline& deadline,
                                         Comparisons& made) {
@@ -127,16 +140,8 @@ std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
       suspect = suspect_in(crash_check({.bare_calls = 1}), test.program, watched, deadline);
     if (suspect && suspect->failure.got.status == Status::kTimedOut) suspect.reset();
   }
+  charge(check, call, clock.seconds(), compared > 0);
   CheckAccount& account = accounts_.by_check[check.key()];
-  // Starting up was paid for in advance.
-  const bool was_first = check.cost.start_seconds > 0 && (!std::exchange(account.has_run, true) ||
-                                                          (compared > 0 && !account.has_worked));
-  const double nominal =
-      check.cost.seconds * (is_reused ? 1 : 1 + (call.largest_tensor() / kElementsOfADoubleCost));
-  const bool was_cold = compared > 0 && !std::exchange(yields_[&check].is_warm, true);
-  const double spent =
-      was_cold ? std::max(nominal, clock.seconds() - kWarmUpSeconds) : clock.seconds();
-  account.credit -= options_.is_repeatable || was_first ? nominal : spent;
   const bool has_raised = suspect && suspect->failure.difference.aspect == Aspect::kRaised;
   account.has_worked |= compared > 0 && !has_raised;
   if (account.has_worked || !has_raised) return suspect;

@@ -59,6 +59,7 @@ class CheckRunner {
                 const Deadline& deadline, Comparisons& made);
   std::optional<Suspect> run(const Check& check, const Call& call, const TestContext& watched,
                              const Deadline& deadline, Comparisons& made);
+  void charge(const Check& check, const Call& call, double seconds, bool has_compared);
   std::optional<Call> choose(const Check& check);
   void follow_up(Suspect suspect, const TriageTime& end, Comparisons& made);
 
