@@ -12,6 +12,7 @@
 #include "exec/outcome.h"
 #include "gen/call_mix.h"
 #include "learn/consultation.h"
+#include "oracle/verdict.h"
 #include "store/finding.h"
 
 namespace tensorhound {
@@ -69,6 +70,37 @@ struct ResultsCompared {
   double seconds;
 };
 
+struct ProgramCounts {
+  uint64_t programs = 0;
+  uint64_t compiled = 0;    // of those, by the whole compiler
+  uint64_t verdicts = 0;    // one for each set of values
+  uint64_t repeats = 0;     // failures that an earlier finding explains
+  uint64_t unexamined = 0;  // failures for which there was no time
+  CountsByName compiled_by_api{};
+  CountsByName inconclusive{};  // by reason
+
+  void add(const ProgramCounts& other) {
+    programs += other.programs;
+    compiled += other.compiled;
+    verdicts += other.verdicts;
+    repeats += other.repeats;
+    unexamined += other.unexamined;
+    for (const auto& [api, count] : other.compiled_by_api) compiled_by_api[api] += count;
+    for (const auto& [reason, count] : other.inconclusive) inconclusive[reason] += count;
+  }
+};
+
+struct ProgramJudged {
+  const Case& test;
+  const Library& library;
+  const Verdict& verdict;
+  const Outcome* got;  // null if the tested mode has not run
+};
+
+struct ProgramsRan {
+  ProgramCounts counts;
+};
+
 // It is in the workspace by now.
 struct FindingUpdated {
   const Finding& finding;
@@ -81,8 +113,9 @@ struct Warned {
   std::string text;
 };
 
-using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, ClassifierTrained,
-                           CallsRan, ResultsCompared, FindingUpdated, Warned, RunEnded>;
+using Event =
+    std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, ClassifierTrained, CallsRan,
+                 ResultsCompared, ProgramJudged, ProgramsRan, FindingUpdated, Warned, RunEnded>;
 
 // Any thread may emit. Listeners hear one event at a time and must not keep its references.
 class EventStream {

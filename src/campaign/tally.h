@@ -59,6 +59,7 @@ class Tally {
   const std::vector<ApiTally>& apis() const { return apis_; }
   const std::vector<ApiSkipped>& skipped() const { return skipped_; }
   const ApiTally& total() const { return total_; }
+  const ProgramCounts& programs() const { return programs_; }
   size_t planned_apis() const { return planned_apis_; }
   std::vector<Finding> findings(FindingState state) const;
 
@@ -72,6 +73,7 @@ class Tally {
   std::vector<ApiTally> apis_;
   std::vector<ApiSkipped> skipped_;
   ApiTally total_;
+  ProgramCounts programs_;
   size_t planned_apis_ = 0;
   std::map<std::string, Finding> findings_;
 };

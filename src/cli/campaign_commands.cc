@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "campaign/recorder.h"
@@ -8,6 +7,7 @@
 #include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/trace_file.h"
 #include "ir/call_json.h"
 #include "spec/rules/declarations.h"
 #include "spec/rules/rule_file.h"
@@ -28,22 +28,16 @@ ordered_json intended_call_to_json(const Call& call, Intent intent) {
 }
 
 void trace_calls(const std::string& path, EventStream& events) {
-  const auto file = std::make_shared<std::ofstream>(path);
-  const auto check = [=] {
-    if (!file->flush())
-      throw UserError(
-          fmt::format("--trace: cannot write {}. Check its folder and the free space.", path));
-  };
-  check();
+  const auto file = std::make_shared<TraceFile>(path);
   events.subscribe([=](const Event& event) {
     const auto* ran = std::get_if<CallsRan>(&event);
     if (ran == nullptr || ran->intents.empty()) return;
     for (size_t index = 0; index < ran->calls.size(); ++index) {
       ordered_json line = intended_call_to_json(ran->calls[index], ran->intents[index]);
       line["accepted"] = ran->outcomes[index].status == Status::kReturned;
-      *file << to_json_line(line);
+      file->write(line);
     }
-    check();
+    file->flush();
   });
 }
 

@@ -1,4 +1,4 @@
-// `fuzz`, `learn` and `models` with --ray.
+// `fuzz`, `learn`, `programs` and `models` with --ray.
 #include <fmt/format.h>
 #include <algorithm>
 #include <cstdint>
@@ -28,6 +28,11 @@ std::vector<std::string> subjects_of(const std::string& command, const Settings&
   if (command == "models")
     return settings.subjects.empty() ? models::seed_names() : settings.subjects;
   const CampaignOptions options = campaign_options_from(settings);
+  if (command == "programs") {
+    std::vector<std::string> patterns(options.targets.size());
+    std::ranges::transform(options.targets, patterns.begin(), &Target::pattern);
+    return patterns;
+  }
   EventStream events;
   events.subscribe([&](const Event& event) {
     if (const auto* left_out = std::get_if<ApiSkipped>(&event))
@@ -48,7 +53,7 @@ void add_entries(const json& entries, ordered_json& list) {
       list.push_back(ordered_json(entry));
       continue;
     }
-    for (const char* counter : {"calls", "valid_calls", "mutants"}) {
+    for (const char* counter : {"calls", "valid_calls", "mutants", "compiled"}) {
       if (entry.contains(counter))
         (*same)[counter] = same->value(counter, uint64_t{0}) + entry[counter].get<uint64_t>();
     }
@@ -69,8 +74,17 @@ void add_document(const json& part, ordered_json& whole) {
   for (const char* list : {"apis", "models", "skipped"}) {
     if (part.contains(list)) add_entries(part[list], whole[list]);
   }
-  if (part.contains("mutants"))
-    whole["mutants"] = whole.value("mutants", uint64_t{0}) + part["mutants"].get<uint64_t>();
+  for (const char* counter :
+       {"mutants", "programs", "compiled", "verdicts", "repeats", "unexamined"}) {
+    if (part.contains(counter))
+      whole[counter] = whole.value(counter, uint64_t{0}) + part[counter].get<uint64_t>();
+  }
+  for (const auto& [reason, count] :
+       part.value("inconclusive", json::object()).get<CountsByName>()) {
+    ordered_json& sum = whole["inconclusive"][reason];
+    sum = count + (sum.is_null() ? 0 : sum.get<uint64_t>());
+  }
+  if (part.contains("compiler")) whole["compiler"] = part["compiler"].get<std::string>();
   for (const auto& [measure, value] : part.at("coverage").items()) {
     if (ordered_json& best = whole["coverage"][measure];
         best.is_null() || best.get<double>() < value.get<double>())
@@ -123,14 +137,23 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
   const Baseline baseline = baseline_from(settings);
   ordered_json document = {{command == "models" ? "models" : "apis", ordered_json::array()},
                            {"skipped", ordered_json::array()}};
-  ClusterJob job{{command},          subjects_of(command, settings, document["skipped"]),
-                 std::nullopt,       settings.calls,
-                 command != "learn", settings.seed};
-  if (job.subjects.empty())
+  ClusterJob job{{command},
+                 subjects_of(command, settings, document["skipped"]),
+                 std::nullopt,
+                 settings.calls,
+                 command != "learn",
+                 settings.seed,
+                 command != "programs"};
+  if (job.subjects.empty() && job.divides_subjects)
     throw UserError("nothing could be tested. Check the targets and the exclusions.");
+  if (!job.divides_subjects) {
+    for (const std::string& exclusion : settings.exclusions)
+      job.arguments.push_back("--exclude=" + exclusion);
+  }
   job.arguments.insert(job.arguments.end(), settings.forwarded.begin(), settings.forwarded.end());
   if (settings.time || (job.fills_time && !settings.calls && !settings.mutants))
-    job.seconds = parse_duration(settings.time.value_or("60s"));
+    job.seconds =
+        parse_duration(settings.time.value_or(job.divides_subjects ? "60s" : kDefaultProgramsTime));
 
   Workspace workspace(settings.workspace);
   if (job.seconds) job.seed += workspace.total_calls();
@@ -164,7 +187,9 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
   } else {
     fmt::print("{} from {} over {}; merging took {:.2f} s.\n", counted(findings.size(), "finding"),
                counted(result.documents.size(), "task"),
-               counted(job.subjects.size(), command == "models" ? "model" : "API"),
+               job.divides_subjects
+                   ? counted(job.subjects.size(), command == "models" ? "model" : "API")
+                   : counted(document.value("programs", uint64_t{0}), "program"),
                result.merge_seconds);
     for (const auto& [name, cause] : gaps.untested)
       fmt::print("Left untested, {}: {}\n", name, cause);

@@ -48,7 +48,7 @@ void add_common_flags(CLI::App& command, Settings& settings) {
   command.add_flag("--json", settings.json, "Print one JSON document");
   command
       .add_option("--time", settings.time,
-                  "Time for the whole run: 90s, 10m, 8h (fuzz: 60s by default)")
+                  "Time for the whole run: 90s, 10m, 8h (by default 60s, and 4m for programs)")
       ->type_name("DURATION");
   command.add_option("--jobs", settings.jobs, "Parallel workers (default: one a core, up to 8)")
       ->check(from_to(1, 1024));
@@ -163,6 +163,7 @@ class Interface {
     app_.require_subcommand(0, 1);
     settings_.llm_key = take_llm_key();
     define_fuzz();
+    define_programs();
     define_rule_commands();
     define_filter();
     define_models();
@@ -188,7 +189,8 @@ class Interface {
       for (const ConfigEntry& entry :
            config_.empty() ? std::vector<ConfigEntry>() : read_config(config_))
         apply(entry, command);
-      if (option_for("targets", command) != nullptr && settings_.subjects.empty())
+      if (option_for("targets", command) != nullptr && settings_.subjects.empty() &&
+          chosen_ != programs_command)
         throw UserError(fmt::format(
             "name a target, as in `tensorhound {} torch.gather`, or list `targets` in {}.",
             command.get_name(), kConfigName));
@@ -266,17 +268,54 @@ class Interface {
     add_generation_flags(command, settings_);
   }
 
+  void add_hunt_flags(CLI::App& command) {
+    add_targets(command);
+    add_rules_flag(command, settings_);
+    add_baseline_flag(command, settings_);
+    add_strict_flag(command, settings_);
+    command
+        .add_option("--calls", settings_.calls, "A repeatable budget of calls, in place of --time")
+        ->check(from_to(1, 1e15))
+        ->excludes("--time");
+    command
+        .add_option("--coverage", settings_.coverage_file,
+                    "Write the functions and lines that were reached to this file, as JSON")
+        ->type_name("FILE");
+    command.add_flag("--no-coverage", settings_.no_coverage, "Set no breakpoints")
+        ->excludes("--coverage");
+    command.add_flag("--localize", settings_.localizes,
+                     "Afterwards, rank the functions behind each finding, in up to 30 s each");
+    command
+        .add_option("--trace", settings_.trace,
+                    "Write every fuzzed call, or every judged program, to this file, as JSON lines")
+        ->type_name("FILE");
+  }
+
+  void define_programs() {
+    CLI::App& command =
+        add("programs", programs_command, "Hunt for compiler bugs, with programs of several calls",
+            "tensorhound programs torch.narrow torch.Tensor.copy_ --time 10m");
+    add_hunt_flags(command);
+    command
+        .add_option("--compiler", settings_.compiler,
+                    "inductor, another back end of torch.compile, your own as module:function, "
+                    "xla, grappler, jit or onnxruntime (default: that of the first target's "
+                    "library, or inductor)")
+        ->type_name("NAME");
+    command
+        .add_option("--device", settings_.device,
+                    "Compile for this device, and compare with eager mode there")
+        ->type_name("NAME");
+    command
+        .add_option("--length", settings_.length, "Calls in a program (default: from 2 to about 8)")
+        ->check(from_to(2, 24));
+  }
+
   void define_fuzz() {
     CLI::App& fuzz =
         add("fuzz", fuzz_command, "Hunt for bugs: learn, generate, run, shrink, report",
             "tensorhound fuzz torch.gather 'torch.linalg.*' --time 10m");
-    add_targets(fuzz);
-    add_rules_flag(fuzz, settings_);
-    add_baseline_flag(fuzz, settings_);
-    add_strict_flag(fuzz, settings_);
-    fuzz.add_option("--calls", settings_.calls, "A repeatable budget of calls, in place of --time")
-        ->check(from_to(1, 1e15))
-        ->excludes("--time");
+    add_hunt_flags(fuzz);
     add_repeatable(
         fuzz, "--oracles", settings_.oracles,
         fmt::format("What to check (default: all that apply): {}", fmt::join(oracle_names(), ", ")))
@@ -296,16 +335,6 @@ class Interface {
     fuzz.add_option("--search", settings_.search,
                     "How calls are made (default: guided by coverage, but unguided with --calls)")
         ->check(CLI::IsMember(std::vector<std::string>(kSearchNames.begin(), kSearchNames.end())));
-    fuzz.add_option("--coverage", settings_.coverage_file,
-                    "Write the functions and lines that were reached to this file, as JSON")
-        ->type_name("FILE");
-    fuzz.add_flag("--no-coverage", settings_.no_coverage, "Set no breakpoints")
-        ->excludes("--coverage");
-    fuzz.add_flag("--localize", settings_.localizes,
-                  "Afterwards, rank the functions behind each finding, in up to 30 s each");
-    fuzz.add_option("--trace", settings_.trace,
-                    "Write every fuzzed call to this file, as JSON lines")
-        ->type_name("FILE");
   }
 
   void define_rule_commands() {

@@ -16,13 +16,17 @@ ExitStatus filter_command(const Settings& settings);
 // models_command.cc
 ExitStatus models_command(const Settings& settings);
 
+// programs_command.cc
+inline constexpr const char* kDefaultProgramsTime = "4m";
+ExitStatus programs_command(const Settings& settings);
+
 // report_command.cc
 ExitStatus report_command(const Settings& settings);
 
 // doctor_command.cc
 ExitStatus doctor_command(const Settings& settings);
 
-// cluster_command.cc: `fuzz`, `learn` or `models`, with --ray.
+// cluster_command.cc: `fuzz`, `learn`, `programs` or `models`, with --ray.
 ExitStatus cluster_command(const std::string& command, const Settings& settings);
 
 // module_server.cc

@@ -122,7 +122,10 @@ void print_ranking(const Localization& found, const Ranking& ranking) {
 }
 
 void attach(const Ranking& ranking, Finding& finding, Workspace& workspace) {
-  finding.suspects.clear();
+  // What bisection has named comes first, since turning it off cures the finding.
+  const bool is_bisected = finding.test && !finding.suspects.empty() &&
+                           finding.test->cause.ends_with(finding.suspects.front());
+  finding.suspects.resize(is_bisected ? 1 : 0);
   for (const Ranked& function : ranking.functions | std::views::take(kShownFunctions))
     finding.suspects.push_back(
         fmt::format("{} ({})", printable(function.name, 200), short_file(function.file)));
@@ -191,12 +194,16 @@ ExitStatus localize_command(const Settings& settings) {
                                             kFormulaNames.begin());
   const Ranking ranking = rank_suspects(found.suspects, found.spectra, formula, options.sources);
   if (finding) attach(ranking, *finding, *workspace);
+  const std::string cause = finding && finding->test ? finding->test->cause : "";
   if (!settings.json) {
+    if (!cause.empty())
+      fmt::print("Bisecting the compiler points to its {}.\n", printable(cause, 300));
     print_ranking(found, ranking);
     return ExitStatus::kClean;
   }
   ordered_json document = {
       {"symptom", found.symptom},
+      {"cause", cause},
       {"formula", settings.formula},
       {"tests", count_tests(found.spectra)},
       {"files", to_json(ranking.files, false, true)},

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "exec/coverage/listing.h"
+#include "store/fingerprint.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
@@ -158,6 +159,9 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
     list.push_back(
         {{"id", finding.id},
          {"api", finding.api},
+         {"apis", finding.apis()},
+         {"group", group_of(finding)},
+         {"cause", finding.test ? finding.test->cause : ""},
          {"kind", finding.kind},
          {"oracle", finding.oracle},
          {"severity", finding.severity.empty() ? ordered_json() : ordered_json(finding.severity)},

@@ -34,8 +34,9 @@ std::string clock_text(double seconds) {
 
 }  // namespace
 
-Progress::Progress(std::optional<double> planned_seconds)
+Progress::Progress(std::optional<double> planned_seconds, Of subject)
     : planned_seconds_(planned_seconds),
+      subject_(subject),
       is_terminal_(draws_on_terminal()),
       ticker_([this](const std::stop_token& stop) { tick(stop); }) {}
 
@@ -65,6 +66,11 @@ std::string Progress::status() {
   std::string time = clock_text(now) + " in";
   if (planned_seconds_)
     time = now < *planned_seconds_ ? clock_text(*planned_seconds_ - now) + " left" : "finishing";
+  if (subject_ == Of::kPrograms)
+    return fmt::format("{} | {} | {} compiled | {}", time,
+                       counted(tally_.programs().programs, "program"),
+                       with_commas(tally_.programs().compiled),
+                       counted(tally_.findings(FindingState::kConfirmed).size(), "finding"));
   return fmt::format(
       "{} | {} calls/s | {:.0f}% valid | {}{} | API {}/{} | {}", time,
       with_commas(static_cast<uint64_t>(calls_per_second_)), total.fuzzing.percent_accepted(),

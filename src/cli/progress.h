@@ -13,7 +13,9 @@ namespace tensorhound {
 
 class Progress {
  public:
-  explicit Progress(std::optional<double> planned_seconds);
+  enum class Of : uint8_t { kCalls, kPrograms };
+
+  explicit Progress(std::optional<double> planned_seconds, Of subject = Of::kCalls);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() { finish(); }
@@ -29,6 +31,7 @@ class Progress {
   void print_line(const std::string& line) const;
 
   std::optional<double> planned_seconds_;
+  Of subject_;
   bool is_terminal_;
   Stopwatch clock_;
   Tally tally_;

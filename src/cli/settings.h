@@ -53,6 +53,8 @@ struct Settings {
   std::string check;
   int64_t count = 10;
   bool all = false;
+  std::string compiler;
+  size_t length = 0;
   std::string framework;
   std::vector<std::string> modes;
   std::string policy = "qr-dqn";

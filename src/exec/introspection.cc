@@ -71,6 +71,54 @@ void read_set_up(const json& reply, const WorkerOptions& options, ApiDescription
   description.folders = portable_folders(reply, options);
 }
 
+std::vector<OverloadDescription> read_overloads(const json& listed) {
+  std::vector<OverloadDescription> overloads;
+  for (const json& facts : listed) {
+    OverloadDescription& overload = overloads.emplace_back();
+    overload.typing = facts.at("typing");
+    for (const json& parameter : facts.at("parameters"))
+      overload.parameters.push_back(read_parameter(parameter));
+    if (facts.contains("constructor_arity"))
+      overload.constructor_arity = facts["constructor_arity"].get<size_t>();
+  }
+  return overloads;
+}
+
+json set_up_of(Executor& worker, const json& question, const std::string& adapter) {
+  json reply = worker.ask(question);
+  if (!reply.contains("error")) return reply;
+  throw UserError(fmt::format(
+      "{} cannot run {} ({}). Install what is missing there, or choose another interpreter with "
+      "--python.",
+      worker.options().python.string(), adapter, printable(reply.value("error", ""), 300)));
+}
+
+ApiDescription read_adapter(const json& reply, const std::string& adapter,
+                            const WorkerOptions& options) {
+  ApiDescription description{adapter, "", "", {}, {}, read_library(reply.at("library"))};
+  read_set_up(reply, options, description);
+  return description;
+}
+
+Value read_operand(const json& operand) {
+  return operand.contains("value") ? Value::of_reference(operand["value"])
+                                   : value_from_json(operand);
+}
+
+Pattern read_pattern(const json& facts) {
+  Pattern pattern{facts.at("apis")};
+  for (const json& input : facts.value("inputs", json::array()))
+    pattern.inputs.push_back(value_from_json(input).tensor);
+  for (const json& call : facts.value("calls", json::array())) {
+    WrittenCall& written = pattern.calls.emplace_back(WrittenCall{call.at("api")});
+    for (const json& operand : call.at("args"))
+      written.invoke.positional.push_back(read_operand(operand));
+    for (const auto& [name, operand] : call.at("kwargs").items())
+      written.invoke.keywords.emplace_back(name, read_operand(operand));
+  }
+  return pattern;
+}
+
 std::vector<WrittenCall> calls_among(const std::vector<json>& replies) {
   std::vector<WrittenCall> calls;
   for (const json& reply : replies) {
@@ -93,7 +141,8 @@ Library read_library(const json& facts) {
                   dialect.value("sparse_coo", ""),
                   dialect.value("sparse_csr", dialect.value("sparse_coo", "")),
                   dialect.value("empty", ""), dialect.value("tiled", ""), facts.at("taken_names"),
-                  dialect.value("layers", std::map<std::string, std::string>())},
+                  dialect.value("layers", std::map<std::string, std::string>()),
+                  dialect.value("named_operator", "")},
       .assert_markers = facts.value("assert_markers", std::vector<std::string>()),
       .memory_markers = facts.value("memory_markers", std::vector<std::string>()),
       .plumbing = facts.value("plumbing", std::vector<std::string>()),
@@ -162,16 +211,24 @@ bool is_missing(const std::string& api, Executor& worker) {
 }
 
 ApiDescription describe_framework(Executor& worker, const std::string& adapter) {
-  const json reply = worker.ask({{"framework", adapter}});
-  if (reply.contains("error")) {
-    throw UserError(fmt::format(
-        "{} cannot run {} ({}). Install what is missing there, or choose another interpreter with "
-        "--python.",
-        worker.options().python.string(), adapter, printable(reply.value("error", ""), 300)));
-  }
-  ApiDescription description{adapter, "", "", {}, {}, read_library(reply.at("library"))};
-  read_set_up(reply, worker.options(), description);
-  return description;
+  return read_adapter(set_up_of(worker, {{"framework", adapter}}, adapter), adapter,
+                      worker.options());
+}
+
+CompilingLibrary describe_for_compilers(Executor& worker, const std::string& adapter) {
+  const json reply = set_up_of(worker, {{"compiling", adapter}}, adapter);
+  CompilingLibrary library{read_adapter(reply, adapter, worker.options())};
+  for (const auto& [name, facts] : reply.at("operators").items())
+    library.operators.push_back(
+        {name, "", facts.at("doc"), read_overloads(facts.at("overloads")), {}, {}});
+  return library;
+}
+
+std::vector<Pattern> rewrite_patterns(Executor& worker, const std::string& adapter) {
+  std::vector<Pattern> patterns;
+  for (const json& facts : worker.ask({{"patterns", adapter}}).value("patterns", json::array()))
+    patterns.push_back(read_pattern(facts));
+  return patterns;
 }
 
 ApiDescription describe(Executor& worker, const std::string& api) {
@@ -195,16 +252,7 @@ ApiDescription describe(Executor& worker, const std::string& api) {
   description.other_libraries = reply.at("other_libraries");
   description.is_of_the_library = reply.at("is_of_the_library");
   read_set_up(reply, worker.options(), description);
-  for (const json& facts : reply.at("overloads")) {
-    OverloadDescription& overload = description.overloads.emplace_back();
-    overload.typing = facts.at("typing");
-    for (const json& parameter : facts.at("parameters")) {
-      overload.parameters.push_back(read_parameter(parameter));
-    }
-    if (facts.contains("constructor_arity")) {
-      overload.constructor_arity = facts["constructor_arity"].get<size_t>();
-    }
-  }
+  description.overloads = read_overloads(reply.at("overloads"));
   return description;
 }
 

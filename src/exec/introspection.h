@@ -30,6 +30,24 @@ ApiDescription describe(Executor& worker, const std::string& api);
 // Only its name, its library and its set-up are filled in.
 ApiDescription describe_framework(Executor& worker, const std::string& adapter);
 
+// A library as one whose compilers are to be tested.
+struct CompilingLibrary {
+  ApiDescription set_up;  // as above
+  // Its operators, if those are no objects of Python.
+  std::vector<ApiDescription> operators{};
+};
+CompilingLibrary describe_for_compilers(Executor& worker, const std::string& adapter);
+
+// What a compiler looks for in order to rewrite it: either a program that matches, whose arguments
+// may be references, or only the APIs of one.
+struct Pattern {
+  std::vector<std::string> apis{};
+  std::vector<Tensor> inputs{};
+  std::vector<WrittenCall> calls{};
+};
+// Empty where the compiler does not tell.
+std::vector<Pattern> rewrite_patterns(Executor& worker, const std::string& adapter);
+
 // The calls of the API that its docs make, or the library's own tests. Failures only end the list.
 std::vector<WrittenCall> calls_in_docs(Executor& worker, const std::string& api,
                                        const Deadline& deadline);

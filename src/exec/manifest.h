@@ -17,6 +17,32 @@ struct ModelMode {
   bool compiles() const { return start_seconds > 0; }
 };
 
+// A compiler that `programs` can test.
+struct Compiler {
+  std::string name;  // "*" stands for any name that no other compiler has
+  // Those that do only the first part of its work, from the least on. The first one only reads the
+  // program, so an error that it raises too is a refusal, and no fault.
+  std::vector<std::string> stages{};
+  std::vector<std::string> options{};  // its main ones, as its way takes them
+  double seconds = 0;                  // roughly, for one program
+  size_t programs_at_once = 1;         // where packing them into one saves time
+  size_t reruns = 3;                   // of each compiled program, on other values
+  bool has_symbolic_shapes = false;
+  bool recompiles = false;  // by itself, when a call's sizes or Python numbers are new
+  bool lists_patterns = false;
+  std::vector<std::string>
+      refusals{};  // phrases, in lower case, by which its errors admit to a gap
+};
+
+// The operations that join the others in a program.
+struct Joints {
+  std::vector<std::string> views{};
+  std::vector<std::string> writes{};
+  std::vector<std::string> constants{};
+  std::vector<std::string> casts{};
+  std::vector<std::string> arithmetic{};
+};
+
 struct Manifest {
   std::string name;
   int rank = 0;
@@ -24,6 +50,11 @@ struct Manifest {
   // Empty unless it runs models. The first is the plainest, and the others are compared with it.
   std::vector<ModelMode> model_modes{};
   std::string model_suffix{};  // of the files that it imports models from
+
+  std::string alias{};                // by which everyone imports it
+  std::vector<Compiler> compilers{};  // the first is its default
+  Joints joints{};
+  std::vector<std::string> namespaces{};  // to draw programs from, where no rules are shipped
 };
 
 // By rank.

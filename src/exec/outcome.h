@@ -39,6 +39,8 @@ struct Result {
   // What a double cuts off of each integer. Empty unless one of them is that large.
   std::vector<double> remainders{};
 
+  std::string text{};  // of a string
+
   double remainder_at(size_t number) const { return remainders.empty() ? 0 : remainders[number]; }
 };
 

@@ -15,6 +15,7 @@
 
 #include "coverage_log.h"
 #include "exec/call_writer.h"
+#include "ir/program_text.h"
 #include "ir/python_text.h"
 #include "support/error.h"
 #include "support/json.h"
@@ -41,6 +42,7 @@ void read_results(const nlohmann::json& listed, std::span<const double> numbers,
     Result& result = outcome.results.emplace_back(
         Result{printable(each.at(0).get<std::string>(), 40), each.at(1)});
     result.class_name = printable(each.at(4).get<std::string>(), 60);
+    if (each.size() > 6) result.text = printable(each[6].get<std::string>(), 400);
     const auto start = each.at(2).get<size_t>();
     const auto count = each.at(3).get<size_t>();
     const bool has_remainders = each.size() > 5 && each[5] == true;
@@ -144,6 +146,7 @@ bool SharedMemory::write_program(const Program& program, std::span<const Mode> m
                            {"setup", fmt::to_string(fmt::join(api.setup_lines, "\n"))},
                            {"definitions", definitions},
                            {"is_model", program.is_model()},
+                           {"is_for_compilers", program.is_for_compilers},
                            {"types", types}};
   for (const Mode& mode : modes) header["modes"].push_back(to_python(mode));
   const std::string line = write_tensors(tensors, memory_->elements);

@@ -30,7 +30,8 @@ struct WorkerOptions {
   uint64_t memory_bytes = uint64_t{1} << 30;  // for a child, beyond what the imports take
   bool watch_side_effects = true;
   Covering covering = Covering::kOff;
-  std::string purpose{};  // "comparing" or "compiling" imports ahead what those need
+  // "comparing", "compiling" or "programs" imports ahead what those need.
+  std::string purpose{};
   std::vector<std::string> environment{};  // NAME=VALUE
   bool uses_devices = false;
   std::vector<std::string> folders{};  // searched for modules, as the current one is

@@ -43,6 +43,12 @@ double Repairer::aim(double current) {
 
 void Repairer::mend(Call& call, const Rule& rule, bool should_break) {
   evaluate(rule.program, call, before_);
+  for (const Slot leaf : pinned_) {
+    std::erase_if(before_.reads, [&](Slot read) {
+      return read.parameter == leaf.parameter &&
+             (read.item == leaf.item || read.field <= Field::kLength);
+    });
+  }
   if (before_.reads.empty()) return;
   for (int attempt = 1;; ++attempt) {
     const Slot slot = random_.pick(before_.reads);

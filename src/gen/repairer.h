@@ -17,6 +17,9 @@ class Repairer {
   // limits. Otherwise the call is left wherever the search stopped.
   bool repair(Call& call, int steps, const Rule* to_break = nullptr);
 
+  // From now on, the leaves that these slots lie in stay as they are.
+  void pin(std::vector<Slot> leaves) { pinned_ = std::move(leaves); }
+
  private:
   const Rule* some_wrong_rule(const Call& call, const Rule* to_break);
   void mend(Call& call, const Rule& rule, bool should_break);
@@ -29,6 +32,7 @@ class Repairer {
   Trace before_;
   Trace after_;
   Value saved_;
+  std::vector<Slot> pinned_;
 };
 
 }  // namespace tensorhound

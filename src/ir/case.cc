@@ -68,7 +68,23 @@ void from_json(const json& in, Call& call) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, tensor, role, has_compared_gradient)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, result, has_own_range, is_pinned, twin, set_up_cost,
                                    products, spelling)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statement, call, may_write, layer)
+
+void to_json(json& out, const Statement& statement) {
+  out = {{"call", statement.call}, {"may_write", statement.may_write}, {"layer", statement.layer}};
+  if (statement.is_outside) out["is_outside"] = true;
+  if (statement.item) out["item"] = statement.item;
+  if (statement.seen) out["seen"] = statement.seen;
+}
+
+void from_json(const json& in, Statement& statement) {
+  statement = {in.at("call"),
+               in.at("may_write"),
+               in.at("layer").get<std::optional<Layer>>(),
+               in.value("is_outside", false),
+               in.value("item", std::optional<size_t>()),
+               in.value("seen", std::optional<Tensor>())};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, inputs, statements, outputs, probes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, way, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mode, steps, host, substitute, reads_twins, bare_calls,
@@ -78,6 +94,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, program, tested, trusted)
 std::string case_to_text(const Case& test) {
   json document = test;
   document["format"] = kCaseFormatVersion;
+  if (test.program.is_for_compilers) document["program"]["is_for_compilers"] = true;
+  if (!test.cause.empty()) document["cause"] = test.cause;
   return json_text(document);
 }
 
@@ -86,6 +104,8 @@ Case case_from_text(std::string_view text) try {
   if (document.at("format") != kCaseFormatVersion)
     throw UserError(problem_with_format(json_text(document["format"]), kCaseFormatVersion));
   Case test = document;
+  test.program.is_for_compilers = document["program"].value("is_for_compilers", false);
+  test.cause = document.value("cause", "");
   validate(test.program);
   return test;
 } catch (const std::exception& error) {

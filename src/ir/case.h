@@ -17,6 +17,8 @@ struct Case {
   Program program;
   Mode tested{};
   std::optional<Mode> trusted{};  // none where the tested run is judged by itself
+  // Where a compiler was bisected: the first of its stages or parts that makes the case fail.
+  std::string cause{};
 };
 
 // As JSON. Of each signature it keeps what printing and shrinking need, and not the types.

@@ -31,6 +31,9 @@ struct Dialect {
   // By operator, how a layer of a model is spelled. ir/python_text.cc lists the placeholders.
   std::map<std::string, std::string> layers{};
 
+  // {name}, where operators are no objects of Python, and so have no dotted names.
+  std::string named_operator{};
+
   bool has_layouts() const { return !view.empty(); }
 };
 

@@ -41,6 +41,10 @@ struct Mode {
   // Of the last statement, by position. Only an oracle's evidence uses this, so it is not stored.
   std::optional<std::pair<size_t, Value>> changed_argument{};
 
+  // The program takes a function `each`, and passes every input and result through it. This is
+  // evidence too.
+  bool watches_values = false;
+
   // Mode().then("loss", 1).then("gradient") is the gradient of a loss.
   template <typename... Arguments>
   Mode then(std::string way, const Arguments&... arguments) const {
@@ -61,7 +65,9 @@ struct Mode {
     return changed;
   }
 
-  bool is_variant() const { return !substitute.empty() || reads_twins || changed_argument; }
+  bool is_variant() const {
+    return !substitute.empty() || reads_twins || changed_argument || watches_values;
+  }
   bool operator==(const Mode&) const = default;
 
  private:

@@ -79,6 +79,25 @@ void Program::set_call(size_t index, Call call) {
   statements[index].call = std::move(call);
 }
 
+std::vector<std::string> Program::apis() const {
+  std::vector<std::string> names;
+  for (const size_t index : live()) {
+    const std::string& api = statements[index].call.signature->api;
+    if (!is_of_python(statements[index]) && std::ranges::count(names, api) == 0)
+      names.push_back(api);
+  }
+  return names;
+}
+
+void Program::append(Program other) {
+  for_each_use(other, [&](ValueId& id) {
+    id += is_input(id) ? -std::ssize(inputs) : std::ssize(statements);
+  });
+  std::ranges::move(other.inputs, std::back_inserter(inputs));
+  std::ranges::move(other.statements, std::back_inserter(statements));
+  outputs.insert(outputs.end(), other.outputs.begin(), other.outputs.end());
+}
+
 void Program::redirect(ValueId old, ValueId replacement) {
   for_each_use(*this, [&](ValueId& id) { id = id == old ? replacement : id; });
 }
@@ -137,6 +156,12 @@ Program with_twins(Program program) {
   return program;
 }
 
+std::vector<ValueId> operands_of(const Statement& statement) {
+  std::vector<ValueId> ids;
+  for_each_reference(statement.call, [&](ValueId id) { ids.push_back(id); });
+  return ids;
+}
+
 void validate(const Program& program) {
   expect(!program.outputs.empty(), "has no output");
   for_each_use(program, [&](ValueId id) {
@@ -144,7 +169,8 @@ void validate(const Program& program) {
            "refers to a value that it lacks");
   });
   for (ValueId id = 0; id < std::ssize(program.statements); ++id) {
-    const auto& [call, may_write, layer] = program.statements[index_of(id)];
+    const Call& call = program.statements[index_of(id)].call;
+    const std::optional<Layer>& layer = program.statements[index_of(id)].layer;
     for_each_reference(call, [&](ValueId read) { expect(read < id, "reads a value too early"); });
     for_each_tensor(call, [](const Tensor&) { expect(false, "has a tensor that is no input"); });
     expect(layer.has_value() == program.is_model(), "mixes layers with calls");

@@ -42,16 +42,30 @@ struct Statement {
   Call call;
   bool may_write = true;  // so it runs even if nothing reads its result
   std::optional<Layer> layer{};
+
+  // These are for a program that is to be compiled.
+  bool is_outside = false;       // it runs before the compiled function, which gets its result
+  std::optional<size_t> item{};  // of a call that returns several values, the one that is kept
+  std::optional<Tensor> seen{};  // what its result was like when it was made
 };
+
+// Python's own operations on numbers, which a program for compilers may use beside the library's.
+inline constexpr std::string_view kPythonPrefix = "python.";
+inline bool is_of_python(const Statement& statement) {
+  return statement.call.signature->api.starts_with(kPythonPrefix);
+}
 
 struct Program {
   std::vector<Input> inputs{};
   std::vector<Statement> statements{};
   std::vector<ValueId> outputs{};
   std::vector<ValueId> probes{};  // results that are compared, but take no part in a model's loss
+  bool is_for_compilers = false;
 
   bool is_model() const { return !statements.empty() && statements.front().layer; }
-  bool is_one_call() const { return statements.size() == 1 && !is_model(); }
+  bool is_one_call() const { return statements.size() == 1 && !is_model() && !is_for_compilers; }
+  // The library's APIs that it calls, each once, in the order of their first calls.
+  std::vector<std::string> apis() const;
 
   ValueId add_input(Input input);
   // The call's own tensors become inputs.
@@ -61,6 +75,9 @@ struct Program {
   Call call_at(size_t index) const;
   // The way back. An input that other statements read too changes for them as well.
   void set_call(size_t index, Call call);
+
+  // The other's inputs, statements and outputs come after its own.
+  void append(Program other);
 
   // Whatever reads `old`, or has it as a twin or as a result, now has `replacement`.
   void redirect(ValueId old, ValueId replacement);
@@ -84,6 +101,9 @@ void for_each_reference(CallType& call, const Visitor& visit) {
     });
   }
 }
+
+// The values that a statement reads, in the order of its parameters.
+std::vector<ValueId> operands_of(const Statement& statement);
 
 // Throws std::logic_error at the first thing that is wrong.
 void validate(const Program& program);

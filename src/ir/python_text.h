@@ -1,14 +1,14 @@
-// The one printer of calls, programs and modes as Python. Its text is only ever run, never read
-// back.
+// The one printer of values, calls and modes as Python; ir/program_text.h builds on it. Its text is
+// only ever run, never read back.
 #pragma once
 
-#include <span>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "ir/call.h"
 #include "ir/library.h"
 #include "ir/mode.h"
-#include "ir/program.h"
 
 namespace tensorhound {
 
@@ -16,6 +16,13 @@ namespace tensorhound {
 // imported under another name, which this gives.
 std::string python_name(const std::string& dotted_name, const Dialect& dialect);
 std::vector<std::string> import_lines(const std::string& module, const Dialect& dialect);
+
+std::string tuple_text(const std::vector<std::string>& items);
+std::string to_python(const Value& value, const Dialect& dialect);
+
+// Gives what stands for an argument that holds tensors, from the variable that it might have.
+using Bind = std::function<std::string(const std::string&, const Value&, bool as_tuple)>;
+std::string argument_list(const Call& call, Stage stage, const Dialect& dialect, const Bind& bind);
 
 // On one line, with its tensors in place.
 std::string to_python_expression(const Call& call, const Dialect& dialect);
@@ -27,12 +34,6 @@ struct PythonCall {
 
 PythonCall to_python(const Call& call, const Dialect& dialect);
 
-// Defines `call`, a function of the program's inputs. Also `variant`, if one of the modes runs
-// that.
-std::string python_functions(const Program& program, std::span<const Mode> modes,
-                             const Library& library);
-// Defines `inputs`, which returns them. A model's are recipes, which its ways draw values from.
-std::string python_inputs(const Program& program, const Dialect& dialect);
 // Such as gradient(loss(call, 1)).
 std::string to_python(const Mode& mode);
 

@@ -18,7 +18,7 @@ bool is_marker(const Value& value) {
   return value.kind == Kind::kString && value.text == kSubscripts;
 }
 
-std::vector<const Tensor*> operands_of(const Call& call) {
+std::vector<const Tensor*> subscripted_tensors(const Call& call) {
   std::vector<const Tensor*> operands;
   for (size_t index = 0; index < call.arguments.size(); ++index) {
     const Parameter& parameter = call.signature->parameters[index];
@@ -73,7 +73,8 @@ bool names_axes(std::string letters, const Shape& shape, std::map<char, int64_t>
 std::optional<Call> with_subscripts_spelled(const Call& call) {
   if (std::ranges::none_of(call.arguments, is_marker)) return std::nullopt;
   Call spelled = call;
-  std::ranges::replace_if(spelled.arguments, is_marker, Value::of_string(spell(operands_of(call))));
+  std::ranges::replace_if(spelled.arguments, is_marker,
+                          Value::of_string(spell(subscripted_tensors(call))));
   return spelled;
 }
 
@@ -82,7 +83,7 @@ bool are_subscripts_of(std::string_view text, const Call& call) {
   std::erase(compact, ' ');
   const size_t arrow = std::min(compact.find(kArrow), compact.size());
   const std::vector<std::string> inputs = split(compact.substr(0, arrow), ',');
-  const std::vector<const Tensor*> operands = operands_of(call);
+  const std::vector<const Tensor*> operands = subscripted_tensors(call);
   if (inputs.size() != operands.size()) return false;
   std::map<char, int64_t> sizes;
   for (size_t index = 0; index < inputs.size(); ++index) {

@@ -230,8 +230,8 @@ Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
     if (is_usual_loss_of_a_derivative(facts, comparison, *difference))
       return excused("cancellation");
   }
-  return is_repeatable(facts, tested) ? Verdict(failure(*difference))
-                                      : excused("the result varies");
+  return !excuses_varying || is_repeatable(facts, tested) ? Verdict(failure(*difference))
+                                                          : excused("the result varies");
 }
 
 Verdict Agreement::operator()(Facts& facts) const {

@@ -32,6 +32,8 @@ struct Agreement {
   bool needs_trust = false;
   // Whether it is a fault that only one mode raised this.
   std::function<bool(const Facts&, const Outcome&)> is_wrong_to_raise{};
+  // Whether a difference is let pass where either mode gives other results when it runs again.
+  bool excuses_varying = true;
 
   Verdict operator()(Facts& facts) const;
   // Of this mode's results against the trusted ones, both of which have been returned.

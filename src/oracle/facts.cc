@@ -5,7 +5,9 @@
 namespace tensorhound {
 
 bool Facts::is_derivative() const {
-  return std::ranges::count(test.tested.steps, "loss", &Step::way) > 0;
+  return std::ranges::any_of(test.tested.steps, [](const Step& step) {
+    return step.way == "loss" || step.way == "with_gradients";
+  });
 }
 
 std::vector<const Outcome*> Facts::outcomes(std::span<const Mode> modes) {

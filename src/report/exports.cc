@@ -53,12 +53,17 @@ std::string to_pytest(const Report& report) {
 
 std::string to_issue_draft(const Finding& finding) {
   const std::string library = split(finding.library, ' ').front();
-  const std::filesystem::path own = helper_path("worker/libs") / library / "issue.md.mustache";
+  const std::filesystem::path own =
+      helper_path("worker/libs") / library /
+      (finding.is_of_a_compiled_program() ? "compiler_issue.md.mustache" : "issue.md.mustache");
+  const std::string cause = finding.test ? finding.test->cause : "";
   const nlohmann::json values = {
       {"title", fenced(printable(finding.api + ": " + finding.title, 140))},
       {"version", fenced(finding.library)},
       {"script", fenced(finding.script, "python")},
       {"observed", fenced(observed(finding))},
+      {"cause", cause.empty() ? "" : fenced(cause)},
+      {"has_cause", !cause.empty()},
       {"has_values", !finding.got.empty()},
       {"input", finding.input == "unknown" ? "of unknown validity" : finding.input}};
   nlohmann::json parts = values;

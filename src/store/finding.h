@@ -56,6 +56,8 @@ struct Finding {
   }
   bool is_of_a_model() const { return !test || test->program.is_model(); }
   bool is_of_one_call() const { return test && test->program.is_one_call(); }
+  bool is_of_a_compiled_program() const { return test && test->program.is_for_compilers; }
+  std::vector<std::string> apis() const { return test ? test->program.apis() : std::vector{api}; }
   // Whether the stored call shows the bug when it is simply made.
   bool fails_by_itself() const {
     return oracle == "crash" || symptom.starts_with("AddressSanitizer");

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "support/text.h"
 
@@ -36,6 +37,15 @@ std::string fingerprint_of(const Finding& finding, std::string_view operation) {
     fields.push_back(finding.oracle);  // no function was named, so only this tells the causes apart
   }
   return fmt::to_string(fmt::join(fields, "|"));
+}
+
+std::string group_of(const Finding& finding) {
+  // Stages, fusion and the like are too broad, and have no function to their name.
+  const std::string cause = finding.test ? finding.test->cause : "";
+  const bool is_named =
+      std::ranges::any_of(std::array{"pattern ", "pass ", "lowering ", "optimizer "},
+                          [&](const char* kind) { return cause.starts_with(kind); });
+  return is_named ? id_from(split(finding.library, ' ').front() + cause) : finding.id;
 }
 
 void set_identity(Finding& finding, std::string_view essence_v1, std::string_view operation) {

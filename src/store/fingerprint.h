@@ -27,6 +27,10 @@ inline std::string fingerprint_by_own_name(const Finding& finding) {
   return fingerprint_of(finding, finding.api);
 }
 
+// Shared by findings that bisection has put down to the same named part of a compiler. Any other
+// finding is a group of its own.
+std::string group_of(const Finding& finding);
+
 std::string id_from(std::string_view text);
 
 }  // namespace tensorhound

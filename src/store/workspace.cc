@@ -388,6 +388,12 @@ std::string Workspace::latest_rules(const std::string& api) const {
   });
 }
 
+std::vector<std::string> Workspace::apis_with_rules() const {
+  return with_database([&] {
+    return rows_of<std::string, 1>(*database_, "SELECT DISTINCT api FROM rules ORDER BY api");
+  });
+}
+
 void Workspace::save_answer(const std::string& question, const std::string& answer) {
   with_database([&] {
     execute(*database_, "INSERT OR REPLACE INTO answers VALUES (?,?)", question, answer);

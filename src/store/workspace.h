@@ -77,6 +77,7 @@ class Workspace {
   void rename_setting(const std::string& api, const std::string& from, const std::string& to);
   // The newest of any setting; empty where there are none.
   std::string latest_rules(const std::string& api) const;
+  std::vector<std::string> apis_with_rules() const;
 
   void save_classifiers(const std::string& api, const std::string& setting,
                         const std::string& text);

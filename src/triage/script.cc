@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/program_text.h"
 #include "ir/python_text.h"
 #include "store/script_guard.h"
 #include "support/text.h"
@@ -53,8 +54,11 @@ std::string definitions(const Program& program, std::span<const Mode> modes,
   const auto is_of_a_class = [](const Statement& each) {
     return each.call.signature->constructor_arity.has_value();
   };
-  if (api.library.ways.contains("built") && std::ranges::any_of(program.statements, is_of_a_class))
-    add_way("built", api.library, ways);
+  const char* builder = program.is_for_compilers ? "layer_of" : "built";
+  if (api.library.ways.contains(builder) && std::ranges::any_of(program.statements, is_of_a_class))
+    add_way(builder, api.library, ways);
+  const std::string& named_operator = api.library.dialect.named_operator;
+  if (!named_operator.empty()) add_way(words_of(named_operator).front(), api.library, ways);
   add_way("leaves", api.library, ways);
   if (reads_results) add_way("describe", api.library, ways);
   std::string imports;

@@ -32,18 +32,28 @@ bool may_write(const Program& /*program*/, const Statement& statement) {
 void drop(Program& program, ValueId id) { program.statements[index_of(id)].may_write = false; }
 
 bool can_be_cut(const Program& /*program*/, const Statement& statement) {
-  return statement.layer && !statement.layer->is_pinned;
+  return statement.layer ? !statement.layer->is_pinned : statement.seen && !statement.may_write;
+}
+
+void write_out_number(Program& program, ValueId id, const Tensor& seen) {
+  const Value number = seen.dtype == DType::kInt64 ? Value::of_int(saturate_to_int64(seen.low))
+                                                   : Value::of_float(seen.low);
+  for (Statement& statement : program.statements)
+    std::ranges::replace(statement.call.arguments, Value::of_reference(id), number);
 }
 
 void cut(Program& program, ValueId id) {
-  Tensor tensor = program.statements[index_of(id)].layer->result;
+  const Statement& statement = program.statements[index_of(id)];
+  Tensor tensor = statement.layer ? statement.layer->result : *statement.seen;
+  if (is_of_python(statement)) return write_out_number(program, id, tensor);
   for (const Input& input : program.inputs)
     tensor.seed = std::max(tensor.seed, input.tensor.seed + 1);
-  program.redirect(id, program.add_input({tensor, "Input", true}));
+  program.redirect(
+      id, program.add_input(statement.layer ? Input{tensor, "Input", true} : Input{tensor}));
 }
 
 bool can_be_undone(const Program& program, const Statement& statement) {
-  return can_be_cut(program, statement) && statement.layer->twin;
+  return statement.layer && statement.layer->twin && can_be_cut(program, statement);
 }
 
 void undo(Program& program, ValueId id) {
@@ -55,7 +65,8 @@ void undo(Program& program, ValueId id) {
 // A layer with a range of its own keeps what follows it finite.
 bool can_be_bypassed(const Program& program, const Statement& statement) {
   const std::optional<ValueId> operand = first_operand(statement);
-  if (!operand || !statement.layer) return operand.has_value();
+  if (!operand || !statement.layer)
+    return operand && !(is_of_python(statement) && statement.is_outside);
   const Layer& layer = *statement.layer;
   return !layer.is_pinned && !layer.twin && !layer.has_own_range &&
          program.shape_of(*operand) == layer.result.shape &&
@@ -65,6 +76,12 @@ bool can_be_bypassed(const Program& program, const Statement& statement) {
 void bypass(Program& program, ValueId id) {
   program.redirect(id, *first_operand(program.statements[index_of(id)]));
   drop(program, id);
+}
+
+// That would be another program, and cost a compile to find out.
+bool returns_an_input(const Program& program) {
+  return program.is_for_compilers && std::ranges::any_of(program.outputs, is_input) &&
+         std::ranges::none_of(program.statements, &Statement::may_write);
 }
 
 class StatementShrinker {
@@ -102,9 +119,10 @@ class StatementShrinker {
   bool adopt(Program candidate) {
     candidate.tidy();
     // What was to be dropped but is still read must not vanish later unasked.
-    for (Statement& statement : candidate.statements) statement.may_write = !statement.layer;
+    for (Statement& statement : candidate.statements)
+      statement.may_write |= !statement.layer && !candidate.is_for_compilers;
     if (deadline_.passed() || candidate.live().empty() || size_of(candidate) >= size_of(program_) ||
-        !first_failing_({&candidate, 1}))
+        returns_an_input(candidate) || !first_failing_({&candidate, 1}))
       return false;
     program_ = std::move(candidate);
     return true;

@@ -20,6 +20,8 @@ constexpr double kSecondsPerBareTrial = 0.3;
 std::string essence_of(const Failure& failure, const Program& program, const ApiDescription& api) {
   // Which layer of a model meets a fault first is chance.
   if (program.is_model()) return failure.got.error_type + std::to_string(failure.got.code);
+  // Generated code has no lasting names, and what it overwrites ends in one signal or another.
+  if (program.is_for_compilers && failure.got.status == Status::kSignalled) return "signal";
   if (failure.difference.aspect == Aspect::kFailure)
     return identify(failure.got, api.name, api.library).fingerprint;
   return std::to_string(static_cast<int>(failure.difference.aspect)) +

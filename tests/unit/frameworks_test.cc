@@ -9,6 +9,7 @@
 #include "gen/models/lowering.h"
 #include "gen/models/mutator.h"
 #include "gen/models/seeds.h"
+#include "ir/program_text.h"
 #include "ir/python_text.h"
 #include "oracle/model_oracles.h"
 

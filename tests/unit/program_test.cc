@@ -2,6 +2,7 @@
 
 #include "fixtures.h"
 #include "ir/case.h"
+#include "ir/program_text.h"
 #include "ir/python_text.h"
 #include "support/error.h"
 #include "triage/shrinker.h"

@@ -70,6 +70,12 @@ class Child:
         if "framework" in request:
             adapter = libs.named(request["framework"] + " models")
             return introspect.set_up_for(adapter, self._settings["imports"])
+        if "compiling" in request:
+            adapter = libs.named(request["compiling"])
+            set_up = introspect.set_up_for(adapter, self._settings["imports"])
+            return {**set_up, "operators": adapter.named_operators()}
+        if "patterns" in request:
+            return {"patterns": libs.named(request["patterns"]).patterns()}
         if "import_model" in request:
             framework, *file = request["import_model"]
             importer = importlib.import_module(f".libs.{framework}.importer", __package__)

@@ -14,6 +14,7 @@ from .decoding import decoder
 from .runner import ERRNO, report_error
 
 MOST_RESULTS = 16
+MOST_RESULTS_OF_PROGRAMS = 1024  # which may be many in one
 
 
 @functools.lru_cache(maxsize=4)
@@ -46,6 +47,7 @@ def _code_of(mode: str) -> Any:
 def observe(memory: channel.SharedMemory, request: dict[str, Any], tensors: str) -> None:
     adapter = libs.named(request["observe"])
     decode = decoder(adapter, memory.elements_address)
+    most = MOST_RESULTS_OF_PROGRAMS if request["is_for_compilers"] else MOST_RESULTS
     used = 0
     for index, mode in enumerate(request["modes"]):
         memory.counters[channel.CURRENT_CALL] = index
@@ -56,7 +58,7 @@ def observe(memory: channel.SharedMemory, request: dict[str, Any], tensors: str)
             status, ERRNO.value = "raised", 0
             results = scope["leaves"](eval(_code_of(mode), scope)(*inputs))
             status = "unbuildable"
-            used = _report_results(memory, index, _described(results, scope), used)
+            used = _report_results(memory, index, _described(results, scope, most), used)
         except BaseException as error:
             report_error(memory, index, status, error, adapter)
     memory.counters[channel.CURRENT_CALL] = len(request["modes"])
@@ -70,23 +72,24 @@ def report_variables(memory: channel.SharedMemory, index: int, variables: dict[s
     values = [value for value in values if not hasattr(value, "__next__")]  # such as open files
     values += [getattr(tensor, "grad", None) for tensor in tensors]
     numeric = [leaf for leaf in scope["leaves"](values) if scope["describe"](leaf)[0]]
-    _report_results(memory, index, _described(numeric, scope), 0)
+    _report_results(memory, index, _described(numeric, scope, MOST_RESULTS), 0)
 
 
-def _described(results: list[Any], scope: dict[str, Any]) -> Iterator[Any]:
-    for result in results[:MOST_RESULTS]:
-        yield (*scope["describe"](result), type(result).__name__)
-    if len(results) > MOST_RESULTS:
-        yield "", [], None, f"sequence past its first {MOST_RESULTS} items"
+def _described(results: list[Any], scope: dict[str, Any], most: int) -> Iterator[Any]:
+    for result in results[:most]:
+        text = result[:400].encode(errors="replace").decode() if type(result) is str else ""
+        yield (*scope["describe"](result), type(result).__name__, text)
+    if len(results) > most:
+        yield "", [], None, f"sequence past its first {most} items", ""
 
 
 def _report_results(memory: channel.SharedMemory, index: int, results: Any, used: int) -> int:
     listed = []
-    for dtype, shape, numbers, class_name in results:
+    for dtype, shape, numbers, class_name, text in results:
         rounded = array.array("d", numbers or ())
         is_cut = dtype.endswith("int64") and max(map(abs, rounded), default=0) >= 2**53
         count = -1 if numbers is None else len(numbers)
-        listed.append([dtype, shape, used, count, class_name, is_cut])
+        listed.append([dtype, shape, used, count, class_name, is_cut, text])
         if is_cut:
             rounded.extend([whole - int(near) for whole, near in zip(numbers, rounded)])
         used = memory.write_numbers(used, rounded)

@@ -30,29 +30,41 @@ struct Staging {
   }
 };
 
+struct Share {
+  std::vector<std::string> subjects{};
+  uint64_t calls = 0;
+  uint64_t turn = 0;  // among the tasks that have the same subjects
+};
+
+Share share_of(const ClusterJob& job, size_t index, size_t count) {
+  const uint64_t calls = job.calls.value_or(0);
+  if (!job.divides_subjects) return {job.subjects, (calls + count - 1 - index) / count, index};
+  Share share{.turn = index / job.subjects.size()};
+  for (size_t each = index % job.subjects.size(); each < job.subjects.size(); each += count) {
+    share.subjects.push_back(job.subjects[each]);
+    share.calls += (calls + job.subjects.size() - 1 - each) / job.subjects.size();
+  }
+  return share;
+}
+
 json tasks_for(const ClusterJob& job, size_t count, uint64_t seed, std::optional<double> seconds,
                const fs::path& staging, const Workspace& workspace) {
   const double now =
       std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
   json tasks = json::array();
   for (size_t index = 0; index < count; ++index) {
-    std::vector<std::string> subjects;
-    uint64_t calls = 0;
-    for (size_t each = index % job.subjects.size(); each < job.subjects.size(); each += count) {
-      subjects.push_back(job.subjects[each]);
-      calls += (job.calls.value_or(0) + job.subjects.size() - 1 - each) / job.subjects.size();
-    }
+    auto [subjects, calls, turn] = share_of(job, index, count);
     std::vector<std::string> arguments = job.arguments;
     arguments.insert(arguments.end(), subjects.begin(), subjects.end());
-    arguments.insert(
-        arguments.end(),
-        {"--json", "--jobs=1", fmt::format("--seed={}", seed + (index / job.subjects.size()))});
+    arguments.insert(arguments.end(),
+                     {"--json", "--jobs=1", fmt::format("--seed={}", seed + turn)});
     if (job.calls) arguments.push_back(fmt::format("--calls={}", std::max<uint64_t>(1, calls)));
 
     const fs::path folder = staging / std::to_string(index);
     // A model's findings go by its file's name.
     for (std::string& subject : subjects) subject = fs::path(subject).filename();
-    Workspace(folder).merge(workspace, subjects);
+    Workspace(folder).merge(workspace,
+                            job.divides_subjects ? subjects : std::vector<std::string>());
     tasks.push_back({{"program", fs::read_symlink("/proc/self/exe")},
                      {"arguments", arguments},
                      {"folder", fs::current_path()},
@@ -80,7 +92,9 @@ void take_result(const json& reply, const json& task, Workspace& workspace, Clus
 
 ClusterResult run_on_cluster(const ClusterJob& job, RayDriver& driver, Workspace& workspace) {
   const bool repeats = job.fills_time && job.seconds;
-  const size_t count = repeats ? driver.cores() : std::min(driver.cores(), job.subjects.size());
+  const size_t count = repeats || !job.divides_subjects
+                           ? driver.cores()
+                           : std::min(driver.cores(), job.subjects.size());
   const auto waves = static_cast<size_t>(repeats ? std::ceil(*job.seconds / kSecondsPerWave) : 1);
   const Deadline end(job.seconds.value_or(HUGE_VAL));
   ClusterResult result;

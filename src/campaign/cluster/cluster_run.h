@@ -21,6 +21,7 @@ struct ClusterJob {
   std::optional<uint64_t> calls;
   bool fills_time;  // spare cores and later waves take the same subjects with other seeds
   uint64_t seed;
+  bool divides_subjects = true;  // else every task gets them all, and there may be none
 };
 
 struct ClusterResult {

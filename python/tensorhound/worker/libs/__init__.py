@@ -59,6 +59,8 @@ def load_all(purpose: str) -> None:
     """Import ahead of the first fork what every child would otherwise import again."""
     for adapter in _loaded():
         adapter.set_up_worker()
+        if purpose == "programs":
+            adapter.set_up_compiler()
         for module in adapter.lazy_imports().get(purpose, ()):
             with contextlib.suppress(Exception):  # each release has some of them
                 importlib.import_module(module)

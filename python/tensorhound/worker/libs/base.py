@@ -46,6 +46,17 @@ class Adapter(abc.ABC):
         """Modules that the library imports late, when "comparing" or when "compiling"."""
         return {}
 
+    def set_up_compiler(self) -> None:  # noqa: B027
+        """Prepare a worker that will compile many programs."""
+
+    def patterns(self) -> list[dict[str, Any]]:
+        """What its compiler rewrites, each as Pattern in src/exec/introspection.h."""
+        return []
+
+    def named_operators(self) -> dict[str, dict[str, Any]]:
+        """The doc and the overloads of each operator that is no object of Python."""
+        return {}
+
     def seed(self, seed: int) -> None:  # noqa: B027
         """Or every forked child would draw the same random numbers."""
 

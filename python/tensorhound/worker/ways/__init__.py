@@ -22,6 +22,10 @@ def shared_ways(*names: str) -> tuple[str, ...]:
     return (*paths, *(references.library_files().values() if "common" in names else ()))
 
 
+def ways_beside(adapter_file: str, *names: str) -> tuple[str, ...]:
+    return tuple(os.path.join(os.path.dirname(adapter_file), name + ".py") for name in names)
+
+
 @functools.lru_cache(maxsize=None)
 def ways_in(paths: tuple[str, ...]) -> dict[str, dict[str, Any]]:
     """Each function and each import, by the name that it binds, as Way in src/ir/library.h."""

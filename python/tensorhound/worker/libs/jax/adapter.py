@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import jax
@@ -10,15 +9,15 @@ import jax.numpy as jnp
 import numpy as np
 
 from ...parameters import Overload, parameters_of
-from ...ways import shared_ways
+from ...ways import shared_ways, ways_beside
 from ..base import Adapter, View
 from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
 
 
 class JaxAdapter(Adapter):
     way_files = (
-        *shared_ways("common", "arrays"),
-        os.path.join(os.path.dirname(__file__), "ways.py"),
+        *shared_ways("common", "arrays", "array_programs", "programs"),
+        *ways_beside(__file__, "ways", "program_ways"),
     )
 
     def facts(self) -> dict[str, Any]:

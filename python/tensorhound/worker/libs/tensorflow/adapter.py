@@ -14,7 +14,7 @@ from tensorflow.python.framework import op_def_registry
 
 from ...parameters import Overload, parameters_of
 from ...recipes import recipe
-from ...ways import shared_ways
+from ...ways import shared_ways, ways_beside
 from ..base import Adapter, View
 from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
 
@@ -32,8 +32,8 @@ _ATTRIBUTE_HINTS = {"type": "dtype", "func": "callable", "list(type)": "List[dty
 
 class TensorFlowAdapter(Adapter):
     way_files = (
-        *shared_ways("common", "arrays"),
-        os.path.join(os.path.dirname(__file__), "ways.py"),
+        *shared_ways("common", "arrays", "array_programs", "programs"),
+        *ways_beside(__file__, "ways", "program_ways"),
     )
 
     def facts(self) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
-import os
 import sys
 from typing import Any, Iterator
 
@@ -11,7 +11,7 @@ import torch
 
 from ... import names
 from ...parameters import Overload
-from ...ways import shared_ways
+from ...ways import shared_ways, ways_beside
 from ..base import MEMORY, Adapter, View
 from . import samples, schemas
 
@@ -46,7 +46,10 @@ _PLUMBING = [
 
 
 class TorchAdapter(Adapter):
-    way_files = (*shared_ways("common"), os.path.join(os.path.dirname(__file__), "ways.py"))
+    way_files = (
+        *shared_ways("common", "programs"),
+        *ways_beside(__file__, "ways", "program_ways", "bisection_ways"),
+    )
 
     def facts(self) -> dict[str, Any]:
         formats = ("contiguous_format", "preserve_format", "channels_last", "channels_last_3d")
@@ -131,6 +134,14 @@ class TorchAdapter(Adapter):
             "comparing": ["torch._dynamo", "torch._decomp.decompositions_for_jvp"],
             "compiling": ["torch._dynamo", "torch._inductor.compile_fx"],
         }
+
+    def set_up_compiler(self) -> None:
+        with contextlib.suppress(ImportError):  # the first compile then says what is missing
+            importlib.import_module("torch._inductor.compile_fx")
+            importlib.import_module(".kernels", __package__).build_together()
+
+    def patterns(self) -> list[dict[str, Any]]:
+        return list(importlib.import_module(".patterns", __package__).patterns(self.encode))
 
     def seed(self, seed: int) -> None:
         torch.default_generator.manual_seed(seed)

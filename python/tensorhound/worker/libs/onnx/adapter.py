@@ -1,0 +1,72 @@
+"""ONNX Runtime, for programs. Its operators come from ONNX's own schemas."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import onnx
+import onnxruntime
+
+from ...parameters import NO_DEFAULT, Parameter, parameter
+from ...ways import shared_ways, ways_beside
+from ..base import Adapter
+from ..numpy.adapter import NumpyAdapter
+
+_OPSET = 21  # as in program_ways.py
+_ATTRIBUTE_HINTS = {"INT": "int", "FLOAT": "float", "INTS": "int[]", "FLOATS": "float[]"}
+_OPTIONS = onnx.defs.OpSchema.FormalParameterOption
+
+
+class OnnxAdapter(NumpyAdapter):
+    way_files = (
+        *shared_ways("common", "arrays", "array_programs", "programs"),
+        *ways_beside(__file__, "program_ways"),
+    )
+
+    def facts(self) -> dict[str, Any]:
+        facts = super().facts()
+        facts["dialect"].update(view="", named_operator='op("{name}")')
+        facts["dtypes"] = [name for name in facts["dtypes"] if "complex" not in name]
+        return {**facts, "name": "onnxruntime", "version": onnxruntime.__version__}
+
+    def named_operators(self) -> dict[str, dict[str, Any]]:
+        history = onnx.defs.get_all_schemas_with_history()
+        names = {each.name for each in history if not each.domain and each.since_version <= _OPSET}
+        found = {}
+        for schema in (onnx.defs.get_schema(name, _OPSET) for name in sorted(names)):
+            inputs = [self._input(each, not index) for index, each in enumerate(schema.inputs)]
+            if inputs and not schema.deprecated:
+                found[schema.name] = inputs + list(map(self._attribute, schema.attributes.values()))
+        found["Constant"] = [parameter("value", "positional", "Tensor", NO_DEFAULT, self.encode)]
+        return {
+            name: {"doc": "", "overloads": [{"typing": "schema", "parameters": parameters}]}
+            for name, parameters in found.items()
+        }
+
+    def _input(self, formal: Any, is_first: bool) -> Parameter:
+        hint = "Tensor" if is_first else "Tensor or float"
+        if set(formal.types) == {"tensor(int64)"}:  # sizes and axes, whose very values matter
+            hint = "int[]"
+        elif set(formal.types) == {"tensor(int32)", "tensor(int64)"}:
+            hint = "Tensor or int or int[]"
+        elif not any(kind.startswith("tensor(") and "string" not in kind for kind in formal.types):
+            hint = "callable"  # which no call can have
+        if formal.option == _OPTIONS.Variadic:
+            return parameter(formal.name, "variadic", "Tensor", NO_DEFAULT, self.encode)
+        default = None if formal.option == _OPTIONS.Optional else NO_DEFAULT
+        return parameter(formal.name, "positional", hint, default, self.encode)
+
+    def _attribute(self, attribute: Any) -> Parameter:
+        hint = _ATTRIBUTE_HINTS.get(attribute.type.name, "callable")
+        if hint == "int" and re.search(r"data ?type", attribute.description[:100], re.IGNORECASE):
+            hint = "dtype"
+        elif attribute.type.name == "STRING":
+            quoted = re.findall(r"[\"'`](\w+)[\"'`]|\b([A-Z_]{5,})\b", attribute.description)
+            hint = f"Literal{sorted({''.join(each) for each in quoted})}"
+        default = NO_DEFAULT if attribute.required else ...
+        return parameter(attribute.name, "keyword", hint, default, self.encode)
+
+
+def create() -> Adapter:
+    return OnnxAdapter()

@@ -1,0 +1,118 @@
+"""Ways for programs under torch.compile."""
+
+import ctypes
+import functools
+import importlib
+import json
+from typing import Any
+
+import torch
+
+from ...ways.common import leaves
+from ...ways.programs import with_compiled_part
+from .ways import built, is_tensor, loss, mapped, tracked, uniform_like
+
+
+@functools.lru_cache(maxsize=1)
+def compiled_by(call: Any, backend: Any, shapes: str, option: str) -> Any:
+    torch._dynamo.reset()
+    torch._dynamo.utils.counters.clear()
+    options = None
+    if backend == "inductor":
+        options = {"compile_threads": 1, "cpp.vec_isa_ok": True, "fx_graph_cache": False}
+        if (
+            __name__ == "__main__"
+            and "cpp_cache_precompile_headers" in torch._inductor.list_options()
+        ):
+            options["cpp_cache_precompile_headers"] = False  # all these only save time
+        options.update(json.loads(option or "{}"))
+    elif ":" in backend:
+        module, _, name = backend.partition(":")
+        backend = getattr(importlib.import_module(module), name)
+    dynamic = {"static": False, "symbolic": True}.get(shapes)
+    settings = {"backend": backend, "fullgraph": True, "dynamic": dynamic, "options": options}
+    function = with_compiled_part(call, lambda part: torch.compile(part, **settings))
+
+    def run(*inputs: Any) -> Any:
+        results = function(*inputs)
+        assert torch._dynamo.utils.counters["stats"]["unique_graphs"], "nothing was compiled"
+        return results
+
+    return run
+
+
+def layer_of(construct: Any) -> Any:
+    """A layer with fixed weights, in the dtype and on the device of its first input."""
+    modules: Any = {}
+
+    def module_for(dtype: Any, device: Any) -> Any:
+        if (dtype, device) not in modules:
+            like = torch.empty(0, dtype=dtype, device=device)
+            modules[dtype, device] = built(construct, like).requires_grad_(False)
+        return modules[dtype, device]
+
+    module_for = torch.compiler.assume_constant_result(module_for)
+    return lambda x, *rest, **named: module_for(x.dtype, x.device)(x, *rest, **named)
+
+
+def with_effects(call: Any) -> Any:
+    """The results, then the inputs afterwards, then how many of all those share each result's memory."""
+
+    def run(*inputs: Any) -> Any:
+        results = leaves(call(*inputs))
+        tensors = [y for y in [*results, *inputs] if is_tensor(y)]
+        sharers = [
+            sum(is_tensor(y) and torch._C._is_alias_of(y, z) for z in tensors) for y in results
+        ]
+        return [*results, *inputs, *sharers]
+
+    return run
+
+
+def with_gradients(call: Any) -> Any:
+    """The results, and then each input's gradient."""
+
+    def run(*inputs: Any) -> Any:
+        xs = tracked(inputs)
+        results = leaves(call(*[x.clone() for x in xs]))  # a leaf may not be written to
+        loss(lambda: results, 1)().backward()
+        return [*results, *[torch.zeros_like(x) if x.grad is None else x.grad for x in xs]]
+
+    return run
+
+
+def grown(x: Any, step: int, resizes: bool) -> Any:
+    """Another number, or a copy whose axes may be longer."""
+    if x.dim() == 0:
+        return x + (step if x.dtype != torch.bool else False)
+    if not resizes:
+        return torch.empty_strided(x.shape, x.stride(), dtype=x.dtype, device=x.device).copy_(x)
+    for axis, size in enumerate(x.shape):
+        x = x.index_select(axis, torch.arange(size + step * (size > 1), device=x.device) % size)
+    return x
+
+
+def shaken(y: Any, seed: int) -> Any:
+    """In place, so that views stay views."""
+    turn = 2 * uniform_like(y, seed) - 1
+    noise = torch.finfo(y.dtype).eps * (turn + turn.sign())
+    if all(stride or size < 2 for size, stride in zip(y.shape, y.stride())):
+        y.data.copy_(mapped(y, lambda wide, _: wide + noise * (wide.abs() + 1 / 16)))
+    return y
+
+
+def memory_of(x: Any) -> Any:
+    return x.untyped_storage()._cdata, x._version, x.storage_offset(), x.stride()
+
+
+def snapshot(x: Any) -> Any:
+    return x.clone()
+
+
+def whole_numbers(numbers: Any) -> Any:
+    return torch.tensor(numbers, dtype=torch.int64)
+
+
+def generator_state() -> Any:
+    state = torch.get_rng_state()
+    return ctypes.string_at(state.data_ptr(), len(state))

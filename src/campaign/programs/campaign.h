@@ -1,0 +1,25 @@
+// A whole run of `tensorhound programs`. All that comes of it goes to the event stream.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "campaign/calls/campaign.h"
+
+namespace tensorhound {
+
+struct ProgramCampaignOptions {
+  CampaignOptions common;  // of its `hunt`, only the seed and the device count
+  std::string compiler;    // empty for the default
+  size_t length = 0;       // of a program, where that is fixed
+};
+
+struct ProgramCampaignResult {
+  std::string compiler;
+  std::vector<std::string> targets;
+};
+
+ProgramCampaignResult run_program_campaign(ProgramCampaignOptions options, Workspace& workspace,
+                                           EventStream& events);
+
+}  // namespace tensorhound

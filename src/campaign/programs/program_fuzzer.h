@@ -1,0 +1,92 @@
+// One job's loop: grow programs, compile them in packs, judge each on several sets of values, and
+// look into those that fail.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "campaign/finding_ledger.h"
+#include "campaign/programs/compilers.h"
+#include "campaign/programs/known_causes.h"
+#include "campaign/programs/operation_supply.h"
+#include "campaign/programs/program_workers.h"
+#include "gen/programs/grower.h"
+#include "triage/triage.h"
+
+namespace tensorhound {
+
+// What the jobs of a run share.
+struct ProgramContext {
+  const ChosenCompiler& chosen;
+  const SuppliedOperations& operations;
+  FindingLedger& ledger;
+  EventStream& events;
+  TriageTime end;
+  std::string device{};
+  size_t length = 0;           // of a program, where that is fixed
+  bool is_repeatable = false;  // no choice may depend on time or on coverage
+};
+
+class ProgramFuzzer {
+ public:
+  ProgramFuzzer(const ProgramContext& context, ProgramWorkers& workers, uint64_t seed);
+
+  void know(const Finding& finding) { known_.add(finding); }
+  // Until the time is up, or the programs have made so many calls.
+  void run(std::optional<uint64_t> calls);
+
+ private:
+  // A program, with the eager runs that showed it to be fit for judging.
+  struct Candidate {
+    Program program;
+    Recording recording{};
+    bool is_settled = false;  // it has failed, or been left out of its pack
+  };
+  using Candidates = std::span<Candidate>;
+  struct Waiting {
+    Program program;
+    Scenario scenario;
+    std::optional<Suspect> alone;  // where it has been seen to fail by itself
+  };
+
+  std::optional<ProgramTrace> trace(const Program& program);
+  Scenario some_scenario();
+  std::optional<Candidate> fit_to_judge(Program program, const Check& check);
+  std::vector<Candidate> some_candidates(const Scenario& scenario);
+  bool passes_screen(Candidate& candidate, const Scenario& scenario);
+  void test(Candidates candidates, const Scenario& scenario);
+  void rerun(Candidates candidates, const Scenario& scenario, const Check& check);
+  Outcome run_packed(Candidates candidates, const Check& check);
+  bool judge_each(Candidates candidates, const Outcome& outcome, const Scenario& scenario,
+                  const Check& check);
+  Verdict judge(Candidate& candidate, const Scenario& scenario, const Check& check, bool was_alone);
+  void count(const Program& program, bool was_compiled, double discoveries = 0);
+  void count(const Verdict& verdict);
+  void investigate_waiting(bool is_the_end);
+  void investigate(Waiting waiting);
+
+  Check check_for(const Scenario& scenario) const {
+    return compiler_check(compiler_, scenario, set_up_.library);
+  }
+
+  const ProgramContext& shared_;
+  const Compiler& compiler_ = *shared_.chosen.compiler;
+  const ApiDescription& set_up_ = shared_.operations.set_up;
+  ProgramWorkers& workers_;
+  ApiTraits traits_;
+  const TestContext context_{set_up_, workers_, traits_};
+  Random random_;
+  OperationPool pool_{shared_.operations.sources};
+  const Tracer tracer_ = [this](const Program& program) { return trace(program); };
+  Grower grower_;
+  KnownCauses known_;
+  std::deque<Waiting> waiting_;
+  ProgramCounts unreported_;
+  uint64_t calls_ = 0;
+  Stopwatch clock_;
+  double seconds_of_triage_ = 0;
+};
+
+}  // namespace tensorhound

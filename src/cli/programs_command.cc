@@ -1,0 +1,170 @@
+// `tensorhound programs`.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "campaign/programs/campaign.h"
+#include "cli/commands.h"
+#include "cli/exit_status.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/trace_file.h"
+#include "ir/call_json.h"
+#include "ir/program_text.h"
+#include "ir/python_text.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+using nlohmann::ordered_json;
+
+// More than for single calls, since tiles need two long axes.
+constexpr double kUsualElementsInPrograms = 16384;
+constexpr const char* kNeverCompiled = "no program with it was compiled";
+
+ProgramCampaignOptions program_options_from(Settings settings) {
+  if (!settings.time && !settings.calls) settings.time = kDefaultProgramsTime;
+  ProgramCampaignOptions options{campaign_options_from(settings), settings.compiler,
+                                 settings.length};
+  if (!settings.max_elements) options.common.subject.max_elements = kUsualElementsInPrograms;
+  if (!settings.no_coverage) options.common.worker.covering = Covering::kOncePerWorker;
+  return options;
+}
+
+ordered_json judged_to_json(const ProgramJudged& judged) {
+  const auto* open = std::get_if<Inconclusive>(&judged.verdict);
+  const bool has_raised = judged.got != nullptr && judged.got->status == Status::kRaised;
+  ordered_json inputs = ordered_json::array();
+  for (const Input& input : judged.test.program.inputs)
+    inputs.push_back(value_to_json(Value::of_tensor(input.tensor)));
+  return {{"program", python_functions(judged.test.program, {}, judged.library)},
+          {"inputs", inputs},
+          {"mode", to_python(judged.test.tested)},
+          {"verdict", open != nullptr              ? open->reason
+                      : is_failure(judged.verdict) ? "failure"
+                                                   : "agree"},
+          {"error", has_raised ? judged.got->error_type + ": " + judged.got->message : ""}};
+}
+
+// Every target, and every other API that was in a program.
+CountsByName compiled_by_api(const Tally& tally, const ProgramCampaignResult& result) {
+  CountsByName counts = tally.programs().compiled_by_api;
+  for (const std::string& target : result.targets) counts.try_emplace(target, 0);
+  return counts;
+}
+
+Gaps gaps_in_programs(const Tally& tally, const ProgramCampaignResult& result) {
+  const CountsByName counts = compiled_by_api(tally, result);
+  Gaps gaps{.tested = result.targets.empty() ? tally.programs().compiled : 0,
+            .pending = tally.findings(FindingState::kPending).size() + tally.programs().unexamined};
+  for (const std::string& target : result.targets) {
+    if (counts.at(target) > 0) {
+      ++gaps.tested;
+    } else {
+      gaps.untested.push_back(
+          {target, std::string(kNeverCompiled) + "; give it more --time, or --examples"});
+    }
+  }
+  for (const ApiSkipped& skipped : tally.skipped()) {
+    if (!skipped.is_excluded) gaps.untested.push_back({skipped.api, skipped.reason});
+  }
+  return gaps;
+}
+
+ordered_json programs_to_json(const Tally& tally, const ProgramCampaignResult& result,
+                              const CoverageCount& reached) {
+  const ProgramCounts& counts = tally.programs();
+  ordered_json document = {
+      {"compiler", result.compiler},         {"programs", counts.programs},
+      {"compiled", counts.compiled},         {"verdicts", counts.verdicts},
+      {"inconclusive", counts.inconclusive}, {"repeats", counts.repeats},
+      {"unexamined", counts.unexamined},     {"coverage", coverage_to_json(reached)},
+      {"apis", ordered_json::array()},       {"skipped", tally_to_json(tally)["skipped"]}};
+  for (const auto& [api, count] : compiled_by_api(tally, result)) {
+    const bool is_untested = count == 0 && std::ranges::count(result.targets, api) > 0;
+    document["apis"].push_back(
+        {{"name", api}, {"compiled", count}, {"untested", is_untested ? kNeverCompiled : ""}});
+  }
+  return document;
+}
+
+void print_programs_summary(const Tally& tally, const std::string& compiler, const Gaps& gaps,
+                            size_t findings, double seconds) {
+  const ProgramCounts& counts = tally.programs();
+  for (const auto& [name, cause] : gaps.untested)
+    fmt::print("Left untested, {}: {}\n", name, cause);
+  const auto apis = std::ranges::count_if(counts.compiled_by_api,
+                                          [](const auto& each) { return each.second > 0; });
+  fmt::print("{} from {} in {:.0f} s. {} compiled {} of them, with {}, and gave {}.\n",
+             counted(findings, "finding"), counted(counts.programs, "program"), seconds, compiler,
+             with_commas(counts.compiled), counted(static_cast<uint64_t>(apis), "API"),
+             counted(counts.verdicts, "verdict"));
+  std::vector<std::string> reasons;
+  for (const auto& [reason, count] : counts.inconclusive)
+    reasons.push_back(fmt::format("{} {}", reason, with_commas(count)));
+  if (!reasons.empty()) fmt::print("Inconclusive: {}.\n", fmt::join(reasons, "; "));
+  if (counts.repeats > 0)
+    fmt::print("{} had the cause of a finding.\n", counted(counts.repeats, "more failure"));
+  if (counts.unexamined > 0)
+    fmt::print("The time ran out before {} could be examined.\n",
+               counted(counts.unexamined, "failure"));
+  if (const size_t pending = tally.findings(FindingState::kPending).size())
+    fmt::print("{} could not be confirmed in time; the next run takes that up.\n",
+               counted(pending, "failure"));
+  if (findings > 0) fmt::print("\n");
+}
+
+}  // namespace
+
+ExitStatus programs_command(const Settings& settings) {
+  const Stopwatch clock;
+  const ProgramCampaignOptions options = program_options_from(settings);
+  const Baseline baseline = baseline_from(settings);
+  if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
+  Workspace workspace(settings.workspace);
+  Progress progress(options.common.seconds, Progress::Of::kPrograms);
+  std::vector<Place> reached;
+  EventStream events;
+  std::optional<TraceFile> trace;
+  if (!settings.trace.empty()) trace.emplace(settings.trace);
+  events.subscribe([&](const Event& event) {
+    progress.show(event);
+    if (const auto* judged = std::get_if<ProgramJudged>(&event); judged != nullptr && trace) {
+      trace->write(judged_to_json(*judged));
+      trace->flush();
+    }
+    if (const auto* ended = std::get_if<RunEnded>(&event)) reached = ended->coverage.places();
+  });
+  const ProgramCampaignResult result = run_program_campaign(options, workspace, events);
+  const Tally& tally = progress.finish();
+  if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, reached);
+  const ProgramCounts& counts = tally.programs();
+  workspace.add_progress(
+      {{"programs under " + result.compiler, static_cast<int64_t>(counts.programs),
+        static_cast<int64_t>(counts.compiled), clock.seconds(), "",
+        counts.compiled > 0 ? "" : "no program was compiled", static_cast<int64_t>(counts.verdicts),
+        counts.inconclusive}},
+      clock.seconds(), std::ssize(reached));
+
+  std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
+  if (settings.localizes) localize_findings(settings, findings, workspace);
+  const ExitStatus status = judge_findings(findings, baseline);
+  const Gaps gaps = gaps_in_programs(tally, result);
+  if (settings.json) {
+    ordered_json document = programs_to_json(tally, result, CoverageMap().add(reached));
+    document["findings"] = findings_to_json(findings, workspace);
+    document["pending"] = findings_to_json(tally.findings(FindingState::kPending), workspace);
+    document["interrupted"] = Deadline::interrupted();
+    print_json(document);
+  } else {
+    print_programs_summary(tally, result.compiler, gaps, findings.size(), clock.seconds());
+    print_findings(findings, workspace);
+  }
+  refuse_gaps(gaps, findings, settings);
+  return status;
+}
+
+}  // namespace tensorhound

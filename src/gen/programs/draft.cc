@@ -1,0 +1,114 @@
+#include "gen/programs/draft.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace tensorhound {
+namespace {
+
+// Beyond these, the next call or two would overflow.
+constexpr double kLargestReal = 1e4;
+constexpr double kLargestWhole = 1e13;
+constexpr double kShareOfExtraOutputs = 0.08;
+
+bool is_constant(const Tensor& tensor) {
+  return tensor.low == tensor.high && tensor.shape.elements() > 1;
+}
+
+}  // namespace
+
+bool Draft::is_useful(const Statement& statement, const ProgramTrace& trace) const {
+  const TracedValue& result = trace.results.back();
+  if (!result.is_tensor()) return is_of_python(statement) || result.written != 0;
+  const Tensor& tensor = *result.tensor;
+  const double most = traits(tensor.dtype).holds_whole_numbers() ? kLargestWhole : kLargestReal;
+  const double count = tensor.shape.elements();
+  if (count == 0 || count > drawer_->limits().max_elements ||
+      std::max(-tensor.low, tensor.high) > most ||
+      (!drawer_->allows(tensor.dtype) && tensor.dtype != DType::kBool &&
+       tensor.dtype != DType::kInt64))
+    return false;
+  // A constant hides whatever went wrong before it.
+  const bool hides =
+      is_constant(tensor) && std::ranges::any_of(operands_of(statement), [&](ValueId id) {
+        return trace.at(id).is_tensor() && !is_constant(*trace.at(id).tensor);
+      });
+  return !hides || drawer_->random().chance(0.25);
+}
+
+std::optional<ValueId> Draft::add(Call call, bool is_outside) {
+  Program longer = program_;
+  const ValueId id = longer.add(std::move(call));
+  Statement& statement = longer.statements.back();
+  statement.is_outside = is_outside;
+  longer.outputs = {id};
+  std::optional<ProgramTrace> trace = (*tracer_)(longer);
+  if (trace && trace->at(id).items > 0) {
+    statement.item = drawer_->random().below(std::min<size_t>(trace->at(id).items, 4));
+    trace = (*tracer_)(longer);
+  }
+  if (!trace || !is_useful(statement, *trace)) return std::nullopt;
+  statement.seen = trace->at(id).tensor;
+  program_ = std::move(longer);
+  trace_ = std::move(*trace);
+  return id;
+}
+
+std::vector<Operand> Draft::tensors() const {
+  std::set<ValueId> left_out;
+  for (const Statement& statement : program_.statements) {
+    if (is_of_python(statement)) left_out.insert(operands_of(statement).front());
+  }
+  std::vector<Operand> operands;
+  for (ValueId id = -std::ssize(trace_.inputs); id < std::ssize(trace_.results); ++id) {
+    if (value(id).is_tensor() && !left_out.contains(id))
+      operands.push_back({id, *value(id).tensor});
+  }
+  return operands;
+}
+
+std::vector<ValueId> Draft::numbers() const {
+  std::vector<ValueId> ids;
+  for (ValueId id = 0; id < std::ssize(trace_.results); ++id) {
+    if (value(id).is_number) ids.push_back(id);
+  }
+  return ids;
+}
+
+size_t Draft::length() const {
+  return static_cast<size_t>(std::ranges::count_if(program_.statements, [](const Statement& each) {
+    return !each.is_outside && !is_of_python(each);
+  }));
+}
+
+std::optional<Program> Draft::finish() const {
+  if (length() == 0) return std::nullopt;
+  Program program = program_;
+  program.outputs.clear();
+  std::set<ValueId> read;
+  uint64_t written = 0;
+  for (const Statement& statement : program.statements)
+    for_each_reference(statement.call, [&](ValueId id) { read.insert(id); });
+  for (const TracedValue& result : trace_.results) written |= result.written;
+  // A write to an input shows in that input, and one to a result in the first value that lies
+  // there.
+  std::set<int64_t> shown;
+  for (const TracedValue& input : trace_.inputs) shown.insert(input.storage);
+  for (ValueId id = 0; id < std::ssize(program.statements); ++id) {
+    Statement& statement = program.statements[index_of(id)];
+    const TracedValue& result = value(id);
+    statement.may_write = result.written != 0;
+    if (!result.is_tensor() || statement.is_outside) continue;
+    const bool shows_a_write =
+        TracedValue{.written = written}.writes(result) && shown.insert(result.storage).second;
+    if (shows_a_write || (!read.contains(id) && !statement.may_write) ||
+        drawer_->random().chance(kShareOfExtraOutputs))
+      program.outputs.push_back(id);
+  }
+  if (program.outputs.empty()) program.outputs = {std::ssize(program.statements) - 1};
+  program.tidy();
+  return program;
+}
+
+}  // namespace tensorhound

@@ -1,0 +1,243 @@
+#include "gen/programs/grower.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "gen/programs/inputs.h"
+#include "gen/programs/near_misses.h"
+#include "gen/programs/numbers.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr int kTriesPerCall = 12;
+// Up to so many targets may be one sequence that the user has in mind.
+constexpr size_t kFewTargets = 8;
+constexpr double kShareOfPatterns = 0.15;
+constexpr double kShareOfSharedInputs = 0.1;
+constexpr double kShareOfConstants = 0.15;
+
+}  // namespace
+
+Grower::Grower(OperationPool& pool, const Tracer& tracer, const ValueLimits& limits, size_t length,
+               uint64_t seed)
+    : pool_(pool), tracer_(tracer), length_(length), drawer_(seed, limits) {}
+
+void Grower::use_patterns(std::vector<Pattern> patterns) {
+  for (Pattern& pattern : patterns) {
+    const std::set<std::string> apis(pattern.apis.begin(), pattern.apis.end());
+    const auto shared = static_cast<double>(
+        std::ranges::count_if(pool_.in_role(Role::kTarget),
+                              [&](const Operation* each) { return apis.contains(each->api); }));
+    const double share = shared / static_cast<double>(apis.size());
+    const bool is_allowed =
+        !pattern.calls.empty() || std::ranges::all_of(apis, [&](const std::string& api) {
+          return pool_.named(api) != nullptr;
+        });
+    if (share < 0.5 || !is_allowed) continue;
+    pattern_weights_.push_back(shared * share * share * share);
+    patterns_.push_back(std::move(pattern));
+  }
+}
+
+Operation* Grower::some_joint() {
+  constexpr std::array kRoles = {Role::kView, Role::kWrite, Role::kCast, Role::kArithmetic,
+                                 Role::kConstant};
+  return pool_.draw(kRoles[random_.weighted(std::array{4., 2., 1.2, 2.5, 0.3})], random_);
+}
+
+std::vector<Operation*> Grower::planned_targets() {
+  std::vector<Operation*> plan = pool_.in_role(Role::kTarget);
+  const size_t count = plan.size();
+  if (count > 1 && count <= kFewTargets && random_.chance(0.6)) {
+    // One of them is often needed twice, and now and then one is in the way.
+    if (random_.chance(0.25))
+      plan.insert(plan.begin() + random_.between(0, std::ssize(plan)), random_.pick(plan));
+    if (count > 2 && random_.chance(0.15))
+      plan.erase(plan.begin() + random_.between(0, std::ssize(plan) - 1));
+    return plan;
+  }
+  plan.resize(static_cast<size_t>(count == 1 ? random_.between(1, 2) : random_.between(2, 4)));
+  for (Operation*& operation : plan) operation = pool_.draw(Role::kTarget, random_);
+  return plan;
+}
+
+// Mostly the newest value, so that calls form chains. An older one makes a value fan out.
+std::vector<Operand> Grower::some_operand(bool is_last_resort) {
+  const std::vector<Operand> tensors = draft_.tensors();
+  // Without one, the call keeps the shapes that are known to suit it.
+  if (is_last_resort) return {};
+  if (tensors.empty()) return {{std::nullopt, draw_program_input(drawer_)}};
+  const bool is_spent = tensors.back().tensor.shape.elements() == 1;
+  return {random_.chance(is_spent ? 0.3 : 0.8) ? tensors.back() : random_.pick(tensors)};
+}
+
+// The same call as that view's, either moved a little or on a new input.
+std::optional<Operand> Grower::sibling_of(ValueId view, bool of_a_new_input) {
+  for (int attempt = 0; attempt < 4 && !is_input(view); ++attempt) {
+    Call call = draft_.program().statements[index_of(view)].call;
+    Value& argument = of_a_new_input ? call.arguments.front() : random_.pick(call.arguments);
+    if (of_a_new_input && argument.kind == Kind::kReference &&
+        draft_.value(argument.integer).is_tensor()) {
+      argument = Value::of_tensor(*draft_.value(argument.integer).tensor);
+      argument.tensor.seed = static_cast<uint32_t>(random_.next());
+    } else if (argument.kind == Kind::kInt) {
+      argument.integer += random_.pick(std::array{-1, 1, 1, 2});
+    } else {
+      continue;
+    }
+    const Draft before = draft_;
+    const std::optional<ValueId> id = draft_.add(std::move(call));
+    if (id && draft_.value(*id).is_tensor() &&
+        operand(*id).tensor.shape == operand(view).tensor.shape)
+      return operand(*id);
+    draft_ = before;
+  }
+  return std::nullopt;
+}
+
+// The place to write to, and perhaps what to write. A write shows a bug where its place is read
+// too: by its own source, or by an earlier or a later call.
+std::vector<Operand> Grower::operands_of_a_write() {
+  std::vector<Operand> tensors = draft_.tensors();
+  if (tensors.empty()) return some_operand(false);
+  const Operand source = tensors.back();
+  const auto is_a_view = [&](const Operand& each) {
+    if (is_input(*each.id) || draft_.value(*each.id).written != 0) return false;
+    return std::ranges::any_of(operands_of(draft_.program().statements[index_of(*each.id)]),
+                               [&](ValueId id) {
+                                 return draft_.value(id).is_tensor() &&
+                                        draft_.value(id).storage == draft_.value(*each.id).storage;
+                               });
+  };
+  const size_t kind = random_.weighted(std::array{4., 2.5, 3.5});
+  if (kind == 1) {
+    Tensor fresh = source.tensor;
+    fresh.layout = draw_program_layout(drawer_);
+    const auto view =
+        is_a_view(source) && random_.chance(0.6) ? sibling_of(*source.id, true) : std::nullopt;
+    return {view.value_or(Operand{std::nullopt, fresh}), source};
+  }
+  std::vector<Operand> alike(tensors.begin(), tensors.end() - 1);
+  std::erase_if(alike,
+                [&](const Operand& each) { return each.tensor.shape != source.tensor.shape; });
+  if (kind == 2 || alike.empty()) return {random_.pick(tensors)};
+  const Operand place = random_.pick(alike);
+  const auto moved =
+      is_a_view(place) && random_.chance(0.6) ? sibling_of(*place.id, false) : std::nullopt;
+  return {moved.value_or(place), source};
+}
+
+std::optional<ValueId> Grower::constant_like(const Tensor& tensor) {
+  Operation* maker = pool_.draw(Role::kConstant, random_);
+  const std::array wanted = {Operand{std::nullopt, tensor}};
+  std::optional<FittedCall> fitted =
+      maker == nullptr ? std::nullopt : fitter_.fit(*maker, wanted, {});
+  if (!fitted) return std::nullopt;
+  Call& call = fitted->call;
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    const Type& type = call.signature->parameters[index].type;
+    Value& argument = call.arguments[index];
+    if (index == 0 && type.item_kinds.has(Kind::kInt)) {
+      argument = Value::of_list({});
+      for (const int64_t size : tensor.shape) argument.items.push_back(Value::of_int(size));
+    } else if (index == 0 && argument.is_number() && tensor.shape.size() > 0) {
+      argument = Value::of_int(tensor.shape.end()[-1]);
+    } else if (type.kinds.has(Kind::kDType) && !type.has_tensors()) {
+      argument = Value::of_dtype(tensor.dtype);
+    }
+  }
+  return draft_.add(std::move(call));
+}
+
+std::optional<ValueId> Grower::try_adding(Operation& operation, const std::vector<Operand>& wanted,
+                                          bool is_outside) {
+  std::optional<FittedCall> fitted =
+      fitter_.fit(operation, wanted, is_outside ? std::vector<Operand>() : draft_.tensors());
+  if (!fitted) return std::nullopt;
+  Call& call = fitted->call;
+  if (takes_numbers_ && !is_outside) pass_scalars_as_arguments(call, draft_, random_);
+  // Where no other call makes a constant, a library needs many of these, for its weights.
+  const double share = pool_.in_role(Role::kConstant).size() == 1 ? 0.6 : kShareOfConstants;
+  for (size_t index = 1; index < call.arguments.size() && !is_outside; ++index) {
+    Value& argument = call.arguments[index];
+    if (argument.kind != Kind::kTensor || !random_.chance(share)) continue;
+    if (const std::optional<ValueId> id = constant_like(argument.tensor))
+      argument = Value::of_reference(*id);
+  }
+  const std::optional<ValueId> id = draft_.add(std::move(call), is_outside);
+  if (!id) return std::nullopt;
+  operation.note_accepted(std::move(fitted->by_itself), random_);
+  operation.is_known_to_write |=
+      draft_.value(*id).written != 0 &&
+      !draft_.program().statements.back().call.signature->index_of("inplace");
+  return id;
+}
+
+std::optional<ValueId> Grower::add(Operation* operation, std::vector<Operand> wanted,
+                                   bool is_outside) {
+  if (operation == nullptr) return std::nullopt;
+  const Draft before = draft_;
+  const bool chooses = wanted.empty();
+  for (int attempt = 0; attempt < kTriesPerCall; ++attempt) {
+    // The same operands get a few tries, or those that are easiest to fit would always win.
+    if (chooses && operation->is_known_to_write) {
+      wanted = operands_of_a_write();
+    } else if (chooses && attempt % 3 == 0) {
+      wanted = some_operand(attempt >= kTriesPerCall - 3);
+    }
+    if (const std::optional<ValueId> id = try_adding(*operation, wanted, is_outside)) {
+      ++operation->added;
+      return id;
+    }
+    draft_ = before;
+  }
+  ++operation->misses;
+  return std::nullopt;
+}
+
+void Grower::add_shared_inputs() {
+  Tensor tensor = draw_program_input(drawer_);
+  if (tensor.layout == Layout::kExpanded) tensor.layout = Layout::kContiguous;
+  add(pool_.draw(Role::kView, random_), {{std::nullopt, tensor}}, true);
+}
+
+void Grower::add_all(const std::vector<Operation*>& operations, double share_of_joints) {
+  for (Operation* operation : operations) {
+    if (length_ > 0 && draft_.length() >= length_) return;
+    if (random_.chance(share_of_joints)) add(some_joint());
+    add(operation);
+  }
+  if (random_.chance(share_of_joints)) add(some_joint());
+}
+
+std::optional<Program> Grower::grow(bool takes_numbers) {
+  draft_ = Draft(tracer_, drawer_);
+  takes_numbers_ = takes_numbers;
+  if (!patterns_.empty() && random_.chance(kShareOfPatterns)) {
+    const Pattern& pattern = patterns_[random_.weighted(pattern_weights_)];
+    const auto detour = [&](ValueId id) {
+      const auto other =
+          draft_.value(id).is_tensor() ? add(some_joint(), {operand(id)}) : std::nullopt;
+      return other && draft_.value(*other).is_tensor() ? *other : id;
+    };
+    if (!add_near_miss(pattern, draft_, drawer_, detour)) return std::nullopt;
+    std::vector<Operation*> chain;
+    for (size_t at = 0; at < pattern.apis.size() && pattern.calls.empty(); ++at)
+      chain.push_back(pool_.named(pattern.apis[at]));
+    add_all(chain, 0.15);
+  } else {
+    if (!pool_.in_role(Role::kWrite).empty() && random_.chance(kShareOfSharedInputs))
+      add_shared_inputs();
+    const std::vector<Operation*> plan = planned_targets();
+    const bool are_few = pool_.in_role(Role::kTarget).size() <= kFewTargets;
+    add_all(plan, !are_few || plan.size() == 1 ? 0.55 : random_.chance(0.5) ? 0 : 0.3);
+  }
+  const size_t least = std::max<size_t>(length_, 2);
+  for (size_t attempt = 0; attempt < 2 * least && draft_.length() < least; ++attempt)
+    add(random_.chance(0.5) ? some_joint() : pool_.draw(Role::kTarget, random_));
+  return draft_.finish();
+}
+
+}  // namespace tensorhound

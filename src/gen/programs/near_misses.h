@@ -1,0 +1,16 @@
+// Programs that almost match what a compiler rewrites. A rewrite that checks too little takes them.
+#pragma once
+
+#include <functional>
+
+#include "exec/introspection.h"
+#include "gen/programs/draft.h"
+
+namespace tensorhound {
+
+// Adds the pattern's calls, with a few sizes, types and numbers changed. `detour` may add a call
+// after a result, and gives the value to go on with. False if a call would not run.
+bool add_near_miss(const Pattern& pattern, Draft& draft, Drawer& drawer,
+                   const std::function<ValueId(ValueId)>& detour);
+
+}  // namespace tensorhound

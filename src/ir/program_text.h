@@ -1,0 +1,20 @@
+// A program as Python functions, which the worker runs and scripts hold.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "ir/library.h"
+#include "ir/mode.h"
+#include "ir/program.h"
+
+namespace tensorhound {
+
+// Defines `call`, a function of the program's inputs. Also `variant`, if one of the modes runs
+// that.
+std::string python_functions(const Program& program, std::span<const Mode> modes,
+                             const Library& library);
+// Defines `inputs`, which returns them. A model's are recipes, which its ways draw values from.
+std::string python_inputs(const Program& program, const Dialect& dialect);
+
+}  // namespace tensorhound

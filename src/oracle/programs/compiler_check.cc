@@ -1,0 +1,128 @@
+#include "oracle/programs/compiler_check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "exec/outcome_kind.h"
+#include "oracle/agreement.h"
+#include "oracle/oracles.h"
+#include "oracle/programs/definedness.h"
+#include "oracle/programs/tracing.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr int kNoisyRuns = 8;
+constexpr double kSecondsForAProgram = 40;
+
+Mode with_all_results(const Mode& mode, const Scenario& scenario, const Library& library) {
+  if (scenario.has_gradients) return mode.then("with_gradients");
+  return library.ways.contains("with_effects") ? mode.then("with_effects") : mode;
+}
+
+Mode called_as_in(Mode mode, const Scenario& scenario, const Library& library) {
+  if (scenario.history != History::kNone)
+    mode = mode.then("after_other_calls", scenario.history == History::kOtherSizes);
+  mode = with_all_results(mode, scenario, library);
+  if (scenario.device.empty()) return mode;
+  mode.steps.push_back(on_device(library, scenario.device).steps.back());
+  return mode;
+}
+
+Mode compiled_as_in(const Scenario& scenario, const Library& library) {
+  constexpr std::array kShapes = {"static", "symbolic", "automatic"};
+  const Mode compiled = Mode{.host = Host::kCompiler}.then(
+      "compiled_by", scenario.backend, kShapes[static_cast<size_t>(scenario.shapes)],
+      scenario.option);
+  return called_as_in(compiled, scenario, library);
+}
+
+std::optional<Inconclusive> why_eager_is_no_judge(Facts& facts) {
+  const std::array modes = {*facts.test.trusted, on_clean_heap(tracing_mode()),
+                            on_soiled_heap(tracing_mode())};
+  const std::vector<const Outcome*> runs = facts.outcomes(modes);
+  for (const Outcome* run : runs) {
+    if (!returned(*run)) return without_result(*run, "trusted", facts.api.library);
+  }
+  const std::optional<ProgramTrace> trace = read_trace(facts.test.program, *runs[1]);
+  if (!trace) return Inconclusive{"a value that cannot be followed"};
+  if (const std::string_view reason = why_undefined(facts.test.program, *trace); !reason.empty())
+    return Inconclusive{std::string(reason)};
+  if (!are_identical(runs[1]->results, runs[2]->results)) return Inconclusive{"the result varies"};
+  return std::nullopt;
+}
+
+// Only a gradient can be, since every value of the program itself is finite.
+std::string_view excuse_of_programs(Facts& /*facts*/, const Comparison& comparison,
+                                    const Difference& at) {
+  return std::isfinite(comparison.want_at(at)) ? "" : "a gradient that is not finite";
+}
+
+Claim claim_about(const Failure& failure, const Program& program, const Scenario& scenario) {
+  const size_t outputs = program.outputs.size();
+  const size_t result = failure.difference.result;
+  const auto claim = [](const char* subject, const char* title, const std::string& note) {
+    return Claim{"compile", subject, title, note + "Eager mode gives `want`."};
+  };
+  if (failure.difference.aspect >= Aspect::kRaised) return claim("failure", "", "");
+  if (result < outputs) return claim("result", "gives another result", "");
+  if (scenario.has_gradients)
+    return claim("gradient", "gives another gradient", "That result is an input's gradient. ");
+  if (result < outputs + program.inputs.size())
+    return claim("input", "leaves other values in an input",
+                 "That result is an input, after the call. ");
+  return claim("aliasing", "shares memory differently",
+               fmt::format("It counts the inputs and results that lie in the memory of result {}. ",
+                           result - outputs - program.inputs.size()));
+}
+
+}  // namespace
+
+Check compiler_check(const Compiler& compiler, const Scenario& scenario, const Library& library) {
+  const auto is_no_gap = [refusals = compiler.refusals](const Facts&, const Outcome& error) {
+    const std::string text = lowercase(error.error_type + error.message);
+    return !admits_a_gap(error) && std::ranges::none_of(refusals, [&](const std::string& phrase) {
+      return contains(text, phrase);
+    });
+  };
+  // Eager mode has shown that it repeats, so compiled code that does not is the more wrong.
+  Agreement agreement{
+      .excuse = excuse_of_programs, .is_wrong_to_raise = is_no_gap, .excuses_varying = false};
+  // A compiler may round any value on the way differently, or not at all.
+  for (int seed = 0; seed < kNoisyRuns; ++seed)
+    agreement.spread.estimates.push_back(
+        with_all_results(Mode{.watches_values = true}.then("with_noise", seed), scenario, library));
+  Scenario only_read = scenario;
+  only_read.backend = compiler.stages.front();
+
+  const auto judge = [=, reading = compiled_as_in(only_read, library)](Facts& facts) -> Verdict {
+    if (const std::optional<Inconclusive> reason = why_eager_is_no_judge(facts)) return *reason;
+    Verdict verdict = agreement(facts);
+    auto* failure = std::get_if<Failure>(&verdict);
+    if (failure == nullptr) return verdict;
+    if (failure->got.status == Status::kRaised && !returned(facts.outcome(reading)))
+      return Inconclusive{"the tested mode refuses the call"};
+    failure->claim = claim_about(*failure, facts.test.program, scenario);
+    return verdict;
+  };
+  return {.claim = {"compile"},
+          .tested = compiled_as_in(scenario, library),
+          .trusted = called_as_in({}, scenario, library),
+          .judge = judge,
+          .cost = {.most_seconds = kSecondsForAProgram}};
+}
+
+Check fitness_check(Check check) {
+  check.judge = [](Facts& facts) -> Verdict {
+    const std::optional<Inconclusive> reason = why_eager_is_no_judge(facts);
+    return reason ? Verdict(*reason) : Agree();
+  };
+  check.cost = {};
+  return check;
+}
+
+}  // namespace tensorhound

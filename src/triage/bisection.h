@@ -1,0 +1,47 @@
+// Finds the first stage, and then the first part, of a compiler that makes a program fail.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "oracle/programs/compiler_check.h"
+#include "store/finding.h"
+#include "triage/examination.h"
+
+namespace tensorhound {
+
+class Bisection {
+ public:
+  Bisection(const Compiler& compiler, const TestContext& context, const Deadline& deadline)
+      : compiler_(compiler), context_(context), deadline_(deadline) {}
+
+  // Makes the scenario as plain, and its stage as early, as the failure allows. The early stages
+  // are also the quick ones to shrink with.
+  void simplify(Suspect& suspect, Scenario& scenario) const;
+
+  // Those that act on the program, the earliest first: "KIND NAME", and perhaps " in FUNCTION".
+  std::vector<std::string> parts_used(const Suspect& suspect) const;
+  bool is_cured_without(const Suspect& suspect, const std::string& part) const;
+  // Empty if there is none.
+  std::string first_part_at_fault(const Suspect& suspect) const;
+
+ private:
+  bool adopt(Suspect& suspect, Scenario& scenario, const Scenario& other) const;
+
+  const Compiler& compiler_;
+  const TestContext& context_;
+  Deadline deadline_;
+};
+
+// Gives a program's finding its API, title, identity and first suspect. `backend` is the compiler
+// that the user named, and `stage` the one that the finding's case uses.
+void name_cause(Finding& finding, const Suspect& suspect, const std::string& backend,
+                const std::string& stage, const std::string& part);
+
+// As it stands at the end of a fingerprint.
+std::string gist_of_error(const Outcome& raised);
+
+// Whether `programs` found it under this back end.
+bool is_found_under(const Finding& finding, const std::string& backend);
+
+}  // namespace tensorhound
