@@ -81,6 +81,10 @@ Call CallFitter::starting_call(const Operation& operation, const RuleSet& rules)
     const Parameter& parameter = rules.signature->parameters[index];
     Value& argument = call.arguments[index];
     if (random_.chance(0.2)) argument = drawer_.argument(parameter, call);
+    // A size or a position in a tensor is not known while compiling, so few compilers take it.
+    if (argument.kind == Kind::kTensor && argument.tensor.shape.size() == 0 &&
+        parameter.type.kinds.has(Kind::kInt))
+      argument = Value::of_int(random_.between(0, 2));
     const bool is_a_layers_own =
         index < rules.signature->constructor_arity.value_or(0) && parameter.type.has_tensors();
     if (parameter.is_optional && (parameter.name == "out" || is_a_layers_own ||
@@ -137,8 +141,10 @@ Value CallFitter::scalar_beside(const Tensor& model) {
 void CallFitter::vary_argument(Value& argument, const Type& type, const Tensor& model) {
   const Value before = argument;
   if (takes_numbers(type) && (argument.is_number() || argument.kind == Kind::kTensor)) {
-    if (!random_.chance(0.35)) return;
-    argument = scalar_beside(model);
+    if (!random_.chance(argument.kind == Kind::kBool ? 0.95 : 0.35)) return;
+    // Where a call takes no tensor, its numbers mostly decide how large its result is.
+    argument = bindings_.empty() && random_.chance(0.6) ? Value::of_int(draw_program_size(random_))
+                                                        : scalar_beside(model);
     if (!type.admits(argument)) argument = Value::of_float(argument.number());
   } else if (argument.kind == Kind::kInt && model.shape.size() > 0) {
     const int64_t size = random_.pick(model.shape);

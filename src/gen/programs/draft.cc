@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 namespace tensorhound {
@@ -14,6 +15,32 @@ constexpr double kShareOfExtraOutputs = 0.08;
 
 bool is_constant(const Tensor& tensor) {
   return tensor.low == tensor.high && tensor.shape.elements() > 1;
+}
+
+size_t calls_among(const std::set<ValueId>& ids, const Program& program) {
+  return static_cast<size_t>(std::ranges::count_if(ids, [&](ValueId id) {
+    return !is_input(id) && !program.statements[index_of(id)].is_outside &&
+           !is_of_python(program.statements[index_of(id)]);
+  }));
+}
+
+// Statements are joined where one reads another's result, or both read one value.
+std::set<ValueId> largest_joined_part(const Program& program) {
+  std::vector<std::set<ValueId>> parts;
+  for (ValueId id = 0; id < std::ssize(program.statements); ++id) {
+    std::set<ValueId> joined = {id};
+    for_each_reference(program.statements[index_of(id)].call,
+                       [&](ValueId read) { joined.insert(read); });
+    std::erase_if(parts, [&](const std::set<ValueId>& part) {
+      const bool touches = std::ranges::find_first_of(part, joined) != part.end();
+      if (touches) joined.insert(part.begin(), part.end());
+      return touches;
+    });
+    parts.push_back(std::move(joined));
+  }
+  return parts.empty() ? std::set<ValueId>() : std::ranges::max(parts, {}, [&](const auto& part) {
+    return calls_among(part, program);
+  });
 }
 
 }  // namespace
@@ -29,12 +56,17 @@ bool Draft::is_useful(const Statement& statement, const ProgramTrace& trace) con
       (!drawer_->allows(tensor.dtype) && tensor.dtype != DType::kBool &&
        tensor.dtype != DType::kInt64))
     return false;
+  const auto any_operand = [&](const auto& test) {
+    return std::ranges::any_of(operands_of(statement), [&](ValueId id) {
+      return trace.at(id).is_tensor() && test(*trace.at(id).tensor);
+    });
+  };
+  // One element makes no loop, unless it is reduced from many.
+  if (count == 1 && !any_operand([](const Tensor& each) { return each.shape.elements() > 1; }))
+    return drawer_->random().chance(0.15);
   // A constant hides whatever went wrong before it.
-  const bool hides =
-      is_constant(tensor) && std::ranges::any_of(operands_of(statement), [&](ValueId id) {
-        return trace.at(id).is_tensor() && !is_constant(*trace.at(id).tensor);
-      });
-  return !hides || drawer_->random().chance(0.25);
+  return !is_constant(tensor) || !any_operand(std::not_fn(is_constant)) ||
+         drawer_->random().chance(0.25);
 }
 
 std::optional<ValueId> Draft::add(Call call, bool is_outside) {
@@ -76,16 +108,13 @@ std::vector<ValueId> Draft::numbers() const {
   return ids;
 }
 
-size_t Draft::length() const {
-  return static_cast<size_t>(std::ranges::count_if(program_.statements, [](const Statement& each) {
-    return !each.is_outside && !is_of_python(each);
-  }));
-}
+size_t Draft::length() const { return calls_among(largest_joined_part(program_), program_); }
 
 std::optional<Program> Draft::finish() const {
   if (length() == 0) return std::nullopt;
   Program program = program_;
   program.outputs.clear();
+  const std::set<ValueId> kept = largest_joined_part(program);
   std::set<ValueId> read;
   uint64_t written = 0;
   for (const Statement& statement : program.statements)
@@ -98,15 +127,15 @@ std::optional<Program> Draft::finish() const {
   for (ValueId id = 0; id < std::ssize(program.statements); ++id) {
     Statement& statement = program.statements[index_of(id)];
     const TracedValue& result = value(id);
-    statement.may_write = result.written != 0;
-    if (!result.is_tensor() || statement.is_outside) continue;
+    statement.may_write = result.written != 0 && kept.contains(id);
+    if (!result.is_tensor() || statement.is_outside || !kept.contains(id)) continue;
     const bool shows_a_write =
         TracedValue{.written = written}.writes(result) && shown.insert(result.storage).second;
     if (shows_a_write || (!read.contains(id) && !statement.may_write) ||
         drawer_->random().chance(kShareOfExtraOutputs))
       program.outputs.push_back(id);
   }
-  if (program.outputs.empty()) program.outputs = {std::ssize(program.statements) - 1};
+  if (program.outputs.empty()) program.outputs = {*kept.rbegin()};
   program.tidy();
   return program;
 }

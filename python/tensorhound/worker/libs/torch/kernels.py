@@ -18,6 +18,7 @@ from torch._inductor.async_compile import AsyncCompile
 from torch._inductor.codecache import CppPythonBindingsCodeCache
 
 _build_alone = AsyncCompile.cpp_pybinding
+_wait = AsyncCompile.wait
 _LINKER = ("-fuse-ld=gold",) if shutil.which("ld.gold") else ()
 
 
@@ -36,16 +37,9 @@ class _SharedObject:
     def _run(self, number: int, *arguments: Any) -> None:
         words = [each.data_ptr() if isinstance(each, torch.Tensor) else each for each in arguments]
         array = (ctypes.c_int64 * len(words))(*words)
-        try:
-            entry = self._entry
-        except exc.CppCompileError as error:  # as it is raised where kernels are built one by one
-            first = re.search(r"error: .*", error.output)
-            inner = RuntimeError(f"the C++ compiler says: {first[0] if first else error.output}")
-            raise exc.InductorError(inner, None) from None
-        entry(number, ctypes.addressof(array))
+        self._entry(number, ctypes.addressof(array))
 
-    @functools.cached_property
-    def _entry(self) -> Any:
+    def build(self) -> None:
         header = self._sources[0].partition("#include")[2].partition("\n")[0]
         lines = [
             "#include" + header,
@@ -55,18 +49,29 @@ class _SharedObject:
             *self._cases,
             "}}",
         ]
-        source = "\n".join(lines)
-        return CppPythonBindingsCodeCache.load_pybinding(
-            ["int64_t"] * 2, source, extra_flags=_LINKER
-        )
+        try:
+            self._entry = CppPythonBindingsCodeCache.load_pybinding(
+                ["int64_t"] * 2, "\n".join(lines), extra_flags=_LINKER
+            )
+        except exc.CppCompileError as error:  # whose message starts with a page of flags
+            first = re.search(r"error: .*", error.output)
+            raise RuntimeError(f"C++ {first[0] if first else error.output}") from None
 
 
 def _build_together(builder: Any, types: list[str], source: str) -> Any:
-    """Each compiled graph has a builder of its own, and runs no kernel before it has named all."""
+    """Each compiled graph has a builder of its own."""
     if not all(kind.endswith("*") or kind.endswith("int64_t") for kind in types):
         return _build_alone(builder, types, source)
     return vars(builder).setdefault("shared_object", _SharedObject()).add(types, source)
 
 
+def _build_and_wait(builder: Any, scope: dict[str, Any]) -> None:
+    """Not on first use, by when the options that the graph was compiled with are gone."""
+    if "shared_object" in vars(builder):
+        builder.shared_object.build()
+    _wait(builder, scope)
+
+
 def build_together() -> None:
+    AsyncCompile.wait = _build_and_wait
     AsyncCompile.cpp_pybinding = _build_together

@@ -1,0 +1,58 @@
+"""Back ends for torch.compile. Each but the first has a planted miscompilation."""
+
+import time
+
+import torch
+from functorch.compile import make_boxed_func
+from torch._dynamo.backends.common import aot_autograd
+
+
+def honest(graph, example_inputs):
+    return graph.forward
+
+
+def without(graph, target):
+    for node in list(graph.graph.nodes):
+        if node.target is target:
+            node.replace_all_uses_with(node.args[0])
+            graph.graph.erase_node(node)
+    graph.recompile()
+    return graph.forward
+
+
+def has(graph, target):
+    return any(node.target is target for node in graph.graph.nodes)
+
+
+def drops_clones(graph, example_inputs):
+    """Its values are right, but its result lies in the memory of its input."""
+    return without(graph, torch.clone)
+
+
+def keeps_scalars(graph, example_inputs):
+    """It goes on using the Python numbers that it was compiled with."""
+    first = {}
+
+    def run(*inputs):
+        for index, value in enumerate(inputs):
+            if isinstance(value, torch.Tensor) and value.dim() == 0:  # as Dynamo passes a float
+                first.setdefault(index, value.clone())
+        return graph.forward(*[first.get(index, value) for index, value in enumerate(inputs)])
+
+    return run
+
+
+# Its backward pass loses a minus sign.
+drops_negations = aot_autograd(
+    fw_compiler=lambda graph, _: make_boxed_func(graph.forward),
+    bw_compiler=lambda graph, _: make_boxed_func(without(graph, torch.ops.aten.neg.default)),
+)
+
+
+def breaks_down(graph, example_inputs):
+    """It hangs on one operator, and asks for a terabyte on another."""
+    if has(graph, torch.tanh):
+        time.sleep(3600)
+    if has(graph, torch.erf):
+        bytearray(1 << 40)
+    return graph.forward
