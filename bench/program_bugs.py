@@ -21,7 +21,7 @@ BUGS = Path(__file__).with_name("program_bugs.tsv")
 
 
 def has_cause(script: str, cause: str) -> bool:
-    program = script.partition("def inputs()")[0]
+    program = script[: script.index("return [", script.index("def inputs()"))]
     modes = re.findall(r"^got = .*", script, re.MULTILINE) or script.splitlines()[-6:]
     return re.search(cause, "\n".join([program, *modes]), re.DOTALL) is not None
 

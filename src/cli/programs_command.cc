@@ -31,6 +31,7 @@ ProgramCampaignOptions program_options_from(Settings settings) {
                                  settings.length};
   if (!settings.max_elements) options.common.subject.max_elements = kUsualElementsInPrograms;
   if (!settings.no_coverage) options.common.worker.covering = Covering::kOncePerWorker;
+  options.common.worker.follows_lines = !settings.coverage_file.empty();
   return options;
 }
 

@@ -152,6 +152,7 @@ Worker::Parent& Worker::parent() {
        {"memory_bytes", options_.memory_bytes + (options_.uses_devices ? kDeviceBytes : 0)},
        {"watch_side_effects", options_.watch_side_effects},
        {"purpose", options_.purpose},
+       {"follows_lines", options_.follows_lines},
        {"covers", options_.covering != Covering::kOff}});
   const json answer = started->hear(kImportSeconds);
   if (Deadline::interrupted()) throw Interrupted();

@@ -30,6 +30,8 @@ struct WorkerOptions {
   uint64_t memory_bytes = uint64_t{1} << 30;  // for a child, beyond what the imports take
   bool watch_side_effects = true;
   Covering covering = Covering::kOff;
+  // Of compilers. Before Python 3.12 this makes them five times as slow; from then on it is free.
+  bool follows_lines = false;
   // "comparing", "compiling" or "programs" imports ahead what those need.
   std::string purpose{};
   std::vector<std::string> environment{};  // NAME=VALUE

@@ -38,15 +38,21 @@ bool Bisection::adopt(Suspect& suspect, Scenario& scenario, const Scenario& othe
   return true;
 }
 
+void Bisection::find_stage(Suspect& suspect, Scenario& scenario) const {
+  for (const std::string& stage : compiler_.stages | std::views::reverse) {
+    Scenario other = scenario;
+    other.backend = stage;
+    other.option.clear();
+    if (other != scenario && !adopt(suspect, scenario, other)) return;
+  }
+}
+
 void Bisection::simplify(Suspect& suspect, Scenario& scenario) const {
   const auto try_with = [&](const auto& change) {
     Scenario other = scenario;
     change(other);
     return adopt(suspect, scenario, other);
   };
-  for (const std::string& stage : compiler_.stages | std::views::reverse) {
-    if (!try_with([&](Scenario& other) { other.backend = stage; })) break;
-  }
   try_with([](Scenario& other) { other.option.clear(); });
   if (suspect.claim().subject != "gradient")
     try_with([](Scenario& other) { other.has_gradients = false; });

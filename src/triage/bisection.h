@@ -15,8 +15,9 @@ class Bisection {
   Bisection(const Compiler& compiler, const TestContext& context, const Deadline& deadline)
       : compiler_(compiler), context_(context), deadline_(deadline) {}
 
-  // Makes the scenario as plain, and its stage as early, as the failure allows. The early stages
-  // are also the quick ones to shrink with.
+  // Moves the scenario to the earliest stage that fails, which is also the quickest to shrink with.
+  void find_stage(Suspect& suspect, Scenario& scenario) const;
+  // Makes the scenario as plain as the failure allows.
   void simplify(Suspect& suspect, Scenario& scenario) const;
 
   // Those that act on the program, the earliest first: "KIND NAME", and perhaps " in FUNCTION".

@@ -80,8 +80,14 @@ void bypass(Program& program, ValueId id) {
 
 // That would be another program, and cost a compile to find out.
 bool returns_an_input(const Program& program) {
-  return program.is_for_compilers && std::ranges::any_of(program.outputs, is_input) &&
-         std::ranges::none_of(program.statements, &Statement::may_write);
+  const auto is_written = [&](ValueId id) {
+    return std::ranges::any_of(program.statements, [&](const Statement& statement) {
+      return statement.may_write && std::ranges::count(operands_of(statement), id) > 0;
+    });
+  };
+  return program.is_for_compilers && std::ranges::any_of(program.outputs, [&](ValueId id) {
+           return is_input(id) && !is_written(id);
+         });
 }
 
 class StatementShrinker {

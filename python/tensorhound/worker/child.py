@@ -51,7 +51,7 @@ class Child:
         if "run" in request:
             runner.run(request["run"], calls)
         elif "observe" in request:
-            tracer.follow_lines(request["is_model"])
+            tracer.follow_lines(request["is_model"] or self._settings["follows_lines"])
             observer.observe(self._memory, request, calls[0])
         elif "trace" in request:
             tracer.run_scripts(request, calls)

@@ -15,19 +15,19 @@ class KnownCauses {
  public:
   void add(const Finding& finding);
 
+  bool has_error(const Outcome& outcome) const;
+  // Whether it has all the APIs of one of them.
+  bool may_explain(const Program& program) const;
   // Whether the suspect is one of them again. Where that has a cause, it must be cured without it.
-  bool explain(const Suspect& suspect, const Bisection& bisection, Random& random);
-  // The more often a program with the APIs of a known bug has failed, the likelier this is.
-  bool avoid(const Program& program, Random& random);
+  bool explain(const Suspect& suspect, const Bisection& bisection, Random& random) const;
 
  private:
   struct Known {
     std::vector<std::string> apis;  // sorted
+    std::string stage;
     std::string part;
     std::string group;
-    std::string error;    // masked, where the compiler raises
-    double programs = 0;  // since then, with all its APIs
-    double repeats = 0;
+    std::string error;  // masked, where the compiler raises
   };
 
   std::vector<Known> known_;

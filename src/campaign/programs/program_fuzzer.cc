@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "campaign/programs/pack.h"
 #include "gen/programs/inputs.h"
@@ -20,8 +21,20 @@ constexpr uint64_t kProgramsPerProcess = 1000;
 constexpr double kMostShareOfTriage = 0.5;
 constexpr size_t kMostWaiting = 64;
 // Shrinking and bisecting each get the time of so many compiles, within these bounds.
-constexpr double kCompilesOfShrinking = 24;
+constexpr double kCompilesOfShrinking = 12;
 constexpr double kLeastSecondsOfShrinking = 8;
+constexpr double kLeastSecondsOfTriage = 30;
+constexpr double kMostAvoided = 0.95;
+
+bool has_a_gradient(const Program& program) {
+  const auto is_real = [](const Tensor& tensor) {
+    return !traits(tensor.dtype).holds_whole_numbers();
+  };
+  return std::ranges::any_of(program.inputs, is_real, &Input::tensor) &&
+         std::ranges::any_of(program.outputs, [&](ValueId id) {
+           return is_input(id) || is_real(program.statements[index_of(id)].seen.value_or(Tensor()));
+         });
+}
 
 }  // namespace
 
@@ -94,21 +107,29 @@ bool ProgramFuzzer::passes_screen(Candidate& candidate, const Scenario& scenario
   return false;
 }
 
+std::optional<Program> ProgramFuzzer::some_program(const Scenario& scenario) {
+  const bool needs_numbers = scenario.history == History::kOtherNumbers;
+  std::optional<Program> program =
+      grower_.grow(needs_numbers || (compiler_.recompiles && scenario.shapes != Shapes::kStatic &&
+                                     random_.chance(0.15)));
+  if (!program || (needs_numbers && std::ranges::none_of(program->statements, is_of_python)) ||
+      (scenario.has_gradients && !has_a_gradient(*program)) ||
+      (scenario.history == History::kOtherSizes && program->inputs.empty()) ||
+      random_.chance(std::min(kMostAvoided, 1.6 * failure_rates_.of(*program))))
+    return std::nullopt;
+  return program;
+}
+
 std::vector<ProgramFuzzer::Candidate> ProgramFuzzer::some_candidates(const Scenario& scenario) {
   const Check check = check_for(scenario);
-  const bool needs_numbers = scenario.history == History::kOtherNumbers;
   std::vector<Candidate> candidates;
   for (size_t left = kTriesPerCandidate * compiler_.programs_at_once;
        left > 0 && candidates.size() < compiler_.programs_at_once &&
        !shared_.end.shrinking.passed();
        --left) {
-    std::optional<Program> program =
-        grower_.grow(needs_numbers || (compiler_.recompiles && scenario.shapes != Shapes::kStatic &&
-                                       random_.chance(0.15)));
-    if (!program || (needs_numbers && std::ranges::none_of(program->statements, is_of_python)) ||
-        known_.avoid(*program, random_))
-      continue;
-    std::optional<Candidate> candidate = fit_to_judge(std::move(*program), check);
+    std::optional<Program> program = some_program(scenario);
+    std::optional<Candidate> candidate =
+        program ? fit_to_judge(std::move(*program), check) : std::nullopt;
     if (candidate && passes_screen(*candidate, scenario))
       candidates.push_back(std::move(*candidate));
   }
@@ -120,6 +141,7 @@ void ProgramFuzzer::count(const Program& program, bool was_compiled, double disc
   ++unreported_.programs;
   unreported_.compiled += was_compiled ? 1 : 0;
   calls_ += program.statements.size();
+  failure_rates_.note_run(program);
   for (const std::string& api : program.apis()) {
     unreported_.compiled_by_api[api] += was_compiled ? 1 : 0;
     Operation* operation = pool_.named(api);
@@ -146,13 +168,11 @@ Verdict ProgramFuzzer::judge(Candidate& candidate, const Scenario& scenario, con
   shared_.events.emit(ProgramJudged{test, set_up_.library, verdict,
                                     got == candidate.recording.end() ? nullptr : &got->second});
   const auto* failure = std::get_if<Failure>(&verdict);
+  if (failure != nullptr || (got != candidate.recording.end() && !returned(got->second)))
+    failure_rates_.note_failure(candidate.program);
   if (failure == nullptr) return verdict;
   candidate.is_settled = true;
-  Waiting waiting{candidate.program, scenario,
-                  was_alone ? std::optional(Suspect{check, test, *failure}) : std::nullopt};
-  // Wrong results matter most, and errors are the more common.
-  waiting_.insert(failure->got.status == Status::kRaised ? waiting_.end() : waiting_.begin(),
-                  std::move(waiting));
+  waiting_.push_back({candidate.program, scenario, *failure, was_alone});
   return verdict;
 }
 
@@ -222,8 +242,10 @@ void ProgramFuzzer::test(Candidates candidates, const Scenario& scenario) {
 void ProgramFuzzer::investigate(Waiting waiting) {
   const Deadline& deadline = shared_.end.all;
   Scenario& scenario = waiting.scenario;
-  std::optional<Suspect> suspect = std::move(waiting.alone);
-  if (!suspect) suspect = suspect_in(check_for(scenario), waiting.program, context_, deadline);
+  const Check check = check_for(scenario);
+  std::optional<Suspect> suspect =
+      waiting.was_alone ? Suspect{check, check.case_of(waiting.program), waiting.failure}
+                        : suspect_in(check, waiting.program, context_, deadline);
   if (!suspect) return count(Inconclusive{"it fails only beside other programs"});
   const double seconds = shared_.is_repeatable ? HUGE_VAL
                                                : std::max(kLeastSecondsOfShrinking,
@@ -233,6 +255,7 @@ void ProgramFuzzer::investigate(Waiting waiting) {
     return deadline.within(std::min(seconds, deadline.seconds_left() / 3));
   };
   const Bisection bisection(compiler_, context_, allowance());
+  if (!known_.has_error(suspect->failure.got)) bisection.find_stage(*suspect, scenario);
   if (known_.explain(*suspect, bisection, random_)) {
     ++unreported_.repeats;
     return;
@@ -249,27 +272,40 @@ void ProgramFuzzer::investigate(Waiting waiting) {
     shared_.ledger.record(*finding);
 }
 
+// Wrong results matter most, and errors are the more common. A short program shrinks soonest.
+double ProgramFuzzer::promise_of(const Waiting& waiting) const {
+  const Program& program = waiting.program;
+  const std::vector<std::string> apis = program.apis();
+  const auto targets = std::ranges::count_if(apis, [&](const std::string& api) {
+    return std::ranges::count(shared_.operations.targets, api) > 0;
+  });
+  return (waiting.failure.got.status == Status::kRaised ? 0 : 20) +
+         (known_.may_explain(program) ? 0 : 8) + (2 * static_cast<double>(targets)) -
+         static_cast<double>(program.statements.size());
+}
+
 void ProgramFuzzer::investigate_waiting(bool is_the_end) {
-  while (!waiting_.empty() && !shared_.end.shrinking.passed()) {
-    const bool is_urgent =
-        !waiting_.front().alone || waiting_.front().alone->failure.got.status != Status::kRaised;
+  unreported_.repeats += std::erase_if(
+      waiting_, [&](const Waiting& each) { return known_.has_error(each.failure.got); });
+  while (!waiting_.empty()) {
+    std::ranges::stable_sort(waiting_, std::greater(),
+                             std::bind_front(&ProgramFuzzer::promise_of, this));
+    const bool is_urgent = waiting_.front().failure.got.status != Status::kRaised;
     const double share = is_urgent ? kMostShareOfTriage : kMostShareOfTriage / 3;
-    if (!is_the_end && !shared_.is_repeatable && seconds_of_triage_ > share * clock_.seconds())
+    // The time to confirm what was found last is also enough for one more.
+    if (is_the_end ? shared_.end.all.seconds_left() < kLeastSecondsOfTriage
+                   : shared_.end.shrinking.passed() ||
+                         (!shared_.is_repeatable && seconds_of_triage_ > share * clock_.seconds()))
       break;
     const Stopwatch clock;
     Waiting next = std::move(waiting_.front());
-    waiting_.pop_front();
+    waiting_.erase(waiting_.begin());
     investigate(std::move(next));
     seconds_of_triage_ += clock.seconds();
   }
-  // The time to confirm what was found last is also enough for one more.
-  if (is_the_end && !waiting_.empty() && shared_.end.all.seconds_left() > 20 * compiler_.seconds) {
-    investigate(std::move(waiting_.front()));
-    waiting_.pop_front();
-  }
   const size_t kept = is_the_end ? 0 : std::min(waiting_.size(), kMostWaiting);
   unreported_.unexamined += waiting_.size() - kept;
-  waiting_.resize(kept);
+  waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(kept), waiting_.end());
   workers_.take_discovered();
 }
 

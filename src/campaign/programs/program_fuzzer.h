@@ -2,13 +2,12 @@
 // look into those that fail.
 #pragma once
 
-#include <atomic>
-#include <deque>
 #include <optional>
 #include <vector>
 
 #include "campaign/finding_ledger.h"
 #include "campaign/programs/compilers.h"
+#include "campaign/programs/failure_rates.h"
 #include "campaign/programs/known_causes.h"
 #include "campaign/programs/operation_supply.h"
 #include "campaign/programs/program_workers.h"
@@ -48,12 +47,14 @@ class ProgramFuzzer {
   struct Waiting {
     Program program;
     Scenario scenario;
-    std::optional<Suspect> alone;  // where it has been seen to fail by itself
+    Failure failure;
+    bool was_alone;  // and not in a pack
   };
 
   std::optional<ProgramTrace> trace(const Program& program);
   Scenario some_scenario();
   std::optional<Candidate> fit_to_judge(Program program, const Check& check);
+  std::optional<Program> some_program(const Scenario& scenario);
   std::vector<Candidate> some_candidates(const Scenario& scenario);
   bool passes_screen(Candidate& candidate, const Scenario& scenario);
   void test(Candidates candidates, const Scenario& scenario);
@@ -64,6 +65,7 @@ class ProgramFuzzer {
   Verdict judge(Candidate& candidate, const Scenario& scenario, const Check& check, bool was_alone);
   void count(const Program& program, bool was_compiled, double discoveries = 0);
   void count(const Verdict& verdict);
+  double promise_of(const Waiting& waiting) const;
   void investigate_waiting(bool is_the_end);
   void investigate(Waiting waiting);
 
@@ -82,7 +84,8 @@ class ProgramFuzzer {
   const Tracer tracer_ = [this](const Program& program) { return trace(program); };
   Grower grower_;
   KnownCauses known_;
-  std::deque<Waiting> waiting_;
+  FailureRates failure_rates_;
+  std::vector<Waiting> waiting_;
   ProgramCounts unreported_;
   uint64_t calls_ = 0;
   Stopwatch clock_;

@@ -184,7 +184,13 @@ void CallFitter::vary_free_tensors(Call& call) {
                 tensor.shape,
                 tensor.low > 0 ? 0.125 : -2,
                 2};
-    if (bindings_.empty() || random_.chance(0.5)) continue;
+    if (bindings_.empty()) continue;
+    // Indices and masks must keep their dtypes, which the repair sees to where there are rules.
+    if (random_.chance(traits(tensor.dtype).holds_whole_numbers() ? 0.4 : 0.8)) {
+      tensor.dtype = bindings_.front().operand.tensor.dtype;
+      tensor.fit_to_dtype();
+    }
+    if (random_.chance(0.5)) continue;
     tensor.shape = bindings_.front().operand.tensor.shape;
     if (random_.chance(0.45)) continue;
     for (int64_t& size : tensor.shape) {

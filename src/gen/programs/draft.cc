@@ -108,6 +108,13 @@ std::vector<ValueId> Draft::numbers() const {
   return ids;
 }
 
+bool Draft::is_a_view(ValueId id) const {
+  if (is_input(id) || !value(id).is_tensor() || value(id).written != 0) return false;
+  return std::ranges::any_of(operands_of(program_.statements[index_of(id)]), [&](ValueId read) {
+    return value(read).is_tensor() && value(read).storage == value(id).storage;
+  });
+}
+
 size_t Draft::length() const { return calls_among(largest_joined_part(program_), program_); }
 
 std::optional<Program> Draft::finish() const {

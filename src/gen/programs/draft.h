@@ -29,6 +29,7 @@ class Draft {
   // The inputs, and then the results. What only feeds a Python number is left out.
   std::vector<Operand> tensors() const;
   std::vector<ValueId> numbers() const;
+  bool is_a_view(ValueId id) const;
   // The library's calls within the compiled function. Where some have nothing to do with the
   // others, only the largest part counts, and only that is kept in the end.
   size_t length() const;

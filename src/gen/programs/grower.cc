@@ -14,9 +14,26 @@ namespace {
 constexpr int kTriesPerCall = 12;
 // Up to so many targets may be one sequence that the user has in mind.
 constexpr size_t kFewTargets = 8;
-constexpr double kShareOfPatterns = 0.15;
+constexpr double kShareOfPatterns = 0.12;
+// Where one pattern has nearly the same APIs as the targets.
+constexpr double kShareOfWantedPatterns = 0.3;
 constexpr double kShareOfSharedInputs = 0.1;
+constexpr double kShareOfWholeViews = 0.25;
 constexpr double kShareOfConstants = 0.15;
+
+// Calls that work along the same axis meet more often in real code, and in a compiler's rewrites.
+void repeat_earlier_options(Call& call, const Program& program) {
+  for (const Statement& earlier : program.statements) {
+    for (size_t index = 0; index < call.arguments.size(); ++index) {
+      const Parameter& parameter = call.signature->parameters[index];
+      const std::optional<size_t> same = earlier.call.signature->index_of(parameter.name);
+      if (!same || parameter.type.has_tensors()) continue;
+      const Value& option = earlier.call.effective(*same);
+      if (option.kind == Kind::kInt && parameter.type.admits(option))
+        call.arguments[index] = option;
+    }
+  }
+}
 
 }  // namespace
 
@@ -37,6 +54,8 @@ void Grower::use_patterns(std::vector<Pattern> patterns) {
         });
     if (share < 0.5 || !is_allowed) continue;
     pattern_weights_.push_back(shared * share * share * share);
+    is_a_pattern_wanted_ |=
+        share >= 0.75 && shared >= 0.75 * static_cast<double>(pool_.in_role(Role::kTarget).size());
     patterns_.push_back(std::move(pattern));
   }
 }
@@ -103,20 +122,20 @@ std::vector<Operand> Grower::operands_of_a_write() {
   std::vector<Operand> tensors = draft_.tensors();
   if (tensors.empty()) return some_operand(false);
   const Operand source = tensors.back();
-  const auto is_a_view = [&](const Operand& each) {
-    if (is_input(*each.id) || draft_.value(*each.id).written != 0) return false;
-    return std::ranges::any_of(operands_of(draft_.program().statements[index_of(*each.id)]),
-                               [&](ValueId id) {
-                                 return draft_.value(id).is_tensor() &&
-                                        draft_.value(id).storage == draft_.value(*each.id).storage;
-                               });
-  };
-  const size_t kind = random_.weighted(std::array{4., 2.5, 3.5});
+  // What the last call has read must not change for it, whatever order the compiler chooses.
+  const std::vector<ValueId> read = operands_of(draft_.program().statements.back());
+  const ValueId last_read = read.empty() ? *source.id : read.back();
+  if (draft_.value(last_read).is_tensor() &&
+      random_.chance(draft_.value(std::ssize(draft_.program().statements) - 1).written != 0 ? 0.5
+                                                                                            : 0.15))
+    return {operand(last_read)};
+  const size_t kind = random_.weighted(std::array{4., 3., 2.5});
   if (kind == 1) {
     Tensor fresh = source.tensor;
     fresh.layout = draw_program_layout(drawer_);
-    const auto view =
-        is_a_view(source) && random_.chance(0.6) ? sibling_of(*source.id, true) : std::nullopt;
+    const auto view = draft_.is_a_view(*source.id) && random_.chance(0.6)
+                          ? sibling_of(*source.id, true)
+                          : std::nullopt;
     return {view.value_or(Operand{std::nullopt, fresh}), source};
   }
   std::vector<Operand> alike(tensors.begin(), tensors.end() - 1);
@@ -124,8 +143,9 @@ std::vector<Operand> Grower::operands_of_a_write() {
                 [&](const Operand& each) { return each.tensor.shape != source.tensor.shape; });
   if (kind == 2 || alike.empty()) return {random_.pick(tensors)};
   const Operand place = random_.pick(alike);
-  const auto moved =
-      is_a_view(place) && random_.chance(0.6) ? sibling_of(*place.id, false) : std::nullopt;
+  const auto moved = draft_.is_a_view(*place.id) && random_.chance(0.6)
+                         ? sibling_of(*place.id, false)
+                         : std::nullopt;
   return {moved.value_or(place), source};
 }
 
@@ -157,6 +177,7 @@ std::optional<ValueId> Grower::try_adding(Operation& operation, const std::vecto
       fitter_.fit(operation, wanted, is_outside ? std::vector<Operand>() : draft_.tensors());
   if (!fitted) return std::nullopt;
   Call& call = fitted->call;
+  if (random_.chance(0.3)) repeat_earlier_options(call, draft_.program());
   if (takes_numbers_ && !is_outside) pass_scalars_as_arguments(call, draft_, random_);
   // Where no other call makes a constant, a library needs many of these, for its weights.
   const double share = pool_.in_role(Role::kConstant).size() == 1 ? 0.6 : kShareOfConstants;
@@ -175,11 +196,19 @@ std::optional<ValueId> Grower::try_adding(Operation& operation, const std::vecto
   return id;
 }
 
+bool Grower::has_the_shape_of_its_operand(ValueId view) const {
+  const TracedValue& first =
+      draft_.value(operands_of(draft_.program().statements[index_of(view)]).front());
+  return first.is_tensor() && first.tensor->shape == operand(view).tensor.shape;
+}
+
 std::optional<ValueId> Grower::add(Operation* operation, std::vector<Operand> wanted,
                                    bool is_outside) {
   if (operation == nullptr) return std::nullopt;
   const Draft before = draft_;
   const bool chooses = wanted.empty();
+  // A compiler takes out a view that changes nothing, and may forget what else depends on it.
+  const bool wants_a_whole_view = random_.chance(kShareOfWholeViews);
   for (int attempt = 0; attempt < kTriesPerCall; ++attempt) {
     // The same operands get a few tries, or those that are easiest to fit would always win.
     if (chooses && operation->is_known_to_write) {
@@ -187,7 +216,10 @@ std::optional<ValueId> Grower::add(Operation* operation, std::vector<Operand> wa
     } else if (chooses && attempt % 3 == 0) {
       wanted = some_operand(attempt >= kTriesPerCall - 3);
     }
-    if (const std::optional<ValueId> id = try_adding(*operation, wanted, is_outside)) {
+    const std::optional<ValueId> id = try_adding(*operation, wanted, is_outside);
+    const bool can_do_better = id && wants_a_whole_view && attempt < kTriesPerCall - 4 &&
+                               draft_.is_a_view(*id) && !has_the_shape_of_its_operand(*id);
+    if (id && !can_do_better) {
       ++operation->added;
       return id;
     }
@@ -215,7 +247,8 @@ void Grower::add_all(const std::vector<Operation*>& operations, double share_of_
 std::optional<Program> Grower::grow(bool takes_numbers) {
   draft_ = Draft(tracer_, drawer_);
   takes_numbers_ = takes_numbers;
-  if (!patterns_.empty() && random_.chance(kShareOfPatterns)) {
+  if (!patterns_.empty() &&
+      random_.chance(is_a_pattern_wanted_ ? kShareOfWantedPatterns : kShareOfPatterns)) {
     const Pattern& pattern = patterns_[random_.weighted(pattern_weights_)];
     const auto detour = [&](ValueId id) {
       const auto other =

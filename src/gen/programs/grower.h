@@ -36,6 +36,7 @@ class Grower {
   std::vector<Operand> operands_of_a_write();
   std::optional<Operand> sibling_of(ValueId view, bool of_a_new_input);
   std::optional<ValueId> constant_like(const Tensor& tensor);
+  bool has_the_shape_of_its_operand(ValueId view) const;
   Operand operand(ValueId id) const { return {id, *draft_.value(id).tensor}; }
 
   OperationPool& pool_;
@@ -46,6 +47,7 @@ class Grower {
   CallFitter fitter_{drawer_};
   std::vector<Pattern> patterns_;
   std::vector<double> pattern_weights_;
+  bool is_a_pattern_wanted_ = false;
   Draft draft_{tracer_, drawer_};
   bool takes_numbers_ = false;
 };

@@ -47,7 +47,7 @@ void pass_scalars_as_arguments(Call& call, Draft& draft, Random& random) {
     const Type& type = call.signature->parameters[index].type;
     Value like = call.effective(index);
     const bool is_real = type.kinds.has(Kind::kFloat);
-    if (is_real && (like.kind == Kind::kTensor || like.kind == Kind::kFloat) && random.chance(0.7))
+    if (is_real && (like.kind == Kind::kTensor || like.is_number()) && random.chance(0.7))
       like = Value::of_float(random.pick(std::array{0.25, 0.5, 1.5, 3.}));
     // Other whole numbers are mostly axes, which cannot change.
     const double share = !is_real ? 0.12 : call.arguments[index].is_given() ? 0.8 : 0.5;

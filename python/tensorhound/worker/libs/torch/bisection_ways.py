@@ -72,6 +72,8 @@ def with_parts(call: Any, inputs: Any, is_on: Any) -> Any:
         "buffer reuse": {"allow_buffer_reuse": False, "inplace_buffers": False},
     }
     with contextlib.ExitStack() as stack:
+        # Cached code has been through all the parts, so no test of one can use the cache.
+        stack.enter_context(torch._inductor.config.patch(fx_graph_cache=False))
         for owner, name, switched in hooks:
             stack.enter_context(patch.object(owner, name, switched(getattr(owner, name), is_on)))
         for part, setting in settings.items():
@@ -86,6 +88,7 @@ def parts_used(call: Any) -> Any:
 
     def run(*inputs: Any) -> Any:
         used: Any = {}
+        graphs = torch._dynamo.utils.counters["stats"]["unique_graphs"]
 
         def note(part: str, acts: bool = True) -> bool:
             used.update({part: None} if acts else {})
@@ -93,10 +96,12 @@ def parts_used(call: Any) -> Any:
 
         with contextlib.suppress(Exception):
             with_parts(call, inputs, note)
+        was_compiled_again = torch._dynamo.utils.counters["stats"]["unique_graphs"] > graphs + 1
         patterns, passes, lowerings = (
             [part for part in used if part.startswith(kind)] for kind in ("pat", "pass", "low")
         )
-        return [*patterns, *passes, *list(used)[:3], *lowerings[::-1]]
+        cache = ["cache of compiled graphs"] if was_compiled_again and lowerings else []
+        return [*cache, *patterns, *passes, *list(used)[:3], *lowerings[::-1]]
 
     return run
 

@@ -54,8 +54,8 @@ class _SharedObject:
                 ["int64_t"] * 2, "\n".join(lines), extra_flags=_LINKER
             )
         except exc.CppCompileError as error:  # whose message starts with a page of flags
-            first = re.search(r"error: .*", error.output)
-            raise RuntimeError(f"C++ {first[0] if first else error.output}") from None
+            first = re.search(r"error: .*", str(error))
+            raise RuntimeError(f"C++ {first[0] if first else error}") from None
 
 
 def _build_together(builder: Any, types: list[str], source: str) -> Any:

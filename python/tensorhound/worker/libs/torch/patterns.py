@@ -72,7 +72,11 @@ def _recorded(rewrite: Any, encode: Encoder) -> dict[str, Any]:
     with _Recorder(inputs, encode) as recorder:
         rewrite.search_fn(*inputs, **{name: scalars[name] for name in scalars if name in wanted})
     apis = [call["api"] for call in recorder.calls]
-    return {"apis": apis, "inputs": [encode(x) for x in inputs], "calls": recorder.calls}
+    # Some are large, and only a few of their elements are needed to tell their range.
+    recipes = [
+        {"tensor": {**encode(x.flatten()[:64])["tensor"], "shape": list(x.shape)}} for x in inputs
+    ]
+    return {"apis": apis, "inputs": recipes, "calls": recorder.calls}
 
 
 def _entries() -> Iterator[Any]:

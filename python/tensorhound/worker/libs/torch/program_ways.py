@@ -19,7 +19,11 @@ def compiled_by(call: Any, backend: Any, shapes: str, option: str) -> Any:
     torch._dynamo.utils.counters.clear()
     options = None
     if backend == "inductor":
-        options = {"compile_threads": 1, "cpp.vec_isa_ok": True, "fx_graph_cache": False}
+        # Kernels find its vector functions only so in some builds, such as conda-forge's.
+        ctypes.CDLL("libtorch_cpu.so", ctypes.RTLD_GLOBAL)
+        options = {"compile_threads": 1, "cpp.vec_isa_ok": True}
+        # Only a function that is compiled again can be given stale code from the cache.
+        options.update({} if shapes == "automatic" else {"fx_graph_cache": False})
         if (
             __name__ == "__main__"
             and "cpp_cache_precompile_headers" in torch._inductor.list_options()
@@ -43,16 +47,20 @@ def compiled_by(call: Any, backend: Any, shapes: str, option: str) -> Any:
 
 def layer_of(construct: Any) -> Any:
     """A layer with fixed weights, in the dtype and on the device of its first input."""
-    modules: Any = {}
+    module = built(construct).requires_grad_(False)
+    state = module.state_dict()
 
-    def module_for(dtype: Any, device: Any) -> Any:
-        if (dtype, device) not in modules:
-            like = torch.empty(0, dtype=dtype, device=device)
-            modules[dtype, device] = built(construct, like).requires_grad_(False)
-        return modules[dtype, device]
+    def run(x: Any, *rest: Any, **named: Any) -> Any:
+        if not state:
+            return module(x, *rest, **named)
+        dtype = x.dtype if x.is_floating_point() else None
+        copies = {
+            name: y.to(x.device, dtype if y.is_floating_point() else None, copy=True)
+            for name, y in state.items()
+        }
+        return torch.func.functional_call(module, copies, (x, *rest), named)
 
-    module_for = torch.compiler.assume_constant_result(module_for)
-    return lambda x, *rest, **named: module_for(x.dtype, x.device)(x, *rest, **named)
+    return run
 
 
 def with_effects(call: Any) -> Any:
