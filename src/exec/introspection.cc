@@ -226,8 +226,11 @@ CompilingLibrary describe_for_compilers(Executor& worker, const std::string& ada
 
 std::vector<Pattern> rewrite_patterns(Executor& worker, const std::string& adapter) {
   std::vector<Pattern> patterns;
-  for (const json& facts : worker.ask({{"patterns", adapter}}).value("patterns", json::array()))
-    patterns.push_back(read_pattern(facts));
+  const json reply = worker.ask({{"patterns", adapter}});
+  if (reply.contains("error"))
+    throw Untestable("the compiler's patterns cannot be listed, so no program aims at one: " +
+                     printable(reply.value("error", ""), 300));
+  for (const json& facts : reply.at("patterns")) patterns.push_back(read_pattern(facts));
   return patterns;
 }
 

@@ -222,6 +222,8 @@ std::string python_functions(const Program& program, std::span<const Mode> modes
   if (program.is_for_compilers) {
     ProgramPrinter printer(program, library.dialect);
     const bool watches = std::ranges::any_of(modes, &Mode::watches_values);
+    if (watches && std::ranges::all_of(modes, &Mode::watches_values))
+      return printer.watched_function();
     return printer.functions_for_compilers() + (watches ? "\n\n" + printer.watched_function() : "");
   }
   const bool builds_classes = library.ways.contains("built");

@@ -9,6 +9,7 @@
 #include "gen/programs/inputs.h"
 #include "oracle/programs/definedness.h"
 #include "oracle/programs/tracing.h"
+#include "support/error.h"
 
 namespace tensorhound {
 namespace {
@@ -21,10 +22,19 @@ constexpr uint64_t kProgramsPerProcess = 1000;
 constexpr double kMostShareOfTriage = 0.5;
 constexpr size_t kMostWaiting = 64;
 // Shrinking and bisecting each get the time of so many compiles, within these bounds.
-constexpr double kCompilesOfShrinking = 12;
+constexpr double kCompilesOfShrinking = 8;
 constexpr double kLeastSecondsOfShrinking = 8;
 constexpr double kLeastSecondsOfTriage = 30;
 constexpr double kMostAvoided = 0.95;
+
+// Wrong values and crashes matter most, and errors are the most common.
+double gravity_of(const Failure& failure) {
+  if (failure.got.status == Status::kRaised) return 0.3;
+  return failure.difference.aspect == Aspect::kDType ||
+                 (failure.claim && failure.claim->subject == "aliasing")
+             ? 0.5
+             : 1;
+}
 
 bool has_a_gradient(const Program& program) {
   const auto is_real = [](const Tensor& tensor) {
@@ -42,9 +52,14 @@ ProgramFuzzer::ProgramFuzzer(const ProgramContext& context, ProgramWorkers& work
     : shared_(context),
       workers_(workers),
       random_(seed),
-      grower_(pool_, tracer_, context.operations.limits, context.length, random_.next()) {
-  if (compiler_.lists_patterns)
-    grower_.use_patterns(rewrite_patterns(workers.compiler(), context.chosen.library->name));
+      grower_(pool_, tracer_, {context.operations.limits, context.length, compiler_.seconds >= 0.1},
+              random_.next()) {
+  try {
+    if (compiler_.lists_patterns)
+      grower_.use_patterns(rewrite_patterns(workers.compiler(), context.chosen.library->name));
+  } catch (const Untestable& reason) {
+    if (!Deadline::interrupted()) context.events.emit(Warned{reason.what()});
+  }
   workers_.take_discovered();
 }
 
@@ -62,8 +77,9 @@ Scenario ProgramFuzzer::some_scenario() {
   const double symbolic = compiler_.has_symbolic_shapes ? 1 : 0;
   const double repeated = compiler_.recompiles ? 1 : 0;
   const double differentiable = set_up_.library.ways.contains("with_gradients") ? 1 : 0;
+  const double numbers = compiler_.programs_at_once > 1 ? 30 : 10;  // since those go alone
   switch (random_.weighted(
-      std::array{50., 20 * differentiable, 16 * symbolic, 10 * repeated, 4 * repeated})) {
+      std::array{50., 20 * differentiable, 16 * symbolic, numbers * repeated, 4 * repeated})) {
     case 1: scenario.has_gradients = true; break;
     case 2: scenario.shapes = Shapes::kSymbolic; break;
     case 3: scenario.history = History::kOtherNumbers; break;
@@ -76,6 +92,11 @@ Scenario ProgramFuzzer::some_scenario() {
   if (!compiler_.options.empty() && random_.chance(0.15))
     scenario.option = random_.pick(compiler_.options);
   return scenario;
+}
+
+// Another program's numbers would have the whole pack compiled anew, and hide a stale one.
+size_t ProgramFuzzer::pack_size_for(const Scenario& scenario) const {
+  return scenario.history == History::kOtherNumbers ? 1 : compiler_.programs_at_once;
 }
 
 std::optional<ProgramFuzzer::Candidate> ProgramFuzzer::fit_to_judge(Program program,
@@ -94,8 +115,8 @@ bool ProgramFuzzer::passes_screen(Candidate& candidate, const Scenario& scenario
     const Operation* operation = pool_.named(api);
     return operation != nullptr && operation->compiled >= 2 + (20 * operation->refused);
   };
-  if (compiler_.programs_at_once == 1 || (scenario.history == History::kNone &&
-                                          std::ranges::all_of(candidate.program.apis(), is_proven)))
+  if (pack_size_for(scenario) == 1 || (scenario.history == History::kNone &&
+                                       std::ranges::all_of(candidate.program.apis(), is_proven)))
     return true;
   Scenario first = scenario;
   first.backend = compiler_.stages.front();
@@ -123,10 +144,9 @@ std::optional<Program> ProgramFuzzer::some_program(const Scenario& scenario) {
 std::vector<ProgramFuzzer::Candidate> ProgramFuzzer::some_candidates(const Scenario& scenario) {
   const Check check = check_for(scenario);
   std::vector<Candidate> candidates;
-  for (size_t left = kTriesPerCandidate * compiler_.programs_at_once;
-       left > 0 && candidates.size() < compiler_.programs_at_once &&
-       !shared_.end.shrinking.passed();
-       --left) {
+  const size_t wanted = pack_size_for(scenario);
+  for (size_t left = kTriesPerCandidate * wanted;
+       left > 0 && candidates.size() < wanted && !shared_.end.shrinking.passed(); --left) {
     std::optional<Program> program = some_program(scenario);
     std::optional<Candidate> candidate =
         program ? fit_to_judge(std::move(*program), check) : std::nullopt;
@@ -230,6 +250,9 @@ void ProgramFuzzer::test(Candidates candidates, const Scenario& scenario) {
     for (const Candidate& candidate : candidates)
       count(candidate.program, returned(outcome),
             shared_.is_repeatable ? 0 : std::log1p(discovered) / size);
+    if (returned(outcome) && discovered > 0 && compiler_.programs_at_once == 1 &&
+        !shared_.is_repeatable)
+      grower_.remember(candidates.front().program);
     if (returned(outcome)) rerun(candidates, scenario, check);
     return;
   }
@@ -272,16 +295,15 @@ void ProgramFuzzer::investigate(Waiting waiting) {
     shared_.ledger.record(*finding);
 }
 
-// Wrong results matter most, and errors are the more common. A short program shrinks soonest.
+// A short program shrinks soonest.
 double ProgramFuzzer::promise_of(const Waiting& waiting) const {
   const Program& program = waiting.program;
   const std::vector<std::string> apis = program.apis();
   const auto targets = std::ranges::count_if(apis, [&](const std::string& api) {
     return std::ranges::count(shared_.operations.targets, api) > 0;
   });
-  return (waiting.failure.got.status == Status::kRaised ? 0 : 20) +
-         (known_.may_explain(program) ? 0 : 8) + (2 * static_cast<double>(targets)) -
-         static_cast<double>(program.statements.size());
+  return (24 * gravity_of(waiting.failure)) + (known_.may_explain(program) ? 0 : 8) +
+         (2 * static_cast<double>(targets)) - static_cast<double>(program.statements.size());
 }
 
 void ProgramFuzzer::investigate_waiting(bool is_the_end) {
@@ -290,8 +312,7 @@ void ProgramFuzzer::investigate_waiting(bool is_the_end) {
   while (!waiting_.empty()) {
     std::ranges::stable_sort(waiting_, std::greater(),
                              std::bind_front(&ProgramFuzzer::promise_of, this));
-    const bool is_urgent = waiting_.front().failure.got.status != Status::kRaised;
-    const double share = is_urgent ? kMostShareOfTriage : kMostShareOfTriage / 3;
+    const double share = kMostShareOfTriage * gravity_of(waiting_.front().failure);
     // The time to confirm what was found last is also enough for one more.
     if (is_the_end ? shared_.end.all.seconds_left() < kLeastSecondsOfTriage
                    : shared_.end.shrinking.passed() ||

@@ -53,6 +53,7 @@ class ProgramFuzzer {
 
   std::optional<ProgramTrace> trace(const Program& program);
   Scenario some_scenario();
+  size_t pack_size_for(const Scenario& scenario) const;
   std::optional<Candidate> fit_to_judge(Program program, const Check& check);
   std::optional<Program> some_program(const Scenario& scenario);
   std::vector<Candidate> some_candidates(const Scenario& scenario);

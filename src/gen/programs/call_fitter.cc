@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "gen/programs/inputs.h"
 #include "ir/subscripts.h"
@@ -13,7 +14,9 @@ namespace {
 constexpr int kRepairSteps = 40;
 constexpr int kJoinSteps = 10;
 constexpr int kJoinTries = 4;
-// Of the calls that could not be repaired, since learned rules can be too strict.
+// Learned rules can be too strict, so some calls are not repaired, and some are tried although the
+// repair has failed.
+constexpr double kShareTriedAsDrawn = 0.3;
 constexpr double kShareTriedAnyway = 0.25;
 
 Value& leaf_in(Call& call, Slot slot) { return leaf_at(call.arguments[slot.parameter], slot); }
@@ -170,6 +173,23 @@ void CallFitter::vary_options(Call& call, const Tensor* model) {
   }
 }
 
+// Shortens one axis. Options that say where a part lies are mostly that axis, zero or its length.
+void CallFitter::make_a_part(Shape& shape, Call& call) {
+  const auto axis = static_cast<int64_t>(random_.below(shape.size()));
+  int64_t& size = shape[static_cast<size_t>(axis)];
+  size = random_.between(1, std::max<int64_t>(1, size - 1));
+  bool is_first = true;
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    const Parameter& parameter = call.signature->parameters[index];
+    if (!parameter.type.kinds.has(Kind::kInt) || takes_numbers(parameter.type)) continue;
+    Value& argument = call.arguments[index];
+    argument = Value::of_int(std::exchange(is_first, false) ? axis
+                             : random_.chance(0.7)          ? size
+                                                            : 0);
+    if (parameter.is_optional && argument.integer != axis && random_.chance(0.5)) argument = {};
+  }
+}
+
 // Most are alike or broadcast, in either direction, and few are constant.
 void CallFitter::vary_free_tensors(Call& call) {
   for (const Slot slot : free_tensors(call)) {
@@ -192,7 +212,11 @@ void CallFitter::vary_free_tensors(Call& call) {
     }
     if (random_.chance(0.5)) continue;
     tensor.shape = bindings_.front().operand.tensor.shape;
-    if (random_.chance(0.45)) continue;
+    if (random_.chance(0.3)) continue;
+    if (tensor.shape.size() > 0 && random_.chance(0.35)) {
+      make_a_part(tensor.shape, call);
+      continue;
+    }
     for (int64_t& size : tensor.shape) {
       if (random_.chance(size == 1 ? 0.6 : 0.25)) size = size == 1 ? draw_program_size(random_) : 1;
     }
@@ -271,7 +295,9 @@ std::optional<FittedCall> CallFitter::fit(Operation& operation, std::span<const 
   }
   vary_options(call, wanted.empty() ? nullptr : &wanted.front().tensor);
   vary_free_tensors(call);
-  if (!repair(call, rules, kRepairSteps) && !random_.chance(kShareTriedAnyway)) return std::nullopt;
+  if (!random_.chance(kShareTriedAsDrawn) && !repair(call, rules, kRepairSteps) &&
+      !random_.chance(kShareTriedAnyway))
+    return std::nullopt;
   for (const Slot slot : free_tensors(call)) {
     if (!offered.empty() && random_.chance(0.5) && std::ranges::count(free_tensors(call), slot) > 0)
       join(call, rules, slot, offered);

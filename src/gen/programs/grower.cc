@@ -5,6 +5,7 @@
 #include <set>
 
 #include "gen/programs/inputs.h"
+#include "gen/programs/mutants.h"
 #include "gen/programs/near_misses.h"
 #include "gen/programs/numbers.h"
 
@@ -12,13 +13,16 @@ namespace tensorhound {
 namespace {
 
 constexpr int kTriesPerCall = 12;
+constexpr int kTriesPerWish = 40;
 // Up to so many targets may be one sequence that the user has in mind.
 constexpr size_t kFewTargets = 8;
 constexpr double kShareOfPatterns = 0.12;
 // Where one pattern has nearly the same APIs as the targets.
 constexpr double kShareOfWantedPatterns = 0.3;
 constexpr double kShareOfSharedInputs = 0.1;
-constexpr double kShareOfWholeViews = 0.25;
+constexpr double kShareOfMutants = 0.6;
+constexpr size_t kMostCallsOfAParent = 10;
+constexpr size_t kMostInTheCorpus = 200;
 constexpr double kShareOfConstants = 0.15;
 
 // Calls that work along the same axis meet more often in real code, and in a compiler's rewrites.
@@ -37,9 +41,13 @@ void repeat_earlier_options(Call& call, const Program& program) {
 
 }  // namespace
 
-Grower::Grower(OperationPool& pool, const Tracer& tracer, const ValueLimits& limits, size_t length,
+Grower::Grower(OperationPool& pool, const Tracer& tracer, const GrowthOptions& options,
                uint64_t seed)
-    : pool_(pool), tracer_(tracer), length_(length), drawer_(seed, limits) {}
+    : pool_(pool),
+      tracer_(tracer),
+      length_(options.length),
+      tries_per_wish_(options.is_choosy ? kTriesPerWish : 0),
+      drawer_(seed, options.limits) {}
 
 void Grower::use_patterns(std::vector<Pattern> patterns) {
   for (Pattern& pattern : patterns) {
@@ -196,10 +204,15 @@ std::optional<ValueId> Grower::try_adding(Operation& operation, const std::vecto
   return id;
 }
 
-bool Grower::has_the_shape_of_its_operand(ValueId view) const {
-  const TracedValue& first =
-      draft_.value(operands_of(draft_.program().statements[index_of(view)]).front());
-  return first.is_tensor() && first.tensor->shape == operand(view).tensor.shape;
+// A wish that does not apply to the call is fulfilled.
+bool Grower::fulfils(Wish wish, ValueId id) const {
+  std::vector<Shape> shapes;
+  for (const ValueId read : operands_of(draft_.program().statements[index_of(id)])) {
+    if (draft_.value(read).is_tensor()) shapes.push_back(operand(read).tensor.shape);
+  }
+  if (wish == Wish::kWholeView)
+    return !draft_.is_a_view(id) || shapes.front() == operand(id).tensor.shape;
+  return wish == Wish::kNone || shapes.size() < 2 || shapes[0] != shapes[1];
 }
 
 std::optional<ValueId> Grower::add(Operation* operation, std::vector<Operand> wanted,
@@ -207,26 +220,25 @@ std::optional<ValueId> Grower::add(Operation* operation, std::vector<Operand> wa
   if (operation == nullptr) return std::nullopt;
   const Draft before = draft_;
   const bool chooses = wanted.empty();
-  // A compiler takes out a view that changes nothing, and may forget what else depends on it.
-  const bool wants_a_whole_view = random_.chance(kShareOfWholeViews);
-  for (int attempt = 0; attempt < kTriesPerCall; ++attempt) {
+  const auto wish = static_cast<Wish>(random_.weighted(std::array{2., 1., 1.}));
+  std::optional<std::pair<ValueId, Draft>> found;
+  for (int attempt = 0; attempt < (found ? tries_per_wish_ : kTriesPerCall); ++attempt) {
     // The same operands get a few tries, or those that are easiest to fit would always win.
     if (chooses && operation->is_known_to_write) {
       wanted = operands_of_a_write();
     } else if (chooses && attempt % 3 == 0) {
-      wanted = some_operand(attempt >= kTriesPerCall - 3);
+      wanted = some_operand(!found && attempt >= kTriesPerCall - 3);
     }
     const std::optional<ValueId> id = try_adding(*operation, wanted, is_outside);
-    const bool can_do_better = id && wants_a_whole_view && attempt < kTriesPerCall - 4 &&
-                               draft_.is_a_view(*id) && !has_the_shape_of_its_operand(*id);
-    if (id && !can_do_better) {
-      ++operation->added;
-      return id;
-    }
+    const bool is_done = id && fulfils(wish, *id);
+    if (is_done || (id && !found)) found.emplace(*id, std::move(draft_));
     draft_ = before;
+    if (is_done) break;
   }
-  ++operation->misses;
-  return std::nullopt;
+  ++(found ? operation->added : operation->misses);
+  if (!found) return std::nullopt;
+  draft_ = std::move(found->second);
+  return found->first;
 }
 
 void Grower::add_shared_inputs() {
@@ -244,28 +256,58 @@ void Grower::add_all(const std::vector<Operation*>& operations, double share_of_
   if (random_.chance(share_of_joints)) add(some_joint());
 }
 
+bool Grower::add_some_near_miss() {
+  const Pattern& pattern = patterns_[random_.weighted(pattern_weights_)];
+  const auto detour = [&](ValueId id) {
+    const auto other =
+        draft_.value(id).is_tensor() ? add(some_joint(), {operand(id)}) : std::nullopt;
+    return other && draft_.value(*other).is_tensor() ? *other : id;
+  };
+  if (!add_near_miss(pattern, draft_, drawer_, detour)) return false;
+  std::vector<Operation*> chain;
+  for (size_t at = 0; at < pattern.apis.size() && pattern.calls.empty(); ++at)
+    chain.push_back(pool_.named(pattern.apis[at]));
+  add_all(chain, 0.15);
+  return true;
+}
+
+void Grower::remember(Program program) {
+  corpus_.push_front(std::move(program));
+  if (corpus_.size() > kMostInTheCorpus) corpus_.pop_back();
+}
+
+// What was found last lies deepest, so the newest programs are the likeliest parents.
+bool Grower::add_some_mutant() {
+  const Program& parent =
+      corpus_[random_.below(1 + random_.below(1 + random_.below(corpus_.size())))];
+  Regrowth regrowth{
+      [&](const std::string& api, const Operand& first) { return add(pool_.named(api), {first}); },
+      nullptr};
+  if (length_ == 0 && parent.statements.size() < kMostCallsOfAParent)
+    regrowth.any_call = [&](const Operand& first) {
+      return add(random_.chance(0.25) ? some_joint() : pool_.draw(Role::kTarget, random_), {first});
+    };
+  return add_mutant(parent, draft_, drawer_, regrowth);
+}
+
+void Grower::add_targets() {
+  if (!pool_.in_role(Role::kWrite).empty() && random_.chance(kShareOfSharedInputs))
+    add_shared_inputs();
+  const std::vector<Operation*> plan = planned_targets();
+  const bool are_few = pool_.in_role(Role::kTarget).size() <= kFewTargets;
+  add_all(plan, !are_few || plan.size() == 1 ? 0.55 : random_.chance(0.5) ? 0 : 0.3);
+}
+
 std::optional<Program> Grower::grow(bool takes_numbers) {
   draft_ = Draft(tracer_, drawer_);
   takes_numbers_ = takes_numbers;
   if (!patterns_.empty() &&
       random_.chance(is_a_pattern_wanted_ ? kShareOfWantedPatterns : kShareOfPatterns)) {
-    const Pattern& pattern = patterns_[random_.weighted(pattern_weights_)];
-    const auto detour = [&](ValueId id) {
-      const auto other =
-          draft_.value(id).is_tensor() ? add(some_joint(), {operand(id)}) : std::nullopt;
-      return other && draft_.value(*other).is_tensor() ? *other : id;
-    };
-    if (!add_near_miss(pattern, draft_, drawer_, detour)) return std::nullopt;
-    std::vector<Operation*> chain;
-    for (size_t at = 0; at < pattern.apis.size() && pattern.calls.empty(); ++at)
-      chain.push_back(pool_.named(pattern.apis[at]));
-    add_all(chain, 0.15);
+    if (!add_some_near_miss()) return std::nullopt;
+  } else if (!corpus_.empty() && !takes_numbers && random_.chance(kShareOfMutants)) {
+    if (!add_some_mutant()) return std::nullopt;
   } else {
-    if (!pool_.in_role(Role::kWrite).empty() && random_.chance(kShareOfSharedInputs))
-      add_shared_inputs();
-    const std::vector<Operation*> plan = planned_targets();
-    const bool are_few = pool_.in_role(Role::kTarget).size() <= kFewTargets;
-    add_all(plan, !are_few || plan.size() == 1 ? 0.55 : random_.chance(0.5) ? 0 : 0.3);
+    add_targets();
   }
   const size_t least = std::max<size_t>(length_, 2);
   for (size_t attempt = 0; attempt < 2 * least && draft_.length() < least; ++attempt)

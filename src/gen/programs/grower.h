@@ -2,6 +2,7 @@
 // says what did.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -10,22 +11,39 @@
 
 namespace tensorhound {
 
+struct GrowthOptions {
+  ValueLimits limits;
+  size_t length = 0;       // the calls in a program; 0 lets it vary
+  bool is_choosy = false;  // a compile costs far more than many tries at a better call
+};
+
 class Grower {
  public:
-  // `length` is the number of calls in a program; 0 lets it vary. The references must outlive it.
-  Grower(OperationPool& pool, const Tracer& tracer, const ValueLimits& limits, size_t length,
-         uint64_t seed);
+  // The pool and the tracer must outlive it.
+  Grower(OperationPool& pool, const Tracer& tracer, const GrowthOptions& options, uint64_t seed);
   Grower(const Grower&) = delete;
   Grower& operator=(const Grower&) = delete;
 
   // Those that have the most in common with the targets are used the most.
   void use_patterns(std::vector<Pattern> patterns);
+  // It has led the compiler to new code, so some of the next programs are its mutants.
+  void remember(Program program);
   // With `takes_numbers`, scalars tend to be arguments of the compiled function.
   std::optional<Program> grow(bool takes_numbers);
 
  private:
+  // Calls that matter to a compiler, but would lose against those that are easier to fit.
+  enum class Wish : uint8_t {
+    kNone,
+    kWholeView,      // it is taken out, and what depends on it may be forgotten
+    kUnlikeOperands  // one broadcasts, or covers only a part of the other
+  };
+
   std::vector<Operation*> planned_targets();
   Operation* some_joint();
+  bool add_some_near_miss();
+  bool add_some_mutant();
+  void add_targets();
   void add_all(const std::vector<Operation*>& operations, double share_of_joints);
   void add_shared_inputs();
   std::optional<ValueId> add(Operation* operation, std::vector<Operand> wanted = {},
@@ -36,18 +54,20 @@ class Grower {
   std::vector<Operand> operands_of_a_write();
   std::optional<Operand> sibling_of(ValueId view, bool of_a_new_input);
   std::optional<ValueId> constant_like(const Tensor& tensor);
-  bool has_the_shape_of_its_operand(ValueId view) const;
+  bool fulfils(Wish wish, ValueId id) const;
   Operand operand(ValueId id) const { return {id, *draft_.value(id).tensor}; }
 
   OperationPool& pool_;
   const Tracer& tracer_;
   size_t length_;
+  int tries_per_wish_;
   Drawer drawer_;
   Random& random_ = drawer_.random();
   CallFitter fitter_{drawer_};
   std::vector<Pattern> patterns_;
   std::vector<double> pattern_weights_;
   bool is_a_pattern_wanted_ = false;
+  std::deque<Program> corpus_;  // the newest first
   Draft draft_{tracer_, drawer_};
   bool takes_numbers_ = false;
 };

@@ -15,6 +15,7 @@ from ..numpy.adapter import NumpyAdapter
 
 _OPSET = 21  # as in program_ways.py
 _ATTRIBUTE_HINTS = {"INT": "int", "FLOAT": "float", "INTS": "int[]", "FLOATS": "float[]"}
+_COUNTS = r"axis|dim$|_dims|group|num_|size|^[kp]$|ratio|seed|_length|_count|output_(height|width)"
 _OPTIONS = onnx.defs.OpSchema.FormalParameterOption
 
 
@@ -61,6 +62,8 @@ class OnnxAdapter(NumpyAdapter):
         hint = _ATTRIBUTE_HINTS.get(attribute.type.name, "callable")
         if hint == "int" and re.search(r"data ?type", attribute.description[:100], re.IGNORECASE):
             hint = "dtype"
+        elif hint == "int" and not re.search(_COUNTS, attribute.name):
+            hint = "bool"  # which ONNX writes as 0 or 1
         elif attribute.type.name == "STRING":
             quoted = re.findall(r"[\"'`](\w+)[\"'`]|\b([A-Z_]{5,})\b", attribute.description)
             hint = f"Literal{sorted({''.join(each) for each in quoted})}"

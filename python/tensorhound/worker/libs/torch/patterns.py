@@ -22,11 +22,12 @@ def patterns(encode: Encoder) -> list[dict[str, Any]]:
     joint_graph.lazy_init()
     found = {}
     for rewrite in getattr(pattern_matcher, "_known_precompiled_patterns", ()):
-        function = rewrite.search_fn
+        fields = rewrite if isinstance(rewrite, tuple) else list(vars(rewrite).values())
+        function, examples, trace, scalars = fields[:4]
         name = getattr(function, "func", function).__name__
-        if name not in found and rewrite.trace_fn is pattern_matcher.fwd_only:
+        if name not in found and trace is pattern_matcher.fwd_only:
             with contextlib.suppress(Exception):  # some need another device
-                found[name] = _recorded(rewrite, encode)
+                found[name] = _recorded(function, examples, scalars or {}, encode)
     chains = {tuple(_chain(entry.pattern, set())) for entry in _entries()}
     return [*found.values(), *({"apis": apis} for apis in sorted(chains) if apis and all(apis))]
 
@@ -65,12 +66,11 @@ def _function_if_alike(api: str, args: Any, kwargs: Any) -> str:
     return api
 
 
-def _recorded(rewrite: Any, encode: Encoder) -> dict[str, Any]:
-    inputs = [(4 * torch.rand(x.shape) - 2).to(x.dtype) for x in rewrite.example_inputs]
-    scalars = rewrite.scalar_workaround or {}
-    wanted = inspect.signature(rewrite.search_fn).parameters
+def _recorded(function: Any, examples: Any, scalars: Any, encode: Encoder) -> dict[str, Any]:
+    inputs = [(4 * torch.rand(x.shape) - 2).to(x.dtype) for x in examples]
+    wanted = inspect.signature(function).parameters
     with _Recorder(inputs, encode) as recorder:
-        rewrite.search_fn(*inputs, **{name: scalars[name] for name in scalars if name in wanted})
+        function(*inputs, **{name: scalars[name] for name in scalars if name in wanted})
     apis = [call["api"] for call in recorder.calls]
     # Some are large, and only a few of their elements are needed to tell their range.
     recipes = [

@@ -1,0 +1,82 @@
+#include "gen/programs/mutants.h"
+
+#include <algorithm>
+#include <array>
+
+#include "gen/programs/inputs.h"
+
+namespace tensorhound {
+namespace {
+
+enum class Mutation : uint8_t { kInput, kOperand, kArguments, kOneCallMore };
+
+void mutate_inputs(std::vector<Input>& inputs, Drawer& drawer) {
+  Random& random = drawer.random();
+  Tensor& chosen = random.pick(inputs).tensor;
+  const Tensor old = chosen;
+  if (old.shape.size() == 0 || random.chance(0.2)) {
+    const DType dtype = draw_program_dtype(drawer);
+    for (Input& input : inputs) {
+      if (input.tensor.dtype == old.dtype) input.tensor.dtype = dtype;
+      input.tensor.fit_to_dtype();
+    }
+    return;
+  }
+  if (random.chance(0.2)) return chosen.shape.erase(0);
+  // The others change with it, or else they must broadcast.
+  int64_t& size = chosen.shape[random.below(old.shape.size())];
+  const int64_t before = size;
+  size = before > 1 && random.chance(0.5) ? 1 : draw_program_size(random);
+  if (size == 1 || before == 1) return;
+  const int64_t after = size;
+  for (Input& input : inputs) std::ranges::replace(input.tensor.shape, before, after);
+}
+
+void mutate_operand(Call& call, const Draft& draft, Random& random) {
+  std::vector<Value*> operands;
+  for (Value& argument : call.arguments) {
+    if (argument.kind == Kind::kReference || argument.kind == Kind::kFloat)
+      operands.push_back(&argument);
+  }
+  const std::vector<Operand> others = draft.tensors();
+  if (operands.empty() || others.empty()) return;
+  Value& changed = *random.pick(operands);
+  if (random.chance(0.3)) return std::swap(changed, *random.pick(operands));
+  changed = Value::of_reference(*random.pick(others).id);
+}
+
+}  // namespace
+
+bool add_mutant(Program parent, Draft& draft, Drawer& drawer, const Regrowth& regrowth) {
+  Random& random = drawer.random();
+  const auto mutation = static_cast<Mutation>(random.weighted(
+      std::array{parent.inputs.empty() ? 0. : 2., 2., 3.5, regrowth.any_call ? 2.5 : 0.}));
+  if (mutation == Mutation::kInput) mutate_inputs(parent.inputs, drawer);
+  for (const Input& input : parent.inputs) {
+    if (input.tensor.shape.elements() > drawer.limits().max_elements) return false;
+    draft.add_input(input.tensor);
+  }
+  const auto operand = [&](ValueId id) {
+    return Operand{id, is_input(id) ? parent.inputs[index_of(id)].tensor : *draft.value(id).tensor};
+  };
+  const size_t place = random.below(parent.statements.size());
+  std::vector<ValueId> ids;
+  for (Statement& statement : parent.statements) {
+    for_each_reference(statement.call,
+                       [&](ValueId& id) { id = is_input(id) ? id : ids[index_of(id)]; });
+    const std::vector<ValueId> read = operands_of(statement);
+    const bool is_here = ids.size() == place && !statement.is_outside && !is_of_python(statement);
+    if (is_here && mutation == Mutation::kOperand) mutate_operand(statement.call, draft, random);
+    std::optional<ValueId> id =
+        is_here && mutation == Mutation::kArguments && !read.empty()
+            ? regrowth.call_of(statement.call.signature->api, operand(random.pick(read)))
+            : draft.add(statement.call, statement.is_outside);
+    if (id && is_here && mutation == Mutation::kOneCallMore && draft.value(*id).is_tensor())
+      id = regrowth.any_call(operand(*id));
+    if (!id || !draft.value(*id).tensor) return false;
+    ids.push_back(*id);
+  }
+  return true;
+}
+
+}  // namespace tensorhound
