@@ -1,7 +1,6 @@
 #include "campaign/programs/program_fuzzer.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 
@@ -72,28 +71,6 @@ std::optional<ProgramTrace> ProgramFuzzer::trace(const Program& program) {
   return traced && why_undefined(program, *traced).empty() ? traced : std::nullopt;
 }
 
-Scenario ProgramFuzzer::some_scenario() {
-  Scenario scenario{shared_.chosen.backend, shared_.device};
-  const double symbolic = compiler_.has_symbolic_shapes ? 1 : 0;
-  const double repeated = compiler_.recompiles ? 1 : 0;
-  const double differentiable = set_up_.library.ways.contains("with_gradients") ? 1 : 0;
-  const double numbers = compiler_.programs_at_once > 1 ? 30 : 10;  // since those go alone
-  switch (random_.weighted(
-      std::array{50., 20 * differentiable, 16 * symbolic, numbers * repeated, 4 * repeated})) {
-    case 1: scenario.has_gradients = true; break;
-    case 2: scenario.shapes = Shapes::kSymbolic; break;
-    case 3: scenario.history = History::kOtherNumbers; break;
-    case 4: scenario.history = History::kOtherSizes; break;
-    default: break;
-  }
-  if (scenario.history != History::kNone) scenario.shapes = Shapes::kAutomatic;
-  if (scenario.has_gradients && random_.chance(0.15 * symbolic))
-    scenario.shapes = Shapes::kSymbolic;
-  if (!compiler_.options.empty() && random_.chance(0.15))
-    scenario.option = random_.pick(compiler_.options);
-  return scenario;
-}
-
 // Another program's numbers would have the whole pack compiled anew, and hide a stale one.
 size_t ProgramFuzzer::pack_size_for(const Scenario& scenario) const {
   return scenario.history == History::kOtherNumbers ? 1 : compiler_.programs_at_once;
@@ -128,12 +105,22 @@ bool ProgramFuzzer::passes_screen(Candidate& candidate, const Scenario& scenario
   return false;
 }
 
+// A number goes stale where the compiler treats two of its uses differently.
+bool ProgramFuzzer::is_worth_a_compile_alone(const Program& program) {
+  const auto users = std::ranges::count_if(program.statements, [&](const Statement& statement) {
+    return !is_of_python(statement) && std::ranges::any_of(operands_of(statement), [&](ValueId id) {
+      return !is_input(id) && is_of_python(program.statements[index_of(id)]);
+    });
+  });
+  return users > 1 || (users == 1 && random_.chance(0.25));
+}
+
 std::optional<Program> ProgramFuzzer::some_program(const Scenario& scenario) {
   const bool needs_numbers = scenario.history == History::kOtherNumbers;
   std::optional<Program> program =
       grower_.grow(needs_numbers || (compiler_.recompiles && scenario.shapes != Shapes::kStatic &&
                                      random_.chance(0.15)));
-  if (!program || (needs_numbers && std::ranges::none_of(program->statements, is_of_python)) ||
+  if (!program || (needs_numbers && !is_worth_a_compile_alone(*program)) ||
       (scenario.has_gradients && !has_a_gradient(*program)) ||
       (scenario.history == History::kOtherSizes && program->inputs.empty()) ||
       random_.chance(std::min(kMostAvoided, 1.6 * failure_rates_.of(*program))))
@@ -334,10 +321,13 @@ void ProgramFuzzer::run(std::optional<uint64_t> calls) {
   uint64_t programs_by_process = 0;
   for (int empty = 0;
        empty < kMostEmptyPacks && !shared_.end.shrinking.passed() && (!calls || calls_ < *calls);) {
-    const Scenario scenario = some_scenario();
+    const Stopwatch clock;
+    const Scenario scenario = schedule_.next(random_);
     std::vector<Candidate> candidates = some_candidates(scenario);
     empty = candidates.empty() ? empty + 1 : 0;
     test(candidates, scenario);
+    // A kind that suits none of the targets must not be tried over and over.
+    schedule_.charge(shared_.is_repeatable ? 1 : clock.seconds() + (empty * compiler_.seconds));
     programs_by_process += unreported_.programs;
     shared_.events.emit(ProgramsRan{std::exchange(unreported_, {})});
     investigate_waiting(false);

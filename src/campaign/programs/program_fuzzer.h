@@ -11,6 +11,7 @@
 #include "campaign/programs/known_causes.h"
 #include "campaign/programs/operation_supply.h"
 #include "campaign/programs/program_workers.h"
+#include "campaign/programs/scenario_schedule.h"
 #include "gen/programs/grower.h"
 #include "triage/triage.h"
 
@@ -52,9 +53,9 @@ class ProgramFuzzer {
   };
 
   std::optional<ProgramTrace> trace(const Program& program);
-  Scenario some_scenario();
   size_t pack_size_for(const Scenario& scenario) const;
   std::optional<Candidate> fit_to_judge(Program program, const Check& check);
+  bool is_worth_a_compile_alone(const Program& program);
   std::optional<Program> some_program(const Scenario& scenario);
   std::vector<Candidate> some_candidates(const Scenario& scenario);
   bool passes_screen(Candidate& candidate, const Scenario& scenario);
@@ -84,6 +85,9 @@ class ProgramFuzzer {
   OperationPool pool_{shared_.operations.sources};
   const Tracer tracer_ = [this](const Program& program) { return trace(program); };
   Grower grower_;
+  ScenarioSchedule schedule_{compiler_,
+                             {shared_.chosen.backend, shared_.device},
+                             set_up_.library.ways.contains("with_gradients")};
   KnownCauses known_;
   FailureRates failure_rates_;
   std::vector<Waiting> waiting_;

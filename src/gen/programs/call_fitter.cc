@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <utility>
 
 #include "gen/programs/inputs.h"
 #include "ir/subscripts.h"
@@ -110,7 +109,7 @@ void CallFitter::adapt(Call& call, Slot slot, const Tensor& tensor) {
 std::vector<int64_t> CallFitter::list_from(const Shape& shape) {
   std::vector<int64_t> list(shape.begin(), shape.end());
   const auto some = [&] { return list.begin() + random_.between(0, std::ssize(list) - 1); };
-  switch (list.empty() ? 0 : random_.below(8)) {
+  switch (list.empty() ? 0 : random_.weighted(std::array{1., 1., 1., 2.5, 1., 1., 1., 1.})) {
     case 0: list.insert(list.begin(), random_.between(1, 3)); break;
     case 1: random_.shuffle(list); break;
     case 2:
@@ -178,20 +177,20 @@ void CallFitter::make_a_part(Shape& shape, Call& call) {
   const auto axis = static_cast<int64_t>(random_.below(shape.size()));
   int64_t& size = shape[static_cast<size_t>(axis)];
   size = random_.between(1, std::max<int64_t>(1, size - 1));
-  bool is_first = true;
+  std::vector<Value*> options;
   for (size_t index = 0; index < call.arguments.size(); ++index) {
     const Parameter& parameter = call.signature->parameters[index];
     if (!parameter.type.kinds.has(Kind::kInt) || takes_numbers(parameter.type)) continue;
-    Value& argument = call.arguments[index];
-    argument = Value::of_int(std::exchange(is_first, false) ? axis
-                             : random_.chance(0.7)          ? size
-                                                            : 0);
-    if (parameter.is_optional && argument.integer != axis && random_.chance(0.5)) argument = {};
+    options.push_back(&call.arguments[index]);
+    *options.back() = parameter.is_optional ? Value() : Value::of_int(0);
   }
+  if (options.empty()) return;
+  *random_.pick(options) = Value::of_int(random_.chance(0.7) ? size : -size);
+  *options.front() = Value::of_int(axis);
 }
 
 // Most are alike or broadcast, in either direction, and few are constant.
-void CallFitter::vary_free_tensors(Call& call) {
+void CallFitter::vary_free_tensors(Call& call, bool wants_unlike) {
   for (const Slot slot : free_tensors(call)) {
     Tensor& tensor = leaf_in(call, slot).tensor;
     const Tensor drawn = draw_program_input(drawer_);
@@ -210,10 +209,10 @@ void CallFitter::vary_free_tensors(Call& call) {
       tensor.dtype = bindings_.front().operand.tensor.dtype;
       tensor.fit_to_dtype();
     }
-    if (random_.chance(0.5)) continue;
+    if (!wants_unlike && random_.chance(0.5)) continue;
     tensor.shape = bindings_.front().operand.tensor.shape;
-    if (random_.chance(0.3)) continue;
-    if (tensor.shape.size() > 0 && random_.chance(0.35)) {
+    if (!wants_unlike && random_.chance(0.45)) continue;
+    if (tensor.shape.size() > 0 && random_.chance(0.4)) {
       make_a_part(tensor.shape, call);
       continue;
     }
@@ -274,7 +273,7 @@ void CallFitter::join(Call& call, const RuleSet& rules, Slot slot,
 }
 
 std::optional<FittedCall> CallFitter::fit(Operation& operation, std::span<const Operand> wanted,
-                                          std::span<const Operand> offered) {
+                                          std::span<const Operand> offered, bool wants_unlike) {
   if (operation.overloads().empty()) return std::nullopt;
   const RuleSet& rules = random_.pick(operation.overloads());
   Call call = starting_call(operation, rules);
@@ -294,9 +293,9 @@ std::optional<FittedCall> CallFitter::fit(Operation& operation, std::span<const 
     bind(call, slot, operand);
   }
   vary_options(call, wanted.empty() ? nullptr : &wanted.front().tensor);
-  vary_free_tensors(call);
-  if (!random_.chance(kShareTriedAsDrawn) && !repair(call, rules, kRepairSteps) &&
-      !random_.chance(kShareTriedAnyway))
+  vary_free_tensors(call, wants_unlike);
+  if (!random_.chance((wants_unlike ? 2 : 1) * kShareTriedAsDrawn) &&
+      !repair(call, rules, kRepairSteps) && !random_.chance(kShareTriedAnyway))
     return std::nullopt;
   for (const Slot slot : free_tensors(call)) {
     if (!offered.empty() && random_.chance(0.5) && std::ranges::count(free_tensors(call), slot) > 0)

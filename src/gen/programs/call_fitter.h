@@ -26,9 +26,10 @@ class CallFitter {
   explicit CallFitter(Drawer& drawer) : drawer_(drawer), random_(drawer.random()) {}
 
   // The call takes the first of `wanted` if it takes any tensor, the others if it has room, and
-  // perhaps some of `offered`. It may still be invalid, since rules are not the last word.
+  // perhaps some of `offered`. It may still be invalid, since rules are not the last word. With
+  // `wants_unlike`, its other tensors tend to differ in shape from the first.
   std::optional<FittedCall> fit(Operation& operation, std::span<const Operand> wanted,
-                                std::span<const Operand> offered);
+                                std::span<const Operand> offered, bool wants_unlike = false);
 
  private:
   struct Binding {
@@ -43,7 +44,7 @@ class CallFitter {
   std::vector<int64_t> list_from(const Shape& shape);
   Value scalar_beside(const Tensor& model);
   void make_a_part(Shape& shape, Call& call);
-  void vary_free_tensors(Call& call);
+  void vary_free_tensors(Call& call, bool wants_unlike);
   void join(Call& call, const RuleSet& rules, Slot slot, std::span<const Operand> offered);
   std::vector<Slot> free_tensors(const Call& call) const;
   void bind(Call& call, Slot slot, const Operand& operand);

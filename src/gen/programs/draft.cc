@@ -11,7 +11,7 @@ namespace {
 // Beyond these, the next call or two would overflow.
 constexpr double kLargestReal = 1e4;
 constexpr double kLargestWhole = 1e13;
-constexpr double kShareOfExtraOutputs = 0.08;
+constexpr double kShareWithExtraOutputs = 0.25;
 
 bool is_constant(const Tensor& tensor) {
   return tensor.low == tensor.high && tensor.shape.elements() > 1;
@@ -130,6 +130,7 @@ std::optional<Program> Draft::finish() const {
   // A write to an input shows in that input, and one to a result in the first value that lies
   // there.
   std::set<int64_t> shown;
+  const bool has_extras = drawer_->random().chance(kShareWithExtraOutputs);
   for (const TracedValue& input : trace_.inputs) shown.insert(input.storage);
   for (ValueId id = 0; id < std::ssize(program.statements); ++id) {
     Statement& statement = program.statements[index_of(id)];
@@ -139,7 +140,7 @@ std::optional<Program> Draft::finish() const {
     const bool shows_a_write =
         TracedValue{.written = written}.writes(result) && shown.insert(result.storage).second;
     if (shows_a_write || (!read.contains(id) && !statement.may_write) ||
-        drawer_->random().chance(kShareOfExtraOutputs))
+        (has_extras && drawer_->random().chance(0.4)))
       program.outputs.push_back(id);
   }
   if (program.outputs.empty()) program.outputs = {*kept.rbegin()};

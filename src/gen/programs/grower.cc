@@ -180,9 +180,10 @@ std::optional<ValueId> Grower::constant_like(const Tensor& tensor) {
 }
 
 std::optional<ValueId> Grower::try_adding(Operation& operation, const std::vector<Operand>& wanted,
-                                          bool is_outside) {
+                                          bool is_outside, Wish wish) {
   std::optional<FittedCall> fitted =
-      fitter_.fit(operation, wanted, is_outside ? std::vector<Operand>() : draft_.tensors());
+      fitter_.fit(operation, wanted, is_outside ? std::vector<Operand>() : draft_.tensors(),
+                  wish == Wish::kUnlikeOperands);
   if (!fitted) return std::nullopt;
   Call& call = fitted->call;
   if (random_.chance(0.3)) repeat_earlier_options(call, draft_.program());
@@ -220,7 +221,7 @@ std::optional<ValueId> Grower::add(Operation* operation, std::vector<Operand> wa
   if (operation == nullptr) return std::nullopt;
   const Draft before = draft_;
   const bool chooses = wanted.empty();
-  const auto wish = static_cast<Wish>(random_.weighted(std::array{2., 1., 1.}));
+  const auto wish = static_cast<Wish>(random_.weighted(std::array{1.6, 1., 1.4}));
   std::optional<std::pair<ValueId, Draft>> found;
   for (int attempt = 0; attempt < (found ? tries_per_wish_ : kTriesPerCall); ++attempt) {
     // The same operands get a few tries, or those that are easiest to fit would always win.
@@ -229,7 +230,7 @@ std::optional<ValueId> Grower::add(Operation* operation, std::vector<Operand> wa
     } else if (chooses && attempt % 3 == 0) {
       wanted = some_operand(!found && attempt >= kTriesPerCall - 3);
     }
-    const std::optional<ValueId> id = try_adding(*operation, wanted, is_outside);
+    const std::optional<ValueId> id = try_adding(*operation, wanted, is_outside, wish);
     const bool is_done = id && fulfils(wish, *id);
     if (is_done || (id && !found)) found.emplace(*id, std::move(draft_));
     draft_ = before;

@@ -49,7 +49,7 @@ class Grower {
   std::optional<ValueId> add(Operation* operation, std::vector<Operand> wanted = {},
                              bool is_outside = false);
   std::optional<ValueId> try_adding(Operation& operation, const std::vector<Operand>& wanted,
-                                    bool is_outside);
+                                    bool is_outside, Wish wish);
   std::vector<Operand> some_operand(bool is_last_resort);
   std::vector<Operand> operands_of_a_write();
   std::optional<Operand> sibling_of(ValueId view, bool of_a_new_input);

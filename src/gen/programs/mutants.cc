@@ -41,8 +41,12 @@ void mutate_operand(Call& call, const Draft& draft, Random& random) {
   const std::vector<Operand> others = draft.tensors();
   if (operands.empty() || others.empty()) return;
   Value& changed = *random.pick(operands);
-  if (random.chance(0.3)) return std::swap(changed, *random.pick(operands));
-  changed = Value::of_reference(*random.pick(others).id);
+  // Inputs are what chains most often come back to.
+  const size_t count = random.chance(0.5) ? draft.program().inputs.size() : others.size();
+  if (random.chance(0.8))
+    changed =
+        Value::of_reference(*others[random.below(std::clamp<size_t>(count, 1, others.size()))].id);
+  if (random.chance(0.45)) std::swap(*operands.front(), *operands.back());
 }
 
 }  // namespace

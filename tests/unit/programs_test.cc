@@ -1,0 +1,105 @@
+// The parts of `programs` that need no library.
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "campaign/programs/failure_rates.h"
+#include "campaign/programs/pack.h"
+#include "campaign/programs/scenario_schedule.h"
+#include "fixtures.h"
+#include "ir/case.h"
+#include "ir/program_text.h"
+#include "oracle/programs/definedness.h"
+
+namespace tensorhound {
+namespace {
+
+// x0.copy_(x1), where x1 has this dtype.
+Program copying(const std::string& dtype) {
+  Program program{.is_for_compilers = true};
+  program.outputs = {
+      add_statement(program, "fake.Tensor.copy_(self: tensor, source: tensor)", {},
+                    "(self=tensor(float32, [4], 0, 1), source=tensor(" + dtype + ", [4], 0, 1))")};
+  return program;
+}
+
+TracedValue four_floats(int64_t storage, int64_t offset, int64_t stride) {
+  return {
+      .tensor = Tensor{.shape = {4}}, .storage = storage, .offset = offset, .strides = {stride}};
+}
+
+std::string_view why_copy_is_undefined(const TracedValue& place, const TracedValue& source) {
+  TracedValue result = place;
+  result.written = uint64_t{1} << place.storage;
+  return why_undefined(copying("float32"), {{place, source}, {result}});
+}
+
+TEST(Definedness, AWriteMayReadOtherElementsOrItsOwnButNotOnesThatItChanges) {
+  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 1), four_floats(1, 1, 1)), "");
+  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 1), four_floats(0, 4, 1)), "");
+  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 2), four_floats(0, 1, 2)), "");
+  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 1), four_floats(0, 0, 1)), "");
+  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 1), four_floats(0, 3, 1)),
+            "a write that overlaps what it reads");
+  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 0), four_floats(1, 0, 1)),
+            "a write to elements that share memory");
+}
+
+TEST(Pack, EachProgramGetsItsOwnOutputsInputsAndSharers) {
+  const std::vector programs = {copying("float32"), copying("int64")};
+  const Program pack = packed(programs);
+  validate(pack);
+  EXPECT_THAT(python_functions(pack, {}, fake_library()),
+              testing::HasSubstr("v1 = x0.copy_(x1)\n    v2 = x2.copy_(x3)\n    return [v1, v2]"));
+
+  Outcome outcome;
+  for (const char* name : {"v1", "v2", "x0", "x1", "x2", "x3", "of v1", "of v2"})
+    outcome.results.emplace_back().text = name;
+  const std::vector<Outcome> outcomes = unpacked(outcome, programs, false);
+  std::vector<std::string> second;
+  for (const Result& result : outcomes.at(1).results) second.push_back(result.text);
+  EXPECT_THAT(second, testing::ElementsAre("v2", "x2", "x3", "of v2"));
+  outcome.results.pop_back();
+  EXPECT_THAT(unpacked(outcome, programs, false), testing::IsEmpty());
+}
+
+TEST(CompiledCase, IsPrintedAlikeAfterItHasBeenStored) {
+  Case test{.program = copying("float32"), .cause = "pass inline"};
+  test.program.statements[0].is_outside = true;
+  test.program.outputs = {add_statement(test.program, "fake.split(input: tensor)", {0},
+                                        "(input=tensor(bool, [], 0, 0))")};
+  test.program.statements[1].item = 1;
+  const Case stored = case_from_text(case_to_text(test));
+  const std::string text = python_functions(stored.program, {}, fake_library());
+  EXPECT_EQ(text, python_functions(test.program, {}, fake_library()));
+  EXPECT_THAT(text, testing::HasSubstr("def compiled_part(v1):\n    v2 = fake.split(v1)[1]"));
+  EXPECT_EQ(stored.cause, "pass inline");
+}
+
+TEST(FailureRates, BlameTheTraitThatFailsAndNotItsWholeApi) {
+  FailureRates rates;
+  for (int run = 0; run < 30; ++run) rates.note_run(copying("float32"));
+  for (const char* dtype : {"int64", "int8", "bool"}) {
+    rates.note_run(copying(dtype));
+    rates.note_failure(copying(dtype));
+  }
+  EXPECT_GT(rates.of(copying("float16")), 0.7);
+  EXPECT_LT(rates.of(copying("float32")), 0.1);
+}
+
+TEST(ScenarioSchedule, AKindThatIsSlowGetsNoMoreThanItsShareOfTheTime) {
+  const Compiler compiler{.name = "fake"};
+  ScenarioSchedule schedule(compiler, {"fake"}, true);
+  Random random(1);
+  std::map<bool, double> spent;
+  for (int pack = 0; pack < 500; ++pack) {
+    const bool has_gradients = schedule.next(random).has_gradients;
+    spent[has_gradients] += has_gradients ? 10 : 1;
+    schedule.charge(has_gradients ? 10 : 1);
+  }
+  EXPECT_NEAR(spent[true] / spent[false], 0.5, 0.1);
+}
+
+}  // namespace
+}  // namespace tensorhound
