@@ -207,6 +207,7 @@ void add_simpler_inputs(const Program& program, std::vector<Program>& candidates
 
 std::vector<Program> with_simpler_arguments(const Program& program) {
   std::vector<Program> candidates;
+  if (!program.is_one_call()) add_simpler_inputs(program, candidates);
   for (size_t index = 0; index < program.statements.size(); ++index) {
     for (Call& simpler : simpler_calls(program.call_at(index))) {
       candidates.emplace_back(program).set_call(index, std::move(simpler));
@@ -214,7 +215,6 @@ std::vector<Program> with_simpler_arguments(const Program& program) {
     }
   }
   if (program.is_one_call()) return candidates;
-  add_simpler_inputs(program, candidates);
   std::erase_if(candidates, [most = complexity(program) - 1e-9](const Program& each) {
     return complexity(each) >= most;
   });
@@ -226,11 +226,15 @@ std::vector<Program> with_simpler_arguments(const Program& program) {
 Program shrink(Program program, const FirstFailing& first_failing, const Deadline& deadline) {
   program = shrink_statements(std::move(program), first_failing, deadline);
   // A model's sizes follow from each other, and only its generator knows how.
-  while (!program.is_model() && !deadline.passed()) {
+  for (size_t tried = 0; !program.is_model() && !deadline.passed();) {
     std::vector<Program> candidates = with_simpler_arguments(program);
+    // Where each costs a compile, those that have just been in vain come last.
+    tried = program.is_for_compilers && tried < candidates.size() ? tried : 0;
+    std::ranges::rotate(candidates, candidates.begin() + static_cast<ptrdiff_t>(tried));
     const std::optional<size_t> index =
         candidates.empty() ? std::nullopt : first_failing(candidates);
     if (!index) break;
+    tried = (tried + *index) % candidates.size();
     program = std::move(candidates[*index]);
   }
   return program;

@@ -21,7 +21,7 @@ constexpr uint64_t kProgramsPerProcess = 1000;
 constexpr double kMostShareOfTriage = 0.5;
 constexpr size_t kMostWaiting = 64;
 // Shrinking and bisecting each get the time of so many compiles, within these bounds.
-constexpr double kCompilesOfShrinking = 8;
+constexpr double kCompilesOfShrinking = 10;
 constexpr double kLeastSecondsOfShrinking = 8;
 constexpr double kLeastSecondsOfTriage = 30;
 constexpr double kMostAvoided = 0.95;

@@ -84,9 +84,9 @@ Call CallFitter::starting_call(const Operation& operation, const RuleSet& rules)
     Value& argument = call.arguments[index];
     if (random_.chance(0.2)) argument = drawer_.argument(parameter, call);
     // A size or a position in a tensor is not known while compiling, so few compilers take it.
-    if (argument.kind == Kind::kTensor && argument.tensor.shape.size() == 0 &&
-        parameter.type.kinds.has(Kind::kInt))
-      argument = Value::of_int(random_.between(0, 2));
+    if (argument.kind == Kind::kTensor && parameter.type.kinds.has(Kind::kInt) &&
+        !takes_numbers(parameter.type) && random_.chance(0.9))
+      argument = Value::of_int(random_.between(0, 3));
     const bool is_a_layers_own =
         index < rules.signature->constructor_arity.value_or(0) && parameter.type.has_tensors();
     if (parameter.is_optional && (parameter.name == "out" || is_a_layers_own ||

@@ -16,7 +16,7 @@
 namespace tensorhound {
 namespace {
 
-constexpr int kNoisyRuns = 8;
+constexpr size_t kNoisyRuns = 12;
 constexpr double kSecondsForAProgram = 40;
 
 Mode with_all_results(const Mode& mode, const Scenario& scenario, const Library& library) {
@@ -56,10 +56,30 @@ std::optional<Inconclusive> why_eager_is_no_judge(Facts& facts) {
   return std::nullopt;
 }
 
-// Only a gradient can be, since every value of the program itself is finite.
-std::string_view excuse_of_programs(Facts& /*facts*/, const Comparison& comparison,
-                                    const Difference& at) {
-  return std::isfinite(comparison.want_at(at)) ? "" : "a gradient that is not finite";
+// A compiler may round any value on the way differently, or not at all.
+std::vector<Mode> noisy_runs(const Scenario& scenario, const Library& library) {
+  std::vector<Mode> modes(kNoisyRuns);
+  for (size_t seed = 0; seed < modes.size(); ++seed)
+    modes[seed] =
+        with_all_results(Mode{.watches_values = true}.then("with_noise", seed), scenario, library);
+  return modes;
+}
+
+Excuse excuse_of_programs(const std::vector<Mode>& noisy) {
+  return [noisy](Facts& facts, const Comparison& comparison,
+                 const Difference& at) -> std::string_view {
+    // Only a gradient can be, since every value of the program itself is finite.
+    if (!std::isfinite(comparison.want_at(at))) return "a gradient that is not finite";
+    const Result& want = comparison.want()[at.result];
+    if (!holds_whole_numbers(want)) return "";
+    // Whole numbers have no budget, but may come from real ones, as a comparison's result does.
+    const auto moves_it = [&](const Outcome* run) {
+      const std::vector<double>* numbers = numbers_like(want, run->results, at.result);
+      return numbers != nullptr && (*numbers)[at.number] != comparison.want_at(at);
+    };
+    return std::ranges::any_of(facts.outcomes(noisy), moves_it) ? "rounding decides a whole number"
+                                                                : "";
+  };
 }
 
 Claim claim_about(const Failure& failure, const Program& program, const Scenario& scenario) {
@@ -90,12 +110,11 @@ Check compiler_check(const Compiler& compiler, const Scenario& scenario, const L
     });
   };
   // Eager mode has shown that it repeats, so compiled code that does not is the more wrong.
-  Agreement agreement{
-      .excuse = excuse_of_programs, .is_wrong_to_raise = is_no_gap, .excuses_varying = false};
-  // A compiler may round any value on the way differently, or not at all.
-  for (int seed = 0; seed < kNoisyRuns; ++seed)
-    agreement.spread.estimates.push_back(
-        with_all_results(Mode{.watches_values = true}.then("with_noise", seed), scenario, library));
+  const std::vector<Mode> noisy = noisy_runs(scenario, library);
+  Agreement agreement{.excuse = excuse_of_programs(noisy),
+                      .is_wrong_to_raise = is_no_gap,
+                      .excuses_varying = false};
+  agreement.spread.estimates = noisy;
   Scenario only_read = scenario;
   only_read.backend = compiler.stages.front();
 
