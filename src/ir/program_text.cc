@@ -56,10 +56,22 @@ class ProgramPrinter {
     return text + "\n";
   }
 
-  // Layers are built ahead, since a compiler cannot follow a constructor. Where statements run
-  // outside, `call` has those, and hands their results to the part that is compiled.
+  // These are built ahead, since a compiler cannot follow a constructor.
+  std::string layers_for_compilers() {
+    std::string text;
+    for (const size_t index : program_.live()) {
+      const Signature& signature = *program_.statements[index].call.signature;
+      if (signature.constructor_arity)
+        text +=
+            fmt::format("layer{} = layer_of(lambda: {}({}))\n", index + 1,
+                        python_name(signature.api, dialect_), arguments(index, Stage::kConstruct));
+    }
+    return text.empty() ? text : text + "\n\n";
+  }
+
+  // Where statements run outside, `call` has those, and hands their results to the part that is
+  // compiled.
   std::string functions_for_compilers() {
-    std::string layers;
     std::string outside;
     std::string inside;
     std::vector<ValueId> passed;
@@ -70,23 +82,17 @@ class ProgramPrinter {
     };
     for (const size_t index : program_.live()) {
       const Statement& statement = program_.statements[index];
-      if (statement.call.signature->constructor_arity)
-        layers += fmt::format("layer{} = layer_of(lambda: {}({}))\n", index + 1,
-                              python_name(statement.call.signature->api, dialect_),
-                              arguments(index, Stage::kConstruct));
       (statement.is_outside ? outside : inside) +=
           fmt::format("    v{} = {}\n", index + 1, expression_for_compilers(index));
       if (!statement.is_outside) for_each_reference(statement.call, pass);
     }
     std::ranges::for_each(program_.outputs, pass);
-    if (!layers.empty()) layers += "\n\n";
     inside += fmt::format("    return [{}]\n", fmt::join(names_of(program_.outputs), ", "));
-    if (outside.empty())
-      return fmt::format("{}def call({}):\n{}", layers, fmt::join(names_, ", "), inside);
+    if (outside.empty()) return fmt::format("def call({}):\n{}", fmt::join(names_, ", "), inside);
     return fmt::format(
-        "{0}def compiled_part({1}):\n{2}\n\ndef call({3}, *, part=compiled_part):\n{4}    return "
-        "part({1})\n",
-        layers, fmt::join(names_of(passed), ", "), inside, fmt::join(names_, ", "), outside);
+        "def compiled_part({0}):\n{1}\n\ndef call({2}, *, part=compiled_part):\n{3}    return "
+        "part({0})\n",
+        fmt::join(names_of(passed), ", "), inside, fmt::join(names_, ", "), outside);
   }
 
   std::string watched_function() {
@@ -221,10 +227,10 @@ std::string python_functions(const Program& program, std::span<const Mode> modes
                              const Library& library) {
   if (program.is_for_compilers) {
     ProgramPrinter printer(program, library.dialect);
-    const bool watches = std::ranges::any_of(modes, &Mode::watches_values);
-    if (watches && std::ranges::all_of(modes, &Mode::watches_values))
-      return printer.watched_function();
-    return printer.functions_for_compilers() + (watches ? "\n\n" + printer.watched_function() : "");
+    const auto watching = std::ranges::count_if(modes, &Mode::watches_values);
+    std::string text = printer.layers_for_compilers();
+    if (watching == 0 || watching < std::ssize(modes)) text += printer.functions_for_compilers();
+    return watching == 0 ? text : text + "\n\n" + printer.watched_function();
   }
   const bool builds_classes = library.ways.contains("built");
   std::string text = ProgramPrinter(program, library.dialect).function("call", "", builds_classes);

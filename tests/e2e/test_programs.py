@@ -25,7 +25,7 @@ def test_a_result_that_shares_its_inputs_memory_is_found_and_stays_known(hound):
     assert (finding["apis"], calls_in(finding)) == (["torch.clone"], ["clone"])
     assert "WRONG RESULT" in hound.plain_python(finding["reproducer"]).stderr
 
-    hound.run("findings", "--write-baseline", "known.txt", status=1)
+    hound.run("findings", "--write-baseline", "known.txt", status=0)
     known = hound.json("findings", "--baseline", "known.txt", status=0)["findings"]
     assert finding["group"] in [each["group"] for each in known]
     hound.run("report", "--output", "out", status=0)
@@ -41,7 +41,7 @@ def test_a_stale_scalar_is_found(hound):
 
 
 def test_a_fault_in_the_backward_pass_alone_is_found(hound):
-    (finding, *_) = hunt(hound, "drops_negations", "torch.neg", calls=40)["findings"]
+    (finding, *_) = hunt(hound, "drops_negations", "torch.cos", calls=40)["findings"]
     assert "another gradient" in finding["title"]
     assert len(calls_in(finding)) == 1
 
@@ -53,15 +53,17 @@ def test_an_honest_back_end_is_not_accused(hound):
 
 def test_a_compile_that_hangs_or_takes_all_memory_costs_only_its_program(hound):
     flags = ("--compiler", "faulty_backends:breaks_down", "--calls", 60, "--jobs", 1)
-    report = hound.json("programs", "torch.tanh", "torch.erf", "torch.sin", *flags, status=0)
+    report = hound.json("programs", "--no-coverage", "torch.tanh", "torch.erf", *flags, status=0)
     compiled = {api["name"]: api["compiled"] for api in report["apis"]}
-    assert compiled["torch.sin"] > compiled["torch.tanh"] == compiled["torch.erf"] == 0
+    assert compiled["torch.tanh"] > compiled["torch.erf"] == 0
     assert {"out of time", "out of memory"} <= set(report["inconclusive"])
 
 
 def test_inductor_compiles_packs_of_layers_and_functions(hound):
     targets = ("torch.nn.Linear", "torch.sigmoid")
-    report = hound.json("programs", *targets, "--calls", 20, "--jobs", 1, status=AS_REPORTED)
+    report = hound.json(
+        "programs", *targets, "--calls", 20, "--jobs", 1, "--no-coverage", status=AS_REPORTED
+    )
     compiled = {api["name"]: api["compiled"] for api in report["apis"]}
     assert all(compiled[target] > 0 for target in targets)
     assert report["verdicts"] > report["compiled"]

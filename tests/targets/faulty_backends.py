@@ -1,6 +1,8 @@
 """Back ends for torch.compile. Each but the first has a planted miscompilation."""
 
+import tempfile
 import time
+from pathlib import Path
 
 import torch
 from functorch.compile import make_boxed_func
@@ -50,8 +52,10 @@ drops_negations = aot_autograd(
 
 
 def breaks_down(graph, example_inputs):
-    """It hangs on one operator, and asks for a terabyte on another."""
-    if has(graph, torch.tanh):
+    """It hangs when it first meets one operator, and asks for a terabyte for another."""
+    marker = Path(tempfile.gettempdir(), "has hung")
+    if has(graph, torch.tanh) and not marker.exists():
+        marker.touch()
         time.sleep(3600)
     if has(graph, torch.erf):
         bytearray(1 << 40)

@@ -84,13 +84,13 @@ ProgramCampaignResult run_program_campaign(ProgramCampaignOptions options, Works
     const std::unique_ptr<Executor> own = job == 0 ? nullptr : make_worker(eager);
     ProgramWorkers workers(own ? *own : *first, compiling_options(eager, common.worker.covering),
                            coverage);
-    check_compiler(chosen, context.device, operations.set_up, workers);
+    const Compiler compiler = check_compiler(chosen, context.device, operations.set_up, workers);
     const Deadline rechecking = share_of_the_time(kShareOfEarlierFindings);
     for (const Finding& finding : earlier) {
       if (ledger.claim(finding.fingerprint, finding.api))
         ledger.recheck(finding, workers, rechecking);
     }
-    ProgramFuzzer fuzzer(context, workers, stable_hash(std::to_string(job), seed));
+    ProgramFuzzer fuzzer(context, compiler, workers, stable_hash(std::to_string(job), seed));
     for (const Finding& finding : earlier_findings(workspace, chosen.backend, operations.targets))
       fuzzer.know(finding);
     fuzzer.run(common.calls ? std::optional((*common.calls + common.jobs - 1 - job) / common.jobs)

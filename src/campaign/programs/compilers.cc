@@ -67,8 +67,8 @@ ChosenCompiler choose_compiler(const std::string& name, const std::vector<Target
                               known_compilers()));
 }
 
-void check_compiler(const ChosenCompiler& chosen, const std::string& device,
-                    const ApiDescription& set_up, Executor& executor) {
+Compiler check_compiler(const ChosenCompiler& chosen, const std::string& device,
+                        const ApiDescription& set_up, Executor& executor) {
   const Program program = doubling(chosen.library->joints.arithmetic.front());
   const auto problem_in = [&](const Mode& mode) -> std::string {
     const Outcome outcome =
@@ -89,7 +89,15 @@ void check_compiler(const ChosenCompiler& chosen, const std::string& device,
     throw UserError(fmt::format("--device cannot be used ({}). Name a device that {} has.", problem,
                                 set_up.library.name));
   const std::string problem = problem_in(check.tested);
-  if (problem.empty()) return;
+  if (problem.empty()) {
+    const Stopwatch clock;
+    problem_in(compiler_check(*chosen.compiler, {chosen.backend, device, "", Shapes::kSymbolic},
+                              set_up.library)
+                   .tested);
+    Compiler measured = *chosen.compiler;
+    measured.seconds = std::max(measured.seconds, clock.seconds() / 2);
+    return measured;
+  }
   const std::string advice =
       mentions_any(problem, {"cxx", "c++"})
           ? "It needs a C++ compiler: install g++, or name one in the variable CXX."

@@ -20,8 +20,9 @@ struct ChosenCompiler {
 // cannot be one; whether a library knows it only shows in check_compiler().
 ChosenCompiler choose_compiler(const std::string& name, const std::vector<Target>& targets);
 
-// Compiles the smallest of programs, which also warms the compiler up. Throws UserError.
-void check_compiler(const ChosenCompiler& chosen, const std::string& device,
-                    const ApiDescription& set_up, Executor& executor);
+// Compiles the smallest of programs, which also warms the compiler up. Gives the compiler with its
+// `seconds` raised where it turns out slower than its manifest says. Throws UserError.
+Compiler check_compiler(const ChosenCompiler& chosen, const std::string& device,
+                        const ApiDescription& set_up, Executor& executor);
 
 }  // namespace tensorhound

@@ -47,11 +47,14 @@ bool has_a_gradient(const Program& program) {
 
 }  // namespace
 
-ProgramFuzzer::ProgramFuzzer(const ProgramContext& context, ProgramWorkers& workers, uint64_t seed)
+ProgramFuzzer::ProgramFuzzer(const ProgramContext& context, const Compiler& compiler,
+                             ProgramWorkers& workers, uint64_t seed)
     : shared_(context),
+      compiler_(compiler),
       workers_(workers),
       random_(seed),
-      grower_(pool_, tracer_, {context.operations.limits, context.length, compiler_.seconds >= 0.1},
+      grower_(pool_, tracer_,
+              {context.operations.limits, context.length, context.chosen.compiler->seconds >= 0.1},
               random_.next()) {
   try {
     if (compiler_.lists_patterns)
@@ -331,7 +334,8 @@ void ProgramFuzzer::run(std::optional<uint64_t> calls) {
     programs_by_process += unreported_.programs;
     shared_.events.emit(ProgramsRan{std::exchange(unreported_, {})});
     investigate_waiting(false);
-    if (programs_by_process < kProgramsPerProcess || compiler_.seconds < 0.01) continue;
+    if (programs_by_process < kProgramsPerProcess || shared_.chosen.compiler->seconds < 0.01)
+      continue;
     workers_.compiler().forget_state();
     programs_by_process = 0;
   }

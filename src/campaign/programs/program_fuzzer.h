@@ -31,7 +31,8 @@ struct ProgramContext {
 
 class ProgramFuzzer {
  public:
-  ProgramFuzzer(const ProgramContext& context, ProgramWorkers& workers, uint64_t seed);
+  ProgramFuzzer(const ProgramContext& context, const Compiler& compiler, ProgramWorkers& workers,
+                uint64_t seed);
 
   void know(const Finding& finding) { known_.add(finding); }
   // Until the time is up, or the programs have made so many calls.
@@ -76,7 +77,7 @@ class ProgramFuzzer {
   }
 
   const ProgramContext& shared_;
-  const Compiler& compiler_ = *shared_.chosen.compiler;
+  const Compiler& compiler_;
   const ApiDescription& set_up_ = shared_.operations.set_up;
   ProgramWorkers& workers_;
   ApiTraits traits_;

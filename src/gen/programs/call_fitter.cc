@@ -131,9 +131,9 @@ std::vector<int64_t> CallFitter::list_from(const Shape& shape) {
 
 // Neutral constants invite rewrites, and large ones show arithmetic in too few bits.
 Value CallFitter::scalar_beside(const Tensor& model) {
-  if (model.dtype == DType::kInt64 && random_.chance(0.3))
+  if (model.dtype == DType::kInt64 && random_.chance(0.4))
     return Value::of_int(random_.pick(std::array{-1, 1, 1}) *
-                         random_.between(int64_t{1} << 28, int64_t{1} << 32));
+                         random_.between(int64_t{1} << 29, int64_t{9} << 28));
   if (traits(model.dtype).holds_whole_numbers() ? random_.chance(0.85) : random_.chance(0.3))
     return Value::of_int(random_.pick(std::array{0, 1, 1, -1, 2, 2, 3, 5, 100}));
   return Value::of_float(random_.chance(0.6) ? drawer_.real()
@@ -143,7 +143,7 @@ Value CallFitter::scalar_beside(const Tensor& model) {
 void CallFitter::vary_argument(Value& argument, const Type& type, const Tensor& model) {
   const Value before = argument;
   if (takes_numbers(type) && (argument.is_number() || argument.kind == Kind::kTensor)) {
-    if (!random_.chance(argument.kind == Kind::kBool ? 0.95 : 0.35)) return;
+    if (!random_.chance(argument.kind == Kind::kBool ? 0.95 : 0.45)) return;
     // Where a call takes no tensor, its numbers mostly decide how large its result is.
     argument = bindings_.empty() && random_.chance(0.6) ? Value::of_int(draw_program_size(random_))
                                                         : scalar_beside(model);

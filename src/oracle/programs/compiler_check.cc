@@ -17,7 +17,9 @@ namespace tensorhound {
 namespace {
 
 constexpr size_t kNoisyRuns = 12;
-constexpr double kSecondsForAProgram = 40;
+// A compile hangs once it has had the time to warm up, and that of so many usual ones.
+constexpr double kSecondsToWarmUp = 8;
+constexpr double kCompilesOfAHang = 20;
 
 Mode with_all_results(const Mode& mode, const Scenario& scenario, const Library& library) {
   if (scenario.has_gradients) return mode.then("with_gradients");
@@ -132,7 +134,7 @@ Check compiler_check(const Compiler& compiler, const Scenario& scenario, const L
           .tested = compiled_as_in(scenario, library),
           .trusted = called_as_in({}, scenario, library),
           .judge = judge,
-          .cost = {.most_seconds = kSecondsForAProgram}};
+          .cost = {.most_seconds = kSecondsToWarmUp + (kCompilesOfAHang * compiler.seconds)}};
 }
 
 Check fitness_check(Check check) {

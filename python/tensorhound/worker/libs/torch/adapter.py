@@ -24,6 +24,8 @@ _UNQUANTIZED = {name: dtype for name, dtype in _DTYPES.items() if not name.start
 _empty = torch.empty
 _KERNEL_LIBRARIES = ["dnnl", "ideep::", "fbgemm::", "mkl_", "libmkl"]
 _KERNEL_LIBRARIES += ["libopenblas", "liblapack", "libblas"]
+_MEMORY_MARKERS = ["can't allocate memory", "not enough memory", "out of memory"]
+_MEMORY_MARKERS += ["MemoryError", "memory exhausted"]  # within an error of torch.compile
 _PLUMBING = [
     "c10::",
     "caffe2::",
@@ -69,7 +71,7 @@ class TorchAdapter(Adapter):
                 "sparse_csr": "{tensor}.to_sparse_csr()",
             },
             "assert_markers": ["INTERNAL ASSERT FAILED"],
-            "memory_markers": ["can't allocate memory", "not enough memory", "out of memory"],
+            "memory_markers": _MEMORY_MARKERS,
             "plumbing": _PLUMBING,
             "over_readers": _KERNEL_LIBRARIES,
             "plain_cpu": "ATEN_CPU_CAPABILITY=default",
