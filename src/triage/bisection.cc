@@ -94,6 +94,11 @@ std::string Bisection::first_part_at_fault(const Suspect& suspect) const {
   return "";
 }
 
+bool is_one_fault(const std::string& part, const std::string& subject) {
+  return part.starts_with("pattern ") || part.starts_with("optimizer ") ||
+         (part.starts_with("pass ") && subject == "aliasing");
+}
+
 void name_cause(Finding& finding, const Suspect& suspect, const std::string& backend,
                 const std::string& stage, const std::string& part) {
   const Program& program = suspect.test.program;
@@ -117,9 +122,8 @@ void name_cause(Finding& finding, const Suspect& suspect, const std::string& bac
                                         name.empty() ? "" : fmt::format(", by its {}", name), what),
                             300);
 
-  // A rewrite's fault is the same whatever leads up to it. Other parts serve many operators.
   std::ranges::sort(apis);
-  const bool is_a_rewrite = name.starts_with("pattern ") || name.starts_with("optimizer ");
+  const bool is_a_rewrite = is_one_fault(name, suspect.claim().subject);
   const std::string detail = failure.got.status == Status::kRaised ? gist_of_error(failure.got)
                              : is_a_rewrite                        ? ""
                                             : fmt::to_string(fmt::join(apis, " "));

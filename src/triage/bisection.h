@@ -34,6 +34,10 @@ class Bisection {
   Deadline deadline_;
 };
 
+// Whether failures of this kind by this part are one bug, whatever leads up to them. That holds for
+// a rewrite, and for a pass that takes out a needed copy. Other parts serve many operators.
+bool is_one_fault(const std::string& part, const std::string& subject);
+
 // Gives a program's finding its API, title, identity and first suspect. `backend` is the compiler
 // that the user named, and `stage` the one that the finding's case uses.
 void name_cause(Finding& finding, const Suspect& suspect, const std::string& backend,

@@ -80,13 +80,14 @@ void bypass(Program& program, ValueId id) {
 
 // That would be another program, and cost a compile to find out.
 bool returns_an_input(const Program& program) {
-  const auto is_written = [&](ValueId id) {
-    return std::ranges::any_of(program.statements, [&](const Statement& statement) {
-      return statement.may_write && std::ranges::count(operands_of(statement), id) > 0;
-    });
+  const auto may_be_written = [&](ValueId id) {
+    return std::ranges::any_of(program.statements, &Statement::may_write) &&
+           std::ranges::any_of(program.statements, [&](const Statement& statement) {
+             return std::ranges::count(operands_of(statement), id) > 0;
+           });
   };
   return program.is_for_compilers && std::ranges::any_of(program.outputs, [&](ValueId id) {
-           return is_input(id) && !is_written(id);
+           return is_input(id) && !may_be_written(id);
          });
 }
 
@@ -150,6 +151,13 @@ class StatementShrinker {
     results.insert(results.end(), program_.probes.rbegin(), program_.probes.rend());
     for (const ValueId id : results) {
       if (end_at({id})) return;
+    }
+    // A compiler's fault may need two, as when they share memory or a loop.
+    for (size_t index = 0; program_.is_for_compilers && program_.outputs.size() > 2 &&
+                           index < program_.outputs.size();) {
+      Ids fewer = program_.outputs;
+      fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
+      if (!end_at(std::move(fewer))) ++index;
     }
   }
 

@@ -28,7 +28,7 @@ def test_a_result_that_shares_its_inputs_memory_is_found_and_stays_known(hound):
     hound.run("findings", "--write-baseline", "known.txt", status=0)
     known = hound.json("findings", "--baseline", "known.txt", status=0)["findings"]
     assert finding["group"] in [each["group"] for each in known]
-    hound.run("report", "--output", "out", status=0)
+    hound.run("report", "--output", "out", status=1)
     (draft,) = (hound.folder / "out").glob(f"**/*{finding['id']}*.md")
     assert "### Error logs" in draft.read_text()
 

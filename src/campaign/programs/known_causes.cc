@@ -11,7 +11,7 @@ namespace {
 
 // One part may have several bugs, which only shrinking tells apart.
 constexpr std::ptrdiff_t kFindingsPerGroup = 3;
-constexpr double kShareTakenForRepeats = 0.75;
+constexpr double kShareTakenForRepeats = 0.85;
 
 std::vector<std::string> sorted_apis(const Program& program) {
   std::vector<std::string> apis = program.apis();
@@ -60,7 +60,7 @@ bool KnownCauses::explain(const Suspect& suspect, const Bisection& bisection,
     if (!known.error.empty() || known.stage != backend_of(suspect.test.tested)) return false;
     const bool has_its_apis = std::ranges::includes(apis, known.apis);
     if (known.part.empty()) return has_its_apis && random.chance(kShareTakenForRepeats);
-    return (has_its_apis || known.part.starts_with("pattern ") ||
+    return (has_its_apis || is_one_fault(known.part, suspect.claim().subject) ||
             std::ranges::count(known_, known.group, &Known::group) >= kFindingsPerGroup) &&
            is_cured_without(known.part);
   };

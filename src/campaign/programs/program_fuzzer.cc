@@ -1,6 +1,7 @@
 #include "campaign/programs/program_fuzzer.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -18,7 +19,8 @@ constexpr size_t kTriesPerCandidate = 20;
 constexpr int kMostEmptyPacks = 12;
 // Compilers keep what they have loaded, so their process is replaced after so many programs.
 constexpr uint64_t kProgramsPerProcess = 1000;
-constexpr double kMostShareOfTriage = 0.5;
+// Of a run's time: for errors, for wrong dtypes and aliasing, and for wrong values and crashes.
+constexpr std::array kSharesOfTriage = {0.12, 0.12, 0.4};
 constexpr size_t kMostWaiting = 64;
 // Shrinking and bisecting each get the time of so many compiles, within these bounds.
 constexpr double kCompilesOfShrinking = 10;
@@ -26,13 +28,11 @@ constexpr double kLeastSecondsOfShrinking = 8;
 constexpr double kLeastSecondsOfTriage = 30;
 constexpr double kMostAvoided = 0.95;
 
-// Wrong values and crashes matter most, and errors are the most common.
-double gravity_of(const Failure& failure) {
-  if (failure.got.status == Status::kRaised) return 0.3;
-  return failure.difference.aspect == Aspect::kDType ||
-                 (failure.claim && failure.claim->subject == "aliasing")
-             ? 0.5
-             : 1;
+// An index into kSharesOfTriage.
+size_t gravity_of(const Failure& failure) {
+  if (failure.got.status == Status::kRaised) return 0;
+  const bool is_of_aliasing = failure.claim && failure.claim->subject == "aliasing";
+  return failure.difference.aspect == Aspect::kDType || is_of_aliasing ? 1 : 2;
 }
 
 bool has_a_gradient(const Program& program) {
@@ -292,8 +292,9 @@ double ProgramFuzzer::promise_of(const Waiting& waiting) const {
   const auto targets = std::ranges::count_if(apis, [&](const std::string& api) {
     return std::ranges::count(shared_.operations.targets, api) > 0;
   });
-  return (24 * gravity_of(waiting.failure)) + (known_.may_explain(program) ? 0 : 8) +
-         (2 * static_cast<double>(targets)) - static_cast<double>(program.statements.size());
+  return (10 * static_cast<double>(gravity_of(waiting.failure))) +
+         (known_.may_explain(program) ? 0 : 8) + (2 * static_cast<double>(targets)) -
+         static_cast<double>(program.statements.size());
 }
 
 void ProgramFuzzer::investigate_waiting(bool is_the_end) {
@@ -302,17 +303,22 @@ void ProgramFuzzer::investigate_waiting(bool is_the_end) {
   while (!waiting_.empty()) {
     std::ranges::stable_sort(waiting_, std::greater(),
                              std::bind_front(&ProgramFuzzer::promise_of, this));
-    const double share = kMostShareOfTriage * gravity_of(waiting_.front().failure);
+    const auto next = std::ranges::find_if(waiting_, [&](const Waiting& each) {
+      const size_t gravity = gravity_of(each.failure);
+      return is_the_end || shared_.is_repeatable ||
+             seconds_of_triage_[gravity] <= kSharesOfTriage.at(gravity) * clock_.seconds();
+    });
     // The time to confirm what was found last is also enough for one more.
-    if (is_the_end ? shared_.end.all.seconds_left() < kLeastSecondsOfTriage
-                   : shared_.end.shrinking.passed() ||
-                         (!shared_.is_repeatable && seconds_of_triage_ > share * clock_.seconds()))
+    if (next == waiting_.end() ||
+        (is_the_end ? shared_.end.all.seconds_left() < kLeastSecondsOfTriage
+                    : shared_.end.shrinking.passed()))
       break;
     const Stopwatch clock;
-    Waiting next = std::move(waiting_.front());
-    waiting_.erase(waiting_.begin());
-    investigate(std::move(next));
-    seconds_of_triage_ += clock.seconds();
+    double& spent = seconds_of_triage_[gravity_of(next->failure)];
+    Waiting taken = std::move(*next);
+    waiting_.erase(next);
+    investigate(std::move(taken));
+    spent += clock.seconds();
   }
   const size_t kept = is_the_end ? 0 : std::min(waiting_.size(), kMostWaiting);
   unreported_.unexamined += waiting_.size() - kept;

@@ -2,6 +2,7 @@
 // look into those that fail.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -95,7 +96,7 @@ class ProgramFuzzer {
   ProgramCounts unreported_;
   uint64_t calls_ = 0;
   Stopwatch clock_;
-  double seconds_of_triage_ = 0;
+  std::map<size_t, double> seconds_of_triage_;  // by the gravity of the failure
 };
 
 }  // namespace tensorhound

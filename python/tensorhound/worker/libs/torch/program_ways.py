@@ -110,7 +110,10 @@ def shaken(y: Any, seed: int) -> Any:
 
 
 def memory_of(x: Any) -> Any:
-    return x.untyped_storage()._cdata, x._version, x.storage_offset(), x.stride()
+    """Some writes, such as those to running statistics, leave the version as it is."""
+    storage = x.untyped_storage()
+    contents = ctypes.string_at(storage.data_ptr(), storage.nbytes()) if x.is_cpu else None
+    return storage._cdata, (x._version, contents), x.storage_offset(), x.stride()
 
 
 def snapshot(x: Any) -> Any:
