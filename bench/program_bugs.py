@@ -33,10 +33,9 @@ def seconds_to_find(bug: dict[str, str], options: argparse.Namespace) -> float |
     flags = ("--compiler", compiler, "--time", options.time, "--trace", str(workspace / "trace"))
     command = common.command(options, workspace, "programs", *bug["apis"].split(), *flags)
     started, found = time.monotonic(), None
-    with (
-        (workspace / "report.json").open("w") as report,
-        subprocess.Popen(command, stdout=report, stderr=subprocess.PIPE, text=True) as engine,
-    ):
+    report = (workspace / "report.json").open("w")
+    engine = subprocess.Popen(command, stdout=report, stderr=subprocess.PIPE, text=True)
+    with report, engine:
         for line in engine.stderr or ():
             if found or not line.startswith("confirmed "):
                 continue

@@ -40,6 +40,15 @@ def test_learning_and_models_come_back_from_the_nodes(module_hound, cluster):
     assert module_hound.json("models", *models, *flags, status=0)["mutants"] == 4
 
 
+def test_programs_are_counted_across_the_nodes(module_hound, cluster):
+    pytest.importorskip("onnxruntime", reason="onnxruntime is not installed")
+    flags = ("--ray", cluster.address, "--workspace", "compiled", "--compiler", "onnxruntime")
+    report = module_hound.json("programs", "Relu", "--calls", 60, *flags, status=0)
+    (relu,) = [api for api in report["apis"] if api["name"] == "Relu"]
+    assert report["cluster"]["tasks"] == 2
+    assert report["programs"] >= report["compiled"] >= relu["compiled"] > 5
+
+
 def test_a_hunt_outlives_a_node_and_merges_without_duplicates(module_hound, cluster):
     targets = (
         *APIS,

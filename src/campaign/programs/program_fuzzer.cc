@@ -16,6 +16,7 @@ namespace {
 
 constexpr double kSecondsOfAnEagerRun = 5;
 constexpr size_t kTriesPerCandidate = 20;
+constexpr double kMissesOfADeath = 3;
 constexpr int kMostEmptyPacks = 12;
 // Compilers keep what they have loaded, so their process is replaced after so many programs.
 constexpr uint64_t kProgramsPerProcess = 1000;
@@ -70,6 +71,9 @@ std::optional<ProgramTrace> ProgramFuzzer::trace(const Program& program) {
   const Outcome outcome =
       workers_.observe(program, {&mode, 1}, set_up_, {shared_.end.shrinking, kSecondsOfAnEagerRun})
           .front();
+  // A new process costs as much as hundreds of tries.
+  Operation* last = pool_.named(program.statements.back().call.signature->api);
+  if (ended_the_process(outcome) && last != nullptr) last->misses += kMissesOfADeath;
   std::optional<ProgramTrace> traced = read_trace(program, outcome);
   return traced && why_undefined(program, *traced).empty() ? traced : std::nullopt;
 }
@@ -328,8 +332,14 @@ void ProgramFuzzer::investigate_waiting(bool is_the_end) {
 
 void ProgramFuzzer::run(std::optional<uint64_t> calls) {
   uint64_t programs_by_process = 0;
-  for (int empty = 0;
-       empty < kMostEmptyPacks && !shared_.end.shrinking.passed() && (!calls || calls_ < *calls);) {
+  for (int empty = 0; !shared_.end.shrinking.passed() && (!calls || calls_ < *calls);) {
+    if (empty == kMostEmptyPacks) {
+      shared_.events.emit(
+          Warned{"no more programs could be made; name other targets, or give --examples"});
+      break;
+    }
+    // An earlier call may have spoilt the process, as by taking all its memory.
+    if (empty == kMostEmptyPacks / 2) workers_.forget_state();
     const Stopwatch clock;
     const Scenario scenario = schedule_.next(random_);
     std::vector<Candidate> candidates = some_candidates(scenario);

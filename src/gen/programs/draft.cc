@@ -45,8 +45,8 @@ std::set<ValueId> largest_joined_part(const Program& program) {
 
 }  // namespace
 
-bool Draft::is_useful(const Statement& statement, const ProgramTrace& trace) const {
-  const TracedValue& result = trace.results.back();
+bool Draft::is_useful(const Statement& statement, const TracedValue& result,
+                      const ProgramTrace& trace) const {
   if (!result.is_tensor()) return is_of_python(statement) || result.written != 0;
   const Tensor& tensor = *result.tensor;
   const double most = traits(tensor.dtype).holds_whole_numbers() ? kLargestWhole : kLargestReal;
@@ -80,11 +80,32 @@ std::optional<ValueId> Draft::add(Call call, bool is_outside) {
     statement.item = drawer_->random().below(std::min<size_t>(trace->at(id).items, 4));
     trace = (*tracer_)(longer);
   }
-  if (!trace || !is_useful(statement, *trace)) return std::nullopt;
+  if (!trace || !is_useful(statement, trace->at(id), *trace)) return std::nullopt;
   statement.seen = trace->at(id).tensor;
   program_ = std::move(longer);
   trace_ = std::move(*trace);
   return id;
+}
+
+bool Draft::add_all(std::span<const Statement> statements) {
+  if (statements.empty()) return true;
+  Program longer = program_;
+  for (const Statement& statement : statements)
+    longer.statements.emplace_back(statement).may_write = true;  // so that it runs
+  longer.outputs = {std::ssize(longer.statements) - 1};
+  std::optional<ProgramTrace> trace = (*tracer_)(longer);
+  if (!trace) return false;
+  for (size_t index = program_.statements.size(); index < longer.statements.size(); ++index) {
+    Statement& statement = longer.statements[index];
+    const TracedValue& result = trace->results[index];
+    const bool is_as_before =
+        statement.seen && result.tensor && statement.seen->shape == result.tensor->shape;
+    if (!is_as_before && !is_useful(statement, result, *trace)) return false;
+    statement.seen = result.tensor;
+  }
+  program_ = std::move(longer);
+  trace_ = std::move(*trace);
+  return true;
 }
 
 std::vector<Operand> Draft::tensors() const {

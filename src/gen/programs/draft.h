@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "gen/programs/call_fitter.h"
@@ -21,6 +22,8 @@ class Draft {
   // The call's own tensors become inputs. Nothing, and no change, unless it runs and gives
   // something to go on with.
   std::optional<ValueId> add(Call call, bool is_outside = false);
+  // Likewise for statements of another program, with one run for all. Their references must fit.
+  bool add_all(std::span<const Statement> statements);
   // Is there only once a statement has been added.
   ValueId add_input(const Tensor& tensor) { return program_.add_input({tensor}); }
 
@@ -39,7 +42,8 @@ class Draft {
   std::optional<Program> finish() const;
 
  private:
-  bool is_useful(const Statement& statement, const ProgramTrace& trace) const;
+  bool is_useful(const Statement& statement, const TracedValue& result,
+                 const ProgramTrace& trace) const;
 
   const Tracer* tracer_;
   Drawer* drawer_;

@@ -60,27 +60,33 @@ bool add_mutant(Program parent, Draft& draft, Drawer& drawer, const Regrowth& re
     if (input.tensor.shape.elements() > drawer.limits().max_elements) return false;
     draft.add_input(input.tensor);
   }
-  const auto operand = [&](ValueId id) {
-    return Operand{id, is_input(id) ? parent.inputs[index_of(id)].tensor : *draft.value(id).tensor};
-  };
-  const size_t place = random.below(parent.statements.size());
-  std::vector<ValueId> ids;
-  for (Statement& statement : parent.statements) {
-    for_each_reference(statement.call,
-                       [&](ValueId& id) { id = is_input(id) ? id : ids[index_of(id)]; });
-    const std::vector<ValueId> read = operands_of(statement);
-    const bool is_here = ids.size() == place && !statement.is_outside && !is_of_python(statement);
-    if (is_here && mutation == Mutation::kOperand) mutate_operand(statement.call, draft, random);
-    std::optional<ValueId> id =
-        is_here && mutation == Mutation::kArguments && !read.empty()
-            ? regrowth.call_of(statement.call.signature->api, operand(random.pick(read)))
-            : draft.add(statement.call, statement.is_outside);
-    if (id && is_here && mutation == Mutation::kOneCallMore && draft.value(*id).is_tensor())
-      id = regrowth.any_call(operand(*id));
-    if (!id || !draft.value(*id).tensor) return false;
-    ids.push_back(*id);
+  if (mutation == Mutation::kInput) return draft.add_all(parent.statements);
+
+  const std::span statements(parent.statements);
+  const size_t place = random.below(statements.size());
+  const size_t kept = mutation == Mutation::kOneCallMore ? place + 1 : place;
+  Statement& chosen = statements[place];
+  const std::vector<ValueId> read = operands_of(chosen);
+  if (chosen.is_outside || is_of_python(chosen) || read.empty() ||
+      !draft.add_all(statements.first(kept)))
+    return false;
+  if (mutation == Mutation::kOperand) {
+    mutate_operand(chosen.call, draft, random);
+    return draft.add_all(statements.subspan(place));
   }
-  return true;
+  const ValueId from = kept > place ? static_cast<ValueId>(place) : random.pick(read);
+  if (!is_input(from) && !draft.value(from).is_tensor()) return false;
+  const Operand operand{
+      from, is_input(from) ? parent.inputs[index_of(from)].tensor : *draft.value(from).tensor};
+  const std::optional<ValueId> result = kept > place
+                                            ? regrowth.any_call(operand)
+                                            : regrowth.call_of(chosen.call.signature->api, operand);
+  if (!result) return false;
+  // The new result takes the place of the old, and all that follows moves along with it.
+  const auto old = static_cast<ValueId>(place);
+  for (Statement& statement : statements.subspan(place + 1))
+    for_each_reference(statement.call, [&](ValueId& id) { id += id >= old ? *result - old : 0; });
+  return draft.add_all(statements.subspan(place + 1));
 }
 
 }  // namespace tensorhound

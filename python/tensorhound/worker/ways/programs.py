@@ -36,7 +36,7 @@ def with_noise(call: Any, seed: int) -> Any:
 
 
 def traced(call: Any) -> Any:
-    """Two results for each value: itself, and the facts that src/oracle/programs/tracing.cc reads."""
+    """Each value, and after it the facts that src/oracle/programs/tracing.cc reads."""
 
     def run(*inputs: Any) -> Any:
         report, storages, state = [], {}, [generator_state()]  # type: ignore[var-annotated]

@@ -31,6 +31,7 @@ def session_of(nodes: Any, inputs: Any, outputs: Any, constants: Any, level: str
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = getattr(onnxruntime.GraphOptimizationLevel, "ORT_" + level)
     options.intra_op_num_threads, options.log_severity_level = 1, settings()["log_level"]
+    options.enable_cpu_mem_arena = len(nodes) > 1  # those of single operators are kept, and add up
     available = onnxruntime.get_available_providers()
     providers = [
         each for each in available if each.lower() == settings()["device"] + "executionprovider"
@@ -92,7 +93,9 @@ def compiled_by(call: Any, compiler: str, shapes: str, option: str) -> Any:
         calls: Any = []
         results = with_setting(call, "calls", calls)(*inputs)
         calls += [("Identity", [y], [y.copy()], {}) for y in results]
-        names, nodes, constants = {id(x): f"x{at}" for at, x in enumerate(inputs)}, [], []
+        names = {id(x): f"x{at}" for at, x in enumerate(inputs)}
+        nodes: Any = []
+        constants: Any = []
         for kind, operands, outputs, attributes in calls:
             for x in operands:
                 if x is not None and id(x) not in names:

@@ -63,7 +63,7 @@ def with_parts(call: Any, inputs: Any, is_on: Any) -> Any:
     from torch._inductor.pattern_matcher import PatternEntry
     from torch.fx.passes.graph_transform_observer import GraphTransformObserver
 
-    hooks = [(kind, "apply", switched_pattern) for kind in PatternEntry.__subclasses__()]
+    hooks: Any = [(kind, "apply", switched_pattern) for kind in PatternEntry.__subclasses__()]
     hooks += [(GraphTransformObserver, f"apply_{on}_pass", switched_pass) for on in ("gm", "graph")]
     hooks += [(GraphLowering, "call_function", switched_lowering)]
     settings = {

@@ -60,7 +60,7 @@ class _SharedObject:
 
 def _build_together(builder: Any, types: list[str], source: str) -> Any:
     """Each compiled graph has a builder of its own."""
-    if not all(kind.endswith("*") or kind.endswith("int64_t") for kind in types):
+    if not all(kind.endswith(("*", "int64_t")) for kind in types):
         return _build_alone(builder, types, source)
     return vars(builder).setdefault("shared_object", _SharedObject()).add(types, source)
 

@@ -22,7 +22,7 @@ def patterns(encode: Encoder) -> list[dict[str, Any]]:
     joint_graph.lazy_init()
     found = {}
     for rewrite in getattr(pattern_matcher, "_known_precompiled_patterns", ()):
-        fields = rewrite if isinstance(rewrite, tuple) else list(vars(rewrite).values())
+        fields: Any = rewrite if isinstance(rewrite, tuple) else list(vars(rewrite).values())
         function, examples, trace, scalars = fields[:4]
         name = getattr(function, "func", function).__name__
         if name not in found and trace is pattern_matcher.fwd_only:

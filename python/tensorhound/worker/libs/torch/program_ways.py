@@ -64,7 +64,7 @@ def layer_of(construct: Any) -> Any:
 
 
 def with_effects(call: Any) -> Any:
-    """The results, then the inputs afterwards, then how many of all those share each result's memory."""
+    """The results, the inputs afterwards, and how many of these share each result's memory."""
 
     def run(*inputs: Any) -> Any:
         results = leaves(call(*inputs))
