@@ -80,7 +80,8 @@ std::string_view why_result_is_undefined(const TracedValue& result, const Traced
 
 std::string_view why_statement_is_undefined(const Statement& statement, const TracedValue& result,
                                             const ProgramTrace& trace) {
-  if (result.is_random) return "random numbers";
+  // A seed fixes the numbers only for one implementation.
+  if (result.is_random || statement.call.signature->index_of("seed")) return "random numbers";
   if (result.tensor && !result.tensor->is_finite()) return "a value that is not finite";
   std::vector<const TracedValue*> operands;
   for (const ValueId id : operands_of(statement)) {
