@@ -244,6 +244,10 @@ std::string python_functions(const Program& program, std::span<const Mode> modes
              .function("variant", variant->substitute, builds_classes);
 }
 
+std::string python_layers(const Program& program, const Dialect& dialect) {
+  return program.is_for_compilers ? ProgramPrinter(program, dialect).layers_for_compilers() : "";
+}
+
 std::string python_inputs(const Program& program, const Dialect& dialect) {
   std::string text = "def inputs():\n";
   if (program.is_model()) {

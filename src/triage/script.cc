@@ -68,9 +68,11 @@ std::string definitions(const Program& program, std::span<const Mode> modes,
     if (way->is_import && std::ranges::count(api.setup_lines, way->source) == 0)
       imports += way->source + "\n";
   }
-  return fmt::format("{}{}\n\n{}\n\n{}\n\n{}", imports, as_lines(api.setup_lines),
-                     python_functions(program, modes, api.library),
-                     python_inputs(program, api.library.dialect), functions);
+  // Layers are built at once, so they must follow the way that builds them.
+  const std::string layers = python_layers(program, api.library.dialect);
+  return fmt::format("{}{}\n\n{}\n\n{}\n\n{}{}", imports, as_lines(api.setup_lines),
+                     python_functions(program, modes, api.library).substr(layers.size()),
+                     python_inputs(program, api.library.dialect), functions, layers);
 }
 
 std::string python_literal(const std::vector<Result>& results) {

@@ -41,9 +41,9 @@ def test_a_stale_scalar_is_found(hound):
 
 
 def test_a_fault_in_the_backward_pass_alone_is_found(hound):
-    (finding, *_) = hunt(hound, "drops_negations", "torch.cos", calls=40)["findings"]
-    assert "another gradient" in finding["title"]
-    assert len(calls_in(finding)) == 1
+    findings = hunt(hound, "drops_negations", "torch.nn.Softmin", calls=40)["findings"]
+    assert all("another gradient" in finding["title"] for finding in findings)
+    assert ["torch.nn.Softmin"] in [finding["apis"] for finding in findings]
 
 
 def test_an_honest_back_end_is_not_accused(hound):

@@ -55,8 +55,8 @@ std::vector<Finding> earlier_findings(const Workspace& workspace, const std::str
 
 }  // namespace
 
-ProgramCampaignResult run_program_campaign(ProgramCampaignOptions options, Workspace& workspace,
-                                           EventStream& events) {
+ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options,
+                                           Workspace& workspace, EventStream& events) {
   const CampaignOptions& common = options.common;
   const TriageTime end =
       common.seconds

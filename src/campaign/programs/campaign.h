@@ -19,7 +19,7 @@ struct ProgramCampaignResult {
   std::vector<std::string> targets;
 };
 
-ProgramCampaignResult run_program_campaign(ProgramCampaignOptions options, Workspace& workspace,
-                                           EventStream& events);
+ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options,
+                                           Workspace& workspace, EventStream& events);
 
 }  // namespace tensorhound

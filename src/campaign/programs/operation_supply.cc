@@ -136,6 +136,7 @@ class OperationSupply {
     std::set<std::string> apis = have_rules_;
     for (const RuleSet& set : options_.subject.user_rules) apis.insert(set.signature->api);
     std::vector<Target> namespaces;
+    namespaces.reserve(manifest_.namespaces.size());
     for (const std::string& name : manifest_.namespaces) namespaces.push_back({name});
     std::ranges::copy(expand_targets(namespaces, worker_, events_),
                       std::inserter(apis, apis.end()));

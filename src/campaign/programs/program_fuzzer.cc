@@ -23,8 +23,9 @@ constexpr uint64_t kProgramsPerProcess = 1000;
 // Of a run's time: for errors, for wrong dtypes and aliasing, and for wrong values and crashes.
 constexpr std::array kSharesOfTriage = {0.12, 0.12, 0.4};
 constexpr size_t kMostWaiting = 64;
-// Shrinking and bisecting each get the time of so many compiles, within these bounds.
+// Shrinking and bisecting each get the time of so many compiles, and more in a long run.
 constexpr double kCompilesOfShrinking = 10;
+constexpr double kSecondsOfALongRun = 600;
 constexpr double kLeastSecondsOfShrinking = 8;
 constexpr double kLeastSecondsOfTriage = 30;
 constexpr double kMostAvoided = 0.95;
@@ -264,9 +265,11 @@ void ProgramFuzzer::investigate(Waiting waiting) {
       waiting.was_alone ? Suspect{check, check.case_of(waiting.program), waiting.failure}
                         : suspect_in(check, waiting.program, context_, deadline);
   if (!suspect) return count(Inconclusive{"it fails only beside other programs"});
-  const double seconds = shared_.is_repeatable ? HUGE_VAL
-                                               : std::max(kLeastSecondsOfShrinking,
-                                                          kCompilesOfShrinking * compiler_.seconds);
+  const double compiles =
+      kCompilesOfShrinking * (deadline.seconds_left() > kSecondsOfALongRun ? 3 : 1);
+  const double seconds = shared_.is_repeatable
+                             ? HUGE_VAL
+                             : std::max(kLeastSecondsOfShrinking, compiles * compiler_.seconds);
   // Some of what is left must go to bisecting and confirming.
   const auto allowance = [&] {
     return deadline.within(std::min(seconds, deadline.seconds_left() / 3));

@@ -189,7 +189,16 @@ void CallFitter::make_a_part(Shape& shape, Call& call) {
   *options.front() = Value::of_int(axis);
 }
 
-// Most are alike or broadcast, in either direction, and few are constant.
+// A part, or a shape that broadcasts in either direction.
+void CallFitter::make_unlike(Shape& shape, Call& call) {
+  if (shape.size() > 0 && random_.chance(0.4)) return make_a_part(shape, call);
+  for (int64_t& size : shape) {
+    if (random_.chance(size == 1 ? 0.6 : 0.25)) size = size == 1 ? draw_program_size(random_) : 1;
+  }
+  while (shape.size() > 0 && random_.chance(0.4)) shape.erase(0);
+}
+
+// Most are like the first operand, and few are constant.
 void CallFitter::vary_free_tensors(Call& call, bool wants_unlike) {
   for (const Slot slot : free_tensors(call)) {
     Tensor& tensor = leaf_in(call, slot).tensor;
@@ -211,15 +220,7 @@ void CallFitter::vary_free_tensors(Call& call, bool wants_unlike) {
     }
     if (!wants_unlike && random_.chance(0.5)) continue;
     tensor.shape = bindings_.front().operand.tensor.shape;
-    if (!wants_unlike && random_.chance(0.45)) continue;
-    if (tensor.shape.size() > 0 && random_.chance(0.4)) {
-      make_a_part(tensor.shape, call);
-      continue;
-    }
-    for (int64_t& size : tensor.shape) {
-      if (random_.chance(size == 1 ? 0.6 : 0.25)) size = size == 1 ? draw_program_size(random_) : 1;
-    }
-    while (tensor.shape.size() > 0 && random_.chance(0.4)) tensor.shape.erase(0);
+    if (wants_unlike || random_.chance(0.55)) make_unlike(tensor.shape, call);
   }
 }
 

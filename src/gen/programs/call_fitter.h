@@ -43,6 +43,7 @@ class CallFitter {
   void vary_argument(Value& argument, const Type& type, const Tensor& model);
   std::vector<int64_t> list_from(const Shape& shape);
   Value scalar_beside(const Tensor& model);
+  void make_unlike(Shape& shape, Call& call);
   void make_a_part(Shape& shape, Call& call);
   void vary_free_tensors(Call& call, bool wants_unlike);
   void join(Call& call, const RuleSet& rules, Slot slot, std::span<const Operand> offered);

@@ -74,7 +74,8 @@ std::string_view why_result_is_undefined(const TracedValue& result, const Traced
                ? "a cast out of range"
                : "";
   }
-  if (to.category == Category::kBool && from.dtype != DType::kBool) return "bytes read as booleans";
+  if ((to.category == Category::kBool) != (from.dtype == DType::kBool))
+    return "booleans that may hold any byte";
   return covers_all_and_any(operand, result).first ? "" : "a view beyond its operand";
 }
 
