@@ -129,16 +129,9 @@ Gaps gaps_in(const ordered_json& document, const std::vector<std::string>& failu
   return gaps;
 }
 
-}  // namespace
-
-ExitStatus cluster_command(const std::string& command, const Settings& settings) {
-  if (!settings.trace.empty() || !settings.coverage_file.empty())
-    throw UserError("--ray cannot bring back --trace or --coverage files. Leave those out.");
-  const Baseline baseline = baseline_from(settings);
-  ordered_json document = {{command == "models" ? "models" : "apis", ordered_json::array()},
-                           {"skipped", ordered_json::array()}};
+ClusterJob job_for(const std::string& command, const Settings& settings, ordered_json& skipped) {
   ClusterJob job{{command},
-                 subjects_of(command, settings, document["skipped"]),
+                 subjects_of(command, settings, skipped),
                  std::nullopt,
                  settings.calls,
                  command != "learn",
@@ -154,6 +147,18 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
   if (settings.time || (job.fills_time && !settings.calls && !settings.mutants))
     job.seconds =
         parse_duration(settings.time.value_or(job.divides_subjects ? "60s" : kDefaultProgramsTime));
+  return job;
+}
+
+}  // namespace
+
+ExitStatus cluster_command(const std::string& command, const Settings& settings) {
+  if (!settings.trace.empty() || !settings.coverage_file.empty())
+    throw UserError("--ray cannot bring back --trace or --coverage files. Leave those out.");
+  const Baseline baseline = baseline_from(settings);
+  ordered_json document = {{command == "models" ? "models" : "apis", ordered_json::array()},
+                           {"skipped", ordered_json::array()}};
+  ClusterJob job = job_for(command, settings, document["skipped"]);
 
   Workspace workspace(settings.workspace);
   if (job.seconds) job.seed += workspace.total_calls();
