@@ -40,6 +40,11 @@ class Executor {
                                        const ApiDescription& api, const RunLimits& limits) = 0;
   // Runs Python source in a new interpreter, as a user would but confined.
   virtual Outcome run_script(const std::string& source, const Deadline& deadline) = 0;
+  // The same, but sooner: in a fork of an interpreter that has run only these imports.
+  virtual Outcome run_script_after(const std::string& /*imports*/, const std::string& source,
+                                   const Deadline& deadline) {
+    return run_script(source, deadline);
+  }
   // Runs scripts, or a test suite, with every breakpoint put back before each of at most `count`.
   // Gives what ended, and the worker's closing reply. Needs Covering::kOncePerChild or kOff.
   virtual std::pair<std::vector<Outcome>, nlohmann::json> trace(const std::string& request,

@@ -21,6 +21,10 @@ class ForwardingExecutor : public Executor {
   Outcome run_script(const std::string& source, const Deadline& deadline) override {
     return inner_.run_script(source, deadline);
   }
+  Outcome run_script_after(const std::string& imports, const std::string& source,
+                           const Deadline& deadline) override {
+    return inner_.run_script_after(imports, source, deadline);
+  }
   std::pair<std::vector<Outcome>, nlohmann::json> trace(const std::string& request, size_t count,
                                                         const RunLimits& limits) override {
     return inner_.trace(request, count, limits);

@@ -36,13 +36,6 @@ constexpr uint64_t kScriptImportBytes = uint64_t{8} << 30;
 constexpr uint64_t kDeviceBytes = uint64_t{1} << 40;
 constexpr uint64_t kShadowBytes = uint64_t{1} << 45;
 
-Outcome from_wait_status(int status, const std::string& output) {
-  const bool signalled = WIFSIGNALED(status);
-  return {.status = signalled ? Status::kSignalled : Status::kExited,
-          .message = output,
-          .code = signalled ? WTERMSIG(status) : WEXITSTATUS(status)};
-}
-
 std::vector<std::string> environment_with(const WorkerOptions& options,
                                           std::vector<std::string> settings) {
   const char* sanitizer_options = std::getenv("ASAN_OPTIONS");
@@ -361,31 +354,24 @@ void Worker::import_ahead(const std::vector<std::string>& modules) {
   }
 }
 
-Outcome Worker::run_script(const std::string& source, const Deadline& deadline) {
-  const Descriptor file(memfd_create("script", MFD_CLOEXEC));
-  // A short write sets no errno. The one after it does.
-  for (std::string_view rest = source; !rest.empty();) {
-    const ssize_t count = write(file.number(), rest.data(), rest.size());
-    if (count < 0) throw_system_limit("pass a script", errno);
-    rest.remove_prefix(static_cast<size_t>(count));
-  }
+JailedProcess::Options Worker::interpreter_for(const std::string& script) const {
   // A sanitizer maps terabytes that it never uses.
-  const bool maps_shadow = has_sanitizer_ || contains(source, kSanitizerMarker);
-  JailedProcess process({.command = {options_.python, "/proc/self/fd/3"},
-                         .environment = environment_with(options_, {}),
-                         .descriptors = {file.number()},
-                         .memory_bytes = options_.memory_bytes + (maps_shadow ? kShadowBytes : 0) +
-                                         (options_.uses_devices ? kDeviceBytes : 0) +
-                                         kScriptImportBytes});
-  while (!deadline.passed() && process.output_bytes() <= kOutputBytesPerCall) {
-    process.wait({}, kPollSeconds);
-    if (const std::optional<int> status = process.wait_status()) {
-      return *status == 0 ? Outcome{.message = process.last_output()}
-                          : from_wait_status(*status, process.last_output());
-    }
-  }
-  return {.status = deadline.passed() ? Status::kNotRun : Status::kFlooded,
-          .message = process.last_output()};
+  const bool maps_shadow = has_sanitizer_ || contains(script, kSanitizerMarker);
+  return {.command = {options_.python},
+          .environment = environment_with(options_, {}),
+          .memory_bytes = options_.memory_bytes + (maps_shadow ? kShadowBytes : 0) +
+                          (options_.uses_devices ? kDeviceBytes : 0) + kScriptImportBytes};
+}
+
+Outcome Worker::run_script(const std::string& source, const Deadline& deadline) {
+  return ScriptHost(interpreter_for(source), "").run(source, deadline);
+}
+
+Outcome Worker::run_script_after(const std::string& imports, const std::string& source,
+                                 const Deadline& deadline) {
+  if (!scripts_ || scripts_->imports() != imports)
+    scripts_.emplace(interpreter_for(source), imports);
+  return scripts_->run(source, deadline);
 }
 
 }  // namespace tensorhound

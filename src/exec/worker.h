@@ -5,6 +5,7 @@
 
 #include "exec/executor.h"
 #include "exec/protocol.h"
+#include "exec/script_host.h"
 
 namespace tensorhound {
 
@@ -19,6 +20,8 @@ class Worker : public Executor {
   std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
                                const ApiDescription& api, const RunLimits& limits) override;
   Outcome run_script(const std::string& source, const Deadline& deadline) override;
+  Outcome run_script_after(const std::string& imports, const std::string& source,
+                           const Deadline& deadline) override;
   std::pair<std::vector<Outcome>, nlohmann::json> trace(const std::string& request, size_t count,
                                                         const RunLimits& limits) override;
   nlohmann::json ask(const nlohmann::json& question) override;
@@ -45,10 +48,12 @@ class Worker : public Executor {
                                      std::vector<Outcome>& outcomes);
   Outcome await_end();
   Outcome stop_child(Status reason);
+  JailedProcess::Options interpreter_for(const std::string& script) const;
 
   WorkerOptions options_;
   SharedMemory memory_;
   std::unique_ptr<Parent> parent_;
+  std::optional<ScriptHost> scripts_;
   bool has_child_ = false;
   bool has_sanitizer_ = false;
   size_t calls_by_child_ = 0;

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cstdlib>
-#include <span>
 #include <string_view>
 #include <vector>
 
 #include "support/text.h"
+#include "triage/script.h"
 
 namespace tensorhound {
 namespace {
@@ -17,7 +17,9 @@ namespace {
 constexpr int kSecondsOnAnIdleMachine = 12;
 constexpr size_t kSecondsOfGrowth = 4;
 constexpr double kLeastPagesPerSecond = 256;
-constexpr std::string_view kGaugeLabel = "resident pages: ";
+// A call on small inputs that fills so much was asked to build something huge.
+constexpr double kPagesOfHugeWork = 50'000;
+constexpr std::string_view kGaugeLabel = "pages taken: ";
 
 // Prints how many times longer work takes than it would if nothing else ran on the machine.
 constexpr const char* kSlowdownScript = R"(import time
@@ -27,14 +29,24 @@ while time.process_time() < used + 0.2:
 print((time.monotonic() - start) / 0.2)
 )";
 
-// A process, since the call may never let go of the interpreter's lock.
-constexpr std::string_view kGauge = R"(import os, time
-sizes = f"/proc/{{os.getpid()}}/statm"
+// A process, since the call may never let go of the interpreter's lock. It ends the script as soon
+// as that is seen to be no hang.
+constexpr std::string_view kGauge = R"({0}
+import os, time
+def pages(sizes=f"/proc/{{os.getpid()}}/statm"):
+    resident, shared = open(sizes).read().split()[1:3]
+    return int(resident) - int(shared)
+before = pages()
 if os.fork() == 0:
-    while True:
+    taken = rises = 0
+    while taken < {1} and rises < {4}:
         time.sleep(1)
-        print("\n{}" + open(sizes).read().split()[1], flush=True)
-{})";
+        last, taken = taken, pages() - before
+        rises = rises + 1 if taken >= last + {5} else 0
+        print(f"\n{2}{{taken}}", flush=True)
+    os.kill(os.getppid(), 9)
+    os._exit(0)
+{3})";
 
 }  // namespace
 
@@ -45,7 +57,8 @@ int seconds_to_be_a_hang(Executor& executor, const Deadline& deadline) {
 }
 
 std::string with_memory_gauge(const std::string& script) {
-  return fmt::format(kGauge, kGaugeLabel, script);
+  return fmt::format(kGauge, preamble_of(script), kPagesOfHugeWork, kGaugeLabel, script,
+                     kSecondsOfGrowth + 2, kLeastPagesPerSecond);
 }
 
 bool kept_growing(const Outcome& script_run) {
@@ -54,12 +67,11 @@ bool kept_growing(const Outcome& script_run) {
     if (line.starts_with(kGaugeLabel))
       pages.push_back(std::strtod(&line[kGaugeLabel.size()], nullptr));
   }
+  if (!pages.empty() && pages.back() >= kPagesOfHugeWork) return true;
   if (pages.size() < kSecondsOfGrowth + 2) return false;
   pages.pop_back();  // it may be from after the end
-  const auto last = std::span(pages).last(kSecondsOfGrowth + 1);
-  return std::ranges::adjacent_find(last, [](double before, double after) {
-           return after < before + kLeastPagesPerSecond;
-         }) == last.end();
+  return pages.back() - pages[pages.size() - 1 - kSecondsOfGrowth] >=
+         kSecondsOfGrowth * kLeastPagesPerSecond;
 }
 
 }  // namespace tensorhound

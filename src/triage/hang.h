@@ -1,4 +1,4 @@
-// Tells a call that hangs from one that is short of a processor, or slowly runs out of memory.
+// Tells a call that hangs from one that is short of a processor, or builds something huge.
 #pragma once
 
 #include <string>
@@ -10,9 +10,9 @@ namespace tensorhound {
 // For how long a script must hang, given how busy the machine is now.
 int seconds_to_be_a_hang(Executor& executor, const Deadline& deadline);
 
-// The script, made to print the size of its process every second.
+// The script, made to print every second how much memory it has taken since its imports.
 std::string with_memory_gauge(const std::string& script);
-// Whether that script took more and more memory up to its end.
+// Whether that script took very much memory, or more and more up to its end.
 bool kept_growing(const Outcome& script_run);
 
 }  // namespace tensorhound

@@ -42,7 +42,10 @@ bool accepts_a_stored_example(const std::string& api, const Workspace& workspace
 
 }  // namespace
 
-Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline) {
+Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline,
+                       const std::string& imports) {
+  if (!imports.empty())
+    return executor.run_script_after(imports, finding.script, deadline.within(kScriptSeconds));
   // Whatever depends on memory or time runs just as it would for a user.
   const bool may_hurry =
       finding.kind == "wrong-result" || finding.kind == "assert" || finding.kind == "exception";

@@ -32,7 +32,9 @@ Replay replay(const Finding& finding, const Workspace& workspace, Executor& exec
 FindingState state_shown_by(const Outcome& script_run, const Finding& finding, Executor& executor,
                             const Deadline& deadline);
 
-// Runs a stored script for as long as it could need.
-Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline);
+// Runs a stored script for as long as it could need. Given `imports`, it runs in a fork of an
+// interpreter that has made those.
+Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline,
+                       const std::string& imports = "");
 
 }  // namespace tensorhound

@@ -80,12 +80,14 @@ Suspect shrunk(const Suspect& suspect, const TestContext& context, const TriageT
   return best;
 }
 
-int runs_to_trust(const Finding& finding) {
+// Beyond the first run, in a fork. All forks have the same addresses, and these each have their
+// own.
+int new_interpreters_for(const Finding& finding) {
   const size_t bare_calls = finding.test->tested.bare_calls;
-  if (bare_calls == 0) return 1;
-  if (is_heap_corruption(finding) || bare_calls > 1) return 5;
+  if (bare_calls == 0) return 0;
+  if (is_heap_corruption(finding) || bare_calls > 1) return 3;
   // Whether a stray address is mapped changes from one process to the next.
-  return finding.symptom == "SIGSEGV" || finding.symptom == "SIGBUS" ? 4 : 1;
+  return finding.symptom == "SIGSEGV" || finding.symptom == "SIGBUS" ? 1 : 0;
 }
 
 FindingState confirm(const Finding& finding, const Suspect& suspect, const TestContext& context,
@@ -97,8 +99,11 @@ FindingState confirm(const Finding& finding, const Suspect& suspect, const TestC
     trial.script = with_memory_gauge(
         write_script(finding, suspect, context.api,
                      {.watchdog_seconds = seconds_to_be_a_hang(executor, deadline)}));
-  for (int run = runs_to_trust(finding); run > 0; --run) {
-    const Outcome outcome = run_reproducer(trial, executor, deadline);
+  // A model's script may set variables that its library reads as it is imported.
+  const std::string imports =
+      finding.is_of_a_model() ? "" : context.api.library.dialect.import_line;
+  for (int run = 0; run <= new_interpreters_for(finding); ++run) {
+    const Outcome outcome = run_reproducer(trial, executor, deadline, run == 0 ? imports : "");
     if (is_gauged && kept_growing(outcome)) return FindingState::kUnreproduced;
     const FindingState state = state_shown_by(outcome, finding, executor, deadline);
     if (state != FindingState::kConfirmed) return state;

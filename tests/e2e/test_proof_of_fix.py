@@ -117,10 +117,8 @@ def test_a_crash_is_fixed_by_refusing_only_if_other_calls_still_work(hound, body
 def test_an_interpreter_that_vanishes_leaves_the_finding_pending(hound):
     hound.write("mine.py", BAD)
     # It serves the workers, and is gone by the time of the first script.
-    python = hound.write(
-        "python",
-        f'#!/bin/sh\ncase "$1" in *.py) exec "{sys.executable}" "$@";; esac\nexec /gone/python\n',
-    )
+    serve = f'case "$1" in */__main__.py) exec "{sys.executable}" "$@";; esac'
+    python = hound.write("python", f"#!/bin/sh\n{serve}\nexec /gone/python\n")
     python.chmod(0o755)
     assert "cannot even start" in hound.run(*FUZZ, "--python", python, status=2).stderr
     (finding,) = hound.json("findings", "--all", status=0)["findings"]

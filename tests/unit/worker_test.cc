@@ -68,6 +68,21 @@ TEST_P(Tensors, AreTheSameInTheWorkerAndInAScript) {
   EXPECT_EQ(run.status, Status::kReturned) << run.message;
 }
 
+TEST(Worker, RunsScriptsInForksThatShareOnlyTheirImports) {
+  Worker worker({.python = find_interpreter("")});
+  const auto run = [&](const std::string& source, const Deadline& deadline = {}) {
+    return worker.run_script_after("import os, sys; sys.host = os.getpid()", source, deadline);
+  };
+  const std::string probe = "import sys; print(sys.host, hasattr(sys, 'mark')); sys.mark = 1";
+  const Outcome first = run(probe);
+  EXPECT_TRUE(first.message.ends_with(" False\n")) << first.message;
+  EXPECT_EQ(run("import os; os.abort()").code, SIGABRT);
+  EXPECT_EQ(run("raise SystemExit(7)").code, 7);
+  EXPECT_EQ(run(probe).message, first.message);
+  EXPECT_EQ(run("import time; time.sleep(60)", Deadline(0.1)).status, Status::kNotRun);
+  EXPECT_TRUE(returned(run(probe)));
+}
+
 class KnownRules : public testing::TestWithParam<const char*> {};
 
 TEST_P(KnownRules, AreLearnedExactlyAsZ3Proves) {
