@@ -1,11 +1,15 @@
 #include "gen/call_mix.h"
 
+#include "gen/edges.h"
+#include "ir/subscripts.h"
+
 namespace tensorhound {
 namespace {
 
 // Shares of the calls that are not meant to be valid.
 constexpr double kBreakingShare = 0.55;
 constexpr double kUnruledShare = 0.08;
+constexpr double kCornerShare = 0.2;
 constexpr double kGuidedShareOfInvalid = 0.25;
 // Of those that are.
 constexpr double kGuidedShare = 0.5;
@@ -56,6 +60,15 @@ IntendedCall CallMix::next() {
   }
   if (!unruled_.empty() && random_.chance(kUnruledShare)) {
     return {random_.pick(unruled_).valid(), Intent::kWild};
+  }
+  if (random_.chance(kCornerShare)) {
+    Call call = generator.valid();
+    if (with_subscripts_spelled(call)) {
+      add_foreign_value(call, random_);
+    } else {
+      add_corners(call, random_);
+    }
+    return {std::move(call), Intent::kWild};
   }
   for (int tries = random_.chance(kBreakingShare) ? 3 : 0; tries > 0; --tries) {
     if (std::optional<Call> call = generator.breaking_one_rule()) {

@@ -103,6 +103,27 @@ void add_edge(Call& call, Drawer& drawer) {
   }
 }
 
+void add_corners(Call& call, Random& random) {
+  const int64_t highest = random.chance(0.75) ? std::numeric_limits<int64_t>::max()
+                                              : std::numeric_limits<int32_t>::max();
+  const std::array<int64_t, 6> corners = {-highest - 1, highest, (highest / 2) + 1, -1, -1, 0};
+  const double share = random.pick(std::array{0.3, 0.6, 1.});
+  for (Value& argument : call.arguments) {
+    for_each_leaf(argument, [&](Value& leaf) {
+      if (!random.chance(share)) return;
+      if (leaf.kind == Kind::kInt) leaf.integer = random.pick(corners);
+      if (leaf.kind == Kind::kBool) leaf.integer = random.between(0, 1);
+      Tensor& tensor = leaf.tensor;
+      const DTypeTraits& dtype = traits(tensor.dtype);
+      if (leaf.kind != Kind::kTensor || dtype.category != Category::kInteger) return;
+      tensor.fill = Fill::kRandom;
+      tensor.low = tensor.high =
+          random.pick(std::array{dtype.lowest, dtype.lowest, dtype.highest, -0x1p40, -1., -1., 0.});
+      tensor.fit_to_dtype();
+    });
+  }
+}
+
 void add_foreign_value(Call& call, Random& random) {
   if (call.arguments.empty()) return;
   if (std::optional<Call> spelled = with_subscripts_spelled(call)) {

@@ -83,6 +83,20 @@ TEST(Generator, KeepsToTheLimits) {
   }
 }
 
+TEST(Generator, PutsSeveralIntegersOnCornersAtOnce) {
+  const RuleSet set = rules_from("api f(a: int, b: int, c: int)\nrequire b >= 0");
+  CallMix mix({set}, {set.signature}, usual_limits(), 0.4, 1);
+  int hits = 0;
+  for (int count = 0; count < 20'000; ++count) {
+    const std::vector<Value> all = mix.next().call.arguments;
+    hits += all[0].integer == std::numeric_limits<int64_t>::min() && all[1].integer == -1 &&
+                    all[2].integer == std::numeric_limits<int64_t>::max()
+                ? 1
+                : 0;
+  }
+  EXPECT_GE(hits, 3);
+}
+
 TEST(Generator, RepeatsWithItsSeed) {
   const RuleSet set = rules_from(kConvolution);
   const auto transcript = [&](uint64_t seed) {
