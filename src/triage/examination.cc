@@ -39,8 +39,12 @@ Verdict judge_by_running(const Check& check, const Case& test, const TestContext
         missing.front() == test.trusted && missing.front().host == Host::kMain &&
         test.tested.host == Host::kMain)
       missing.push_back(test.tested);
+    // Only the compiler needs that much time, and not the eager run beside it.
+    const bool is_eager = test.program.is_one_call() && missing.front() == test.trusted &&
+                          missing.front().host == Host::kCompiler;
     std::vector<Outcome> outcomes =
-        run_in(missing, test.program, context, {deadline, check.cost.most_seconds});
+        run_in(missing, test.program, context,
+               {deadline, is_eager ? Cost().most_seconds : check.cost.most_seconds});
     for (size_t index = 0; index < outcomes.size(); ++index)
       recording.emplace_back(missing[index], std::move(outcomes[index]));
   }

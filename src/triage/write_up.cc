@@ -59,12 +59,10 @@ std::string text_of_side(const Outcome& outcome, const Difference& difference) {
 // A check that the library lacks leaves no rule behind, so obeying the rules proves little about a
 // call with extreme values.
 std::string validity_of(const Call& call, std::span<const RuleSet> rules) {
-  for (const RuleSet& set : rules) {
-    if (!set.signature->is_same_overload(*call.signature)) continue;
-    if (!set.accepts(call)) return "invalid";
-    if (set.prefers(call) && is_ordinary(call) && has_common_types(call)) return "valid";
-  }
-  return "unknown";
+  const RuleSet* set = rules_of(call, rules);
+  if (set == nullptr) return "unknown";
+  if (!set->accepts(call)) return "invalid";
+  return set->prefers(call) && is_ordinary(call) && has_common_types(call) ? "valid" : "unknown";
 }
 
 Finding of_a_failure(const Suspect& suspect, const ApiDescription& api) {

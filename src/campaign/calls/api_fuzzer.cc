@@ -20,6 +20,7 @@ constexpr double kNominalCallSeconds = 0.0001;
 constexpr double kFactorForChosenOracles = 4;
 constexpr double kSecondsBetweenSavings = 5;
 constexpr double kSecondsWorthTraining = 25;
+constexpr double kSecondsToStartOnHangs = 5;
 // Ends a --calls budget that steering would otherwise never let it spend.
 constexpr uint64_t kMostGeneratedPerCall = 20;
 
@@ -149,7 +150,10 @@ double ApiFuzzer::fuzz(size_t lane, const Deadline& deadline, std::optional<uint
       places_in_first_half = discoveries_.places();
       second_half = {};
     }
-    crashes_.work(context_.end, /*with_hangs=*/false);
+    // The run's grace is too short to both shrink and confirm a hang.
+    const bool is_near_the_end =
+        first_half.passed() && context_.end.shrinking.seconds_left() < kSecondsToStartOnHangs;
+    crashes_.work(context_.end, /*with_hangs=*/is_near_the_end);
     train_if_wanted(deadline);
     watched_.restart_clock();
   }

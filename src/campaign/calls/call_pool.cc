@@ -1,6 +1,7 @@
 #include "campaign/calls/call_pool.h"
 
 #include <algorithm>
+#include <array>
 
 #include "gen/sizes.h"
 #include "gen/values.h"
@@ -11,16 +12,18 @@ namespace {
 
 constexpr size_t kPooledCalls = 256;
 constexpr int kCandidates = 8;
+constexpr int kCandidatesOfADearCheck = 64;
+constexpr double kDearSeconds = 0.05;
 constexpr int kTriesForValues = 3;
 
-// Calls of one kind tend to take one path through a library.
-uint64_t trial_key(const std::string& check, const Call& call) {
-  std::string kind;
-  for (const Value& argument : call.arguments) {
-    kind += static_cast<char>(argument.kind);
-    if (argument.kind == Kind::kTensor) kind += static_cast<char>(argument.tensor.dtype);
-  }
-  return stable_hash(kind, stable_hash(check));
+// Calls of one kind tend to take one path through a library. The first key goes by the first dtype
+// alone, so that a dear check tries each dtype before it tries every mix of them.
+std::array<uint64_t, 2> trial_keys(uint64_t check, const Call& call) {
+  std::string kinds;
+  std::string dtypes;
+  for (const Value& argument : call.arguments) kinds += static_cast<char>(argument.kind);
+  for_each_tensor(call, [&](const Tensor& tensor) { dtypes += static_cast<char>(tensor.dtype); });
+  return {stable_hash(dtypes.substr(0, 1), check), stable_hash(kinds + dtypes, check + 1)};
 }
 
 }  // namespace
@@ -35,39 +38,39 @@ void CallPool::add(const Call& call, bool was_accepted) {
     pooled.arguments[*out] = {};
 }
 
-const RuleSet* CallPool::rules_of(const Call& call) const {
-  const auto found = std::ranges::find_if(context_.rules, [&](const RuleSet& set) {
-    return set.signature->is_same_overload(*call.signature);
-  });
-  return found == context_.rules.end() ? nullptr : &*found;
-}
-
 std::optional<Call> CallPool::choose(const Check& check, int64_t length, double most_elements) {
   const bool takes_rejected =
       check.scope.takes_rejected_calls && !rejected_.empty() && random_.chance(0.3);
-  const std::string key = check.key();
+  if (!keys_.contains(&check)) keys_[&check] = check.key();
+  const uint64_t key = stable_hash(keys_[&check], length > 1 ? 1 : 0);
+  const auto trials_of = [&](const std::array<uint64_t, 2>& keys) {
+    return trials_by_kind_[keys[0]] + trials_by_kind_[keys[1]];
+  };
   std::optional<Call> best;
-  size_t* fewest_trials = nullptr;
+  std::array<uint64_t, 2> best_keys{};
   // Always taking the rarest kind would starve the usual ones.
-  for (int wanted = random_.chance(0.5) || check.tested.host == Host::kCompiler ? kCandidates : 1,
-           tries = 4 * kCandidates;
-       wanted > 0 && tries > 0; --tries) {
+  int wanted = random_.chance(0.5) ? kCandidates : 1;
+  if (check.cost.seconds > kDearSeconds) wanted = kCandidatesOfADearCheck;
+  for (int tries = 4 * std::max(wanted, kCandidates); wanted > 0 && tries > 0; --tries) {
     std::optional<Call> call = random_.pick(takes_rejected ? rejected_ : accepted_);
-    if (length > 0) call = with_long_axis(*call, length, most_elements, rules_of(*call), random_);
+    const RuleSet* rules = rules_of(*call, context_.rules);
+    if (length > 0) call = with_long_axis(*call, length, most_elements, rules, random_);
+    while (length == 1 && call && random_.chance(0.5))
+      call = with_long_axis(*call, 1, most_elements, rules, random_).value_or(*call);
     if (call) check.scope.prepare(*call, context_.api_traits, random_);
     if (!call || !check.applies(*call, context_.api_traits)) continue;
     --wanted;
-    size_t& trials = trials_by_kind_[trial_key(length > 0 ? key + " long" : key, *call)];
-    if (best && trials >= *fewest_trials) continue;
+    const std::array<uint64_t, 2> keys = trial_keys(key, *call);
+    if (best && trials_of(keys) >= trials_of(best_keys)) continue;
     best = std::move(call);
-    fewest_trials = &trials;
+    best_keys = keys;
   }
-  if (best) ++*fewest_trials;
+  for (const uint64_t each : best_keys) trials_by_kind_[each] += best ? 1 : 0;
   return best;
 }
 
 Call CallPool::with_other_values(const Call& call, bool may_change_scalars) {
-  const RuleSet* rules = rules_of(call);
+  const RuleSet* rules = rules_of(call, context_.rules);
   for (int tries = kTriesForValues;;) {
     Call varied = call;
     vary_elements(varied, random_);

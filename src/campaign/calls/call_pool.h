@@ -23,13 +23,12 @@ class CallPool {
   Call with_other_values(const Call& call, bool may_change_scalars);
 
  private:
-  const RuleSet* rules_of(const Call& call) const;
-
   TestContext context_;
   Random& random_;
   std::vector<Call> accepted_;
   std::vector<Call> rejected_;
   std::map<uint64_t, size_t> trials_by_kind_;
+  std::map<const Check*, std::string> keys_;
 };
 
 }  // namespace tensorhound

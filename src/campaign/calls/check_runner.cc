@@ -21,6 +21,13 @@ constexpr double kWarmUpSeconds = 0.1;
 constexpr int kMostTries = 2;
 constexpr double kShrinkSeconds = 2;
 constexpr double kSetUpSeconds = 120;
+// For all the runs of one large case. Its check pays only for a part, since the size budget already
+// limits them, and a debt would keep the check from its small cases too.
+constexpr double kMostSecondsOfALargeCase = 4;
+constexpr double kMostChargedForALargeCase = 0.2;
+// For one run of a small case, in a worker that has run others.
+constexpr double kPatienceSeconds = 0.5;
+constexpr double kRunsLostToATimeout = 1000;
 
 // Where the clock may not decide, a call of so many elements costs as much as two small ones.
 constexpr double kElementsOfADoubleCost = 2048;
@@ -47,11 +54,12 @@ CheckRunner::CheckRunner(const TestContext& context, const CheckRunnerOptions& o
     // Who names the oracles wants them to run, even in a short hunt.
     if (options.oracles.chosen.empty())
       accounts.start_debts.try_emplace(dearest_host_of(check), check.cost.start_seconds);
-    // One API's slow calls are not the next one's debt.
-    if (check.cost.start_seconds == 0) accounts.by_check[check.key()].credit = 0;
     // A dear check saves up for its first case, and does not borrow.
-    if (options.oracles.chosen.empty())
-      accounts.by_check.try_emplace(check.key(), CheckAccount{-check.cost.seconds});
+    const CheckAccount first = {options.oracles.chosen.empty() ? -check.cost.seconds : 0};
+    CheckAccount& account = accounts.by_check.try_emplace(check.key(), first).first->second;
+    // One API's slow calls are not the next one's debt.
+    if (check.cost.start_seconds == 0) account.credit = 0;
+    yields_[&check].account = &account;
   }
 }
 
@@ -72,11 +80,24 @@ std::optional<Call> CheckRunner::choose(const Check& check) {
   return call || length == 0 || sizes == Sizes::kLarge ? call : pool_.choose(check, 0, 0);
 }
 
+Verdict CheckRunner::examine_in_time(const Check& check, const Case& test,
+                                     const TestContext& watched, const Deadline& deadline,
+                                     Recording& recording) {
+  if (options_.is_repeatable || dearest_host_of(check) != Host::kMain || !yields_[&check].is_warm)
+    return examine(check, test, watched, deadline, recording);
+  if (test.program.call_at(0).largest_tensor() >= kElementsOfADoubleCost)
+    return examine(check, test, watched, deadline.within(kMostSecondsOfALargeCase), recording);
+  Check impatient = check;
+  impatient.cost.most_seconds = kPatienceSeconds + (100 * check.cost.seconds);
+  return examine(impatient, test, watched, deadline, recording);
+}
+
 Verdict CheckRunner::judge(const Check& check, const Case& test, const TestContext& watched,
                            const Deadline& deadline, Comparisons& made) {
   const Stopwatch clock;
   Recording recording;
-  Verdict verdict = examine(check, test, watched, deadline, recording);
+  const double elements = test.program.call_at(0).largest_tensor();
+  Verdict verdict = examine_in_time(check, test, watched, deadline, recording);
   const auto* open = std::get_if<Inconclusive>(&verdict);
   yields_[&check].runs += static_cast<double>(recording.size());
   if (open != nullptr) ++made.inconclusive[open->reason];
@@ -88,11 +109,16 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
     yields_[&check].fruitful_runs += static_cast<double>(recording.size());
   made.by_oracle[check.claim.oracle] += was_compared(verdict) ? 1 : 0;
   if (open == nullptr && !check.claim.reference.empty()) ++made.by_reference[check.claim.reference];
-  const double elements = test.program.call_at(0).largest_tensor();
   const bool met_a_limit = std::ranges::any_of(recording, [&](const auto& run) {
     return run.second.status == Status::kTimedOut ||
            kind_of(run.second, context_.api.library) == OutcomeKind::kTooCostly;
   });
+  if (!recording.empty() && recording.front().second.status == Status::kTimedOut) {
+    yields_[&check].runs += kRunsLostToATimeout;
+    // Fuzzing has not seen these values, and is what reports a hang.
+    if (elements < kElementsOfADoubleCost && ++timeouts_ <= kMostTries)
+      watched.executor.run(std::array{test.program.call_at(0)}, {deadline});
+  }
   if (check.tested.host != Host::kCompiler)
     sizes_.note(elements,
                 options_.is_repeatable ? 1 + (elements / kElementsOfADoubleCost) : clock.seconds(),
@@ -101,7 +127,7 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
 }
 
 void CheckRunner::charge(const Check& check, const Call& call, double seconds, bool has_compared) {
-  CheckAccount& account = accounts_.by_check[check.key()];
+  CheckAccount& account = *yields_[&check].account;
   // Starting up was paid for in advance.
   const bool was_first = check.cost.start_seconds > 0 && (!std::exchange(account.has_run, true) ||
                                                           (has_compared && !account.has_worked));
@@ -109,7 +135,10 @@ void CheckRunner::charge(const Check& check, const Call& call, double seconds, b
   const double nominal =
       check.cost.seconds * (is_reused ? 1 : 1 + (call.largest_tensor() / kElementsOfADoubleCost));
   const bool was_cold = has_compared && !std::exchange(yields_[&check].is_warm, true);
-  const double spent = was_cold ? std::max(nominal, seconds - kWarmUpSeconds) : seconds;
+  double spent = was_cold ? std::max(nominal, seconds - kWarmUpSeconds) : seconds;
+  if (!is_reused && check.scope.sizes == Sizes::kAny &&
+      call.largest_tensor() >= kElementsOfADoubleCost)
+    spent = std::min(spent, kMostChargedForALargeCase);
   account.credit -= options_.is_repeatable || was_first ? nominal : spent;
 }
 
@@ -141,7 +170,7 @@ std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
     if (suspect && suspect->failure.got.status == Status::kTimedOut) suspect.reset();
   }
   charge(check, call, clock.seconds(), compared > 0);
-  CheckAccount& account = accounts_.by_check[check.key()];
+  CheckAccount& account = *yields_[&check].account;
   const bool has_raised = suspect && suspect->failure.difference.aspect == Aspect::kRaised;
   account.has_worked |= compared > 0 && !has_raised;
   if (account.has_worked || !has_raised) return suspect;
@@ -150,8 +179,10 @@ std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
 }
 
 void CheckRunner::follow_up(Suspect suspect, const TriageTime& end, Comparisons& made) {
+  const auto fingerprint_now = [&] { return ledger_.fingerprint_for(write_up(suspect, context_)); };
+  if (tries_by_fingerprint_[fingerprint_now()] >= kMostTries) return;
   suspect = on_finite_values_if_possible(std::move(suspect), context_, end.shrinking);
-  const std::string fingerprint = ledger_.fingerprint_for(write_up(suspect, context_));
+  const std::string fingerprint = fingerprint_now();
   // Shrinking may show it to be another finding, so a later case gets a try too.
   if (++tries_by_fingerprint_[fingerprint] > kMostTries ||
       !ledger_.is_open(fingerprint, context_.api.name))
@@ -201,7 +232,7 @@ Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const D
   for (const Check& check : checks_) {
     const double earned = fuzzing_seconds * kSecondsOfChecks * weight_of(check) / weights;
     double& debt = accounts_.start_debts[dearest_host_of(check)];
-    double& credit = accounts_.by_check[check.key()].credit;
+    double& credit = yields_[&check].account->credit;
     credit += std::max(0.0, earned - debt);
     debt = std::max(0.0, debt - earned);
     // A dear check that the end of the run would cut off is not begun.

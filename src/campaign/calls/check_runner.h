@@ -29,6 +29,7 @@ struct CheckAccounts {
 
 // What one check has yielded for the current API.
 struct CheckYield {
+  CheckAccount* account = nullptr;
   double runs = 1;
   double fruitful_runs = 1;  // that led to a verdict; a failure that is already known is none
   bool applies = true;
@@ -55,6 +56,8 @@ class CheckRunner {
                    const TriageTime& end);
 
  private:
+  Verdict examine_in_time(const Check& check, const Case& test, const TestContext& watched,
+                          const Deadline& deadline, Recording& recording);
   Verdict judge(const Check& check, const Case& test, const TestContext& watched,
                 const Deadline& deadline, Comparisons& made);
   std::optional<Suspect> run(const Check& check, const Call& call, const TestContext& watched,
@@ -74,6 +77,7 @@ class CheckRunner {
   std::map<const Check*, CheckYield> yields_;
   std::map<std::string, int> tries_by_fingerprint_;
   size_t surveys_ = 0;
+  int timeouts_ = 0;
 };
 
 // Throws UserError if the device, the other install or the reference cannot be used.

@@ -20,6 +20,7 @@ double work_asked_by(const Call& call) {
       const Tensor& tensor = leaf.tensor;
       const bool holds_sizes =
           leaf.kind == Kind::kTensor && traits(tensor.dtype).holds_whole_numbers();
+      if (leaf.kind == Kind::kTensor) work += std::log1p(tensor.shape.elements());
       work += holds_sizes ? tensor.shape.elements() * std::log1p(std::abs(tensor.high))
                           : std::log1p(std::min(1e4, std::abs(static_cast<double>(leaf.integer))));
     });
@@ -29,15 +30,17 @@ double work_asked_by(const Call& call) {
 
 }  // namespace
 
+void CrashQueue::note_timeout(const Call& call) {
+  for (Entry& entry : queue_) {
+    if (entry.finding.kind == "hang" && work_asked_by(call) < work_asked_by(entry.history.back()))
+      entry.history = {call};
+  }
+}
+
 std::string CrashQueue::report(const Outcome& outcome, std::span<const Call> history) {
   const TestContext context = context_();
   const Finding seen = identify(outcome, context.api.name, context.api.library);
-  // A call that asks for much work may only be slow, so of those that wait, the smallest is tried.
-  for (Entry& entry : queue_) {
-    if (seen.kind == "hang" && entry.finding.fingerprint == seen.fingerprint &&
-        work_asked_by(history.back()) < work_asked_by(entry.history.back()))
-      entry.history = {history.back()};
-  }
+  if (seen.kind == "hang") note_timeout(history.back());
   if (!ledger_.claim(seen.fingerprint, seen.api)) return seen.fingerprint;
   const Finding finding = pending_finding(crash_suspect(history.back(), outcome), context);
   history =

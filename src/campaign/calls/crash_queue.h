@@ -18,6 +18,10 @@ class CrashQueue {
   // fingerprint.
   std::string report(const Outcome& outcome, std::span<const Call> history);
 
+  // A call that asks for much work may only be slow. So of all that time out while a hang waits
+  // here, the one that asks for the least is tried.
+  void note_timeout(const Call& call);
+
   // Takes up what earlier runs left: finishes pending findings and checks that confirmed ones still
   // fail.
   void resume(const Deadline& deadline);

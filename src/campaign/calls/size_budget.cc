@@ -9,6 +9,7 @@ namespace {
 
 constexpr double kShareOfLargeCalls = 0.35;
 constexpr double kShareOfVectorWidths = 0.2;
+constexpr double kShareOfSingleElements = 0.2;
 constexpr int64_t kLeastLargeLength = 256;
 constexpr double kLeastLargeElements = 1024;
 constexpr double kMostMediumElements = 1 << 17;
@@ -42,6 +43,8 @@ int64_t SizeBudget::next_length(Sizes sizes, Random& random) const {
   const bool is_due = large_seconds_ <= kShareOfLargeCalls * seconds_ && random.chance(0.4);
   if (most >= kLeastLargeLength && (is_due || sizes == Sizes::kLarge))
     return telling_length(kLeastLargeLength, most, random);
+  // An axis of one element often has a path of its own.
+  if (random.chance(kShareOfSingleElements)) return 1;
   return random.chance(kShareOfVectorWidths)
              ? telling_length(1, std::min(most, kLeastLargeLength - 1), random)
              : 0;

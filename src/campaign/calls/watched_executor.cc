@@ -58,6 +58,9 @@ std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
 std::vector<Outcome> WatchedExecutor::observe(const Program& program, std::span<const Mode> modes,
                                               const ApiDescription& api, const RunLimits& limits) {
   std::vector<Outcome> outcomes = inner().observe(program, modes, api, limits);
+  if (program.is_one_call() && modes.front() == Mode() &&
+      outcomes.front().status == Status::kTimedOut)
+    crashes_.note_timeout(program.call_at(0));
   CoverageCount discovered;
   for (const Outcome& outcome : outcomes) discovered.add(discoveries_.count(outcome));
   if (discovered.places() > 0) events_.emit(CallsRan{api_.name, {}, {}, {}, 0, discovered});

@@ -18,6 +18,12 @@ bool Rule::rejects(const Call& call) const {
          (!unless || evaluate(unless->program, call) != 1);
 }
 
+const RuleSet* rules_of(const Call& call, std::span<const RuleSet> rules) {
+  const auto found = std::ranges::find_if(
+      rules, [&](const RuleSet& set) { return set.signature->is_same_overload(*call.signature); });
+  return found == rules.end() ? nullptr : &*found;
+}
+
 bool RuleSet::accepts(const Call& call) const {
   return call.conforms_to(*signature) &&
          std::ranges::none_of(rules, [&](const Rule& rule) { return rule.rejects(call); });

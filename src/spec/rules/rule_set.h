@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -47,5 +48,8 @@ struct RuleSet {
   // The same, and no preferred rule either.
   bool prefers(const Call& call) const;
 };
+
+// Those of the call's overload; null if it has none.
+const RuleSet* rules_of(const Call& call, std::span<const RuleSet> rules);
 
 }  // namespace tensorhound
