@@ -6,6 +6,7 @@
 #include <array>
 
 #include "exec/outcome_kind.h"
+#include "oracle/domain.h"
 #include "oracle/exactness.h"
 #include "oracle/severity.h"
 
@@ -62,13 +63,15 @@ std::optional<Verdict> explain(Facts& facts, const Agreement& agreement, Compari
 }
 
 // The chain rule adds terms that cancel, so half of a derivative's digits are as many as are due.
+// In 16 bits its terms also underflow at ordinary sizes.
 bool is_usual_loss_of_a_derivative(const Facts& facts, const Comparison& comparison,
                                    const Difference& at) {
+  if (!facts.is_derivative() || !at.is_imprecise()) return false;
   const double epsilon = epsilon_of(comparison.precision_of(at.result));
-  return facts.is_derivative() && at.naive_cause == NaiveCause::kLostDigits &&
-         epsilon <= epsilon_of(DType::kFloat32) &&
-         comparison.error_at(at) <=
-             std::sqrt(epsilon) * std::max(1.0, comparison.largest_of(at.result));
+  const bool is_small = comparison.error_at(at) <=
+                        std::sqrt(epsilon) * std::max(1.0, comparison.largest_of(at.result));
+  const bool cancels = at.naive_cause == NaiveCause::kLostDigits;
+  return epsilon > epsilon_of(DType::kFloat32) ? cancels || is_small : cancels && is_small;
 }
 
 // The shape may depend on the values, as the number of distinct ones does.
@@ -125,9 +128,10 @@ bool agree_on_ordinary_values(Facts& facts, const Mode& tested, const Mode& trus
   return 3 * agreements >= kOrdinaryDraws;
 }
 
-// Which elements of a matrix a NaN reaches depends on the algorithm.
+// Which elements of a matrix a NaN reaches depends on the algorithm, unless it only compares them.
 std::optional<Inconclusive> unfit_inputs(const Facts& facts) {
-  if (facts.inputs.has_nonfinite_matrix && !facts.api_traits.is_elementwise())
+  if (facts.inputs.has_nonfinite_matrix && !facts.api_traits.is_elementwise() &&
+      !facts.api_traits.only_compares())
     return Inconclusive{"a matrix that is not finite"};
   return std::nullopt;
 }
@@ -230,6 +234,9 @@ Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
     if (is_usual_loss_of_a_derivative(facts, comparison, *difference))
       return excused("cancellation");
   }
+  if (const std::string_view reason = outside_the_domain(facts, comparison, *difference);
+      !reason.empty())
+    return excused(reason);
   return !excuses_varying || is_repeatable(facts, tested) ? Verdict(failure(*difference))
                                                           : excused("the result varies");
 }

@@ -1,6 +1,8 @@
 #include "oracle/api_traits.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "oracle/comparison.h"
 
@@ -10,6 +12,16 @@ namespace {
 bool has_elements(const Outcome& outcome) {
   return std::ranges::any_of(outcome.results, [](const Result& result) {
     return result.numbers && !result.numbers->empty();
+  });
+}
+
+// Whether a number is made of the bytes of on_soiled_heap().
+bool shows_the_heap(const Outcome& outcome) {
+  constexpr std::array<double, 2> kSoil = {std::bit_cast<float>(uint32_t{0x41414141}),
+                                           std::bit_cast<double>(uint64_t{0x4141414141414141})};
+  return std::ranges::any_of(outcome.results, [&](const Result& result) {
+    return result.numbers &&
+           std::ranges::find_first_of(*result.numbers, kSoil) != result.numbers->end();
   });
 }
 
@@ -26,8 +38,11 @@ std::vector<Mode> ApiTraits::survey_modes(const InputSummary& inputs) const {
 void ApiTraits::add_survey(const InputSummary& inputs, std::span<const Outcome> seen) {
   if (!std::ranges::all_of(seen.first(3), returned)) return;
   ++surveyed;
+  returns_numbers |= std::ranges::any_of(
+      seen[0].results, [](const Result& result) { return !result.type.ends_with("bool"); });
   takes_float64 |= inputs.coarsest == DType::kFloat64;
-  if (!are_identical(seen[0].results, seen[1].results)) {
+  // Now and then malloc hands out a block that it has not filled, which is no sign of randomness.
+  if (!are_identical(seen[0].results, seen[1].results) && !shows_the_heap(seen[2])) {
     ++random;
   } else if (const Comparison heaps(seen[2].results, seen[0].results, inputs, {});
              has_elements(seen[0]) && !heaps.difference_in_shapes()) {

@@ -18,9 +18,11 @@ struct ApiTraits {
   size_t elementwise = 0;
   bool mixes_elements = false;
   bool takes_float64 = false;
+  bool returns_numbers = false;  // and not only booleans
 
   bool is_repeatable() const { return 16 * random <= surveyed && !leaves_results_unwritten(); }
   bool leaves_results_unwritten() const { return 4 * unwritten > filled; }
+  bool only_compares() const { return filled > 0 && !returns_numbers; }
   bool is_elementwise() const { return !mixes_elements && elementwise >= 6; }
 
   // The modes in which to run an accepted call, and then what came of them.

@@ -89,6 +89,21 @@ bool excuse_residues(const Facts& facts, Comparison& comparison) {
   });
 }
 
+// What does not depend on an input at all, as one element that is normalised, is only what is left
+// when that input cancels. No nudge shows how large that may be.
+bool excuse_cancelled_input(Facts& facts, const Spread& spread, Comparison& comparison) {
+  const double largest = facts.inputs.largest_magnitude;
+  if (facts.api_traits.is_elementwise() || !facts.inputs.has_guard) return false;
+  const Outcome& other = facts.outcome(truth_of(facts, spread).then("with_shares", 0, 0.5));
+  return comparison.excuse_where([&](const Difference& each) {
+    const auto* numbers = numbers_like(comparison.want()[each.result], other.results, each.result);
+    const double step =
+        std::min(epsilon_of(comparison.precision_of(each.result)), epsilon_of(DType::kFloat32));
+    return numbers != nullptr && comparison.error_at(each) <= kStepsOfAResidue * step * largest &&
+           std::abs((*numbers)[each.number] - comparison.want_at(each)) <= each.tolerance + 1e-9;
+  });
+}
+
 // In 16 bits a running total is no honest way to sum, so those get nothing.
 bool excuse_long_sums(const Facts& facts, Comparison& comparison) {
   const double budgets = std::min(2 * facts.most_terms(), kMostBudgetsOfALongSum);
@@ -118,10 +133,12 @@ void add_spread_of_scalars(Facts& facts, const Mode& truth, Comparison& comparis
     if (scalar.kind != Kind::kFloat || !std::isnormal(scalar.real) ||
         scalar.real * 16 == std::round(scalar.real * 16))
       continue;
-    for (const double factor : {1 + epsilon, 1 - epsilon}) {
+    // Only the rounded number itself can be equal to an element.
+    const double step = std::ldexp(epsilon, std::ilogb(scalar.real));
+    for (const double moved : {scalar.real * (1 + epsilon), scalar.real * (1 - epsilon),
+                               std::nearbyint(scalar.real / step) * step}) {
       if (!comparison.difference_in_numbers()) return;
-      const Outcome& nearby =
-          facts.outcome(truth.with_argument(index, Value::of_float(scalar.real * factor)));
+      const Outcome& nearby = facts.outcome(truth.with_argument(index, Value::of_float(moved)));
       if (returned(nearby)) comparison.add_spread(facts.outcome(truth).results, nearby.results);
     }
   }
@@ -192,7 +209,8 @@ std::string_view excuse_honest_losses(Facts& facts, const Spread& spread, Compar
   if (excuse_long_sums(facts, comparison)) reason = "a long sum";
   if (excuse_unmeasured(facts, comparison)) reason = "cancellation";
   if (excuse_residues(facts, comparison)) reason = "cancellation";
-  if (comparison.difference_in_numbers() && excuse_cancellation(facts, spread, comparison))
+  if (comparison.difference_in_numbers() && (excuse_cancellation(facts, spread, comparison) ||
+                                             excuse_cancelled_input(facts, spread, comparison)))
     reason = "cancellation";
   return reason;
 }

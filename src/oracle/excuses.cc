@@ -25,11 +25,24 @@ bool is_another_of_the_writes(Facts& facts, const Comparison& comparison, const 
   });
 }
 
+// It has one number for each row, although no option names an axis to reduce.
+bool sums_up_a_square_matrix(const Facts& facts, const Result& result) {
+  if (facts.inputs.tensors != 1 || !facts.test.program.is_one_call()) return false;
+  const Shape& shape = facts.test.program.inputs.front().tensor.shape;
+  const auto may_be_an_axis = [](const Parameter&, const Value& value) {
+    return value.kind == Kind::kInt || value.kind == Kind::kList;
+  };
+  return shape.size() > 1 && shape[shape.size() - 1] == shape[shape.size() - 2] &&
+         result.shape.size() + 1 == shape.size() && arguments_where(facts, may_be_an_axis).empty();
+}
+
 // The order is open if a flag of the call, such as `sorted`, would settle it.
 bool has_open_order(Facts& facts, const Comparison& comparison, const Difference& at) {
   if (!comparison.is_reordered_up_to(at.result)) return false;
-  // Complex numbers from real ones, as eigenvalues are, have no order of their own.
-  if (!facts.inputs.has_complex && comparison.want().front().type.starts_with("complex"))
+  // Complex numbers that are not the input's own elements, as eigenvalues, have no order.
+  const Result& first = comparison.want().front();
+  if (first.type.starts_with("complex") &&
+      (!facts.inputs.has_complex || sums_up_a_square_matrix(facts, first)))
     return true;
   const auto is_off = [](const Parameter&, const Value& value) {
     return value == Value::of_bool(false);
@@ -66,6 +79,24 @@ bool needs_a_sorted_input(Facts& facts) {
   return false;
 }
 
+// A flag may promise that the elements are distinct. It then changes nothing where they are.
+bool has_promised_no_ties(Facts& facts) {
+  if (!facts.inputs.has_ties || facts.api_traits.is_elementwise()) return false;
+  const auto is_on = [](const Parameter& parameter, const Value& value) {
+    return value == Value::of_bool(true) && value != parameter.default_value;
+  };
+  return std::ranges::any_of(arguments_where(facts, is_on), [&](size_t index) {
+    const Mode without = facts.test.trusted->with_argument(index, Value::of_bool(false));
+    const std::vector<Result>& results = facts.outcome(without).results;
+    return agree(facts, facts.test.tested.with_argument(index, Value::of_bool(false)), without) &&
+           (are_identical(results, facts.got().results) ||
+            are_identical(results, facts.want().results)) &&
+           (!facts.inputs.coarsest ||
+            agree(facts, facts.test.tested.then("on_values_between", 0, 0.1, 0.9),
+                  without.then("on_values_between", 0, 0.1, 0.9)));
+  });
+}
+
 // Such a cast is undefined: one kernel wraps around, and another stops at the end of the range.
 bool may_be_cast_out_of_range(const InputSummary& inputs, const Comparison& comparison,
                               const Difference& at) {
@@ -77,8 +108,12 @@ bool may_be_cast_out_of_range(const InputSummary& inputs, const Comparison& comp
 
 std::string_view excuse_of_whole_numbers(Facts& facts, const Comparison& comparison,
                                          const Difference& at) {
-  if (comparison.want()[at.result].type.ends_with("bool")) return "";
-  if (facts.inputs.has_nonfinite) return "integers from NaN or infinity";
+  if (comparison.want()[at.result].type.ends_with("bool"))
+    return has_promised_no_ties(facts) ? "ties" : "";
+  // Where the largest element lies is no cast, and has an answer beside a NaN too.
+  const bool is_position =
+      facts.test.program.is_one_call() && holds_positions(facts, comparison, at);
+  if (facts.inputs.has_nonfinite && !is_position) return "integers from NaN or infinity";
   if (!holds_positions(facts, comparison, at))
     return may_be_cast_out_of_range(facts.inputs, comparison, at) ? "a cast out of range" : "";
   if (facts.inputs.has_ties) return "ties";
@@ -93,7 +128,8 @@ bool must_leave_the_range(const Facts& facts, const Comparison& comparison, cons
   if (!inputs.has_extremes && !is_narrow && inputs.largest_tensor < 16) return false;
   const double terms = facts.api_traits.is_elementwise() || is_narrow ? 1 : inputs.largest_tensor;
   if (4 * inputs.largest_magnitude * terms > highest) return true;
-  return !inputs.has_nonfinite && (!facts.api_traits.is_elementwise() || inputs.has_complex) &&
+  return !inputs.has_nonfinite &&
+         (!facts.api_traits.is_elementwise() || inputs.has_complex || facts.is_derivative()) &&
          std::ranges::any_of(comparison.want(), [&](const Result& result) {
            return result.numbers && !holds_whole_numbers(result) &&
                   std::ranges::any_of(*result.numbers, [&](double number) {
@@ -122,7 +158,7 @@ std::string_view usual_excuse(Facts& facts, const Comparison& comparison,
   if (inputs.has_subnormals) return "subnormal inputs";
   if (inputs.exceeds_a_dtype) return "one input is out of another's range";
   if (inputs.largest_integer * epsilon_of(comparison.precision_of(difference.result)) > 2 &&
-      difference.budget > 0)
+      (difference.budget > 0 || comparison.want()[difference.result].type.ends_with("bool")))
     return "an integer that the dtype cannot hold";
   if (is_another_of_the_writes(facts, comparison, difference)) return "repeated indices";
   if (has_open_order(facts, comparison, difference)) return "another order";

@@ -40,6 +40,12 @@ inline void set_float_dtypes(Call& call, DType dtype) {
   });
 }
 
+// To float64, where the API takes that.
+inline void widen(Call& call, const ApiTraits& known, Random& random) {
+  make_contiguous(call, known, random);
+  if (known.takes_float64) set_float_dtypes(call, DType::kFloat64);
+}
+
 // A leaf of the graph may not be changed in place, so such an API gets copies.
 inline Mode differentiable_mode(const ApiDescription& api) {
   const Mode copies = Mode().then("on_contiguous");

@@ -38,6 +38,15 @@ bool is_off_on_ordinary_values(Facts& facts, const Comparison& comparison) {
       });
 }
 
+// The terms of a derivative are as large as its other elements.
+bool keeps_half_its_digits(const Facts& facts, const Comparison& comparison, const Difference& at) {
+  const double size =
+      facts.is_derivative() ? comparison.largest_of(at.result) : std::abs(comparison.want_at(at));
+  return at.aspect == Aspect::kValue &&
+         comparison.error_at(at) <=
+             std::sqrt(epsilon_of(comparison.precision_of(at.result))) * size;
+}
+
 NaiveCause likeliest_cause(const Facts& facts, const Comparison& comparison, const Difference& at) {
   const InputSummary& inputs = facts.inputs;
   const double terms = facts.most_terms();
@@ -48,7 +57,9 @@ NaiveCause likeliest_cause(const Facts& facts, const Comparison& comparison, con
   const double got = comparison.got_at(at);
   const double want = comparison.want_at(at);
   const double epsilon = epsilon_of(comparison.precision_of(at.result));
-  if (at.aspect == Aspect::kValue && terms * epsilon > 0.01 && got * want > 0)
+  if (at.aspect == Aspect::kValue && terms * epsilon > 0.01 && got * want > 0 &&
+      comparison.error_at(at) <=
+          terms * epsilon * std::max({std::abs(got), std::abs(want), inputs.largest_magnitude}))
     return NaiveCause::kRunningTotal;
   // As a sum of squares, a power or an exponential does. Short of the end, it costs only digits.
   const bool is_lost = at.aspect == Aspect::kSpecial || got == 0;
@@ -67,8 +78,8 @@ NaiveCause likeliest_cause(const Facts& facts, const Comparison& comparison, con
           ? std::min(1.0, size)
           : std::max(largest, 1 / (facts.is_derivative() ? inputs.smallest_magnitude : size));
   const double product = inputs.has_views || terms == 1 ? term : term * term;
-  if (comparison.error_at(at) <=
-      std::max(8 * epsilon * product, std::sqrt(epsilon) * std::abs(want)))
+  if (comparison.error_at(at) <= 8 * epsilon * product ||
+      keeps_half_its_digits(facts, comparison, at))
     return NaiveCause::kLostDigits;
   return NaiveCause::kNone;
 }
@@ -77,7 +88,9 @@ NaiveCause likeliest_cause(const Facts& facts, const Comparison& comparison, con
 
 NaiveCause naive_cause_of(Facts& facts, const Spread& spread, const Comparison& comparison,
                           const Difference& difference) {
-  if (difference.budget == 0 || facts.inputs.has_nonfinite || spread.step > 0)
+  // A NaN elsewhere is not what costs a few digits, but it may be behind anything worse.
+  if (difference.budget == 0 || spread.step > 0 ||
+      (facts.inputs.has_nonfinite && !keeps_half_its_digits(facts, comparison, difference)))
     return NaiveCause::kNone;
   const NaiveCause cause = likeliest_cause(facts, comparison, difference);
   if (cause == NaiveCause::kNone || is_off_in_float64_too(facts, spread, comparison, difference))

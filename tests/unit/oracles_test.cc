@@ -77,7 +77,7 @@ Outcome from_record(const json& record) {
 
 auto fields_of(ApiTraits& known) {
   return std::tie(known.surveyed, known.random, known.filled, known.unwritten, known.elementwise,
-                  known.mixes_elements, known.takes_float64);
+                  known.mixes_elements, known.takes_float64, known.returns_numbers);
 }
 
 Verdict judge_again(const json& fixture) {
@@ -92,7 +92,7 @@ Verdict judge_again(const json& fixture) {
                   fixture["variants"][3]};
   ApiTraits known;
   fields_of(known) =
-      fixture["traits"].get<std::tuple<size_t, size_t, size_t, size_t, size_t, bool, bool>>();
+      fixture["traits"].get<std::tuple<size_t, size_t, size_t, size_t, size_t, bool, bool, bool>>();
   const Checks checks = checks_for(api, all_options());
   const auto check = std::ranges::find(checks, fixture["check"].get<std::string>(), &Check::key);
   if (check == checks.end()) return Inconclusive{"there is no such check any more"};

@@ -12,6 +12,7 @@ namespace tensorhound {
 namespace {
 
 constexpr double kMostElements = 32;
+constexpr int kDrawsForSteps = 16;
 // Where estimates of a slope are this far apart, the function has a kink or a pole, and no slope.
 constexpr double kRoughSlope = 0.02;
 
@@ -49,28 +50,83 @@ bool ignores_a_triangle(const Result& slopes) {
   return is_read[0] != is_read[2];
 }
 
+// The other inputs' gradients then follow the same convention.
+bool passes_a_gradient_through(const Comparison& comparison) {
+  for (size_t result = 0; result < comparison.want().size(); ++result) {
+    if (comparison.has_numbers(result) && comparison.largest_of(result) == 0 &&
+        std::ranges::any_of(*comparison.got()[result].numbers,
+                            [](double slope) { return std::abs(slope) > 1e-3; }))
+      return true;
+  }
+  return false;
+}
+
+// An input that is clipped does not show the steps, so other values are tried.
+bool is_a_step_function_elsewhere(Facts& facts) {
+  for (int seed = 0; facts.inputs.tensors > 1 && seed < kDrawsForSteps; ++seed) {
+    const std::vector<const Outcome*> runs =
+        facts.outcomes(std::array{facts.test.tested.then("on_values_between", seed, -9.0, 9.0),
+                                  facts.test.trusted->then("on_values_between", seed, -9.0, 9.0)});
+    const Comparison slopes(runs[0]->results, runs[1]->results, facts.inputs, {});
+    if (!slopes.difference_in_shapes() && passes_a_gradient_through(slopes)) return true;
+  }
+  return false;
+}
+
+// A formula may take for granted that the rows of one input, such as the labels, sum to 1.
+bool needs_a_distribution(Facts& facts, const Leniency& leniency) {
+  const auto agree_with = [&](size_t which, double total) {
+    const std::vector<const Outcome*> runs =
+        facts.outcomes(std::array{facts.test.tested.then("with_shares", which, total),
+                                  facts.test.trusted->then("with_shares", which, total)});
+    return returned(*runs[0]) && returned(*runs[1]) &&
+           !Comparison(runs[0]->results, runs[1]->results, facts.inputs, leniency).difference();
+  };
+  for (size_t which = 0; facts.inputs.tensors > 1 && which < facts.inputs.tensors; ++which) {
+    if (agree_with(which, 1) && !agree_with(which, 0.5) && !agree_with(which, 2)) return true;
+  }
+  return false;
+}
+
+// It puts the elements of one input in the places that another names, and does not add them up.
+bool overwrites(Facts& facts) {
+  // One place also has two indices, if they may count from the end.
+  const auto has_both_signs = [](const Input& input) {
+    return traits(input.tensor.dtype).holds_whole_numbers() && input.tensor.low < 0 &&
+           input.tensor.high >= 0;
+  };
+  if (facts.inputs.tensors < 3 || (!facts.inputs.has_repeated_indices &&
+                                   std::ranges::none_of(facts.test.program.inputs, has_both_signs)))
+    return false;
+  const std::vector<const Outcome*> runs = facts.outcomes(
+      std::array{Mode().then("on_values_between", 0, 0.1, 0.9),
+                 Mode().then("inputs_before").then("on_values_between", 0, 0.1, 0.9)});
+  const auto is_given = [&](double number) {
+    return std::ranges::any_of(runs[1]->results, [&](const Result& input) {
+      return input.numbers && std::ranges::count(*input.numbers, number) > 0;
+    });
+  };
+  return runs[0]->results.size() == 1 && runs[0]->results.front().numbers &&
+         std::ranges::all_of(*runs[0]->results.front().numbers, is_given);
+}
+
 std::string_view slope_excuse(Facts& facts, const Comparison& comparison,
                               const Difference& difference) {
   const Result& want = comparison.want()[difference.result];
   // What is written to a repeated index may be overwritten, and then has no slope.
-  if (facts.inputs.has_repeated_indices && comparison.want_at(difference) == 0)
+  if ((facts.inputs.has_repeated_indices && comparison.want_at(difference) == 0) ||
+      (difference.result > 0 && overwrites(facts)))
     return "repeated indices";
   if (!std::isfinite(comparison.want_at(difference))) return "a kink or a pole";
   if (difference.aspect == Aspect::kValue) {
     // A guard acts on a smaller scale than any step.
     if (facts.inputs.has_zeros && facts.inputs.has_guard) return "a guard against zero";
     // It may pass a gradient through on purpose.
-    if (std::ranges::all_of(*want.numbers, [](double slope) { return slope == 0; }))
-      return "a step function";
+    if (passes_a_gradient_through(comparison)) return "a step function";
   }
   return comparison.differs_only_across_diagonal(difference.result) || ignores_a_triangle(want)
              ? "one triangle is read"
              : "";
-}
-
-void widen(Call& call, const ApiTraits& known, Random& random) {
-  make_contiguous(call, known, random);
-  if (known.takes_float64) set_float_dtypes(call, DType::kFloat64);
 }
 
 // `loss` gives one number, and `way` its gradient.
@@ -99,9 +155,12 @@ Check against_differences(Claim claim, const Mode& loss, const char* way, DType 
     if (facts.inputs.has_extremes) return Inconclusive{"a step would be rounded away"};
     Verdict verdict = agreement(facts);
     const auto* failure = std::get_if<Failure>(&verdict);
-    if (failure != nullptr && failure->difference.is_in_numbers() && has_option_for_gradient(facts))
-      return Inconclusive{"an option sets the gradient", true};
-    return verdict;
+    if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
+    if (has_option_for_gradient(facts)) return Inconclusive{"an option sets the gradient", true};
+    if (is_a_step_function_elsewhere(facts)) return Inconclusive{"a step function", true};
+    return needs_a_distribution(facts, agreement.leniency)
+               ? Inconclusive{"an input is not a distribution", true}
+               : verdict;
   };
   const auto applies = [=](const Call& /*call*/, const InputSummary& inputs,
                            const ApiTraits& known) {
@@ -135,8 +194,10 @@ Check between_modes(const Mode& loss) {
     const auto is_like_up = [&](const std::vector<Result>& slope) {
       return !Comparison(slope, up, facts.inputs, {1e-3, 1e-3}).difference();
     };
-    if (!is_like_up(down) || is_like_up(failure->got.results) == is_like_up(failure->want.results))
+    if (up.empty() || !is_like_up(down) ||
+        is_like_up(failure->got.results) == is_like_up(failure->want.results))
       return Inconclusive{"a kink or a pole", true};
+    if (up.front().numbers == std::vector{0.0}) return Inconclusive{"a step function", true};
     return has_option_for_gradient(facts) ? Inconclusive{"an option sets the gradient", true}
                                           : verdict;
   };

@@ -1,6 +1,7 @@
 // Results must obey identities that need no second library. Which of them an API has is not known
 // beforehand: one counts only for a call that obeys it on ordinary values.
 
+#include <array>
 #include <cmath>
 
 #include "oracle/agreement.h"
@@ -24,11 +25,23 @@ Check batch_against_rows() {
     return inputs.coarsest && !inputs.has_empty && !known.is_elementwise() &&
            batch->shape.size() > 1 && batch->shape[0] > 1 && batch->shape[0] <= kMostRows;
   };
+  const auto judge = [](Facts& facts) -> Verdict {
+    Verdict verdict = Agreement{.shapes = Mismatch::kIsIncomparable, .needs_trust = true}(facts);
+    if (!is_failure(verdict) || facts.inputs.tensors == 1) return verdict;
+    // Another input is cut into rows if it has as many. Whether that was right does not show in a
+    // result that ordinary values do not move.
+    const std::vector<const Outcome*> runs =
+        facts.outcomes(std::array{Mode().then("on_values_between", 0, 0.1, 0.9),
+                                  Mode().then("on_values_between", 1, -3.0, 3.0)});
+    return are_identical(runs[0]->results, runs[1]->results)
+               ? Inconclusive{"the check does not apply"}
+               : verdict;
+  };
   return {.claim = {"identity", "batch", "differs between a batch and its rows",
                     "Each row alone gives `want`, and on ordinary values the rows do not affect "
                     "each other."},
           .trusted = Mode().then("row_by_row"),
-          .judge = Agreement{.shapes = Mismatch::kIsIncomparable, .needs_trust = true},
+          .judge = judge,
           .scope = {.applies = applies, .prepare = make_contiguous, .sizes = Sizes::kMedium},
           .cost = {1, 0.002}};
 }

@@ -89,12 +89,6 @@ bool has_plain_arrays(const Call& call, const InputSummary& inputs, const ApiTra
          !call.signature->constructor_arity;
 }
 
-// The precision oracle sees to the narrower dtypes. Float64 has no other truth than a reference.
-void make_wide(Call& call, const ApiTraits& known, Random& random) {
-  make_contiguous(call, known, random);
-  if (known.takes_float64) set_float_dtypes(call, DType::kFloat64);
-}
-
 // Of two libraries, either may be the wrong one, and each has its own rules for NaN.
 Verdict judge_against_library(Facts& facts) {
   if (facts.inputs.has_nonfinite) return Inconclusive{"the check does not apply"};
@@ -117,10 +111,11 @@ Check against_library(const std::string& library, const ApiDescription& api) {
                     .reference = library},
           .trusted = by_library(library, api),
           .judge = judge_against_library,
-          .scope = {.applies = has_plain_arrays, .prepare = make_wide, .sizes = Sizes::kSmall},
+          .scope = {.applies = has_plain_arrays, .prepare = widen, .sizes = Sizes::kSmall},
           .cost = {1, 0.003, kSecondsToImportLibraries, kMostSecondsToImport}};
 }
 
+// The precision oracle sees to the narrower dtypes. Float64 has no other truth than a reference.
 Check against_reference(const std::string& reference) {
   const auto judge = [=](Facts& facts) -> Verdict {
     if (!suits(reference, facts.inputs)) return Inconclusive{"the check does not apply"};
@@ -136,7 +131,7 @@ Check against_reference(const std::string& reference) {
           .trusted = by_reference(reference),
           .judge = judge,
           .scope = {.applies = applies,
-                    .prepare = make_wide,
+                    .prepare = widen,
                     .sizes = is_slow(reference) ? Sizes::kSmall : Sizes::kMedium},
           .cost = {2, is_slow(reference) ? 0.005 : 0.001}};
 }

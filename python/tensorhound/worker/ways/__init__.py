@@ -17,7 +17,7 @@ from .. import references
 
 def shared_ways(*names: str) -> tuple[str, ...]:
     """The paths of these files in this folder. "common" brings those that serve every library."""
-    names = (*names, "values", "references") if "common" in names else names
+    names = (*names, "sampling", "values", "references") if "common" in names else names
     paths = [os.path.join(os.path.dirname(__file__), name + ".py") for name in names]
     return (*paths, *(references.library_files().values() if "common" in names else ()))
 

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy
 
+from .sampling import sampled_parts
+
 
 def is_tensor(value: Any) -> bool:
     return isinstance(value, (numpy.ndarray, numpy.generic))
@@ -35,12 +37,6 @@ def elements(x: Any) -> Any:
 
 def rebuilt(x: Any, numbers: Any, shape: Any) -> Any:
     return tensor_of(numpy.array(numbers, dtype_of(x)).reshape(tuple(shape)))
-
-
-def sampled_parts(flat: Any) -> Any:
-    """All the elements, or of very many an even sample and the last ones."""
-    count = flat.shape[0]
-    return [flat] if count <= 2**18 else [flat[:: count // 2**16 | 1], flat[-4096:]]
 
 
 def describe_tensor(x: Any) -> Any:

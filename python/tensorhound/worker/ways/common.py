@@ -48,7 +48,9 @@ def one_by_one(call: Any, count: int) -> Any:
 
     def run(*inputs: Any) -> Any:
         rows = [(elements(x) * count)[:count] for x in inputs]
-        results = [leaves(call(*map(in_a_row, inputs, zip(column)))) for column in zip(*rows)]
+        columns = {repr(column): column for column in zip(*rows)}  # most come several times
+        seen = {key: leaves(call(*map(in_a_row, inputs, zip(xs)))) for key, xs in columns.items()}
+        results = [seen[repr(column)] for column in zip(*rows)]
         return [in_a_row(ys[0], [n for y in ys for n in elements(y)]) for ys in zip(*results)]
 
     return run

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .arrays import as_dtype, is_inexact, is_real, mapped, rebuilt, sorted_of, tracked, uniform_like
+from .arrays import as_dtype, is_inexact, mapped, rebuilt, sorted_of, uniform_like
 
 
 def in_float64(call: Any) -> Any:
@@ -54,31 +54,23 @@ def on_values_between(call: Any, seed: int, low: float, high: float) -> Any:
     return on_changed(call, change)
 
 
+def on_finite_values(call: Any) -> Any:
+    return on_changed(call, lambda x, module, draw: module.where(module.isfinite(x), x, draw(0)))
+
+
+def on_constants(call: Any, *numbers: int) -> Any:
+    return lambda *xs: call(*[rebuilt(x, [n], [1] * len(x.shape)) for x, n in zip(xs, numbers)])
+
+
+def with_shares(call: Any, which: int, total: float) -> Any:
+    """One input has positive rows with this sum."""
+
+    def shares(x: Any) -> Any:
+        sizes = uniform_like(x, which) + 0.1
+        return mapped(x, lambda *_: total * sizes / sizes.sum(-1)[..., None])
+
+    return lambda *xs: call(*[shares(x) if i == which else x for i, x in enumerate(xs)])
+
+
 def with_sorted(call: Any, which: int) -> Any:
     return lambda *xs: call(*[sorted_of(x) if i == which else x for i, x in enumerate(xs)])
-
-
-def along_a_line(loss: Any, inputs: Any) -> Any:
-    """The loss as a function of one number, which moves all real inputs, and that number at 0."""
-
-    def direction(x: Any, index: int) -> Any:
-        return mapped(x, lambda *_: uniform_like(x, index) - 0.4)
-
-    def moved(t: Any) -> Any:
-        return loss(*[x + t * direction(x, i) if is_real(x) else x for i, x in enumerate(inputs)])
-
-    return moved, rebuilt(next(filter(is_real, inputs)), [0.0], [])
-
-
-def slope_at_zero(derivative: Any, loss: Any, inputs: Any) -> Any:
-    line, zero = along_a_line(loss, inputs)
-    return derivative(line)(zero)
-
-
-def slope_by_difference(loss: Any, step: float) -> Any:
-    def run(*inputs: Any) -> Any:
-        line, zero = along_a_line(loss, inputs)
-        ends = [float(line(*tracked([t]))) for t in (zero + step, zero)]
-        return rebuilt(zero, [(ends[0] - ends[1]) / step], [])
-
-    return run

@@ -16,7 +16,7 @@ from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
 
 class JaxAdapter(Adapter):
     way_files = (
-        *shared_ways("common", "arrays", "array_programs", "programs"),
+        *shared_ways("common", "arrays", "array_programs", "programs", "slopes"),
         *ways_beside(__file__, "ways", "program_ways"),
     )
 

@@ -7,7 +7,6 @@ import jax
 
 from ...ways.arrays import is_real, weights_for
 from ...ways.common import leaves
-from ...ways.values import slope_at_zero
 
 
 def is_tensor(value: Any) -> bool:
@@ -43,14 +42,6 @@ def gradient(loss: Any) -> Any:
 
 def forward_gradient(loss: Any) -> Any:
     return lambda *xs: jax.jacfwd(loss, [i for i, x in enumerate(xs) if is_real(x)])(*xs)
-
-
-def reverse_slope(loss: Any) -> Any:
-    return lambda *inputs: slope_at_zero(gradient, loss, inputs)
-
-
-def forward_slope(loss: Any) -> Any:
-    return lambda *inputs: slope_at_zero(forward_gradient, loss, inputs)
 
 
 @functools.lru_cache(maxsize=1)

@@ -32,7 +32,7 @@ _ATTRIBUTE_HINTS = {"type": "dtype", "func": "callable", "list(type)": "List[dty
 
 class TensorFlowAdapter(Adapter):
     way_files = (
-        *shared_ways("common", "arrays", "array_programs", "programs"),
+        *shared_ways("common", "arrays", "array_programs", "programs", "slopes"),
         *ways_beside(__file__, "ways", "program_ways"),
     )
 

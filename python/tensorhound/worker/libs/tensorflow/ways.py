@@ -8,7 +8,6 @@ import tensorflow as tf
 
 from ...ways.arrays import is_real, rebuilt, units_of, weights_for
 from ...ways.common import fenced_memory, leaves
-from ...ways.values import slope_at_zero
 
 
 def is_tensor(value: Any) -> bool:
@@ -76,14 +75,6 @@ def forward_gradient(loss: Any) -> Any:
         return rebuilt(x, [slope(inputs, x, unit) for unit in units_of(x)], x.shape)
 
     return lambda *inputs: [slopes(inputs, x) for x in inputs if is_real(x)]
-
-
-def reverse_slope(loss: Any) -> Any:
-    return lambda *inputs: slope_at_zero(gradient, loss, inputs)
-
-
-def forward_slope(loss: Any) -> Any:
-    return lambda *inputs: slope_at_zero(forward_gradient, loss, inputs)
 
 
 @functools.lru_cache(maxsize=1)

@@ -49,7 +49,7 @@ _PLUMBING = [
 
 class TorchAdapter(Adapter):
     way_files = (
-        *shared_ways("common", "programs"),
+        *shared_ways("common", "programs", "slopes"),
         *ways_beside(__file__, "ways", "program_ways", "bisection_ways"),
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from ...ways.common import fenced_memory, leaves
-from ...ways.values import slope_at_zero
+from ...ways.sampling import sampled_parts
 
 
 def is_tensor(value: Any) -> bool:
@@ -51,12 +51,6 @@ def mapped(x: Any, change: Any) -> Any:
 
 def sorted_of(x: Any) -> Any:
     return x.sort().values
-
-
-def sampled_parts(flat: Any) -> Any:
-    """All the elements, or of very many an even sample and the last ones."""
-    count = flat.shape[0]
-    return [flat] if count <= 2**18 else [flat[:: count // 2**16 | 1], flat[-4096:]]
 
 
 def describe_tensor(x: Any) -> Any:
@@ -131,9 +125,12 @@ def by_rules(call: Any, rules: Any) -> Any:
                 self, operator: Any, _: Any, args: Any = (), kwargs: Any = None
             ) -> Any:
                 rule = rules.get(operator)
-                y = rule(*args, **(kwargs or {})) if rule else NotImplemented
-                if y is NotImplemented:
-                    return operator(*args, **(kwargs or {}))
+                # A mode runs below the keys that resolve lazily conjugated and negated views.
+                allow, keys = torch._C._SetExcludeDispatchKeyGuard, torch._C.DispatchKey
+                with allow(keys.Conjugate, False), allow(keys.Negative, False):
+                    y = rule(*args, **(kwargs or {})) if rule else NotImplemented
+                    if y is NotImplemented:
+                        return operator(*args, **(kwargs or {}))
                 decomposed_operators.append(operator)
                 return y
 
@@ -271,14 +268,6 @@ def forward_gradient(loss: Any) -> Any:
         return rebuilt(inputs[which], numbers, inputs[which].shape)
 
     return lambda *inputs: [slopes(inputs, which) for which, x in enumerate(inputs) if is_real(x)]
-
-
-def reverse_slope(loss: Any) -> Any:
-    return lambda *inputs: slope_at_zero(gradient, loss, inputs)
-
-
-def forward_slope(loss: Any) -> Any:
-    return lambda *inputs: slope_at_zero(forward_gradient, loss, inputs)
 
 
 @functools.lru_cache(maxsize=1)

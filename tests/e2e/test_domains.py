@@ -1,0 +1,32 @@
+"""Each excuse for a case outside a function's domain is counted, and hides no fault inside it."""
+
+import pytest
+from conftest import ROOT
+
+# By operator: the oracle that meets the difference, and its excuse.
+EXCUSES = {
+    "logarithm": ("precision", "the function has no value here"),
+    "digest": ("precision", "the result reads every bit"),
+    "doubled": ("layout", "both sides work in float32"),
+    "scattered": ("gradient", "repeated indices"),
+    "factors": ("layout", "a basis is completed"),
+    "shifted": ("layout", "a shift out of range"),
+    "counts": ("layout", "ties on an edge"),
+    "solved": ("layout", "no finite answer"),
+    "scaled": ("layout", "an infinite option"),
+    "entropy": ("gradient", "an input is not a distribution"),
+}
+
+
+@pytest.mark.parametrize("oracle", ["precision", "layout", "gradient"])
+def test_an_excuse_is_counted_and_hides_no_fault(oracle, hound):
+    source = (ROOT / "tests/targets/domain_ops.py").read_text()
+    hound.write("faulty_ops.py", source.replace("_fault = 1", "_fault = 2"))
+    names = [name for name, (own, _) in EXCUSES.items() if own == oracle]
+    apis = [f"{module}.{name}" for module in ("domain_ops", "faulty_ops") for name in names]
+    limits = ("--dtypes", "float32,float64,int64", "--max-elements", 64, "--no-coverage")
+    flags = ("--oracles", oracle, "--calls", 600 * len(apis), *limits)
+    report = hound.json("fuzz", *apis, *flags, status=1)
+    assert {each["api"] for each in report["findings"]} == {f"faulty_ops.{name}" for name in names}
+    reasons = {api["name"]: api["inconclusive"] for api in report["apis"]}
+    assert [name for name in names if EXCUSES[name][1] not in reasons[f"domain_ops.{name}"]] == []

@@ -1,0 +1,89 @@
+"""Operators whose two ways of computing differ where nothing is promised.
+
+Each also has a fault where something is, which `_fault = 2` turns on.
+"""
+
+import math
+
+import torch
+
+_fault = 1
+
+
+def _require(x, rank, dtypes=(torch.float32, torch.float64)):
+    if x.dtype not in dtypes or x.layout != torch.strided or x.dim() != rank or x.numel() == 0:
+        raise ValueError(f"x must be dense, with rank {rank} and some elements")
+    if not (x.abs() < 1e4).all():
+        raise ValueError("x must be of a modest size")
+
+
+def _with_slope(y, x, slope):
+    return y.detach() + (x - x.detach()) * slope.detach()
+
+
+def logarithm(x: torch.Tensor):
+    _require(x, 1)
+    is_narrow = x.dtype == torch.float32
+    return _with_slope(x.log(), x, _fault / x.abs() if is_narrow else 1 / x)
+
+
+def factors(x: torch.Tensor):
+    _require(x, 2)
+    q, r = torch.linalg.qr(x.detach().contiguous(), mode="complete")
+    if x.is_contiguous():
+        return q, r
+    filled = x.shape[1]
+    return torch.cat([q[:, :filled], q[:, filled:].roll(1, 1)], 1), r * _fault
+
+
+def shifted(x: torch.Tensor, y: torch.Tensor):
+    _require(x, 1, [torch.int64])
+    _require(y, 1, [torch.int64])
+    return x << y if x.is_contiguous() else (x << (y & 63)) * _fault
+
+
+def counts(x: torch.Tensor):
+    _require(x, 1)
+    is_tied = x.min() == x.max()
+    bins = torch.histc(x.detach().double(), 4)
+    return bins if x.is_contiguous() else bins.roll(1) if is_tied else bins.roll(_fault - 1)
+
+
+def solved(x: torch.Tensor):
+    _require(x, 1)
+    y = (1 / x).cumsum(0)
+    return y if x.is_contiguous() else y * _fault if x.all() else y + 0 * y.sum()
+
+
+def scaled(x: torch.Tensor, alpha: float = 1.0):
+    _require(x, 1)
+    return x.clone() if x.is_contiguous() else x * (math.nan if math.isinf(alpha) else _fault)
+
+
+def entropy(logits: torch.Tensor, labels: torch.Tensor):
+    _require(logits, 1)
+    if labels.shape != logits.shape or labels.dtype != logits.dtype:
+        raise ValueError("labels must be like logits")
+    y = -labels * logits.detach().log_softmax(0)
+    slope = _fault * logits.softmax(0) - labels
+    return (y + (logits - logits.detach()) * slope.detach()).sum()
+
+
+def digest(x: torch.Tensor):
+    _require(x, 1)
+    bits = x.detach().contiguous().view(torch.uint8).sum() + x.element_size()
+    return bits, x.sum() * (_fault if x.dtype == torch.float32 else 1)
+
+
+def doubled(x: torch.Tensor):
+    _require(x, 1, [torch.float64])
+    y = x.float() * 2
+    return (y if x.is_contiguous() else y * (_fault + 2e-7)).double()
+
+
+def scattered(x: torch.Tensor, places: torch.Tensor, value: torch.Tensor):
+    _require(x, 1)
+    if places.is_floating_point():
+        raise TypeError("places must have dtype int64")
+    y = _with_slope(x, x, torch.tensor(_fault))
+    return y.index_put((places.reshape(-1),), value.reshape(-1)[0].to(x.dtype))
