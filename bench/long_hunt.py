@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import resource
 import subprocess
 import time
 from pathlib import Path
@@ -30,6 +31,8 @@ def main() -> None:
         part = samples[sixth * len(samples) // 6 : (sixth + 1) * len(samples) // 6]
         engine_size, workers = (sorted(column)[len(column) // 2] for column in zip(*part))
         print(f"Sixth {sixth + 1}, medians: engine {engine_size:.0f} MB, workers {workers:.0f} MB")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(f"The largest single process peaked at {peak:.0f} MB, with the files that it maps.")
     document = json.loads(report.read_text())
     calls = sum(api["calls"] for api in document["apis"])
     print(f"{len(document['findings'])} findings, {calls:,} calls, {len(document['apis'])} APIs.")
