@@ -1,5 +1,5 @@
 // The one path from a failure to a finding, for calls and for models: shrink it, write its script,
-// and confirm that in a new interpreter.
+// and confirm that outside the worker.
 #pragma once
 
 #include <functional>
