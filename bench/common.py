@@ -31,7 +31,8 @@ def run(options: argparse.Namespace, workspace: Path, *arguments: str) -> Any:
     result = subprocess.run(
         command(options, workspace, *arguments), capture_output=True, text=True, check=False
     )
-    if result.returncode > 1:
+    # A run that could test nothing ends with status 2, and still has a report.
+    if result.returncode > 1 and "nothing could be tested" not in result.stderr:
         sys.exit(result.stderr)
     return json.loads(result.stdout)
 
