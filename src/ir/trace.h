@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -14,8 +15,8 @@ struct TracedValue {
   // The nearest recipe. For a Python number, one without axes; nothing for any other object.
   std::optional<Tensor> tensor{};
   bool is_number = false;
-  size_t items = 0;  // of a sequence
-  bool has_repeats = false;
+  size_t items = 0;                                       // of a sequence
+  std::shared_ptr<const std::vector<double>> elements{};  // in rising order
 
   // Where it lies. Storages are numbered as they are met.
   int64_t storage = 0;

@@ -17,9 +17,10 @@ constexpr std::string_view kBeforeFunction = " in ";
 
 // A compiler's first line may only say that it failed.
 std::string error_in(const Outcome& raised) {
-  const std::vector<std::string> lines = split(trim(raised.message), '\n');
-  if (lines.size() > 1 && lines.front().ends_with(':')) return lines[1];
-  return lines.empty() || lines.front().empty() ? raised.error_type : lines.front();
+  std::vector<std::string> lines = split(trim(raised.message), '\n');
+  std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
+  if (lines.size() > 1 && lines.front().ends_with("raised:")) return lines[1];
+  return lines.empty() ? raised.error_type : lines.front();
 }
 
 bool fails_alike(const Failure& one, const Failure& other) {

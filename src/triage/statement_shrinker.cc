@@ -147,17 +147,25 @@ class StatementShrinker {
 
   void keep_one_result() {
     end_at(program_.outputs);
+    if (program_.is_for_compilers && program_.outputs.size() > 3) drop_some_outputs();
     Ids results = program_.outputs;
     results.insert(results.end(), program_.probes.rbegin(), program_.probes.rend());
     for (const ValueId id : results) {
       if (end_at({id})) return;
     }
-    // A compiler's fault may need two, as when they share memory or a loop.
-    for (size_t index = 0; program_.is_for_compilers && program_.outputs.size() > 2 &&
-                           index < program_.outputs.size();) {
-      Ids fewer = program_.outputs;
-      fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
-      if (!end_at(std::move(fewer))) ++index;
+    if (program_.is_for_compilers) drop_some_outputs();
+  }
+
+  // A compiler's fault may need two, as when they share memory or a loop.
+  void drop_some_outputs() {
+    const Ids& outputs = program_.outputs;
+    for (auto length = std::ssize(outputs) / 2; length > 0; length /= 2) {
+      for (std::ptrdiff_t first = 0;
+           first + length <= std::ssize(outputs) && std::ssize(outputs) > length + 1;) {
+        Ids fewer = outputs;
+        fewer.erase(fewer.begin() + first, fewer.begin() + first + length);
+        if (!end_at(std::move(fewer))) first += length;
+      }
     }
   }
 

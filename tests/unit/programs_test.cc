@@ -46,6 +46,27 @@ TEST(Definedness, AWriteMayReadOtherElementsOrItsOwnButNotOnesThatItChanges) {
             "a write to elements that share memory");
 }
 
+TEST(Definedness, RepeatedIndicesMatterToACopyButNotToASum) {
+  Program program{.is_for_compilers = true};
+  program.outputs = {add_statement(program,
+                                   "fake.put(input: tensor, index: tensor, source: tensor)", {},
+                                   "(input=tensor(float32, [2], 0, 0), index=tensor(int64, [2], 0, "
+                                   "1), source=tensor(float32, [2], 5, 7))")};
+  const auto holding = [](std::vector<double> elements, DType dtype = DType::kFloat32) {
+    return TracedValue{
+        .tensor = Tensor{.dtype = dtype, .shape = {2}},
+        .elements = std::make_shared<const std::vector<double>>(std::move(elements))};
+  };
+  const auto is_open = [&](std::vector<double> indices, std::vector<double> result) {
+    return may_scatter_in_any_order(
+        program, {{holding({0, 0}), holding(std::move(indices), DType::kInt64), holding({5, 7})},
+                  {holding(std::move(result))}});
+  };
+  EXPECT_TRUE(is_open({1, 1}, {0, 7}));
+  EXPECT_FALSE(is_open({1, 1}, {0, 12}));
+  EXPECT_FALSE(is_open({0, 1}, {5, 7}));
+}
+
 TEST(Pack, EachProgramGetsItsOwnOutputsInputsAndSharers) {
   const std::vector programs = {copying("float32"), copying("int64")};
   const Program pack = packed(programs);

@@ -131,7 +131,7 @@ std::optional<Program> ProgramFuzzer::some_program(const Scenario& scenario) {
   if (!program || (needs_numbers && !is_worth_a_compile_alone(*program)) ||
       (scenario.has_gradients && !has_a_gradient(*program)) ||
       (scenario.history == History::kOtherSizes && program->inputs.empty()) ||
-      random_.chance(std::min(kMostAvoided, 1.6 * failure_rates_.of(*program))))
+      random_.chance(std::min(kMostAvoided, 2.5 * failure_rates_.of(*program))))
     return std::nullopt;
   return program;
 }

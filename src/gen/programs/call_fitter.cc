@@ -276,7 +276,12 @@ void CallFitter::join(Call& call, const RuleSet& rules, Slot slot,
 std::optional<FittedCall> CallFitter::fit(Operation& operation, std::span<const Operand> wanted,
                                           std::span<const Operand> offered, bool wants_unlike) {
   if (operation.overloads().empty()) return std::nullopt;
-  const RuleSet& rules = random_.pick(operation.overloads());
+  // An overload with more parameters has more to get wrong.
+  std::vector<double> weights(operation.overloads().size());
+  std::ranges::transform(operation.overloads(), weights.begin(), [](const RuleSet& each) {
+    return static_cast<double>(1 + each.signature->parameters.size());
+  });
+  const RuleSet& rules = operation.overloads()[random_.weighted(weights)];
   Call call = starting_call(operation, rules);
   bindings_.clear();
   // Several items of a list multiply the ways to be wrong, and seldom add anything.

@@ -20,6 +20,8 @@ constexpr double kShareOfPatterns = 0.12;
 // Where one pattern has nearly the same APIs as the targets.
 constexpr double kShareOfWantedPatterns = 0.3;
 constexpr double kShareOfSharedInputs = 0.1;
+// Of a pattern that gives only its APIs. The arguments of a longer one never all fit by chance.
+constexpr size_t kLongestChain = 7;
 constexpr double kShareOfMutants = 0.6;
 constexpr size_t kMostCallsOfAParent = 10;
 constexpr size_t kMostInTheCorpus = 200;
@@ -57,9 +59,10 @@ void Grower::use_patterns(std::vector<Pattern> patterns) {
                               [&](const Operation* each) { return apis.contains(each->api); }));
     const double share = shared / static_cast<double>(apis.size());
     const bool is_allowed =
-        !pattern.calls.empty() || std::ranges::all_of(apis, [&](const std::string& api) {
-          return pool_.named(api) != nullptr;
-        });
+        !pattern.calls.empty() || (pattern.apis.size() <= kLongestChain &&
+                                   std::ranges::all_of(apis, [&](const std::string& api) {
+                                     return pool_.named(api) != nullptr;
+                                   }));
     if (share < 0.5 || !is_allowed) continue;
     pattern_weights_.push_back(shared * share * share * share);
     is_a_pattern_wanted_ |=
@@ -77,7 +80,7 @@ Operation* Grower::some_joint() {
 std::vector<Operation*> Grower::planned_targets() {
   std::vector<Operation*> plan = pool_.in_role(Role::kTarget);
   const size_t count = plan.size();
-  if (count > 1 && count <= kFewTargets && random_.chance(0.6)) {
+  if (count > 1 && count <= kFewTargets && random_.chance(0.72)) {
     // One of them is often needed twice, and now and then one is in the way.
     if (random_.chance(0.25))
       plan.insert(plan.begin() + random_.between(0, std::ssize(plan)), random_.pick(plan));
@@ -102,7 +105,7 @@ std::vector<Operand> Grower::some_operand(bool is_last_resort) {
 
 // The same call as that view's, either moved a little or on a new input.
 std::optional<Operand> Grower::sibling_of(ValueId view, bool of_a_new_input) {
-  for (int attempt = 0; attempt < 4 && !is_input(view); ++attempt) {
+  for (int attempt = 0; attempt < 12 && !is_input(view); ++attempt) {
     Call call = draft_.program().statements[index_of(view)].call;
     Value& argument = of_a_new_input ? call.arguments.front() : random_.pick(call.arguments);
     if (of_a_new_input && argument.kind == Kind::kReference &&
@@ -151,7 +154,7 @@ std::vector<Operand> Grower::operands_of_a_write() {
                 [&](const Operand& each) { return each.tensor.shape != source.tensor.shape; });
   if (kind == 2 || alike.empty()) return {random_.pick(tensors)};
   const Operand place = random_.pick(alike);
-  const auto moved = draft_.is_a_view(*place.id) && random_.chance(0.6)
+  const auto moved = draft_.is_a_view(*place.id) && random_.chance(0.8)
                          ? sibling_of(*place.id, false)
                          : std::nullopt;
   return {moved.value_or(place), source};
@@ -186,7 +189,7 @@ std::optional<ValueId> Grower::try_adding(Operation& operation, const std::vecto
                   wish == Wish::kUnlikeOperands);
   if (!fitted) return std::nullopt;
   Call& call = fitted->call;
-  if (random_.chance(0.3)) repeat_earlier_options(call, draft_.program());
+  if (random_.chance(0.45)) repeat_earlier_options(call, draft_.program());
   if (takes_numbers_ && !is_outside) pass_scalars_as_arguments(call, draft_, random_);
   // Where no other call makes a constant, a library needs many of these, for its weights.
   const double share = pool_.in_role(Role::kConstant).size() == 1 ? 0.6 : kShareOfConstants;
@@ -292,11 +295,12 @@ bool Grower::add_some_mutant() {
 }
 
 void Grower::add_targets() {
-  if (!pool_.in_role(Role::kWrite).empty() && random_.chance(kShareOfSharedInputs))
+  const bool are_few = pool_.in_role(Role::kTarget).size() <= kFewTargets;
+  if (!pool_.in_role(Role::kWrite).empty() &&
+      random_.chance(kShareOfSharedInputs * (are_few ? 0.5 : 1)))
     add_shared_inputs();
   const std::vector<Operation*> plan = planned_targets();
-  const bool are_few = pool_.in_role(Role::kTarget).size() <= kFewTargets;
-  add_all(plan, !are_few || plan.size() == 1 ? 0.55 : random_.chance(0.5) ? 0 : 0.3);
+  add_all(plan, !are_few || plan.size() == 1 ? 0.55 : random_.chance(0.6) ? 0 : 0.3);
 }
 
 std::optional<Program> Grower::grow(bool takes_numbers) {

@@ -72,6 +72,9 @@ Excuse excuse_of_programs(const std::vector<Mode>& noisy) {
                  const Difference& at) -> std::string_view {
     // Only a gradient can be, since every value of the program itself is finite.
     if (!std::isfinite(comparison.want_at(at))) return "a gradient that is not finite";
+    const Program& program = facts.test.program;
+    const auto trace = read_trace(program, facts.outcome(on_clean_heap(tracing_mode())));
+    if (trace && may_scatter_in_any_order(program, *trace)) return "repeated indices";
     const Result& want = comparison.want()[at.result];
     if (!holds_whole_numbers(want)) return "";
     // Whole numbers have no budget, but may come from real ones, as a comparison's result does.

@@ -94,7 +94,35 @@ std::string_view why_statement_is_undefined(const Statement& statement, const Tr
              : "";
 }
 
+bool scatters_to_one_place_twice(const Statement& statement, const TracedValue& result,
+                                 const ProgramTrace& trace) {
+  std::vector<const TracedValue*> operands;
+  for (const ValueId id : operands_of(statement)) {
+    if (trace.at(id).is_tensor() && trace.at(id).elements) operands.push_back(&trace.at(id));
+  }
+  if (operands.size() < 3 || !result.elements || result.tensor->shape != operands[0]->tensor->shape)
+    return false;
+  const auto may_be_repeated_indices = [](const TracedValue* each) {
+    return (each->tensor->dtype == DType::kInt64 || each->tensor->dtype == DType::kInt32) &&
+           std::ranges::adjacent_find(*each->elements) != each->elements->end();
+  };
+  // A call that adds up what it scatters is defined, and makes new numbers.
+  const auto is_copied = [&](double element) {
+    return std::ranges::any_of(operands, [&](const TracedValue* each) {
+      return std::ranges::binary_search(*each->elements, element);
+    });
+  };
+  return std::any_of(operands.begin() + 1, operands.end(), may_be_repeated_indices) &&
+         std::ranges::all_of(*result.elements, is_copied);
+}
+
 }  // namespace
+
+bool may_scatter_in_any_order(const Program& program, const ProgramTrace& trace) {
+  return std::ranges::any_of(program.live(), [&](size_t index) {
+    return scatters_to_one_place_twice(program.statements[index], trace.results[index], trace);
+  });
+}
 
 std::string_view why_undefined(const Program& program, const ProgramTrace& trace) {
   for (const size_t index : program.live()) {

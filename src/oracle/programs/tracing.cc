@@ -37,7 +37,7 @@ void read_elements(std::vector<double> numbers, TracedValue& value) {
   tensor.low = numbers.front();
   tensor.high = numbers.back();
   tensor.fit_to_dtype();
-  value.has_repeats = std::ranges::adjacent_find(numbers) != numbers.end();
+  value.elements = std::make_shared<const std::vector<double>>(std::move(numbers));
 }
 
 std::optional<TracedValue> read_value(const Result& result, const Result& listed) {
