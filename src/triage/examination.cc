@@ -97,8 +97,17 @@ Suspect on_finite_values_if_possible(Suspect suspect, const TestContext& context
   const Program& program = suspect.test.program;
   if (!suspect.failure.difference.is_in_numbers() || !summarize_elements(program).has_nonfinite)
     return suspect;
-  const Program finite = program_of(with_telling_values(program.call_at(0)));
-  std::optional<Suspect> other = suspect_in(suspect.check, finite, context, deadline);
+  Call finite = with_telling_values(program.call_at(0));
+  std::optional<Suspect> other = suspect_in(suspect.check, program_of(finite), context, deadline);
+  // Where the API is very imprecise, only a NaN or float64 gets past the budgets.
+  bool was_widened = false;
+  for_each_tensor(finite, [&](Tensor& tensor) {
+    if (tensor.dtype != DType::kFloat32) return;
+    tensor.dtype = DType::kFloat64;
+    was_widened = true;
+  });
+  if (!other && was_widened)
+    other = suspect_in(suspect.check, program_of(finite), context, deadline);
   return other ? std::move(*other) : std::move(suspect);
 }
 
