@@ -170,6 +170,7 @@ class TorchAdapter(Adapter):
 
     def native_objects(self) -> list[str]:
         others = ["-*/libtorch_cuda*", "-*/libtorch_nvshmem*", "-*/libtorch_hip*", "-*/libgomp*"]
+        others += ["-*/torchinductor_*/*"]  # compiled kernels, which are new every time
         return [*others, "+*/libtorch_cpu.so*", "+*/libtorch_python.so*", "+*/libc10.so*"]
 
     def doc_preamble(self) -> str:
