@@ -52,11 +52,12 @@ def test_an_honest_back_end_is_not_accused(hound):
 
 
 def test_a_compile_that_hangs_or_takes_all_memory_costs_only_its_program(hound):
-    flags = ("--compiler", "faulty_backends:breaks_down", "--calls", 60, "--jobs", 1)
-    report = hound.json("programs", "--no-coverage", "torch.tanh", "torch.erf", *flags, status=0)
-    compiled = {api["name"]: api["compiled"] for api in report["apis"]}
-    assert compiled["torch.tanh"] > compiled["torch.erf"] == 0
-    assert {"out of time", "out of memory"} <= set(report["inconclusive"])
+    report = hunt(hound, "breaks_down", "torch.tanh", calls=30, status=0)
+    assert report["compiled"] > 3
+    assert (report["inconclusive"]["out of time"], report["inconclusive"]["out of memory"]) == (
+        1,
+        1,
+    )
 
 
 def test_inductor_compiles_packs_of_layers_and_functions(hound):

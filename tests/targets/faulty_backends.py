@@ -51,12 +51,17 @@ drops_negations = aot_autograd(
 )
 
 
+def is_first_time(event):
+    marker = Path(tempfile.gettempdir(), event)
+    is_new = not marker.exists()
+    marker.touch()
+    return is_new
+
+
 def breaks_down(graph, example_inputs):
-    """It hangs when it first meets one operator, and asks for a terabyte for another."""
-    marker = Path(tempfile.gettempdir(), "has hung")
-    if has(graph, torch.tanh) and not marker.exists():
-        marker.touch()
+    """It hangs on its first program with tanh, and asks for a terabyte on the second."""
+    if has(graph, torch.tanh) and is_first_time("hang"):
         time.sleep(3600)
-    if has(graph, torch.erf):
+    if has(graph, torch.tanh) and is_first_time("terabyte"):
         bytearray(1 << 40)
     return graph.forward
