@@ -91,7 +91,8 @@ def test_other_compilers_give_verdicts(hound, package, compiler, target):
 
 def test_a_compiler_that_cannot_work_is_one_message(hound):
     def error(*flags):
-        return hound.run("programs", "torch.add", "--no-coverage", *flags, status=2).stderr
+        errors = hound.run("programs", "torch.add", "--no-coverage", *flags, status=2).stderr
+        return re.sub(r".* left \| .*\n", "", errors)  # a slow start shows its progress
 
     assert "is not a compiler's name" in error("--compiler", "../my backend.py")
     assert re.fullmatch(r".*inductr.*Name one of inductor.*\n", error("--compiler", "inductr"))
