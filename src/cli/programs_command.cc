@@ -65,8 +65,9 @@ Gaps gaps_in_programs(const Tally& tally, const ProgramCampaignResult& result) {
     if (counts.at(target) > 0) {
       ++gaps.tested;
     } else {
-      gaps.untested.push_back(
-          {target, std::string(kNeverCompiled) + "; give it more --time, or --examples"});
+      gaps.untested.push_back({target, std::string(kNeverCompiled) +
+                                           "; --trace FILE shows why, if the compiler refuses it; "
+                                           "else give it more --time, or --examples"});
     }
   }
   for (const ApiSkipped& skipped : tally.skipped()) {
