@@ -36,9 +36,10 @@ build() {
   cmake --build build >&2
 }
 
+# Inductor's kernels need Python.h, which python3-dev has.
 set_up_product() {
-  install_system_packages g++ cmake ninja-build pkg-config python3-venv libcli11-dev libcurl4-openssl-dev \
-    libdw-dev libeigen3-dev libelf-dev libfmt-dev libglib2.0-dev libkainjow-mustache-dev libpugixml-dev \
+  install_system_packages g++ cmake ninja-build pkg-config python3-dev python3-venv libcli11-dev \
+    libcurl4-openssl-dev libdw-dev libeigen3-dev libelf-dev libfmt-dev libglib2.0-dev libkainjow-mustache-dev libpugixml-dev \
     libseccomp-dev libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libxgboost-dev libz3-dev \
     libzydis-dev nlohmann-json3-dev tao-pegtl-dev "$@"
   install_python_packages torch numpy
