@@ -66,6 +66,19 @@ def test_a_custom_operator_is_held_to_its_schema(tensorhound):
         tensorhound.check(torch.ops.checked.accumulate, time=120, flags=["--oracles=variants"])
 
 
+@torch.library.custom_op("checked::by_columns", mutates_args=())
+def by_columns(x: torch.Tensor) -> torch.Tensor:
+    return x.mT.clone(memory_format=torch.contiguous_format).mT
+
+
+by_columns.register_fake(lambda x: x.new_empty(x.shape))
+
+
+def test_a_fake_kernel_is_held_to_the_strides_of_the_real_one(tensorhound):
+    with pytest.raises(AssertionError, match=r"test_faketensor of torch\.library\.opcheck"):
+        tensorhound.check(torch.ops.checked.by_columns, time=120, flags=["--oracles=variants"])
+
+
 class Scale(torch.nn.Module):
     def __init__(self, width: int):
         super().__init__()

@@ -3,8 +3,9 @@
 A node has an "op", its "inputs" (earlier nodes, by position), a "shape" if it is one float32
 tensor, and a "source" that spells it with {0}, {1}... for the inputs. Its "layer" and its
 "attributes" describe it in the common words of src/gen/models/importer.cc. A leaf has a "leaf" (its
-kind) and a "range" in place of those. For cutting a part out, any tensor may have a "range", a
-"dtype" and "has_gradient", and a node says whether it "writes" to its inputs.
+kind) and a "range" in place of those. A branch or a loop "has_body". For cutting a part out, any
+tensor may have a "range", a "dtype" and "has_gradient", and a node says whether it "writes" to its
+inputs.
 """
 
 from __future__ import annotations

@@ -11,6 +11,7 @@ import json
 from typing import Any, Dict, Protocol
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from . import channel, libs, names
 from .observer import report_results
@@ -111,15 +112,20 @@ def _telling_places(got: Any, want: Any, even: int) -> tuple[Any, Any]:
     if got.shape != want.shape or want.size <= even + 2 * _CHUNKS:
         return want.shape, np.arange(min(want.size, even + 2 * _CHUNKS))
     places = list(range(0, want.size, want.size // even | 1))
-    starts = np.linspace(0, want.size, _CHUNKS + 1).astype(int)
-    flats = got.reshape(-1), want.reshape(-1)
-    for start, end in zip(starts, starts[1:]):
-        one, other = (flat[start:end].astype(np.result_type(want, "float32")) for flat in flats)
-        with np.errstate(all="ignore"):
-            errors, sizes = abs(one - other), abs(other)
+    if np.array_equal(got, want):
+        return want.shape, np.array(places)
+    one, other = (x.reshape(-1).astype(np.result_type(want, "f4"), copy=False) for x in (got, want))
+    with np.errstate(all="ignore"):
+        errors, sizes = abs(one - other), abs(other)
+        if np.isnan(errors.max()):
             errors[(one == other) | ((one != one) & (other != other))] = 0
-            shares = errors / np.fmax(sizes + np.median(sizes[:: len(sizes) // 64 + 1]), 1e-30)
-        places += [start + errors.argmax(), start + shares.argmax()]
+        # Of one length, so that all are searched at once. They may overlap by an element.
+        length = -(-want.size // _CHUNKS)
+        starts = np.linspace(0, want.size - length, _CHUNKS).astype(int)
+        errors, sizes = (sliding_window_view(x, length)[starts] for x in (errors, sizes))
+        sizes += np.median(sizes[:, :: length // 64 + 1], axis=1, keepdims=True)
+        shares = errors / np.fmax(sizes, 1e-30, out=sizes)
+    places += [*(starts + errors.argmax(1)), *(starts + shares.argmax(1))]
     return want.shape, np.unique(places)
 
 

@@ -17,6 +17,8 @@ namespace {
 // The others are compiled, mostly only in their newest part, which takes a fraction of the time.
 constexpr uint64_t kUncompiledEvery = 4;
 constexpr uint64_t kWholeModelEvery = 50;
+// Other modes, such as levels of optimisation, can afford the whole model more often.
+constexpr uint64_t kWholeUncompiledEvery = 5;
 constexpr int kTriesPerSection = 20;
 constexpr uint64_t kMostTriesPerMutant = 3;
 constexpr size_t kCalibrationNodes = 40;
@@ -53,6 +55,12 @@ ModelFuzzer::Model::Model(const Graph& graph)
     : whole(lower(graph)),
       newest(graph.round == 0 ? whole : lower(newest_part(graph))),
       round(graph.round) {}
+
+ModelFuzzer::Model ModelFuzzer::Model::only_newest() const {
+  Model part = *this;
+  part.whole = newest;
+  return part;
+}
 
 ModelFuzzer::ModelFuzzer(const ModelFuzzOptions& options, ApiDescription framework,
                          Executor& executor, FindingLedger& ledger, EventStream& events,
@@ -202,14 +210,25 @@ std::optional<Outcome> ModelFuzzer::check(const Graph& graph, const Outcome* par
   if (const auto cost = scale_.suspect_cost(model.whole, model.newest, plain, outcome, parent);
       cost && !is_grown_ && follow_up(model, *cost))
     return std::nullopt;
+  check_in_other_settings(model, outcome);
+  return outcome;
+}
+
+void ModelFuzzer::check_in_other_settings(const Model& model, const Outcome& plain) {
+  const bool is_whole = model.round == 0 || tally_.mutants % kWholeUncompiledEvery == 0;
+  const Model part = model.only_newest();
+  std::optional<Outcome> of_part;
   for (const Setting& setting : others_) {
-    if (setting.mode.compiles() && !options_.were_modes_chosen) {
-      check_compiled(setting, model, outcome);
+    if (options_.were_modes_chosen || (is_whole && !setting.mode.compiles())) {
+      check_in(setting, model, plain);
+    } else if (setting.mode.compiles()) {
+      check_compiled(setting, model, plain);
     } else {
-      check_in(setting, model, outcome);
+      if (!of_part) of_part = train(part.whole, options_.plain, end_.shrinking);
+      const bool runs_alone = returned(*of_part);
+      check_in(setting, runs_alone ? part : model, runs_alone ? *of_part : plain);
     }
   }
-  return outcome;
 }
 
 void ModelFuzzer::check_in(const Setting& setting, const Model& model, const Outcome& plain) {
@@ -228,8 +247,7 @@ void ModelFuzzer::check_in(const Setting& setting, const Model& model, const Out
 void ModelFuzzer::check_compiled(const Setting& setting, const Model& model, const Outcome& plain) {
   if (model.round == 0 || turn_.passed() || ++compile_offers_ % kUncompiledEvery == 0) return;
   const bool is_whole = compile_offers_ % kWholeModelEvery == 0;
-  Model part = model;
-  if (!is_whole) part.whole = model.newest;
+  const Model part = is_whole ? model : model.only_newest();
   const double estimate =
       setting.mode.start_seconds + (setting.mode.seconds_per_node * nodes_in(part.whole));
   if (end_.shrinking.seconds_left() < 2 * estimate || (is_whole && turn_.seconds_left() < estimate))

@@ -55,6 +55,7 @@ class ModelFuzzer {
   // A mutant, and what its last mutation added.
   struct Model {
     explicit Model(const Graph& graph);
+    Model only_newest() const;
 
     Program whole;
     Program newest;
@@ -71,6 +72,7 @@ class ModelFuzzer {
   std::optional<Outcome> start_on_section(const Graph& seed, ModelMutator& mutator, Random& random);
   // Empty where the model does not run, or shows a fault that its children would inherit.
   std::optional<Outcome> check(const Graph& graph, const Outcome* parent);
+  void check_in_other_settings(const Model& model, const Outcome& plain);
   void check_in(const Setting& setting, const Model& model, const Outcome& plain);
   void check_compiled(const Setting& setting, const Model& model, const Outcome& plain);
   // Whether the check really fails.

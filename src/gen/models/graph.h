@@ -40,6 +40,7 @@ struct Node {
   std::optional<Id> twin{};
   size_t round = 0;       // of the mutation that added it
   bool is_bound = false;  // a relation depends on its exact value, or it is no float32 tensor
+  bool has_body = false;  // it is a branch or a loop
 
   bool is_leaf() const { return op->form == Form::kLeaf; }
   bool is(std::string_view name) const { return op->name == name; }

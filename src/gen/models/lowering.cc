@@ -29,7 +29,7 @@ double products_in(const Graph& graph, const Node& node) {
 
 double set_up_cost_of(const Node& node) {
   // Even in eager mode, the body of a branch or a loop is traced at each call.
-  if (node.source.find("lambda ") != std::string::npos) return 10'000;
+  if (node.has_body) return 10'000;
   // Kernels with windows, and those that we do not know, take long to set up.
   return node.op->form >= Form::kConv ? 10 : 1;
 }

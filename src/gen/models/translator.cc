@@ -200,7 +200,8 @@ Id add_node(Graph& graph, const json& node, const std::vector<Id>& earlier) {
                          .shape = shape_of(sizes),
                          .source = node.at("source"),
                          .label = printable(node.value("label", ""), 60),
-                         .is_bound = !is_tensor});
+                         .is_bound = !is_tensor,
+                         .has_body = node.value("has_body", false)});
   return graph.nodes.size() - 1;
 }
 

@@ -94,13 +94,14 @@ void add_each_on_lazy_views(Checks& checks) {
 
 // It also sees strides, and what the schema promises of each argument.
 void add_opcheck(const ApiDescription& api, Checks& checks) {
-  const auto add = [&](const char* test, const std::function<bool(Facts&)>& is_new) {
-    const auto judge = [is_new](Facts& facts) -> Verdict {
+  const auto add = [&](const char* test, const char* sign,
+                       const std::function<bool(Facts&)>& is_new) {
+    const auto judge = [sign, is_new](Facts& facts) -> Verdict {
       if (!returned(facts.want()))
         return without_result(facts.want(), "trusted", facts.api.library);
       const Outcome& got = facts.got();
       if (returned(got)) return Agree();
-      if (got.error_type != "OpCheckError" || admits_a_gap(got) ||
+      if (got.error_type != "OpCheckError" || !contains(got.message, sign) || admits_a_gap(got) ||
           kind_of(got, facts.api.library) == OutcomeKind::kTooCostly)
         return without_result(got, "tested", facts.api.library);
       return is_new(facts) ? Verdict(Failure{{Aspect::kRaised}, got, facts.want()})
@@ -117,7 +118,7 @@ void add_opcheck(const ApiDescription& api, Checks& checks) {
                    .may_never_work = true},
          .cost = {.weight = 2, .seconds = 0.003, .most_seconds = 30}});
   };
-  add("test_schema", [](Facts& facts) {
+  add("test_schema", "", [](Facts& facts) {
     const auto keeps = [&](const char* tested, const char* trusted) {
       return are_identical(facts.outcome(Mode().then(tested)).results,
                            facts.outcome(Mode().then(trusted)).results);
@@ -126,9 +127,8 @@ void add_opcheck(const ApiDescription& api, Checks& checks) {
     return (!promised.never_mutates || keeps("inputs_after", "inputs_before")) &&
            (!promised.never_aliases || keeps("shares_memory", "never"));
   });
-  add("test_faketensor", [](Facts& facts) {
-    // Its other errors come from copying the inputs, or from the fake kernel, which is run below.
-    if (facts.got().message.find("mismatch") == std::string::npos) return false;
+  // Its other errors come from copying the inputs, or from the fake kernel, which is run below.
+  add("test_faketensor", "mismatch", [](Facts& facts) {
     const Outcome& fake = facts.outcome(Mode().then("on_fake_tensors"));
     const Comparison types(fake.results, facts.want().results, facts.inputs, {});
     return returned(fake) && !types.difference_in_shapes() && !types.difference_in_dtypes();

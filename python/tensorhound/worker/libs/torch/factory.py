@@ -16,6 +16,7 @@ class Made(NamedTuple):
     model: Any
     inputs: tuple[Any, Any]  # positional and named
     unpacking: str  # a line that sets model, args and kwargs from `made`
+    results: list[Any] | None = None  # of a run on those inputs, unless it raises
 
 
 def made_by(module: str, factory: str, must_run: bool = True) -> Made:
@@ -32,11 +33,11 @@ def made_by(module: str, factory: str, must_run: bool = True) -> Made:
         unpacking = f"model, (args, kwargs) = {first}.eval().cpu(), ({reading})"
         try:
             with torch.no_grad():
-                run(model, with_tensors(inputs, torch.clone))
+                results = run(model, with_tensors(inputs, torch.clone))
         except Exception as error:
             failures.append((Made(model, inputs, unpacking), error))
         else:
-            return Made(model, inputs, unpacking)
+            return Made(model, inputs, unpacking, results)
     if must_run:
         raise failures[0][1]
     return failures[0][0]

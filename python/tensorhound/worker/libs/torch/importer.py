@@ -12,7 +12,7 @@ import torch
 from torch.utils._pytree import tree_map_only
 
 from ...model_nodes import Listing, is_plain, is_tame, literal, runs_of
-from .factory import Flat, distinct_tensors_in, made_by, run, with_tensors
+from .factory import Flat, distinct_tensors_in, made_by, with_tensors
 
 _NARROW = (torch.float16, torch.bfloat16)
 _VIEWS = ("aten.view", "aten._unsafe_view")
@@ -20,7 +20,7 @@ _VIEWS = ("aten.view", "aten._unsafe_view")
 
 def listing_of(_path: str, module: str, factory: str, into: str) -> Listing:
     """`into` is the framework whose own operators the nodes should be."""
-    model, inputs, _ = made_by(module, factory, must_run=False)
+    model, inputs, _, results = made_by(module, factory, must_run=False)
     tensors = distinct_tensors_in(with_tensors(inputs, torch.clone))
     program = torch.export.export(Flat(model, inputs), tuple(tensors), strict=False)
     if into == "onnx":
@@ -32,10 +32,7 @@ def listing_of(_path: str, module: str, factory: str, into: str) -> Listing:
     if not all(map(_stands_alone, program.graph.nodes)):
         program = program.run_decompositions({})  # which turns each write into a new value
     with torch.no_grad():
-        try:
-            results = run(model, with_tensors(inputs, torch.clone))
-        except Exception:  # though it could be exported: the search will report that
-            results = None
+        # A model that raises may still be exported, and the search then reports the error.
         listed = _Lister(program, distinct_tensors_in(inputs), can_run=results is not None)
         for node, result in zip(listed.outputs, results or map(_stand_in, listed.outputs)):
             if result.is_floating_point():
@@ -131,6 +128,7 @@ class _Lister(Listing):
             "op": str(node.target),
             "source": self._spelled(node, place),
             "inputs": inputs,
+            "has_body": isinstance(node.target, torch._ops.HigherOrderOperator),
         }
         if node.target is operator.getitem:
             found["label"] = "getitem"
