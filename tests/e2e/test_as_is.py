@@ -82,6 +82,22 @@ def test_an_onnx_file_runs_on_its_own_inputs_and_external_weights(hound):
     assert "the model takes ['x']" in hound.run(*command, "bad.npz", status=2).stderr
 
 
+@needs_onnx
+def test_weights_past_two_gigabytes_are_judged_layer_by_layer(hound):
+    import onnx.parser
+
+    model = onnx.parser.parse_model("""<ir_version: 8, opset_import: ["": 17]>
+        net (int64[2] ids) => (float[2, 8] y) { a = Gather(w, ids) b = Cos(a) y = Softmax(b) }""")
+    table = model.graph.initializer.add(name="w", data_type=1, dims=[70_000_000, 8])
+    table.data_location = onnx.TensorProto.EXTERNAL
+    table.external_data.add(key="location", value="net.data")
+    (hound.folder / "net.onnx").write_bytes(model.SerializeToString())
+    with open(hound.folder / "net.data", "wb") as data:
+        data.truncate(4 * 8 * table.dims[0])
+    (report,) = hound.json("models", "net.onnx", "--as-is", "--modes", "all", status=0)["models"]
+    assert [(mode["verdicts"], mode["gaps"]) for mode in report["modes"]] == [(4, [])]
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

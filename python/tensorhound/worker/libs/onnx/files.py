@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import tempfile
 from typing import Any, Iterator
 
 import numpy
@@ -43,18 +44,34 @@ def array_of(tensor: Any, folder: str) -> Any:
     return numpy.memmap(path, dtype, "r", place.offset or 0, tuple(tensor.dims))
 
 
-def session_of(
-    model: Any, folder: str, level: str = "unoptimized", device: str = "cpu", saved: str = ""
-) -> Any:
-    """`saved` is a file for the graph as it is after the optimisations."""
+def _options_for(folder: str, level: str) -> Any:
     options = options_at(level)
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", folder)
-    if saved:
-        options.optimized_model_filepath = saved
-        options.add_session_config_entry(
-            "session.optimized_model_external_initializers_file_name", "weights"
-        )
-    return session_on(device, model.SerializeToString(), options)
+    return options
+
+
+def tested_session(model: Any, folder: str, level: str, device: str) -> Any:
+    return session_on(device, model.SerializeToString(), _options_for(folder, level))
+
+
+def session_of(model: Any, folder: str) -> Any:
+    """Without optimisations. Packing a mapped weight would give each session its own copy."""
+    options = _options_for(folder, "unoptimized")
+    if any(map(onnx.external_data_helper.uses_external_data, model.graph.initializer)):
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    return session_on("cpu", model.SerializeToString(), options)
+
+
+def optimized(model: Any, folder: str, level: str) -> Any:
+    """The graph that is left at that level, without its weights."""
+    options = _options_for(folder, level)
+    options.add_session_config_entry("session.disable_prepacking", "1")
+    options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "w")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.symlink(os.devnull, os.path.join(scratch, "w"))
+        options.optimized_model_filepath = path = os.path.join(scratch, "model.onnx")
+        session_on("cpu", model.SerializeToString(), options)
+        return loaded(path).graph
 
 
 def with_outputs(model: Any, names: list[str]) -> Any:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import os
-import tempfile
 from typing import Any
 
 import numpy
@@ -55,13 +54,9 @@ class RealModel:
 
     def _kept_at(self, level: str) -> list[str]:
         """The values that are left after fusing, so that watching them undoes little of it."""
-        with tempfile.TemporaryDirectory() as folder:
-            path = os.path.join(folder, "model.onnx")
-            # The last level's layouts rename nearly every value.
-            files.session_of(
-                self._model, self._folder, level.replace("all", "extended"), saved=path
-            )
-            left = {name for node in files.loaded(path).graph.node for name in node.output}
+        # The last level's layouts rename nearly every value.
+        graph = files.optimized(self._model, self._folder, level.replace("all", "extended"))
+        left = {name for node in graph.node for name in node.output}
         return [name for name in self._reals() if name in left and name not in self._outputs]
 
     def _watched(self, trial: Trial) -> tuple[str, ...]:
@@ -72,8 +67,9 @@ class RealModel:
         return "unoptimized" if trial["kind"] == "device" else str(trial["mode"])
 
     def _tested_session(self, level: str, device: str, watched: tuple[str, ...]) -> Any:
+        self._session.cache_clear()  # or two sessions would hold packed weights at once
         model = files.with_outputs(self._model, list(watched))
-        return files.session_of(model, self._folder, level, device)
+        return files.tested_session(model, self._folder, level, device)
 
     def tested(self, trial: Trial) -> Values:
         session = self._session(self._level(trial), trial["device"] or "cpu", self._watched(trial))
