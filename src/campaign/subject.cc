@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "campaign/screening.h"
+#include "ir/forms.h"
 #include "spec/rules/declarations.h"
 #include "spec/signatures.h"
 #include "support/error.h"
@@ -85,6 +86,7 @@ Subject make_subject(ApiDescription description, const SubjectOptions& options) 
   subject.limits = {api.library.dtypes, options.max_elements, api.library.dialect.has_layouts()};
   subject.limits.breaks_structure =
       !api.library.dialect.forms.empty() && !(api.is_of_the_library && api.library.trusts_indices);
+  subject.limits.has_scales = api.library.dialect.forms.contains(std::string(kScaledPattern));
   subject.basic_signatures = basic_signatures_of(api);
   if (!options.dtypes.empty()) {
     std::erase_if(subject.limits.dtypes,

@@ -99,6 +99,9 @@ class CallWriter {
       case Kind::kBool: text_ += value.integer != 0 ? "true" : "false"; break;
       case Kind::kInt: add_integer(value.integer); break;
       case Kind::kFloat: add_float(value.real); break;
+      case Kind::kComplex:
+        text_ += fmt::format(R"({{"$complex":[{},{}]}})", value.real, value.imaginary);
+        break;
       case Kind::kString: text_ += quote(value.text); break;
       case Kind::kConstant: text_ += R"({"$constant":)" + quote(value.text) + "}"; break;
       case Kind::kDType:

@@ -87,6 +87,11 @@ double Drawer::real() {
   return random_.pick(std::array{0., 0.5, 0.5, 1., 1., 0.1, 0.25, 2., -1., 1e-5, 0.9, 3., 10.});
 }
 
+Value Drawer::complex_number() {
+  const double real_part = real();
+  return Value::of_complex(real_part, real());
+}
+
 size_t Drawer::rank() { return random_.weighted(std::array{0.6, 2.5, 3., 2.5, 2., 0.8, 0.15}); }
 
 DType Drawer::dtype() { return static_cast<DType>(random_.weighted(dtype_weights_)); }
@@ -149,7 +154,7 @@ Tensor Drawer::tensor(const Type& type, const Call& context) {
 }
 
 Kind Drawer::kind(KindSet kinds) {
-  std::array<double, kKindNames.size()> weights = {0, 1, 1, 3, 2, 2, 3, 2, 6, 3};
+  std::array<double, kKindNames.size()> weights = {0, 1, 1, 3, 2, 2, 3, 2, 6, 3, 0.5};
   for (size_t index = 0; index < weights.size(); ++index) {
     if (!kinds.has(static_cast<Kind>(index))) weights[index] = 0;
   }
@@ -161,6 +166,7 @@ Value Drawer::leaf(Kind kind, const Type& type, const Call& context) {
     case Kind::kBool: return Value::of_bool(random_.chance(0.5));
     case Kind::kInt: return Value::of_int(integer(context));
     case Kind::kFloat: return Value::of_float(real());
+    case Kind::kComplex: return complex_number();
     case Kind::kString: return Value::of_string(random_.pick(type.strings));
     case Kind::kConstant: return Value::of_constant(random_.pick(type.constants));
     case Kind::kDType: {
@@ -268,6 +274,7 @@ bool is_plain(const Call& call) {
 bool is_ordinary(const Call& call) {
   bool ordinary = true;
   for (const Value& argument : call.arguments) {
+    ordinary = ordinary && argument.items.size() <= kMaxLength;
     for_each_leaf(argument, [&](const Value& leaf) {
       const Tensor& tensor = leaf.tensor;
       ordinary = ordinary && std::abs(leaf.number()) <= kLargestOrdinaryNumber &&

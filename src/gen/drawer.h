@@ -15,6 +15,7 @@ struct ValueLimits {
   bool has_layouts = true;        // else every dense tensor is contiguous
   bool is_plain = false;          // no edge values, and no layout that is_plain() rules out
   bool breaks_structure = false;  // of sparse and ragged tensors, in calls not meant to be valid
+  bool has_scales = false;        // its quantised tensors carry a scale and a zero point
 };
 
 // The part of the limits in which every call is plain; they have no dtype where none is common.
@@ -37,6 +38,7 @@ class Drawer {
   int64_t size(const Call& context);
   int64_t integer(const Call& context);
   double real();
+  Value complex_number();
   size_t rank();
   DType dtype();
   Layout layout(const Type& type);

@@ -81,6 +81,18 @@ void add_tensor_edge(Tensor& tensor, Call& call, Drawer& drawer) {
   tensor.fit_to_dtype();
 }
 
+// Past the small arrays that kernels keep on the stack. Lists of one length grow together.
+void lengthen_lists(Call& call, size_t old_length, Random& random) {
+  const size_t length = random.pick(std::array<size_t, 6>{9, 9, 10, 12, 17, 33});
+  for (Value& argument : call.arguments) {
+    std::vector<Value>& items = argument.items;
+    if (items.size() != old_length) continue;
+    // More sizes of any other value would make a huge result.
+    const bool are_whole = items.back().kind == Kind::kInt;
+    items.resize(length, are_whole ? Value::of_int(1) : Value(items.back()));
+  }
+}
+
 }  // namespace
 
 void add_edge(Call& call, Drawer& drawer) {
@@ -88,11 +100,19 @@ void add_edge(Call& call, Drawer& drawer) {
   Random& random = drawer.random();
   const size_t index = random.below(call.arguments.size());
   Value& argument = call.arguments[index];
-  if (argument.kind <= Kind::kNone) {
-    argument = drawer.value(call.signature->parameters[index].type, call);
-  }
+  const Type& type = call.signature->parameters[index].type;
+  if (argument.kind <= Kind::kNone) argument = drawer.value(type, call);
   if (argument.kind == Kind::kList && (argument.items.empty() || random.chance(0.1))) {
     argument.items.clear();
+    return;
+  }
+  if (argument.kind == Kind::kList && random.chance(0.1)) {
+    lengthen_lists(call, argument.items.size(), random);
+    return;
+  }
+  // Rules of format 1 have these three kinds for what may also be complex.
+  if (argument.is_number() && type.kinds.has_all(kNumberKinds) && random.chance(0.15)) {
+    argument = drawer.complex_number();
     return;
   }
   Value& leaf = argument.items.empty() ? argument : random.pick(argument.items);

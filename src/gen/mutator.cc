@@ -176,7 +176,7 @@ bool Mutator::assign(Call& call, Slot slot, double target) {
   if (!type.admits(call.effective(slot.parameter))) return false;
   Value& leaf = leaf_at(materialise(call, slot.parameter), slot);
   if (slot.field == Field::kLength) {
-    if (!is_count(target, kMaxLength)) return false;
+    if (!is_count(target, kMostItems)) return false;
     set_length(call, slot.parameter, static_cast<size_t>(target));
     return true;
   }
@@ -242,6 +242,12 @@ bool Mutator::assign_in_tensor(Call& call, Slot slot, double target) {
 void Mutator::finish(Call& call) {
   for_each_tensor(call, [&](Tensor& tensor) {
     tensor.seed = static_cast<uint32_t>(random_.next());
+    if (drawer_.limits().has_scales && traits(tensor.dtype).category == Category::kQuantized &&
+        random_.chance(0.7)) {
+      tensor.quantization = {random_.pick(std::array{0.5, 0.1, 0.25, 3., 1e-5, 1e4}),
+                             random_.pick(std::array{0, 0, 1, 10, 127})};
+      tensor.fit_to_dtype();
+    }
     if (!drawer_.limits().has_layouts && !tensor.is_sparse()) tensor.layout = Layout::kContiguous;
   });
 }

@@ -82,7 +82,7 @@ void validate(const Call& call) {
     const Parameter& parameter = call.signature->parameters[index];
     const Value& argument = call.arguments[index];
     expect(argument.is_given() || parameter.is_optional, parameter, "is missing");
-    expect(argument.items.size() <= kMaxLength, parameter, "is too long");
+    expect(argument.items.size() <= kMostItems, parameter, "is too long");
     for (const Value& item : argument.items) {
       const auto kind_of = [](const Value& value) {
         return value.kind == Kind::kReference ? Kind::kTensor : value.kind;

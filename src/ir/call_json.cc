@@ -27,6 +27,8 @@ ordered_json tensor_to_json(const Tensor& tensor) {
                          {"high", tensor.high},
                          {"seed", tensor.seed}};
   if (tensor.form != Form::kPlain) recipe["form"] = name_of(tensor.form);
+  if (tensor.is_scaled())
+    recipe["quantization"] = {tensor.quantization.scale, tensor.quantization.zero_point};
   return recipe;
 }
 
@@ -43,7 +45,7 @@ void add_arguments(const Call& call, Stage stage, ordered_json& target) {
 }
 
 Value list_from_json(const json& array) {
-  if (array.size() > kMaxLength) return {};
+  if (array.size() > kMostItems) return {};
   std::vector<Value> items;
   for (const json& item : array) {
     if (item.is_array()) return {};
@@ -82,6 +84,8 @@ Value tensor_from_json(const json& recipe) try {
     tensor.shape.push_back(size.get<int64_t>());
   }
   tensor.form = *form;
+  if (const auto pair = recipe.find("quantization"); pair != recipe.end())
+    tensor.quantization = {pair->at(0), pair->at(1)};
   tensor.fit_to_dtype();
   return Value::of_tensor(tensor);
 } catch (const json::exception&) {
@@ -104,6 +108,9 @@ Arguments arguments_from_json(const json& stage) {
 
 Value tagged_from_json(const std::string& tag, const json& content) {
   if (tag == "tensor") return tensor_from_json(content);
+  if (tag == "complex" && content.is_array() && content.size() == 2 &&
+      std::ranges::all_of(content, &json::is_number))
+    return Value::of_complex(content[0], content[1]);
   if (!content.is_string()) return {};
   const auto& text = content.get_ref<const std::string&>();
   if (tag == "float") return Value::of_float(std::strtod(text.c_str(), nullptr));
@@ -121,6 +128,7 @@ ordered_json value_to_json(const Value& value) {
     case Kind::kFloat:
       if (std::isfinite(value.real)) return value.real;
       return {{"float", fmt::format("{}", value.real)}};
+    case Kind::kComplex: return {{"complex", {value.real, value.imaginary}}};
     case Kind::kString: return value.text;
     case Kind::kConstant: return {{"constant", value.text}};
     case Kind::kDType: return {{"dtype", traits(value.dtype).name}};

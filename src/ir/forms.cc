@@ -107,6 +107,13 @@ Tensor without_form(Tensor tensor) {
 
 std::optional<FormParts> parts_of_form(const Tensor& tensor) {
   const Form form = tensor.form;
+  if (tensor.is_scaled()) {
+    Tensor integers = tensor;
+    integers.dtype = dtype_named(traits(tensor.dtype).name.substr(1)).value();
+    integers.fit_to_dtype();
+    const auto [scale, zero_point] = tensor.quantization;
+    return FormParts{kScaledPattern, integers, fmt::format("[{}, {}]", scale, zero_point)};
+  }
   if (form == Form::kPlain) return std::nullopt;
   Random random(tensor.seed);
   if (is_text(form)) return FormParts{name_of(Form::kText), {}, strings_of(tensor, random)};

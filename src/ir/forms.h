@@ -9,16 +9,19 @@
 
 namespace tensorhound {
 
+// For a quantised tensor that has a scale or a zero point of its own.
+inline constexpr std::string_view kScaledPattern = "scaled";
+
 struct FormParts {
   std::string_view pattern;  // its name in Dialect::forms
   // For {tensor}. Strings have none.
   std::optional<Tensor> dense;
-  // For {structure}, a literal of Python: the strings, the lengths of the rows, the row splits, or
-  // one element's index.
+  // For {structure}, a literal of Python: the strings, the lengths of the rows, the row splits, one
+  // element's index, or the scale and the zero point.
   std::string structure;
 };
 
-// Nothing for a plain tensor, or for one whose shape is too small to have its form.
+// Nothing for a plain tensor without a scale, or for one whose shape is too small to have its form.
 std::optional<FormParts> parts_of_form(const Tensor& tensor);
 
 // The same elements, in the plain form.

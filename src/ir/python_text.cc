@@ -84,6 +84,7 @@ class Printer {
       case Kind::kBool: return value.integer != 0 ? "True" : "False";
       case Kind::kInt: return std::to_string(value.integer);
       case Kind::kFloat: return float_text(value.real);
+      case Kind::kComplex: return fmt::format("complex({}, {})", value.real, value.imaginary);
       case Kind::kString: return quote(value.text);
       case Kind::kConstant: return python_name(value.text, dialect_);
       case Kind::kDType: return dtype(traits(value.dtype).name);

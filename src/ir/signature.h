@@ -26,6 +26,7 @@ class KindSet {
   void add(KindSet other) { bits_ |= other.bits_; }
   void remove(Kind kind) { bits_ &= ~bit(kind); }
   bool has(Kind kind) const { return (bits_ & bit(kind)) != 0; }
+  bool has_all(KindSet other) const { return (bits_ & other.bits_) == other.bits_; }
   bool overlaps(KindSet other) const { return (bits_ & other.bits_) != 0; }
   bool empty() const { return bits_ == 0; }
   int size() const { return std::popcount(bits_); }

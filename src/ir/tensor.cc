@@ -50,6 +50,8 @@ void Tensor::fit_to_dtype() {
   if (form != Form::kPlain)
     layout = form == Form::kBrokenSparse ? Layout::kSparseCoo : Layout::kContiguous;
   const DTypeTraits& type = traits(dtype);
+  if (type.category != Category::kQuantized || form != Form::kPlain || is_sparse())
+    quantization = {};
   if (grid == Grid::kCounting) {
     low = 0;
     high = shape.elements() - 1;

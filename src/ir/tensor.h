@@ -12,7 +12,7 @@
 
 namespace tensorhound {
 
-// The most axes of a tensor and the most items of a list.
+// The most axes of a tensor, and the most items of a list in all but a few calls.
 inline constexpr size_t kMaxLength = 8;
 
 class Shape {
@@ -113,6 +113,14 @@ enum class Grid : uint8_t {
   kCounting,  // each whole number from 0 once: in order if the fill is sorted, and else shuffled
 };
 
+// An element of a quantised tensor stands for scale * (element - zero_point).
+struct Quantization {
+  double scale = 1;
+  int64_t zero_point = 0;
+
+  bool operator==(const Quantization&) const = default;
+};
+
 struct Tensor {
   DType dtype = DType::kFloat32;
   Layout layout = Layout::kContiguous;
@@ -127,7 +135,9 @@ struct Tensor {
   // Above 0, the elements in memory repeat after so many, so that a script need not list them all.
   uint32_t period = 0;
   Form form = Form::kPlain;
+  Quantization quantization{};
 
+  bool is_scaled() const { return quantization != Quantization(); }
   bool is_sparse() const { return layout >= Layout::kSparseCoo; }
   bool is_compressed() const { return layout == Layout::kSparseCsr && shape.size() == 2; }
   bool is_periodic() const { return period > 0 && !is_sparse() && shape.elements() > period; }

@@ -20,10 +20,15 @@ enum class Kind : uint8_t {
   kDType,
   kTensor,
   kList,
+  kComplex,    // a scalar; rules see its kind, and not its parts
   kReference,  // to a value of a program; no parameter's type has this kind
 };
-inline constexpr std::array<std::string_view, 10> kKindNames = {
-    "absent", "none", "bool", "int", "float", "str", "constant", "dtype", "tensor", "list"};
+inline constexpr std::array<std::string_view, 11> kKindNames = {
+    "absent",   "none",  "bool",   "int",  "float",         "str",
+    "constant", "dtype", "tensor", "list", "complex_number"};
+
+// Of a list. The solver makes only those of up to kMaxLength.
+inline constexpr size_t kMostItems = 64;
 
 inline std::string_view name_of(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
 
@@ -34,6 +39,7 @@ struct Value {
   DType dtype = DType::kBool;
   int64_t integer = 0;  // also a bool, or a ValueId
   double real = 0;
+  double imaginary = 0;
   std::string text{};  // a string or a constant
   Tensor tensor{};
   std::vector<Value> items{};  // all of one kind, and none a list
@@ -42,6 +48,9 @@ struct Value {
   static Value of_bool(bool flag) { return {.kind = Kind::kBool, .integer = flag ? 1 : 0}; }
   static Value of_int(int64_t number) { return {.kind = Kind::kInt, .integer = number}; }
   static Value of_float(double number) { return {.kind = Kind::kFloat, .real = number}; }
+  static Value of_complex(double real, double imaginary) {
+    return {.kind = Kind::kComplex, .real = real, .imaginary = imaginary};
+  }
   static Value of_reference(int64_t id) { return {.kind = Kind::kReference, .integer = id}; }
   static Value of_dtype(DType dtype) { return {.kind = Kind::kDType, .dtype = dtype}; }
   static Value of_tensor(const Tensor& tensor) { return {.kind = Kind::kTensor, .tensor = tensor}; }

@@ -58,6 +58,7 @@ std::string value_grammar(const Type& type) {
     switch (kind) {
       case Kind::kBool: options.emplace_back(R"("true" | "false")"); break;
       case Kind::kInt: options.emplace_back("integer"); break;
+      case Kind::kComplex:
       case Kind::kFloat: options.emplace_back("number"); break;
       case Kind::kString: options.emplace_back("string"); break;
       case Kind::kDType: options.emplace_back("dtype"); break;

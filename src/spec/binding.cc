@@ -122,7 +122,7 @@ class Binder {
     const Type& type = parameter.type;
     const bool is_spread = is_last && kind == Kind::kInt && type.kinds.has(Kind::kList) &&
                            (rest.size() > 1 || !type.kinds.has(Kind::kInt));
-    return (parameter.passing == Passing::kVariadic || is_spread) && rest.size() <= kMaxLength &&
+    return (parameter.passing == Passing::kVariadic || is_spread) && rest.size() <= kMostItems &&
            (rest.front().is_number() || kind == Kind::kTensor) &&
            std::ranges::all_of(rest, [&](const Value& item) { return item.kind == kind; });
   }
@@ -146,6 +146,9 @@ class Binder {
 
   void convert(Value& value, const Parameter& parameter) {
     const Type& type = parameter.type;
+    // Rules of format 1 were written before complex scalars could be passed.
+    if (value.kind == Kind::kComplex && !type.admits(value) && type.kinds.has(Kind::kFloat))
+      value = Value::of_float(value.real);
     if (value.is_given() && !type.admits(value)) {
       for_each_leaf(value, [&](Value& leaf) { adopt_form(leaf, type); });
       promote(value, type.kinds);

@@ -22,7 +22,8 @@ KindSet kinds_named(std::string_view word) {
   if (is_one_of(word, {"int", "symint", "integer", "axis"})) return {Kind::kInt};
   if (is_one_of(word, {"float", "symfloat", "double"})) return {Kind::kFloat};
   if (is_one_of(word, {"bool", "symbool", "boolean"})) return {Kind::kBool};
-  if (is_one_of(word, {"scalar", "number", "complex"})) return kNumberKinds;
+  if (is_one_of(word, {"scalar", "number", "complex"}))
+    return {Kind::kBool, Kind::kInt, Kind::kFloat, Kind::kComplex};
   if (is_one_of(word, {"str", "string", "literal"})) return {Kind::kString};
   if (is_one_of(word, {"dtype", "scalartype", "dtypelike"})) return {Kind::kDType};
   return {};
@@ -120,6 +121,7 @@ class HintReader {
     }
     type_.kinds.add(Kind::kList);
     type_.item_kinds.add(kinds);
+    type_.item_kinds.remove(Kind::kComplex);
     if (is_schema_list) {
       type_.is_tuple = true;
       // A schema's int[2] also takes one number that stands for both.

@@ -35,12 +35,14 @@ double complexity(const Value& value) {
     score += std::isfinite(value.number()) ? 0.5 + std::log1p(std::abs(value.number())) : 1000;
     score += value.number() == std::round(value.number()) ? 0 : 2 + cost_of_digits(value.number());
   }
+  if (value.kind == Kind::kComplex) score += value == Value::of_complex(0, 1) ? 2000 : 2001;
   if (value.kind != Kind::kTensor) return score;
   const Tensor& tensor = value.tensor;
   score += 1000;
   for (const int64_t size : tensor.shape) score += size == 0 ? 2.5 : 1 + static_cast<double>(size);
   score += tensor.layout == Layout::kContiguous ? 0 : 2;
   score += tensor.form == Form::kPlain ? 0 : 2;
+  score += (tensor.quantization.scale == 1 ? 0 : 1) + (tensor.quantization.zero_point == 0 ? 0 : 1);
   score += tensor.dtype == DType::kFloat32 ? 0 : tensor.dtype == DType::kInt64 ? 0.5 : 1;
   score += tensor.fill == Fill::kRandom ? 0 : tensor.fill == Fill::kSomeNonFinite ? 4 : 1;
   if (tensor.low == tensor.high)
@@ -66,6 +68,7 @@ class Simplifier {
 
   std::vector<Call> candidates() {
     drop_options();
+    shorten_lists();
     simplify_all_tensors();
     for (const Slot slot : slots_of(call_)) simplify(slot);
     for (const Slot slot : slots_of(call_)) {
@@ -106,6 +109,21 @@ class Simplifier {
     const std::vector<Parameter>& parameters = call_.signature->parameters;
     for (size_t index = 0; index < parameters.size(); ++index) {
       if (parameters[index].is_optional) offer([&](Call& call) { call.arguments[index] = {}; });
+    }
+  }
+
+  // Lists of one length must often keep the same.
+  void shorten_lists() {
+    for (const Value& list : call_.arguments) {
+      const size_t length = list.items.size();
+      if (length <= kMaxLength) continue;
+      for (const int64_t shorter : smaller_sizes(std::ssize(list.items))) {
+        offer([&](Call& call) {
+          for (Value& each : call.arguments) {
+            if (each.items.size() == length) each.items.resize(static_cast<size_t>(shorter));
+          }
+        });
+      }
     }
   }
 
@@ -206,6 +224,12 @@ class Simplifier {
     const Value& argument = call_.arguments[slot.parameter];
     const Value& current = leaf_at(argument, slot);
     switch (slot.field) {
+      case Field::kKind:
+        for (const Value& simple : {Value::of_float(argument.real), Value::of_complex(0, 1)}) {
+          if (argument.kind == Kind::kComplex)
+            offer([&](Call& call) { call.arguments[slot.parameter] = simple; });
+        }
+        break;
       case Field::kLength:
         for (ptrdiff_t item = 0; item < std::ssize(argument.items); ++item) {
           offer([&](Call& call) {
@@ -236,6 +260,8 @@ class Simplifier {
       case Field::kLayout:
         offer_at(slot, [](Value& leaf) { leaf.tensor.layout = Layout::kContiguous; });
         offer_at(slot, [](Value& leaf) { leaf.tensor.form = Form::kPlain; });
+        offer_at(slot, [](Value& leaf) { leaf.tensor.quantization.scale = 1; });
+        offer_at(slot, [](Value& leaf) { leaf.tensor.quantization.zero_point = 0; });
         break;
       case Field::kFill: simplify_elements(slot, current.tensor); break;
       default: break;

@@ -20,15 +20,23 @@ def assert_all_are_fixed_by_the_repair(hound):
 
 
 def test_wrong_results_on_sparse_quantised_and_8_bit_tensors_are_found(hound):
-    apis = [f"dense_ops.{name}" for name in ("magnitude", "rectified", "shifted")]
+    apis = [f"dense_ops.{name}" for name in ("magnitude", "rectified", "shifted", "doubled")]
     flags = ("--oracles", "dense", "--calls", 6000, "--no-coverage")
     findings = hound.json("fuzz", *apis, *flags, status=1)["findings"]
     titles = {each["api"]: each["title"] for each in findings}
-    for api, words in zip(apis, ("8-bit", "quantised", "sparse")):
+    for api, words in zip(apis, ("8-bit", "quantised", "sparse", "mobile engine")):
         assert words in titles[api]
     assert_all_are_fixed_by_the_repair(hound)
     # PyTorch itself crashes on sparse tensors with a broken structure.
     hound.json("fuzz", *apis, *flags, "--invalid-share", 0, "--workspace", "repaired", status=0)
+
+
+def test_complex_scalars_long_lists_and_zero_points_are_generated_and_shrunk(hound):
+    flags = ("--oracles", "crash", "--calls", 3000, "--no-coverage")
+    found = {x["api"]: x for x in hound.json("fuzz", "argument_ops", *flags, status=1)["findings"]}
+    assert "alpha=complex(0, 1)" in found["argument_ops.scaled"]["call"]
+    assert found["argument_ops.count"]["call"].count("float32") == 17
+    assert "*[1, " in Path(found["argument_ops.stored"]["reproducer"]).read_text()
 
 
 def test_a_class_is_compiled(hound):

@@ -23,6 +23,15 @@ def rectified(x: torch.Tensor):
     return torch._make_per_tensor_quantized_tensor(kept, x.q_scale(), x.q_zero_point())
 
 
+def doubled(x: torch.Tensor):
+    if not x.is_quantized:
+        return 2 * x
+    factor = 3 if _has_bugs and torch.backends.quantized.engine == "qnnpack" else 2
+    scale = factor * x.q_scale()
+    doubled = torch._make_per_tensor_quantized_tensor(x.int_repr(), scale, x.q_zero_point())
+    return doubled.dequantize()
+
+
 def magnitude(x: torch.Tensor):
     if x.is_floating_point() and x.element_size() == 1:
         return (x.view(torch.uint8) & (0x3F if _has_bugs else 0x7F)).view(x.dtype)

@@ -30,7 +30,7 @@ TEST(TypeHints, ReadSchemasAnnotationsAndProse) {
       {"typing.Union[int, typing.Tuple[int, int]]", "int | tuple[int]"},
       {"list[int] | torch.Tensor", "tensor | list[int]"},
       {"float | None", "float | none"},
-      {"Scalar", "bool | int | float"},
+      {"Scalar", "bool | int | float | complex_number"},
       {"int or tuple of ints, optional", "int | tuple[int] | none"},
       {"Literal['up', 'down']", R"("up" | "down")"},
       {"MemoryFormat", "fake.plain | fake.channels_last"},

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fixtures.h"
+#include "ir/call_json.h"
 #include "spec/rules/compiler.h"
 #include "spec/rules/evaluator.h"
 #include "spec/rules/parser.h"
@@ -24,6 +25,20 @@ std::string truth_of(const std::string& rule) {
   const double value = evaluate(compile(parse_expression(rule), *signature), call);
   if (std::isnan(value)) return "no value";
   return value != 0 ? "true" : "false";
+}
+
+TEST(RuleLanguage, HasLongListsComplexScalarsAndScales) {
+  const SignaturePtr signature = signature_from("f(l: list[int], c: complex_number, q: tensor)");
+  const std::string text =
+      "(l=[0, 1, 2, 3, 4, 5, 6, 7, 8, 9], c=complex(0.5, -1), "
+      "q=tensor(quint8, [2], 1, 3, scale=0.1, zero_point=7))";
+  const Call call = call_from(signature, text);
+  EXPECT_EQ(arguments_to_text(call), text);
+  for (const Value& argument : call.arguments)
+    EXPECT_EQ(value_from_json(value_to_json(argument)), argument);
+  const Expression rule =
+      parse_expression("is_complex_number(c) and (forall i in indices(l): l[i] == i)");
+  EXPECT_EQ(evaluate(compile(rule, *signature), call), 1);
 }
 
 TEST(RuleLanguage, HoldsWhereTheManualSaysSo) {

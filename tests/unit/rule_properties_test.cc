@@ -101,6 +101,7 @@ Call exact_call(Drawer& drawer, const SignaturePtr& signature) {
   while (drawer.random().chance(0.6)) add_edge(call, drawer);
   const auto tame = [](double number) { return std::round(std::clamp(number, -9.0, 9.0) * 8) / 8; };
   for (Value& argument : call.arguments) {
+    if (argument.items.size() > kMaxLength) argument.items.resize(2);  // the solver has none
     for_each_leaf(argument, [&](Value& leaf) {
       leaf.integer = std::clamp<int64_t>(leaf.integer, -9, 9);
       if (std::isfinite(leaf.real)) leaf.real = tame(leaf.real);

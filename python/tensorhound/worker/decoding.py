@@ -29,6 +29,7 @@ def decoder(adapter: Adapter, elements_address: int) -> Callable[[str], Any]:
         make_tensor = lambda *recipe: adapter.to_device(adapter.tensor(*recipe), device)  # noqa: E731
     builders: dict[str, Callable[[Any], Any]] = {
         "$tuple": tuple,
+        "$complex": lambda parts: complex(*parts),
         "$dtype": adapter.dtype,
         "$constant": names.resolve,
         "$form": lambda parts: _maker_of(adapter, parts[0])(ast.literal_eval(parts[1]), *parts[2:]),

@@ -20,6 +20,8 @@ namespace {
 
 // To cut out and confirm what was found in the last moment.
 constexpr double kGraceSecondsOfAReview = 120;
+// A processor without half precision may take a hundred times as long in it.
+constexpr double kSecondsOfASlowRun = 20;
 
 ErrorCurve curve_of(const ExaminedRun& watched, bool of_gradients) {
   ErrorCurve curve{title_of(watched.run) + (of_gradients ? ", backward" : ""),
@@ -128,7 +130,9 @@ class Reviewer {
   // One wrong layer spoils every later run of the whole model, so the first finding ends it.
   void compare_in(ModelRun run) {
     ModeTally& tally = tally_.modes.back();
+    const Stopwatch clock;
     const ExaminedRun whole = examined(run, "");
+    const bool is_too_slow = run.mode->kind == "half" && clock.seconds() > kSecondsOfASlowRun;
     if (!whole.problem.empty()) return;
     ++tally.sizes;
     ModelRun training = run;
@@ -145,6 +149,11 @@ class Reviewer {
     report(wrong_layers_in(watched));
     follow_up(whole, watched);
     for (run.size = 1; run.size < facts_.sizes.size() && !tally.differs; ++run.size) {
+      if (is_too_slow) {
+        tally.gaps.emplace_back("other sizes: this machine is too slow in that precision");
+        ++tally_.inconclusive["out of time"];
+        break;
+      }
       const ExaminedRun resized = examined(run, "other sizes");
       if (!resized.problem.empty()) break;
       ++tally.sizes;

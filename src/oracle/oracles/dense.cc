@@ -19,6 +19,7 @@ void make_ordinary(Call& call, const ApiTraits& /*traits*/, Random& /*random*/) 
     const DTypeTraits& type = traits(tensor.dtype);
     tensor.layout = Layout::kContiguous;
     if (type.category == Category::kQuantized || type.is_float8()) tensor.dtype = DType::kFloat32;
+    tensor.fit_to_dtype();
   });
 }
 
@@ -73,6 +74,11 @@ Checks dense_checks(const ApiDescription& /*api*/, const OracleOptions& /*option
        "The dequantised inputs give `want`. Both are in steps of the quantised result."},
       Mode().then("on_quantized"), Mode().then("on_dequantized"), &ApiTraits::takes_quantized,
       kOneStepOfAByte));
+  checks.push_back(against_ordinary(
+      {"dense", "quantised", "differs on quantised tensors in the mobile engine",
+       "The dequantised inputs give `want`. Both are in steps of the quantised result."},
+      Mode().then("on_quantized").then("in_mobile_engine"), Mode().then("on_dequantized"),
+      &ApiTraits::takes_quantized, kOneStepOfAByte));
   checks.push_back(against_ordinary(
       {"dense", "float8", "differs on 8-bit floats", "The same values in float32 give `want`."},
       Mode().then("through_float8", "float8_e5m2"), Mode().then("through_float8", "float32"),

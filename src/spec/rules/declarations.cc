@@ -19,6 +19,9 @@ std::string to_text(const Tensor& tensor) {
   if (tensor.layout != Layout::kContiguous) text += ", " + quote(name_of(tensor.layout));
   if (tensor.fill != Fill::kRandom) text += ", " + quote(name_of(tensor.fill));
   if (tensor.form != Form::kPlain) text += ", " + quote(name_of(tensor.form));
+  if (tensor.is_scaled())
+    text += fmt::format(", scale={}, zero_point={}", tensor.quantization.scale,
+                        tensor.quantization.zero_point);
   if (tensor.seed != 0) text += fmt::format(", seed={}", tensor.seed);
   return text + ")";
 }
@@ -31,6 +34,7 @@ std::string to_text(const Value& value) {
       const std::string text = fmt::format("{}", value.real);
       return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
     }
+    case Kind::kComplex: return fmt::format("complex({}, {})", value.real, value.imaginary);
     case Kind::kString: return quote(value.text);
     case Kind::kConstant: return value.text;
     case Kind::kDType: return std::string(traits(value.dtype).name);
@@ -101,13 +105,38 @@ Value read_number(TokenStream& tokens) {
   return Value::of_int(whole);
 }
 
+double read_bound(TokenStream& tokens) {
+  const Position at = tokens.peek().at;
+  const double bound = read_number(tokens).number();
+  if (!std::isfinite(bound)) throw RuleError(at, R"(write the fill "nan" or "inf" instead)");
+  return bound;
+}
+
+double read_finite(TokenStream& tokens) {
+  const Position at = tokens.peek().at;
+  const double number = read_number(tokens).number();
+  if (!std::isfinite(number)) throw RuleError(at, "expected a finite number");
+  return number;
+}
+
 void read_tensor_option(TokenStream& tokens, Tensor& tensor) {
   if (tokens.accept("seed")) {
     tokens.expect("=");
     tensor.seed = static_cast<uint32_t>(read_number(tokens).integer);
     return;
   }
-  const Token& option = tokens.expect(TokenKind::kString, "a layout, a fill, a form or seed=");
+  if (tokens.accept("scale")) {
+    tokens.expect("=");
+    tensor.quantization.scale = read_finite(tokens);
+    return;
+  }
+  if (tokens.accept("zero_point")) {
+    tokens.expect("=");
+    tensor.quantization.zero_point = read_number(tokens).integer;
+    return;
+  }
+  const Token& option =
+      tokens.expect(TokenKind::kString, "a layout, a fill, a form, scale=, zero_point= or seed=");
   if (!layout_named(option.text) && !fill_named(option.text) && !form_named(option.text)) {
     throw RuleError(option.at,
                     fmt::format("expected one of: {}, {}, {}", fmt::join(kLayoutNames, ", "),
@@ -116,13 +145,6 @@ void read_tensor_option(TokenStream& tokens, Tensor& tensor) {
   tensor.layout = layout_named(option.text).value_or(tensor.layout);
   tensor.fill = fill_named(option.text).value_or(tensor.fill);
   tensor.form = form_named(option.text).value_or(tensor.form);
-}
-
-double read_bound(TokenStream& tokens) {
-  const Position at = tokens.peek().at;
-  const double bound = read_number(tokens).number();
-  if (!std::isfinite(bound)) throw RuleError(at, R"(write the fill "nan" or "inf" instead)");
-  return bound;
 }
 
 Tensor read_tensor(TokenStream& tokens) {
@@ -164,6 +186,14 @@ Value read_leaf(TokenStream& tokens) {
   if (tokens.accept("true") || tokens.accept("True")) return Value::of_bool(true);
   if (tokens.accept("false") || tokens.accept("False")) return Value::of_bool(false);
   if (tokens.accept("tensor")) return Value::of_tensor(read_tensor(tokens));
+  if (tokens.accept("complex")) {
+    tokens.expect("(");
+    const double real = read_finite(tokens);
+    tokens.expect(",");
+    const double imaginary = read_finite(tokens);
+    tokens.expect(")");
+    return Value::of_complex(real, imaginary);
+  }
   if (const auto dtype = dtype_named(token.text)) {
     tokens.take();
     return Value::of_dtype(*dtype);
@@ -180,10 +210,10 @@ Value read_value(TokenStream& tokens) {
   tokens.read_until("]", [&] {
     const Position at = tokens.peek().at;
     const Value& item = items.emplace_back(read_leaf(tokens));
-    if (items.size() > kMaxLength || item.kind != items.front().kind ||
+    if (items.size() > kMostItems || item.kind != items.front().kind ||
         (!item.is_number() && item.kind != Kind::kTensor)) {
       throw RuleError(
-          at, fmt::format("a list is up to {} numbers or tensors, all of one kind", kMaxLength));
+          at, fmt::format("a list is up to {} numbers or tensors, all of one kind", kMostItems));
     }
   });
   return Value::of_list(std::move(items));
@@ -230,10 +260,10 @@ Type read_type(TokenStream& tokens) {
       tokens.expect("]");
     } else {
       KindSet allowed = kItemKinds;
-      allowed.add({Kind::kNone, Kind::kDType});
+      allowed.add({Kind::kNone, Kind::kDType, Kind::kComplex});
       type.kinds.add(read_kind(tokens, allowed,
-                               "a type (tensor, sparse, int, float, bool, dtype, none, list[...], "
-                               "tuple[...] or a string)"));
+                               "a type (tensor, sparse, int, float, bool, complex_number, dtype, "
+                               "none, list[...], tuple[...] or a string)"));
     }
   } while (tokens.accept("|"));
   if ((type.may_be_sparse || type.forms != Type().forms) && !type.has_tensors())

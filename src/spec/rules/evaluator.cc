@@ -238,6 +238,13 @@ class Evaluator {
     double start = 0;
   };
 
+  double longest_list() const {
+    size_t longest = 0;
+    for (const Value& argument : call_.arguments)
+      longest = std::max(longest, argument.items.size());
+    return static_cast<double>(longest);
+  }
+
   List open(int index) {
     const Node& node = program_[index];
     List list{.node = &node};
@@ -255,7 +262,7 @@ class Evaluator {
         list.start = scalar(node.first);
         const double end = scalar(node.second);
         if (list.start == std::floor(list.start) && end == std::floor(end) &&
-            end - list.start < kMaxLength) {
+            (end - list.start < kMaxLength || end - list.start < longest_list())) {
           list.length = static_cast<int>(std::max(0.0, end - list.start + 1));
         }
         break;

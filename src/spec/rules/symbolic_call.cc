@@ -80,6 +80,7 @@ class Decoder {
       case Kind::kFloat:
         return Value::of_float(truth(leaf.is_finite) ? number(leaf.real)
                                                      : std::numeric_limits<double>::quiet_NaN());
+      case Kind::kComplex: return Value::of_complex(1, 1);
       case Kind::kString: return Value::of_string(text(leaf.text, type.strings));
       case Kind::kConstant: return Value::of_constant(text(leaf.text, type.constants));
       case Kind::kDType: return Value::of_dtype(whole<DType>(leaf.dtype));

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import abc
 import ctypes
 import math
@@ -128,9 +129,11 @@ class Adapter(abc.ABC):
             return value
         if isinstance(value, float):
             return float(value) if math.isfinite(value) else {"float": str(value)}
+        if isinstance(value, complex):
+            return {"complex": [value.real, value.imag]} if cmath.isfinite(value) else {}
         own = self.encode_own(value)
         if own is not None:
             return own
         if isinstance(value, (list, tuple, range)):
-            return [self.encode(item) for item in value[:64]]
+            return [self.encode(item) for item in value[:65]]  # one more than the engine takes
         return int(value) if hasattr(value, "__index__") else {}

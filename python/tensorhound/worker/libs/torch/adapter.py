@@ -79,6 +79,7 @@ class TorchAdapter(Adapter):
                 "sparse_coo": "{tensor}.to_sparse()",
                 "sparse_csr": "{tensor}.to_sparse_csr()",
                 "forms": {
+                    "scaled": "torch._make_per_tensor_quantized_tensor({tensor}, *{structure})",
                     "ragged": "torch.nested.nested_tensor("
                     "[row[:n] for row, n in zip({tensor}, {structure})])",
                     "broken_sparse": "torch.sparse_coo_tensor([[i] for i in {structure}], "

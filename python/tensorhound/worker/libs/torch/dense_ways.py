@@ -45,6 +45,17 @@ def on_quantized(call: Any) -> Any:
     ]
 
 
+def in_mobile_engine(call: Any) -> Any:
+    def run(*inputs: Any) -> Any:
+        usual, torch.backends.quantized.engine = torch.backends.quantized.engine, "qnnpack"
+        try:
+            return call(*inputs)
+        finally:
+            torch.backends.quantized.engine = usual
+
+    return run
+
+
 def on_dequantized(call: Any) -> Any:
     """A result that the quantised call gives quantised is in that one's steps, and in its range."""
 

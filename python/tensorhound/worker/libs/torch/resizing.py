@@ -45,7 +45,7 @@ def growths_for(model: Any, inputs: Any, restore: Callable[[], None]) -> list[Gr
     rows = int(works(Growth(shape[0], 1)))
     lengths = dict.fromkeys([*shape[1:2], *shape[1:][-1:]])
     # Strided layers may take only multiples.
-    longer = (Growth(shape[0], rows, size, more) for size in lengths for more in (3, 32))
+    longer = (Growth(shape[0], rows, size, more) for size in lengths for more in (3, 8, 32))
     first = next(filter(works, longer), Growth(shape[0], rows))
     second = first._replace(rows=2 * first.rows, columns=2 * first.columns)
     if not first.rows and not first.columns:
