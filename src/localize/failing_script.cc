@@ -20,7 +20,8 @@ namespace {
 using nlohmann::json;
 
 constexpr int kRuns = 6;
-constexpr double kMostSecondsOfFirstRun = 30;
+// It may have to start a compiler, and nothing can be ranked without it.
+constexpr double kShareOfFirstRun = 0.8;
 
 bool passes(const Outcome& outcome) {
   return outcome.status == Status::kReturned ||
@@ -75,6 +76,7 @@ FailingScript::FailingScript(Script script, const WorkerOptions& options,
     good_release_ = make_worker(other);
   }
   own.covering = Covering::kOncePerChild;
+  own.purpose = "localizing";
   worker_ = make_worker(own);
   if (const std::string problem = worker_->status().coverage_problem; !problem.empty())
     warning_ = problem + ", so only Python code is ranked";
@@ -85,7 +87,7 @@ FailingScript::FailingScript(Script script, const WorkerOptions& options,
   sort_places();
   run_again(deadline);
   if (good_release_ && !passes(run_alone(*good_release_, script_.source, seed_,
-                                         {deadline, kMostSecondsOfFirstRun}, true)))
+                                         {deadline, deadline.seconds_left()}, true)))
     throw UserError("the script fails under --against too. Name a release in which it passes.");
 }
 
@@ -113,6 +115,7 @@ void FailingScript::read_outline() {
         fmt::format("cannot read {}: {}", script_.path, printable(reply.value("error", ""), 200)));
   library_ = read_library(reply.at("library"));
   apis_ = reply.at("apis");
+  passing_scripts_ = reply.at("passing_scripts");
   check_lines_ = reply.at("checks");
   const auto [first, end] = editable_part(script_);
   for (const json& edit : reply.at("edits")) {
@@ -132,8 +135,7 @@ Outcome FailingScript::run_alone(Executor& worker, const std::string& source, ui
 }
 
 void FailingScript::reproduce(const Deadline& deadline) {
-  const RunLimits limits{.seconds_per_call =
-                             std::min(kMostSecondsOfFirstRun, deadline.seconds_left() / 2 + 1)};
+  const RunLimits limits{.seconds_per_call = (kShareOfFirstRun * deadline.seconds_left()) + 1};
   int failures = 0;
   int runs = 0;
   // The first run only shows what the script imports late, which is no part of its spectrum.
@@ -143,10 +145,11 @@ void FailingScript::reproduce(const Deadline& deadline) {
     seconds_per_run_ = clock.seconds();
     if (Deadline::interrupted()) throw Interrupted();
     if (outcome.status == Status::kTimedOut) {
-      throw UserError(
-          fmt::format("the script hangs: it did not end in {:.0f} s. If the hang is the bug, have "
-                      "the script give up with faulthandler.dump_traceback_later(2, exit=True).",
-                      limits.seconds_per_call));
+      throw UserError(fmt::format(
+          "the script hangs: it did not end in {:.0f} s. If it is only slow, give it more "
+          "--time. If the hang is the bug, have the script give up with "
+          "faulthandler.dump_traceback_later(2, exit=True).",
+          limits.seconds_per_call));
     }
     if (passes(outcome)) continue;
     ++failures;

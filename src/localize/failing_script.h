@@ -45,6 +45,8 @@ class FailingScript {
   const Library& library() const { return library_; }
   const std::vector<std::string>& packages() const { return packages_; }
   const std::vector<std::string>& apis() const { return apis_; }
+  // The library's own, for what its APIs start that no single call does.
+  const std::vector<std::string>& passing_scripts() const { return passing_scripts_; }
   const std::vector<Edit>& edits() const { return edits_; }
 
   // The library's places, in order, and whether each first ran inside one of the script's checks.
@@ -67,6 +69,9 @@ class FailingScript {
   Run run_variation(const std::string& source, const Deadline& deadline);
   // In one process, until one of them ends it.
   std::vector<Outcome> run_together(std::span<const std::string> sources, const Deadline& deadline);
+  Outcome run_unrelated(const std::string& source, const Deadline& deadline) {
+    return run_alone(*worker_, source, seed_, {deadline, deadline.seconds_left()});
+  }
   // For a call that has no check of its own.
   std::optional<Ending> ending_of_bare_call(const Outcome& outcome) const;
 
@@ -89,6 +94,7 @@ class FailingScript {
   Library library_;
   std::vector<std::string> packages_;
   std::vector<std::string> apis_;
+  std::vector<std::string> passing_scripts_;
   std::vector<Edit> edits_;
   std::vector<std::pair<uint32_t, uint32_t>> check_lines_;
   Outcome outcome_;

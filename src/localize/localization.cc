@@ -28,6 +28,12 @@ Localization localize(const Script& script, const LocalizeOptions& options,
   for (const Source source : options.sources) shares_left += kShares[static_cast<size_t>(source)];
   for (const std::string& path : options.test_suites)
     gather_test_suite({failure, spectra, end.within(end.seconds_left() / 3), options.seed}, path);
+  for (const std::string& source : failure.passing_scripts()) {
+    if (std::ranges::count(options.sources, Source::kHuman) == 0) break;
+    const Outcome outcome = failure.run_unrelated(source, end.within(0.8 * end.seconds_left()));
+    if (outcome.status == Status::kReturned)
+      spectra.add(Source::kHuman, Ending::kPasses, false, outcome.reached);
+  }
   for (const Source source : options.sources) {
     const double share = kShares[static_cast<size_t>(source)];
     const TestSearch search{failure, spectra, end.within(end.seconds_left() * share / shares_left),

@@ -27,6 +27,20 @@ def test_a_fault_in_a_python_package_ranks_first(hound):
     assert "   1  " in hound.run("localize", "bug.py", status=0).stdout
 
 
+@pytest.mark.slow
+def test_what_every_compile_runs_is_cleared(hound):
+    hound.write(
+        "bug.py",
+        "import torch\n"
+        "got = torch.compile(lambda x: x.flip(0).cumsum(0))(torch.ones(4))\n"
+        "assert got[-1] == 5\n",
+    )
+    report = hound.json("localize", "bug.py", "--time", "3m", "--sources", "human", status=0)
+    first = {each["name"] for each in report["functions"][:30]}
+    assert any("cumsum" in name or "scan" in name for name in first), first
+    assert "compile_fx" not in first
+
+
 def test_the_users_own_tests_clear_what_they_run(hound):
     (hound.folder / "test_it.py").write_text(
         "import geometry\n"

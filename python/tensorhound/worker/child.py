@@ -85,9 +85,10 @@ class Child:
         if "imports_of" in request:
             return syntax.imports_of(request["imports_of"], request["path"])
         if "outline" in request:
-            switches = libs.preferred().switches()
-            outline = syntax.outline(request["outline"], request["packages"], switches)
-            return {**outline, "library": introspect.library_facts(libs.preferred())}
+            adapter = libs.preferred()
+            outline = syntax.outline(request["outline"], request["packages"], adapter.switches())
+            outline["passing_scripts"] = adapter.passing_scripts(outline["apis"])
+            return {**outline, "library": introspect.library_facts(adapter)}
         if "functions_in" in request:
             return {path: syntax.functions_in(path) for path in request["functions_in"]}
         return names.survey(request["survey"], libs.is_operator)

@@ -54,6 +54,7 @@ class Tracer:
             linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
             random.seed(request["seed"])
             libs.seed_all(request["seed"])
+            libs.preferred().forget_compiled()
             with self._spectrum(index, path):
                 exec(compile(source, path, "exec", dont_inherit=True), vars(main))
             if request["wants_values"]:

@@ -61,6 +61,8 @@ def load_all(purpose: str) -> None:
         adapter.set_up_worker()
         if purpose == "programs":
             adapter.set_up_compiler()
+        if purpose == "localizing":
+            adapter.set_up_scripts()
         for module in adapter.lazy_imports().get(purpose, ()):
             with contextlib.suppress(Exception):  # each release has some of them
                 importlib.import_module(module)

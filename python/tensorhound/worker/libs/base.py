@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import cmath
 import abc
+import cmath
 import ctypes
 import math
 from typing import Any, Iterator, List, Union
@@ -49,6 +49,16 @@ class Adapter(abc.ABC):
 
     def set_up_compiler(self) -> None:  # noqa: B027
         """Prepare a worker that will compile many programs."""
+
+    def set_up_scripts(self) -> None:  # noqa: B027
+        """Prepare a worker that will run a user's script many times."""
+
+    def passing_scripts(self, apis: list[str]) -> list[str]:
+        """They run the machinery behind these APIs that no single call does, such as a compiler."""
+        return []
+
+    def forget_compiled(self) -> None:  # noqa: B027
+        """Make the next compile run all its passes, whatever earlier runs have cached."""
 
     def patterns(self) -> list[dict[str, Any]]:
         """What its compiler rewrites, each as Pattern in src/exec/introspection.h."""

@@ -5,7 +5,10 @@ from __future__ import annotations
 import contextlib
 import importlib
 import inspect
+import os
+import shutil
 import sys
+from pathlib import Path
 from typing import Any, Iterator
 
 import torch
@@ -160,6 +163,20 @@ class TorchAdapter(Adapter):
         with contextlib.suppress(ImportError):  # the first compile then says what is missing
             importlib.import_module("torch._inductor.compile_fx")
             importlib.import_module(".kernels", __package__).build_together()
+
+    def set_up_scripts(self) -> None:
+        # Probing the C++ compiler and starting a pool take longer than a small compile.
+        os.environ.setdefault("TORCHINDUCTOR_VEC_ISA_OK", "1")
+        os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
+
+    def passing_scripts(self, apis: list[str]) -> list[str]:
+        example = Path(__file__).with_name("compiled_example.py")
+        return [example.read_text()] if "torch.compile" in apis else []
+
+    def forget_compiled(self) -> None:
+        for name in ("fxgraph", "aotautograd"):
+            for folder in Path(os.environ["TMPDIR"]).glob(f"torchinductor_*/{name}"):
+                shutil.rmtree(folder)
 
     def patterns(self) -> list[dict[str, Any]]:
         return list(importlib.import_module(".patterns", __package__).patterns(self.encode))
