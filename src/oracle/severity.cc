@@ -95,10 +95,12 @@ NaiveCause naive_cause_of(Facts& facts, const Spread& spread, const Comparison& 
   const NaiveCause cause = likeliest_cause(facts, comparison, difference);
   if (cause == NaiveCause::kNone || is_off_in_float64_too(facts, spread, comparison, difference))
     return NaiveCause::kNone;
-  // Many ordinary values are enough to fill a total.
-  const bool is_of_a_total =
-      cause == NaiveCause::kRunningTotal ||
-      (difference.aspect == Aspect::kSpecial && facts.most_terms() > kManyTerms);
+  // Many ordinary values are enough to fill a total. For a view, only they can show that its layout
+  // is the cause.
+  const bool has_many_terms = facts.most_terms() > kManyTerms;
+  const bool is_of_a_total = cause == NaiveCause::kRunningTotal
+                                 ? has_many_terms || !facts.inputs.has_views
+                                 : has_many_terms && difference.aspect == Aspect::kSpecial;
   return !is_of_a_total && is_off_on_ordinary_values(facts, comparison) ? NaiveCause::kNone : cause;
 }
 
