@@ -45,8 +45,12 @@ bool accepts_a_stored_example(const std::string& api, const Workspace& workspace
 
 std::string imports_ahead(const ApiDescription& api) {
   // A user's package may take longer to import than the library.
-  return api.is_of_the_library || !api.folders.empty() ? api.library.dialect.import_line
-                                                       : as_lines(api.setup_lines);
+  std::string lines = api.is_of_the_library || !api.folders.empty()
+                          ? api.library.dialect.import_line
+                          : as_lines(api.setup_lines);
+  if (const auto way = api.library.ways.find("load_assertions"); way != api.library.ways.end())
+    lines += "\n" + way->second.source + "\nload_assertions()";
+  return lines;
 }
 
 Outcome run_reproducer(const Finding& finding, Executor& executor, const Deadline& deadline,

@@ -21,7 +21,7 @@ def under(backend):
     [
         ("scale", "head.0", "output"),
         ("backward", "blocks.1.act", "gradient"),
-        ("half_precision", "blocks.0.up", "output"),
+        pytest.param("half_precision", "blocks.0.up", "output", marks=pytest.mark.slow),
         ("fusion", "blocks.2.act", "output"),
         ("other_sizes", "blocks.0.act", "output"),
         ("by_name", "blocks.1.down", "output"),

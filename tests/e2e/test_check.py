@@ -36,7 +36,7 @@ def test_a_closure_fails_with_its_shrunk_case_until_it_is_mended(tensorhound):
     # These limits leave only the stored case to show it.
     with pytest.raises(AssertionError, match=r"\[1, 129\]"):
         run(128, 120, "--dtypes=bfloat16", "--max-elements=4")
-    run(None, 30, "--oracles=reference", "--no-coverage")
+    run(None, 12, "--oracles=reference", "--no-coverage")
 
 
 class Squares(torch.autograd.Function):

@@ -25,7 +25,7 @@ def test_an_excuse_is_counted_and_hides_no_fault(oracle, hound):
     names = [name for name, (own, _) in EXCUSES.items() if own == oracle]
     apis = [f"{module}.{name}" for module in ("domain_ops", "faulty_ops") for name in names]
     limits = ("--dtypes", "float32,float64,int64", "--max-elements", 64, "--no-coverage")
-    flags = ("--oracles", oracle, "--calls", 600 * len(apis), *limits)
+    flags = ("--oracles", oracle, "--calls", 600 * len(apis), "--jobs", 1, *limits)
     report = hound.json("fuzz", *apis, *flags, status=1)
     assert {each["api"] for each in report["findings"]} == {f"faulty_ops.{name}" for name in names}
     reasons = {api["name"]: api["inconclusive"] for api in report["apis"]}

@@ -38,7 +38,7 @@ FILES = {
 
 
 def mutants_of(hound, models, *flags):
-    report = hound.json("models", *models, "--mutants", 2, *flags, status=0)
+    report = hound.json("models", *models, "--mutants", 2, "--jobs", 1, *flags, status=0)
     return [(each["mutants"], each["problem"]) for each in report["models"]]
 
 

@@ -40,7 +40,9 @@ QUICK_ORACLES = "precision,layout,vector,variants,gradient,independent,identity,
 def fuzz(hound, names, *flags, status, calls=1000):
     apis = [f"wrong_ops.{name}" for name in names]
     budget = ("--calls", calls * len(apis), "--no-coverage", "--dtypes", "float32,float64")
-    return hound.json("fuzz", *apis, *budget, "--max-elements", 64, *flags, status=status)
+    return hound.json(
+        "fuzz", *apis, *budget, "--max-elements", 64, "--jobs", 1, *flags, status=status
+    )
 
 
 @pytest.fixture(scope="module")

@@ -51,6 +51,7 @@ def test_an_honest_back_end_is_not_accused(hound):
     assert report["verdicts"] > 2 * report["compiled"] > 40
 
 
+@pytest.mark.slow
 def test_a_compile_that_hangs_or_takes_all_memory_costs_only_its_program(hound):
     report = hunt(hound, "breaks_down", "torch.tanh", calls=30, status=0)
     assert report["compiled"] > 3

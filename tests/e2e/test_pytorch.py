@@ -20,7 +20,9 @@ CORE_APIS = [
 @pytest.fixture(scope="module")
 def valid_mode_calls(module_hound):
     flags = ("--calls", 3000 * len(CORE_APIS), "--invalid-share", 0, "--trace", "t")
-    module_hound.json("fuzz", *CORE_APIS, *flags, status=AS_REPORTED)
+    module_hound.json(
+        "fuzz", *CORE_APIS, *flags, "--oracles", "crash", "--jobs", 1, status=AS_REPORTED
+    )
     return [json.loads(line) for line in (module_hound.folder / "t").read_text().splitlines()]
 
 

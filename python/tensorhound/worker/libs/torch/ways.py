@@ -9,6 +9,11 @@ from ...ways.common import fenced_memory, leaves
 from ...ways.sampling import sampled_parts
 
 
+def load_assertions() -> None:
+    """The first one imports 500 modules, which would take longer than the rest of each script."""
+    torch.testing.assert_close(0, 0)
+
+
 def is_tensor(value: Any) -> bool:
     return isinstance(value, torch.Tensor)
 
