@@ -27,7 +27,7 @@ def ask_opinfo(options: Any, *names: str) -> Any:
 
 
 def fuzz(options: Any, folder: Path, *flags: str) -> dict[str, Any]:
-    report = common.run(options, folder, "fuzz", *APIS, "--oracles", "crash", *flags)
+    report = common.run(options, folder, "fuzz", *APIS, *flags)
     return {api["name"]: api for api in report["apis"]}
 
 
@@ -43,29 +43,35 @@ def tensor_sizes(trace: Path) -> dict[str, list[int]]:
 
 def rates(options: Any, folder: Path) -> None:
     opinfo = ask_opinfo(options, *OPERATORS.split())
-    fuzz(
-        options, folder, "--calls", "60000", "--search", "guided", "--trace", str(folder / "trace")
-    )
+    only_crashes = ("--oracles", "crash")
+    tracing = ("--calls", "60000", "--search", "guided", "--trace", str(folder / "trace"))
+    fuzz(options, folder, *only_crashes, *tracing)
     sizes = tensor_sizes(folder / "trace")
     mixes = [
-        fuzz(options, folder, "--time", "60s", *more) for more in ((), ("--invalid-share", "0"))
+        fuzz(options, folder, "--time", "60s", *flags)
+        for flags in (only_crashes, (*only_crashes, "--invalid-share", "0"), ())
     ]
-    print("Valid calls a second, and the median and largest size of a tensor")
-    print(f"{'':14}{'default':>9}{'all valid':>10}{'OpInfo':>8}{'bare loop':>10}   ours, OpInfo's")
+    print("Calls a second, and the median and largest size of a tensor")
+    print("| Operator | Default | All valid | Compared | OpInfo | Bare loop | Sizes | OpInfo's |")
+    cells = "| {} | {:,.0f} | {:,.0f} | {:,.0f} | {:,.0f} | {:,.0f} |"
     rows = []
     for api, peer in zip(APIS, opinfo.values()):
-        ours = [mix[api]["valid_calls"] / mix[api]["seconds"] for mix in mixes]
-        rows.append(
-            [*ours, peer["opinfo"], peer["bare"], *(rate / peer["opinfo"] for rate in ours)]
-        )
+        default, valid, compared = (mix[api] for mix in mixes)
+        if not all(each["seconds"] for each in (default, valid, compared)):
+            print(f"| {api[6:]} | a run ended before its turn |")
+            continue
+        ours = [each["valid_calls"] / each["seconds"] for each in (default, valid)]
+        verdicts = sum(compared["comparisons"].values()) / compared["seconds"]
+        ratios = (rate / peer["opinfo"] for rate in ours)
+        rows.append([*ours, verdicts, peer["opinfo"], peer["bare"], *ratios])
         print(
-            "{:14}{:9,.0f}{:10,.0f}{:8,.0f}{:10,.0f}".format(api[6:], *rows[-1]),
-            f"  {statistics.median(sizes[api]):.0f}/{max(sizes[api])},",
-            f"{peer['median_size']:.0f}/{peer['largest_size']}",
+            cells.format(api[6:], *rows[-1]),
+            f"{statistics.median(sizes[api]):.0f} / {max(sizes[api])} |",
+            f"{peer['median_size']:.0f} / {peer['largest_size']} |",
         )
     medians = [statistics.median(column) for column in zip(*rows)]
-    print("{:14}{:9,.0f}{:10,.0f}{:8,.0f}{:10,.0f}".format("median", *medians))
-    print(f"Median ratio to OpInfo: {medians[4]:.1f} by default, {medians[5]:.1f} all valid")
+    print(cells.format("median", *medians))
+    print(f"Median ratio to OpInfo: {medians[5]:.1f} by default, {medians[6]:.1f} all valid")
 
 
 def blocks(options: Any, folder: Path) -> None:
