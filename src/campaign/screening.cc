@@ -60,6 +60,10 @@ bool computes_on_a_tensor(const Signature& signature) {
 std::optional<std::string> apparent_side_effect(const ApiDescription& api,
                                                 const std::vector<Signature>& signatures) {
   const std::string below_package = api.name.substr(api.name.find('.') + 1);
+  for (const char* words : {"will block", "blocks until"}) {
+    if (api.is_of_the_library && contains(api.doc, words))
+      return fmt::format("waits for another thread ('{}' in its doc)", words);
+  }
   for (const Sign& sign : kSigns) {
     const auto word = first_shared_word(below_package, sign.in_names);
     if (word && std::ranges::none_of(signatures, computes_on_a_tensor)) {

@@ -32,7 +32,12 @@ std::string basic_signatures_of(ApiDescription api) {
   api.library.dialect.forms.clear();
   for (const char* kind : kKindsOfObjects) api.library.constants.erase(kind);
   std::string text;
-  for (const Signature& signature : signatures_of(api)) text += to_text(signature);
+  for (Signature& signature : signatures_of(api)) {
+    std::erase_if(signature.parameters, [](const Parameter& parameter) {
+      return parameter.type.item_kinds.has(Kind::kDType);
+    });
+    text += to_text(signature);
+  }
   return text;
 }
 

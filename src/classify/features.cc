@@ -61,6 +61,8 @@ class FeatureList {
     if (type.kinds.has(Kind::kList)) add(fmt::format("len({})", name), Sort::kNumber);
     if (type.item_kinds.has(Kind::kTensor)) {
       for (const char* item : {"[0]", "[1]"}) add_tensor(name + item);
+    } else if (type.item_kinds == KindSet{Kind::kDType}) {
+      add(name + "[0]", Sort::kDType);
     } else if (type.kinds.has(Kind::kList)) {
       for (int item = 0; item < kAxes; ++item)
         add(fmt::format("{}[{}]", name, item), Sort::kNumber);

@@ -262,6 +262,10 @@ ApiDescription describe(Executor& worker, const std::string& api) {
   description.has_weights = reply.at("has_weights");
   description.is_of_the_library = reply.at("is_of_the_library");
   read_set_up(reply, worker.options(), description);
+  if (const std::string callee = reply.at("callee"); !callee.empty()) {
+    description.library.dialect.callee = callee;
+    description.setup_lines.push_back(description.library.ways.at(words_of(callee).front()).source);
+  }
   description.overloads = read_overloads(reply.at("overloads"));
   return description;
 }

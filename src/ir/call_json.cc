@@ -50,7 +50,7 @@ Value list_from_json(const json& array) {
   for (const json& item : array) {
     if (item.is_array()) return {};
     items.push_back(value_from_json(item));
-    if (!items.back().is_number() && items.back().kind != Kind::kTensor) return {};
+    if (!items.back().may_be_listed()) return {};
   }
   const bool has_floats = std::ranges::count(items, Kind::kFloat, &Value::kind) > 0;
   for (Value& item : items) {

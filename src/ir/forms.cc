@@ -117,7 +117,8 @@ std::optional<FormParts> parts_of_form(const Tensor& tensor) {
   if (form == Form::kPlain) return std::nullopt;
   Random random(tensor.seed);
   if (is_text(form)) return FormParts{name_of(Form::kText), {}, strings_of(tensor, random)};
-  const bool has_structure = form != Form::kVariable && form != Form::kResource;
+  const bool has_structure =
+      form == Form::kRagged || form == Form::kBrokenSparse || form == Form::kBrokenRagged;
   const size_t least_rank = form == Form::kBrokenSparse ? 1 : 2;
   if (has_structure && (tensor.shape.size() < least_rank || tensor.shape.elements() == 0))
     return std::nullopt;

@@ -182,7 +182,8 @@ class ProgramPrinter {
   std::string call(size_t index, const std::string& substitute, bool builds_classes,
                    bool takes_out) {
     const Signature& signature = *program_.statements[index].call.signature;
-    std::string callee = python_name(substitute.empty() ? signature.api : substitute, dialect_);
+    std::string callee = substitute.empty() ? python_callee(signature.api, dialect_)
+                                            : python_name(substitute, dialect_);
     if (substitute == kArgumentsOnly) callee = "(lambda *values, **named: (values, named))";
     if (signature.constructor_arity) {
       std::string layer = callee + "(" + arguments(index, Stage::kConstruct) + ")";

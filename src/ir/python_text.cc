@@ -212,7 +212,7 @@ bool would_shadow(const std::string& variable, const Dialect& dialect) {
 std::string call_text(const Call& call, const Dialect& dialect, const Bind& bind) {
   if (const std::optional<Call> spelled = with_subscripts_spelled(call))
     return call_text(*spelled, dialect, bind);
-  std::string text = python_name(call.signature->api, dialect);
+  std::string text = python_callee(call.signature->api, dialect);
   if (call.signature->constructor_arity)
     text += "(" + argument_list(call, Stage::kConstruct, dialect, bind) + ")";
   return text + "(" + argument_list(call, Stage::kInvoke, dialect, bind) + ")";
@@ -261,6 +261,10 @@ std::string python_name(const std::string& dotted_name, const Dialect& dialect) 
   if (!dialect.taken_names.contains(root) && std::ranges::count(kOfScripts, root) == 0)
     return dotted_name;
   return root + "_module" + dotted_name.substr(root.size());
+}
+
+std::string python_callee(const std::string& api, const Dialect& dialect) {
+  return fmt::format(fmt::runtime(dialect.callee), fmt::arg("name", python_name(api, dialect)));
 }
 
 std::vector<std::string> import_lines(const std::string& module, const Dialect& dialect) {

@@ -15,6 +15,7 @@ namespace tensorhound {
 // A user's module may have the name of something that scripts define, such as `call`. It is then
 // imported under another name, which this gives.
 std::string python_name(const std::string& dotted_name, const Dialect& dialect);
+std::string python_callee(const std::string& api, const Dialect& dialect);
 std::vector<std::string> import_lines(const std::string& module, const Dialect& dialect);
 
 std::string tuple_text(const std::vector<std::string>& items);

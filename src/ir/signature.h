@@ -45,7 +45,7 @@ inline constexpr KindSet kTextKinds = {Kind::kString, Kind::kConstant};
 // The values that a parameter may take.
 struct Type {
   KindSet kinds{};
-  KindSet item_kinds{};        // of a list: numbers or tensors
+  KindSet item_kinds{};        // of a list: numbers, tensors or dtypes
   bool is_tuple = false;       // how a list is passed
   bool may_be_sparse = false;  // its tensors
   std::vector<std::string> strings{};

@@ -79,6 +79,8 @@ enum class Form : uint8_t {
   kRagged,
   kVariable,
   kResource,  // the handle of a variable
+  kDataset,   // of its rows
+  kLinearOperator,
   kBrokenSparse,
   kBrokenRagged,
   // The rest are of strings. With the fill kEdges, those are damaged.
@@ -90,10 +92,10 @@ enum class Form : uint8_t {
   kBmp,
   kWav,
 };
-inline constexpr std::array<std::string_view, 13> kFormNames = {
-    "plain",         "ragged", "variable", "resource", "broken_sparse",
-    "broken_ragged", "text",   "digits",   "png",      "jpeg",
-    "gif",           "bmp",    "wav"};
+inline constexpr std::array<std::string_view, 15> kFormNames = {
+    "plain",         "ragged",        "variable", "resource", "dataset", "linear_operator",
+    "broken_sparse", "broken_ragged", "text",     "digits",   "png",     "jpeg",
+    "gif",           "bmp",           "wav"};
 
 inline bool is_text(Form form) { return form >= Form::kText; }
 inline std::string_view name_of(Form form) { return kFormNames[static_cast<size_t>(form)]; }

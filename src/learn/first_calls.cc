@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "ir/python_text.h"
-#include "learn/learner.h"
-
 #include <algorithm>
+#include <utility>
 
+#include "ir/python_text.h"
 #include "ir/subscripts.h"
+#include "learn/last_resorts.h"
+#include "learn/learner.h"
 #include "spec/binding.h"
 #include "spec/type_hint.h"
 #include "support/text.h"
@@ -19,6 +20,9 @@ constexpr size_t kSearchBatch = 64;
 constexpr int kBatchesForStatedRules = 16;
 constexpr size_t kMostSearchCalls = 40'000;
 constexpr size_t kSearchPatience = 3000;
+constexpr size_t kCallsUntilStuck = 128;
+constexpr double kShareUntilStuck = 0.1;
+constexpr ptrdiff_t kMostGuessedParameters = 3;
 // Where only odd calls pass, plain ones get this many more tries.
 constexpr size_t kPatienceForPlainCalls = 1500;
 constexpr ptrdiff_t kEnoughPlainCalls = 8;
@@ -140,10 +144,13 @@ bool FirstCalls::has_enough_plain() const {
 
 // A doc may be wrong or misread, and an assert may hold only on some path.
 Call FirstCalls::propose() {
-  Call call = search_.propose();
   Random& random = experiments_.random();
+  const bool is_stuck = was_stuck_ && !has_any();
+  if (is_stuck && random.chance(0.5))
+    return unit_call(experiments_.declared(), noted_, experiments_.drawer());
+  Call call = search_.propose();
   if (noted_.empty() || random.chance(0.15)) return call;
-  (random.chance(0.7) ? noted_ : asserted_).repair(call, experiments_.drawer(true));
+  (random.chance(0.7) ? noted_ : asserted_).repair(call, experiments_.drawer(!is_stuck));
   return call;
 }
 
@@ -165,6 +172,32 @@ size_t FirstCalls::try_batch() {
   return calls.size();
 }
 
+// Their errors would mislead the search, so only a call that passes is kept.
+void FirstCalls::try_unstated_values() {
+  const std::vector<Value> values = unstated_values(experiments_.library());
+  const std::vector<Parameter>& parameters = experiments_.declared()->parameters;
+  const auto required = std::ranges::count(parameters, false, &Parameter::is_optional);
+  if (required == 0 || required > kMostGuessedParameters) return;
+  std::vector<Call> calls(experiments_.affordable(kCallsUntilStuck, 0.05));
+  for (Call& call : calls) {
+    call = experiments_.drawer().plain_call(experiments_.declared());
+    for (size_t index = 0; index < parameters.size(); ++index) {
+      if (parameters[index].is_optional) {
+        call.arguments[index] = {};
+      } else if (parameters[index].type.has_tensors() && experiments_.random().chance(0.6)) {
+        call.arguments[index] = experiments_.random().pick(values);
+      }
+    }
+  }
+  const std::vector<Outcome> outcomes = experiments_.run(calls);
+  std::vector<Call> passed;
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    const bool is_new = !calls[index].conforms_to(*experiments_.declared());
+    if (is_new && outcomes[index].status == Status::kReturned) passed.push_back(calls[index]);
+  }
+  if (!passed.empty()) try_seeds(passed);
+}
+
 void FirstCalls::search() {
   size_t tried_since_first = 0;
   for (size_t tried = 0; tried < kMostSearchCalls && !has_enough_plain() &&
@@ -174,6 +207,10 @@ void FirstCalls::search() {
     const size_t count = try_batch();
     tried += count;
     if (has_any()) tried_since_first += count;
+    const bool is_early = tried < kCallsUntilStuck && !experiments_.is_past(kShareUntilStuck);
+    if (has_any() || is_early || std::exchange(was_stuck_, true)) continue;
+    noted_.add(late_notes_);
+    try_unstated_values();
   }
 }
 

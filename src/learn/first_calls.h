@@ -17,6 +17,7 @@ class FirstCalls {
   size_t try_seeds(const std::vector<Call>& seeds);
   // Most calls that it tries from now on obey these rules.
   void follow(const std::vector<std::string>& shape_notes) { noted_.add(shape_notes); }
+  void follow_when_stuck(std::vector<std::string> notes) { late_notes_ = std::move(notes); }
 
   // Makes calls that obey these rules, even if the search has run out of time or patience.
   void try_rules(const std::vector<std::string>& rules);
@@ -42,6 +43,7 @@ class FirstCalls {
  private:
   // Returns how many calls it made.
   size_t try_batch();
+
   struct Error {
     size_t count = 0;
     std::string message;
@@ -52,6 +54,7 @@ class FirstCalls {
   };
 
   Call propose();
+  void try_unstated_values();
 
   void widen(Signature wider);
 
@@ -61,6 +64,8 @@ class FirstCalls {
   size_t rejections_ = 0;
   StatedRules asserted_;
   StatedRules noted_;  // with the asserted ones
+  std::vector<std::string> late_notes_;
+  bool was_stuck_ = false;
 };
 
 }  // namespace tensorhound

@@ -78,6 +78,7 @@ class Learner {
   void find_first_calls() {
     if (leads_.model != nullptr) consultation_.emplace(*leads_.model, experiments_, leads_.doc);
     first_.follow(leads_.shape_notes);
+    first_.follow_when_stuck(leads_.doc_notes);
     first_.try_seeds(leads_.seeds);
     first_.search();
     if (first_.adopt_strings_from_errors()) first_.search();

@@ -29,6 +29,8 @@ struct Leads {
   Chat* model = nullptr;
   std::vector<std::string> shape_notes{};  // as rules
   bool may_be_fused = false;               // and so tie many axes together
+  // As rules. They would narrow the first calls, so they only help a search that is stuck.
+  std::vector<std::string> doc_notes{};
 };
 
 struct Learned {

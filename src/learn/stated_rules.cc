@@ -36,4 +36,16 @@ void StatedRules::repair(Call& call, Drawer& drawer) {
     call = std::move(repaired);
 }
 
+void StatedRules::repair_in_part(Call& call, Drawer& drawer) {
+  RuleSet kept{call.signature};
+  for (const Rule& rule : over(call.signature).rules) {
+    kept.rules.push_back(rule);
+    if (Call repaired = call; Repairer(kept, drawer).repair(repaired, 3 * kStepsPerStatedRule)) {
+      call = std::move(repaired);
+    } else {
+      kept.rules.pop_back();
+    }
+  }
+}
+
 }  // namespace tensorhound

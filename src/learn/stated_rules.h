@@ -21,6 +21,8 @@ class StatedRules {
 
   // Leaves the call as it was, unless it finds one that obeys them.
   void repair(Call& call, Drawer& drawer);
+  // Passes over each rule that it cannot make true together with those before it.
+  void repair_in_part(Call& call, Drawer& drawer);
 
  private:
   std::set<std::string> texts_;

@@ -53,10 +53,11 @@ Value as_tensor(const Value& numbers, const Tensor* model) {
 }
 
 bool takes_objects(const Type& type, const Library& library) {
-  return std::ranges::any_of(kKindsOfObjects, [&](const char* kind) {
-    const auto names = library.constants.find(kind);
-    return names != library.constants.end() && type.constants == names->second;
-  });
+  return type.item_kinds.has(Kind::kDType) ||
+         std::ranges::any_of(kKindsOfObjects, [&](const char* kind) {
+           const auto names = library.constants.find(kind);
+           return names != library.constants.end() && type.constants == names->second;
+         });
 }
 
 // A tensor that was recorded from a real one does not say all that it could stand for.
@@ -131,7 +132,7 @@ class Binder {
   // one of another overload.
   bool is_beyond_signatures(const std::string& name) const {
     const auto has_it = [&](const Signature& signature) {
-      // Rules of format 1 were written before generators and callables could be passed.
+      // Rules of format 1 were written before these objects could be passed.
       const std::optional<size_t> index = signature.index_of(name);
       return index && !takes_objects(signature.parameters[*index].type, api_.library);
     };

@@ -20,6 +20,15 @@ void add_forms_of_text(Type& type, std::string_view doc) {
   }
 }
 
+// For an object that is made from a tensor, and that no tensor can stand in for.
+void make_object(Type& type, Form form, std::string_view text) {
+  if (!type.constants.empty() || type.kinds == KindSet{Kind::kBool}) return;
+  type = says_any(text, {"list of", "iterable of"})
+             ? Type{.kinds = {Kind::kList}, .item_kinds = {Kind::kTensor}}
+             : Type{.kinds = {Kind::kTensor}};
+  type.forms = {form};
+}
+
 }  // namespace
 
 void add_stated_forms(Type& type, std::string_view about, std::string_view doc,
@@ -29,7 +38,13 @@ void add_stated_forms(Type& type, std::string_view about, std::string_view doc,
   const auto has = [&](Form form) { return dialect.forms.contains(std::string(name_of(form))); };
   const bool is_variable =
       has(Form::kVariable) && says_any(text, {"tf.variable", "a variable", "mutable tensor"});
-  if (is_variable && !type.has_tensors()) type.kinds.add(Kind::kTensor);
+  if (has(Form::kDataset) && says_any(text, {"data.dataset", "a dataset"}))
+    return make_object(type, Form::kDataset, text);
+  if (has(Form::kLinearOperator) && contains(text, "linearoperator"))
+    return make_object(type, Form::kLinearOperator, text);
+  // Where a doc says "4-D with shape", the shape is not the type.
+  const bool has_axes = !dialect.forms.empty() && says_any(text, {"-d with shape", "-d of shape"});
+  if ((is_variable || has_axes) && !type.has_tensors()) type.kinds.add(Kind::kTensor);
   if (!type.has_tensors()) return;
   const bool is_resource = has(Form::kResource) && contains(text, "type resource");
   const bool has_text = has(Form::kText) && contains(text, "string");

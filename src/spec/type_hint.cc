@@ -94,7 +94,7 @@ class HintReader {
       if (word.opens_bracket) list_depth_ = std::min(list_depth_, word.depth);
     } else if (word.text == "device") {
       type_.widen_to_admit(Value::of_string("cpu"));
-    } else if (const auto* names = constants_of(word.text)) {
+    } else if (const auto* names = constants_of(word.text == "function" ? "callable" : word.text)) {
       for (const std::string& name : *names) type_.widen_to_admit(Value::of_constant(name));
     } else if (is_one_of(word.text, {"callable", "generator", "dimname", "storage", "stream",
                                      "module", "dict", "function"})) {
@@ -115,7 +115,7 @@ class HintReader {
       type_.kinds.add(kinds);
       return;
     }
-    if (!kinds.overlaps(kNumberKinds) && !kinds.has(Kind::kTensor)) {
+    if (!kinds.overlaps(kNumberKinds) && !kinds.overlaps({Kind::kTensor, Kind::kDType})) {
       names_inexpressible_ = true;
       return;
     }

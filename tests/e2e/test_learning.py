@@ -102,3 +102,31 @@ def test_custom_operators_in_python_and_in_cpp(hound):
     (finding,) = (each for each in report["findings"] if each["api"] == targets[1])
     assert finding["title"] == "SIGFPE in count_chunks"
     assert hound.plain_python(finding["reproducer"]).returncode in (-signal.SIGFPE, -signal.SIGABRT)
+
+
+def test_a_stuck_search_follows_the_types_that_the_doc_states(hound):
+    hound.write(
+        "terse.py",
+        '''import numpy as np
+def blend(a, b, c, d, window):
+    """Blends.
+
+    Args:
+      a: A 4-D `float64` array.
+      b: An array. Must have the same type as `a`. A scalar.
+      c: A 3-D array of type `int8`.
+      d: A `uint8` matrix.
+      window: A list of `ints` that has length `>= 5`.
+    """
+    found = [(x.dtype.name, x.ndim) for x in (a, b, c, d) if isinstance(x, np.ndarray)]
+    if found != [("float64", 4), ("float64", 0), ("int8", 3), ("uint8", 2)] or len(window) != 5:
+        raise ValueError("no")
+class Scale:
+    def __init__(self, x: np.ndarray, dtypes: list[np.dtype]):
+        self.parts = [x.T.diagonal().astype(dtype) for dtype in dtypes]
+''',
+    )
+    flags = ("--calls", 400, "--invalid-share", 0, "--oracles", "crash", "--learn-time", "8s")
+    report = hound.json("fuzz", "terse.blend", "terse.Scale", *flags, status=0)
+    assert [api["valid_calls"] > 0.8 * api["calls"] > 0 for api in report["apis"]] == [True] * 2
+    assert "dtypes: list[dtype]" in hound.run("rules", "terse.Scale", status=0).stdout

@@ -1,6 +1,7 @@
 """TensorFlow and JAX, where this interpreter holds them. CI installs both."""
 
 import importlib.util
+from pathlib import Path
 
 import pytest
 from conftest import AS_REPORTED
@@ -15,7 +16,8 @@ def needs(package):
 @needs("tensorflow")
 def test_tensorflow_functions_and_raw_operators_get_valid_calls(hound):
     apis = ("tf.math.cumsum", "tf.raw_ops.BiasAdd")
-    report = hound.json("fuzz", *apis, "--calls", 2000, "--invalid-share", 0, status=AS_REPORTED)
+    flags = ("--calls", 2000, "--invalid-share", 0, "--oracles", "crash,precision", "--jobs", 1)
+    report = hound.json("fuzz", *apis, *flags, status=AS_REPORTED)
     assert sorted(api["name"] for api in report["apis"]) == list(apis)
     for api in report["apis"]:
         assert api["valid_calls"] >= 0.9 * api["calls"] > 0
@@ -25,9 +27,27 @@ def test_tensorflow_functions_and_raw_operators_get_valid_calls(hound):
 
 @needs("tensorflow")
 def test_tensorflow_apis_that_reach_outside_are_left_out(hound):
-    apis = ("tf.io.gfile.rmtree", "tf.raw_ops.WriteFile", "tf.raw_ops.Abort")
-    message = hound.run("fuzz", *apis, status=2).stderr
+    apis = ("tf.io.gfile.rmtree", "tf.raw_ops.WriteFile", "tf.raw_ops.Abort", "tf.raw_ops.MapPeek")
+    message = hound.run("fuzz", *apis, "--jobs", 1, "--no-coverage", status=2).stderr
     assert message.count("--allow-side-effects") == len(apis)
+
+
+@needs("tensorflow")
+def test_an_operator_on_a_reference_variable_runs_in_a_graph_and_so_does_its_script(hound):
+    hound.write(
+        "armed.py",
+        "import functools, os, tensorflow as tf\n"
+        "real = tf.raw_ops.AssignAdd\n"
+        "@functools.wraps(real)\n"
+        "def armed(**inputs):\n"
+        "    return os.abort() if len(real(**inputs).shape) == 2 else real(**inputs)\n"
+        "tf.raw_ops.AssignAdd = armed\n",
+    )
+    flags = ("--import", "armed", "--calls", 100, "--learn-time", "3s", "--oracles", "crash")
+    report = hound.json("fuzz", "tf.raw_ops.AssignAdd", *flags, "--no-coverage", status=1)
+    assert report["apis"][0]["valid_calls"] > 10
+    script = Path(report["findings"][0]["reproducer"]).read_text()
+    assert 'in_graph(tf.raw_ops.AssignAdd, "ref")(' in script
 
 
 @needs("jax")

@@ -7,7 +7,7 @@ import functools
 import json
 from typing import Any, Callable
 
-from . import devices, names
+from . import devices, names, ways
 from .libs import Adapter
 
 
@@ -19,6 +19,18 @@ def _maker_of(adapter: Adapter, form: str) -> Any:
     scope: dict[str, Any] = {}
     exec(f"{dialect['import_line']}\nmake = lambda structure, shape, tensor: {body}", scope)
     return scope["make"]
+
+
+@functools.lru_cache(maxsize=None)
+def callee_of(api: str, adapter: Adapter) -> Any:
+    """From the very text that a script calls it with."""
+    pattern = adapter.callee(api)
+    if not pattern:
+        return names.resolve(api)
+    way = ways.ways_in(adapter.way_files)[pattern.partition("(")[0]]
+    scope = {"api": names.resolve(api)}
+    exec(f"{adapter.facts()['dialect']['import_line']}\n{way['source']}", scope)
+    return eval(pattern.format(name="api"), scope)
 
 
 def decoder(adapter: Adapter, elements_address: int) -> Callable[[str], Any]:

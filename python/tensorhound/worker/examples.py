@@ -94,7 +94,7 @@ class _Recorder:
         self._instances: list[tuple[Any, Any]] = []
 
     def __call__(self, function: Any) -> Any:
-        if function is self._target and inspect.isclass(function):
+        if function is self._target and names.makes_callables(function):
             return self._construct
         if function is self._target:
             return self._recording(function, [], ())

@@ -19,6 +19,8 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
     adapter = libs.for_api(api)
     doc = inspect.getdoc(target) or ""
     overloads = _overloads_of(api)
+    if inspect.isclass(target) and not names.makes_callables(target):
+        doc = f"{inspect.getdoc(target.__init__) or ''}\n\n{doc}"
     doc += _doc_referred_to(doc, names.package_of(api))
     if is_users(api, imports):
         doc = "\n\n".join(filter(None, (doc, *adapter.other_docs(target))))
@@ -29,6 +31,7 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         "doc": doc[:20000].encode(errors="replace").decode(),
         "module": names.module_to_import(api),
         **set_up_for(adapter, [api, *imports]),
+        "callee": adapter.callee(api),
         "variants": adapter.variants(api),
         "references": references.named_like(api),
         "other_libraries": references.other_libraries(api),
@@ -140,14 +143,10 @@ def _versions(api: str, target: Any) -> dict[str, str]:
 
 
 def _python_overloads(target: Any, doc: str, adapter: libs.Adapter) -> list[Overload]:
-    if inspect.isclass(target):
+    if names.makes_callables(target):
         construct = parameters_of(target.__init__, adapter.encode)
         invoke = parameters_of(getattr(target, "forward", None) or target.__call__, adapter.encode)
-        if (
-            construct is None
-            or invoke is None
-            or not any("__call__" in vars(base) for base in target.__mro__)
-        ):
+        if construct is None or invoke is None:
             return []
         # A constructor that only takes *args passes them on; its doc may say what they are.
         construct = [each for each in construct[1:] if each["passing"] != "variadic"]

@@ -64,6 +64,11 @@ def exists(name: str) -> bool:
     return bool(owner) and callable(getattr(resolve(owner), member, None))
 
 
+def makes_callables(value: object) -> bool:
+    """Such a class is built and then called. Any other is tested as the function that it is."""
+    return inspect.isclass(value) and any("__call__" in vars(base) for base in value.__mro__)
+
+
 def module_to_import(name: str) -> str:
     """The longest prefix of the name that an import statement can load; none for an alias."""
     if name.partition(".")[0] in _ALIASES:
@@ -107,7 +112,7 @@ def _is_own_api(value: object, namespace: str) -> bool:
     """Leave out what a module merely imported, such as typing.Optional."""
     if not callable(value) or inspect.ismodule(value):
         return False
-    if inspect.isclass(value) and not any("__call__" in vars(base) for base in value.__mro__):
+    if inspect.isclass(value) and not makes_callables(value):
         return False
     home = str(getattr(value, "__module__", None) or namespace)
     return home.lstrip("_").startswith(package_of(namespace).lstrip("_"))

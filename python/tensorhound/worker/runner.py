@@ -11,9 +11,9 @@ from json.encoder import encode_basestring_ascii as quote
 from time import process_time
 from typing import Any
 
-from . import assertions, channel, devices, introspect, libs, names
+from . import assertions, channel, devices, introspect, libs
 from .coverage import LineWatch
-from .decoding import decoder
+from .decoding import callee_of, decoder
 from .side_effects import SideEffectWatch
 
 LONGEST_MESSAGE = 600
@@ -41,8 +41,8 @@ class Runner:
 
     def run(self, api: str, calls: list[str]) -> None:
         """Run each call. One that returns normally leaves no reply."""
-        function = names.resolve(api)
         adapter = libs.for_api(api)
+        function = callee_of(api, adapter)
         decode = decoder(adapter, self._memory.elements_address)
         counters = self._memory.counters
         wait_for, getpid = adapter.wait_for, os.getpid

@@ -1,7 +1,6 @@
 #include "campaign/calls/rule_supply.h"
 
 #include <fmt/format.h>
-#include "spec/shape_notes.h"
 
 #include <algorithm>
 
@@ -10,6 +9,8 @@
 #include "learn/verification.h"
 #include "spec/rules/declarations.h"
 #include "spec/rules/rule_file.h"
+#include "spec/shape_notes.h"
+#include "spec/type_notes.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -118,10 +119,11 @@ class RuleSupply::Lookup {
     Leads leads{.doc = api_.doc,
                 .seeds = bound(written, signature),
                 .model = supply_.model_ ? &*supply_.model_ : nullptr};
-    if (!api_.is_of_the_library) {
-      leads.shape_notes = rules_in_shape_notes(api_, *signature);
-      leads.may_be_fused = true;
-    }
+    leads.doc_notes = rules_in_type_notes(api_.doc, *signature);
+    std::ranges::move(
+        rules_in_shape_notes(api_, *signature),
+        std::back_inserter(api_.is_of_the_library ? leads.doc_notes : leads.shape_notes));
+    leads.may_be_fused = !api_.is_of_the_library;
     if (wants_samples && options_.starts_from_samples) {
       leads.more_seeds = [this, signature] {
         if (!samples_) samples_ = calls_in_samples(executor_, api_.name, deadline_);

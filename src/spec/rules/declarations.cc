@@ -210,10 +210,10 @@ Value read_value(TokenStream& tokens) {
   tokens.read_until("]", [&] {
     const Position at = tokens.peek().at;
     const Value& item = items.emplace_back(read_leaf(tokens));
-    if (items.size() > kMostItems || item.kind != items.front().kind ||
-        (!item.is_number() && item.kind != Kind::kTensor)) {
-      throw RuleError(
-          at, fmt::format("a list is up to {} numbers or tensors, all of one kind", kMostItems));
+    if (items.size() > kMostItems || item.kind != items.front().kind || !item.may_be_listed()) {
+      throw RuleError(at,
+                      fmt::format("a list is up to {} numbers, tensors or dtypes, all of one kind",
+                                  kMostItems));
     }
   });
   return Value::of_list(std::move(items));
@@ -239,7 +239,8 @@ void read_forms(TokenStream& tokens, Type& type) {
 }
 
 Type read_type(TokenStream& tokens) {
-  constexpr KindSet kItemKinds = {Kind::kBool, Kind::kInt, Kind::kFloat, Kind::kTensor};
+  constexpr KindSet kItemKinds = {Kind::kBool, Kind::kInt, Kind::kFloat, Kind::kTensor,
+                                  Kind::kDType};
   Type type;
   do {
     const Token& token = tokens.peek();
@@ -255,7 +256,7 @@ Type read_type(TokenStream& tokens) {
       type.is_tuple = token.text == "tuple";
       tokens.expect("[");
       do {
-        type.item_kinds.add(read_kind(tokens, kItemKinds, "bool, int, float or tensor"));
+        type.item_kinds.add(read_kind(tokens, kItemKinds, "bool, int, float, tensor or dtype"));
       } while (tokens.accept("|"));
       tokens.expect("]");
     } else {

@@ -79,6 +79,10 @@ class Adapter(abc.ABC):
         """The function that a method or an in-place form stands for, or else the API itself."""
         return api
 
+    def callee(self, api: str) -> str:
+        """Dialect::callee in src/ir/library.h, for an API that cannot be called as it is."""
+        return ""
+
     def variants(self, api: str) -> dict[str, Any]:
         """The fields of Variants in src/ir/api_description.h."""
         return {"in_place": api + "_"} if names.exists(api + "_") else {}

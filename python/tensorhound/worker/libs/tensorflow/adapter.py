@@ -3,37 +3,41 @@
 from __future__ import annotations
 
 import contextlib
-import inspect
 import os
 import re
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from tensorflow.python.framework import op_def_registry
 
+from ... import names
 from ...parameters import Overload, parameters_of
 from ...recipes import recipe, recipe_of_strings
 from ...ways import shared_ways, ways_beside
 from ..base import Adapter, View
 from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
+from . import raw_ops
 
 _DTYPES = [*NUMPY_DTYPES, "bfloat16", "qint8", "quint8", "qint32"]
-# Shapes and axes are tensors whose very values matter, and TensorFlow converts lists to them.
-_INDEX_TENSOR = "Tensor or int or List[int]"
-_WRAPPING = re.compile(r"^\{\{function_node \S+\}\} | \[Op:\w+\]( name: )?")
+_WRAPPING = re.compile(
+    r"^\{\{function_node \S+\}\} | \[Op:\w+\]( name: )?"
+    r"|^Graph execution error:(.*?\nNode: \S+)?\s+"
+    r"|\s+\[\[\{\{node .*| for '\{\{node .*?\)'(?= with)",
+    re.DOTALL,
+)
 # These mean the same throughout, and the prose about them seldom names a type.
 _HINTS_BY_NAME = {
-    **dict.fromkeys(("axis", "axes", "perm", "shape"), "Optional " + _INDEX_TENSOR),
+    **dict.fromkeys(("axis", "axes", "perm", "shape"), "Optional " + raw_ops.INDEX_TENSOR),
     **dict.fromkeys(("dtype", "out_type", "output_type"), "Optional dtype"),
 }
-_ATTRIBUTE_HINTS = {"type": "dtype", "func": "callable", "list(type)": "List[dtype]"}
 _NO_LIST_ITEMS = (list, tuple, complex, str, bytes)
 _FLAT = "tf.reshape({tensor}, [-1])"
 _FORMS = {
     "text": "tf.reshape(tf.constant({structure}, tf.string), {shape})",
     "variable": "tf.Variable({tensor})",
     "resource": "tf.Variable({tensor}).handle",
+    "dataset": "tf.data.Dataset.from_tensor_slices({tensor})",
+    "linear_operator": "tf.linalg.LinearOperatorFullMatrix({tensor})",
     "ragged": "tf.RaggedTensor.from_tensor({tensor}, {structure})",
     "broken_ragged": f"tf.RaggedTensor.from_row_splits({_FLAT}, "
     "tf.constant({structure}, tf.int64), validate=False)",
@@ -152,14 +156,19 @@ class TensorFlowAdapter(Adapter):
     def wait_for_device(self, result: Any, device: str) -> None:
         np.asarray(result)
 
+    def callee(self, api: str) -> str:
+        operation = raw_ops.definition_of(names.resolve(api))
+        return raw_ops.callee_of(operation) if operation else ""
+
     def overloads(self, target: Any) -> list[Overload]:
         is_own = str(getattr(target, "__module__", "")).startswith("tensorflow")
         parameters = parameters_of(target, self.encode)
-        if not is_own or parameters is None or inspect.isclass(target):
+        if not is_own or parameters is None or names.makes_callables(target):
             return []
-        parameters = [each for each in parameters if each["name"] != "name"]  # only a label
-        raw_names = [name for name, function in vars(tf.raw_ops).items() if function is target]
-        declared = _declared_hints(op_def_registry.get(raw_names[0])) if raw_names else None
+        operation = raw_ops.definition_of(target)
+        left_out = {"name", *(raw_ops.handles_of(operation) if operation else ())}
+        parameters = [each for each in parameters if each["name"] not in left_out]
+        declared = raw_ops.declared_hints(operation) if operation else None
         for each in parameters:
             if declared is None:
                 each["type"] = _HINTS_BY_NAME.get(each["name"], "")
@@ -167,27 +176,6 @@ class TensorFlowAdapter(Adapter):
                 each["type"] = declared.get(each["name"].rstrip("_"), "")
                 each["passing"] = "keyword"
         return [{"parameters": parameters, "typing": "schema" if declared else "prose"}]
-
-
-def _declared_hints(operation: Any) -> dict[str, str]:
-    hints = {}
-    allowed_types = {}
-    for attribute in operation.attr:
-        allowed = attribute.allowed_values.list
-        allowed_types[attribute.name] = allowed.type
-        hint = _ATTRIBUTE_HINTS.get(
-            attribute.type, attribute.type.replace("(", "[").replace(")", "]")
-        )
-        hints[attribute.name] = f"Literal{[s.decode() for s in allowed.s]}" if allowed.s else hint
-    for argument in operation.input_arg:
-        types = allowed_types.get(argument.type_attr, [argument.type])
-        if argument.number_attr or argument.type_list_attr:
-            hints[argument.name] = "List[Tensor]"
-        elif types and all(each and tf.as_dtype(each).is_integer for each in types):
-            hints[argument.name] = _INDEX_TENSOR
-        else:
-            hints[argument.name] = "Tensor"
-    return hints
 
 
 def create() -> Adapter:

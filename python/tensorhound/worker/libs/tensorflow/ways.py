@@ -34,6 +34,29 @@ def on_device(call: Any, device: str) -> Any:
     return run
 
 
+def in_graph(operator: Any, *variables: str, **handles: Any) -> Any:
+    """Eager mode has no reference variables, so the operator runs in a graph of its own."""
+
+    def placed(name: str, x: Any) -> Any:
+        if isinstance(x, list):
+            return [placed(name, item) for item in x]
+        x = tf.constant(x.numpy(), x.dtype) if tf.is_tensor(x) else x
+        return tf.compat.v1.Variable(x, use_resource=False)._ref() if name in variables else x
+
+    def run(**inputs: Any) -> Any:
+        inputs.update({name: x.value() for name, x in inputs.items() if isinstance(x, tf.Variable)})
+        config = tf.compat.v1.ConfigProto(operation_timeout_in_ms=200)  # nothing feeds a queue
+        config.graph_options.rewrite_options.disable_meta_optimizer = True
+        with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
+            made = {name: make() for name, make in handles.items()}
+            outputs = operator(**made, **{name: placed(name, x) for name, x in inputs.items()})
+            session.run([x.initializer for x in tf.compat.v1.global_variables()])
+            results = tf.nest.flatten(session.run(outputs))
+        return [tf.constant(result) for result in results if result is not None]
+
+    return run
+
+
 def array_of(x: Any) -> Any:
     """NumPy's own type for one string would drop the zero bytes at its end."""
     return (
