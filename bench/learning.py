@@ -1,9 +1,9 @@
 """Learn a list of APIs from nothing, then judge the rules by calls that the learner did not see.
 
-PyTorch's OpInfo samples and TensorFlow's doc examples are held back for that. An API that then has
-no valid call gets a second try, with those and with 12 s, and is not judged by them. The folder
-gets the workspace, each API's figures, and the reason for each name that gave no valid call. A run
-that was stopped goes on from what the folder holds.
+PyTorch's OpInfo samples and TensorFlow's doc examples are held back for that. An API whose calls
+are then under 80% valid gets a second try, with those and with 20 s, and is not judged by them. The
+folder gets the workspace, each API's figures, and the reason for each name that gave no valid call.
+A run that was stopped goes on from what the folder holds.
 """
 
 from __future__ import annotations
@@ -52,9 +52,12 @@ def judge(options: Any, apis: list[str]) -> list[Any]:
             lambda job: subprocess.check_output(command + apis[job::jobs], env=environment),
             range(min(jobs, len(apis))),
         )
-    lines = b"".join(outputs)
-    (options.folder / "quality.jsonl").write_bytes(lines)
-    return [json.loads(line) for line in lines.splitlines()]
+    return [json.loads(line) for line in b"".join(outputs).splitlines()]
+
+
+def validity(*results: Any) -> float:
+    shares = (each["validity"] for each in results)
+    return statistics.mean(float(share["right"] / max(1, share["all"])) for share in shares)
 
 
 def main() -> None:
@@ -67,13 +70,20 @@ def main() -> None:
     leads = "docs" if options.names.read_text().startswith("torch.") else "none"
     flags = ("--resume", "--learn-time", options.learn_time, "--start-from", leads)
     report = learn(options, "learn", f"@{options.names}", *flags)
-    stuck = [api["name"] for api in report["apis"] if api["learning"]["problem"]]
-    again = learn(options, "again", *stuck, "--learn-time", "12s")["apis"] if stuck else []
-    report["apis"] = [api for api in report["apis"] if api["name"] not in stuck] + again
     reasons = {each["name"]: each["reason"] for each in report["skipped"]}
     reasons.update({api["name"]: api["learning"]["problem"] for api in report["apis"]})
     learned = [api for api in report["apis"] if not reasons[api["name"]]]
     results = judge(options, [api["name"] for api in learned])
+    print(f"{len(results)} have rules at first, with a mean validity of {validity(*results):.1%}.")
+
+    stuck = [api["name"] for api in report["apis"] if reasons[api["name"]]]
+    stuck += [result["api"] for result in results if validity(result) < 0.8]
+    again = learn(options, "again", *stuck, "--learn-time", "20s")["apis"] if stuck else []
+    reasons.update({api["name"]: api["learning"]["problem"] for api in again})
+    results = [result for result in results if result["api"] not in stuck]
+    for result in judge(options, [name for name in stuck if not reasons[name]]):
+        results.append({**result, "opinfo": {}, "docs": {}, "opinfo_errors": {}})  # now seen
+    (options.folder / "quality.jsonl").write_text("".join(json.dumps(x) + "\n" for x in results))
     for result in results:
         if result["validity"]["right"] == 0:
             reasons[result["api"]] = "no call from its rules was valid"
@@ -87,8 +97,6 @@ def main() -> None:
     print(f"{len(results)} of {len(reasons)} names yield valid calls.")
     helped = [result for result in results if result["api"] in stuck]
     print(f"{len(helped)} of those needed a second try.")
-    for result in helped:  # what was held back has now been seen
-        result.update(opinfo={}, docs={}, opinfo_errors={})
     print(f"Median learning time of {len(timed)} APIs: {seconds:.2f} s.")
     print(f"Peak memory of the engine: {report['peak_megabytes']:.0f} MB.")
     for key, title in MEASURES.items():

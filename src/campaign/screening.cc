@@ -55,15 +55,21 @@ bool computes_on_a_tensor(const Signature& signature) {
          signature.parameters.front().type.kinds == KindSet{Kind::kTensor};
 }
 
+bool says_that_it_blocks(const std::string& doc) {
+  if (contains(lowercase(doc.substr(0, doc.find('\n'))), "dequeue")) return true;
+  const std::vector<std::string> words = words_of(doc);
+  return std::ranges::adjacent_find(words, [](const std::string& word, const std::string& next) {
+           return word.starts_with("block") && next == "until";
+         }) != words.end();
+}
+
 }  // namespace
 
 std::optional<std::string> apparent_side_effect(const ApiDescription& api,
                                                 const std::vector<Signature>& signatures) {
   const std::string below_package = api.name.substr(api.name.find('.') + 1);
-  for (const char* words : {"will block", "blocks until"}) {
-    if (api.is_of_the_library && contains(api.doc, words))
-      return fmt::format("waits for another thread ('{}' in its doc)", words);
-  }
+  if (api.is_of_the_library && says_that_it_blocks(api.doc))
+    return "waits for another thread (by its doc)";
   for (const Sign& sign : kSigns) {
     const auto word = first_shared_word(below_package, sign.in_names);
     if (word && std::ranges::none_of(signatures, computes_on_a_tensor)) {

@@ -38,6 +38,18 @@ std::vector<Model::Node> nodes_of(const json& tree) {
   return nodes;
 }
 
+json model_of(BoosterHandle booster) {
+  bst_ulong length = 0;
+  const char* text = nullptr;
+#if XGBOOST_BEFORE_1_6
+  check(XGBoosterSerializeToBuffer(booster, &length, &text));
+  return json::parse(text, text + length).at("Model");
+#else
+  check(XGBoosterSaveModelToBuffer(booster, R"({"format": "json"})", &length, &text));
+  return json::parse(text, text + length);
+#endif
+}
+
 std::vector<std::vector<Model::Node>> grow_trees(const Table& table, Settings settings, int rounds,
                                                  uint64_t seed) {
   DMatrixHandle matrix = nullptr;
@@ -58,10 +70,7 @@ std::vector<std::vector<Model::Node>> grow_trees(const Table& table, Settings se
   for (int round = 0; round < rounds; ++round)
     check(XGBoosterUpdateOneIter(booster, round, matrix));
 
-  bst_ulong length = 0;
-  const char* text = nullptr;
-  check(XGBoosterSaveModelToBuffer(booster, R"({"format": "json"})", &length, &text));
-  const json saved = json::parse(text, text + length);
+  const json saved = model_of(booster);
   std::vector<std::vector<Model::Node>> trees;
   std::ranges::transform(saved.at("learner").at("gradient_booster").at("model").at("trees"),
                          std::back_inserter(trees), nodes_of);

@@ -257,8 +257,8 @@ ApiDescription describe(Executor& worker, const std::string& api) {
                           variants.value("never_mutates", false),
                           variants.value("never_aliases", false),
                           variants.value("is_operator", false)};
-  description.references = reply.at("references");
-  description.other_libraries = reply.at("other_libraries");
+  reply.at("references").get_to(description.references);
+  reply.at("other_libraries").get_to(description.other_libraries);
   description.has_weights = reply.at("has_weights");
   description.is_of_the_library = reply.at("is_of_the_library");
   read_set_up(reply, worker.options(), description);

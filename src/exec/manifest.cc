@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/files.h"
+#include "support/json_defaults.h"
 
 namespace tensorhound {
 

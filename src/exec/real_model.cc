@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/json.h"
+#include "support/json_defaults.h"
 #include "support/text.h"
 
 namespace tensorhound {

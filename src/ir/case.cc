@@ -6,6 +6,7 @@
 #include "support/error.h"
 #include "support/format_version.h"
 #include "support/json.h"
+#include "support/json_defaults.h"
 
 namespace tensorhound {
 

@@ -25,6 +25,7 @@ constexpr Phase kFringePhase = {false, 2, 3, 0.02, 0.72};
 
 constexpr size_t kCallsPerRound = 900;
 constexpr double kRoundShareOfTime = 0.07;
+constexpr double kGreatSurprise = 0.1;
 constexpr int kGenerations = 5;
 constexpr int kMostTurnsOfModel = 3;
 
@@ -57,6 +58,10 @@ class Learner {
     evidence_.revise(/*afresh=*/false);
 
     RuleSet rules = evidence_.rules();
+    // Each check hides those after it, and the time did not suffice to meet them all.
+    if (first_.was_stuck() && experiments_.was_cut_short() &&
+        experiments_.surprise() > kGreatSurprise)
+      prefer_unrefuted(rules, leads_.doc_notes, experiments_);
     add_preferences(rules, experiments_);
     grade(rules, evidence_);
     merge_dtype_rules(rules);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "gen/generator.h"
+#include "learn/stated_rules.h"
 
 namespace tensorhound {
 namespace {
@@ -44,6 +45,21 @@ bool cover_failures(RuleSet& rules, const std::vector<Call>& calls, double price
 }
 
 }  // namespace
+
+void prefer_unrefuted(RuleSet& rules, const std::vector<std::string>& notes,
+                      Experiments& experiments) {
+  StatedRules stated;
+  stated.add(notes);
+  for (Rule rule : stated.over(rules.signature).rules) {
+    rule.strength = Strength::kPrefer;
+    const RuleSet alone{rules.signature, {rule}};
+    const auto obeys = [&](const Call& call) { return alone.prefers(call); };
+    const auto is_same = [&](const Rule& other) { return other.expression == rule.expression; };
+    if (std::ranges::all_of(experiments.evidence().accepted(), obeys) &&
+        std::ranges::none_of(rules.rules, is_same))
+      rules.rules.push_back(std::move(rule));
+  }
+}
 
 void add_preferences(RuleSet& rules, Experiments& experiments) {
   for (const double price : kValidCallsPerFailure) {

@@ -5,6 +5,10 @@
 
 namespace tensorhound {
 
+// Adds those of a doc's rules that every accepted call obeys.
+void prefer_unrefuted(RuleSet& rules, const std::vector<std::string>& notes,
+                      Experiments& experiments);
+
 // Runs calls as the generator makes them, and adds preferred rules until nearly all pass.
 void add_preferences(RuleSet& rules, Experiments& experiments);
 

@@ -99,8 +99,8 @@ std::vector<std::string> FailingScript::read_imports(WorkerOptions& options) {
         "{} does not parse ({}). Correct it, so that this interpreter can run it.", script_.path,
         printable(reply.value("syntax_error", reply.value("error", "")), 200)));
   }
-  packages_ = reply["packages"];
-  options.folders = reply["folders"];
+  reply.at("packages").get_to(packages_);
+  reply.at("folders").get_to(options.folders);
   for (const std::string module : reply["modules"]) {
     if (std::ranges::count(packages_, split(module, '.').front()) > 0)
       options.targets.push_back(module);
@@ -114,8 +114,8 @@ void FailingScript::read_outline() {
     throw UserError(
         fmt::format("cannot read {}: {}", script_.path, printable(reply.value("error", ""), 200)));
   library_ = read_library(reply.at("library"));
-  apis_ = reply.at("apis");
-  passing_scripts_ = reply.at("passing_scripts");
+  reply.at("apis").get_to(apis_);
+  reply.at("passing_scripts").get_to(passing_scripts_);
   check_lines_ = reply.at("checks");
   const auto [first, end] = editable_part(script_);
   for (const json& edit : reply.at("edits")) {

@@ -43,7 +43,9 @@ void add_stated_forms(Type& type, std::string_view about, std::string_view doc,
   if (has(Form::kLinearOperator) && contains(text, "linearoperator"))
     return make_object(type, Form::kLinearOperator, text);
   // Where a doc says "4-D with shape", the shape is not the type.
-  const bool has_axes = !dialect.forms.empty() && says_any(text, {"-d with shape", "-d of shape"});
+  const bool has_axes =
+      !dialect.forms.empty() &&
+      (says_any(text, {"-d with shape", "-d of shape"}) || trim(text).starts_with("shape ["));
   if ((is_variable || has_axes) && !type.has_tensors()) type.kinds.add(Kind::kTensor);
   if (!type.has_tensors()) return;
   const bool is_resource = has(Form::kResource) && contains(text, "type resource");

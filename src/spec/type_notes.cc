@@ -61,6 +61,15 @@ void add_kind(const std::string& name, const std::string& note, std::vector<std:
   if (quoted_strings(note).size() > 1) rules.push_back(fmt::format("is_str({})", name));
 }
 
+void add_for_items(const std::string& name, const std::string& note,
+                   std::vector<std::string>& rules) {
+  std::vector<std::string> of_item;
+  add_dtypes(fmt::format("dtype({}[at_])", name), note, of_item);
+  add_rank(name + "[at_]", note, of_item);
+  for (const std::string& rule : of_item)
+    rules.push_back(fmt::format("forall at_ in indices({}): {}", name, rule));
+}
+
 }  // namespace
 
 std::vector<std::string> rules_in_type_notes(std::string_view doc, const Signature& signature) {
@@ -74,6 +83,7 @@ std::vector<std::string> rules_in_type_notes(std::string_view doc, const Signatu
     if (!parameter.is_optional && type.kinds.overlaps({Kind::kList, Kind::kString}))
       add_kind(name, note, rules);
     if (type.kinds == KindSet{Kind::kDType}) add_dtypes(name, note, rules);
+    if (type.item_kinds == KindSet{Kind::kTensor}) add_for_items(name, note, rules);
     if (!type.kinds.has(Kind::kTensor)) continue;
     const size_t count_before = rules.size();
     add_dtypes(fmt::format("dtype({})", name), note, rules);

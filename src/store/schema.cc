@@ -123,7 +123,7 @@ std::vector<ChangedScript> migrate(SQLite::Database& database) {
   return changes;
 }
 
-Finding read_finding(const SQLite::Statement& row) {
+Finding read_finding(SQLite::Statement& row) {
   const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
   const auto lines = [&](const char* column) {
     return text(column).empty() ? std::vector<std::string>() : split(text(column), '\n');

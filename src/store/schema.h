@@ -30,6 +30,6 @@ int format_of(SQLite::Database& database);
 std::vector<ChangedScript> migrate(SQLite::Database& database);
 
 // From a row of `findings`.
-Finding read_finding(const SQLite::Statement& row);
+Finding read_finding(SQLite::Statement& row);
 
 }  // namespace tensorhound

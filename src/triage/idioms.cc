@@ -12,6 +12,7 @@
 #include "ir/python_text.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/json_defaults.h"
 #include "support/text.h"
 
 namespace tensorhound {

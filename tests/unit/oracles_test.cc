@@ -88,8 +88,8 @@ Verdict judge_again(const json& fixture, const OracleOptions& options) {
   ApiDescription api{fixture["api"], "", "", {}, {}, fake_library()};
   api.library.plain_cpu = "PORTABLE=1";
   api.library.compile_seconds = 3;
-  api.references = fixture["references"];
-  api.other_libraries = fixture["other_libraries"];
+  fixture["references"].get_to(api.references);
+  fixture["other_libraries"].get_to(api.other_libraries);
   api.is_of_the_library = false;
   for (const std::string way : fixture["ways"]) api.library.ways[way];
   api.variants = {fixture["variants"][0], fixture["variants"][1], fixture["variants"][2],
@@ -121,7 +121,7 @@ TEST_P(RecordedVerdicts, AreGivenAgainAndIncludeAPlantedFault) {
     EXPECT_EQ(name_of(judge_again(fixture, options_for(GetParam()))),
               fixture["verdict"].get<std::string>())
         << fixture["api"] << fixture["check"];
-    verdicts.insert(fixture["verdict"]);
+    verdicts.insert(fixture["verdict"].get<std::string>());
   }
   EXPECT_THAT(verdicts, testing::IsSupersetOf({"agree", "failure"}));
 }
