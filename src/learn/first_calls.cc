@@ -10,6 +10,7 @@
 #include "learn/last_resorts.h"
 #include "learn/learner.h"
 #include "spec/binding.h"
+#include "spec/signatures.h"
 #include "spec/type_hint.h"
 #include "support/text.h"
 
@@ -185,7 +186,10 @@ void FirstCalls::try_unstated_values() {
       if (parameters[index].is_optional) {
         call.arguments[index] = {};
       } else if (parameters[index].type.has_tensors() && experiments_.random().chance(0.6)) {
-        call.arguments[index] = experiments_.random().pick(values);
+        const Value& value = experiments_.random().pick(values);
+        // Where a tensor is declared, whatever else passes has only slipped through.
+        if (!kTextKinds.has(value.kind) || is_guessed(parameters[index].type))
+          call.arguments[index] = value;
       }
     }
   }

@@ -57,9 +57,11 @@ NaiveCause likeliest_cause(const Facts& facts, const Comparison& comparison, con
   const double got = comparison.got_at(at);
   const double want = comparison.want_at(at);
   const double epsilon = epsilon_of(comparison.precision_of(at.result));
+  // A view that is read at the wrong places is off by about one term, and no copy shows that.
+  const double largest_term = inputs.has_views ? 0 : inputs.largest_magnitude;
   if (at.aspect == Aspect::kValue && terms * epsilon > 0.01 && got * want > 0 &&
       comparison.error_at(at) <=
-          terms * epsilon * std::max({std::abs(got), std::abs(want), inputs.largest_magnitude}))
+          terms * epsilon * std::max({std::abs(got), std::abs(want), largest_term}))
     return NaiveCause::kRunningTotal;
   // As a sum of squares, a power or an exponential does. Short of the end, it costs only digits.
   const bool is_lost = at.aspect == Aspect::kSpecial || got == 0;
@@ -95,12 +97,10 @@ NaiveCause naive_cause_of(Facts& facts, const Spread& spread, const Comparison& 
   const NaiveCause cause = likeliest_cause(facts, comparison, difference);
   if (cause == NaiveCause::kNone || is_off_in_float64_too(facts, spread, comparison, difference))
     return NaiveCause::kNone;
-  // Many ordinary values are enough to fill a total. For a view, only they can show that its layout
-  // is the cause.
-  const bool has_many_terms = facts.most_terms() > kManyTerms;
-  const bool is_of_a_total = cause == NaiveCause::kRunningTotal
-                                 ? has_many_terms || !facts.inputs.has_views
-                                 : has_many_terms && difference.aspect == Aspect::kSpecial;
+  // Many ordinary values are enough to fill a total.
+  const bool is_of_a_total =
+      cause == NaiveCause::kRunningTotal ||
+      (difference.aspect == Aspect::kSpecial && facts.most_terms() > kManyTerms);
   return !is_of_a_total && is_off_on_ordinary_values(facts, comparison) ? NaiveCause::kNone : cause;
 }
 

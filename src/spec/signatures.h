@@ -11,4 +11,9 @@ namespace tensorhound {
 // no Value can express is left out.
 std::vector<Signature> signatures_of(const ApiDescription& api);
 
+// Whether nothing described the parameter, which then admits both tensors and dtypes.
+inline bool is_guessed(const Type& type) {
+  return type.kinds.has_all({Kind::kTensor, Kind::kDType});
+}
+
 }  // namespace tensorhound

@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "spec/docstring.h"
+#include "spec/signatures.h"
 #include "spec/type_hint.h"
 #include "support/text.h"
 
@@ -88,8 +89,7 @@ std::vector<std::string> rules_in_type_notes(std::string_view doc, const Signatu
     const size_t count_before = rules.size();
     add_dtypes(fmt::format("dtype({})", name), note, rules);
     add_rank(name, note, rules);
-    // Only a type that was guessed admits both tensors and dtypes.
-    if (rules.size() > count_before && type.kinds.has(Kind::kDType))
+    if (rules.size() > count_before && is_guessed(type))
       rules.insert(rules.begin() + static_cast<ptrdiff_t>(count_before),
                    fmt::format("is_tensor({})", name));
     if (contains(note.substr(0, note.find('.')), "SparseTensor") && !contains(note, " or "))
