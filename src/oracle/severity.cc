@@ -47,6 +47,15 @@ bool keeps_half_its_digits(const Facts& facts, const Comparison& comparison, con
              std::sqrt(epsilon_of(comparison.precision_of(at.result))) * size;
 }
 
+// No copy shows that a view is read at the wrong places, so there a total must look like one.
+bool may_be_a_long_sum(const Facts& facts, const Comparison& comparison, const Difference& at) {
+  constexpr double kFewestTerms = 16;
+  const auto& numbers = comparison.want()[at.result].numbers;
+  const double size = std::max(std::abs(comparison.got_at(at)), std::abs(comparison.want_at(at)));
+  return size >= kFewestTerms * facts.inputs.largest_magnitude ||
+         (numbers && facts.most_terms() >= kFewestTerms * static_cast<double>(numbers->size()));
+}
+
 NaiveCause likeliest_cause(const Facts& facts, const Comparison& comparison, const Difference& at) {
   const InputSummary& inputs = facts.inputs;
   const double terms = facts.most_terms();
@@ -57,11 +66,10 @@ NaiveCause likeliest_cause(const Facts& facts, const Comparison& comparison, con
   const double got = comparison.got_at(at);
   const double want = comparison.want_at(at);
   const double epsilon = epsilon_of(comparison.precision_of(at.result));
-  // A view that is read at the wrong places is off by about one term, and no copy shows that.
-  const double largest_term = inputs.has_views ? 0 : inputs.largest_magnitude;
   if (at.aspect == Aspect::kValue && terms * epsilon > 0.01 && got * want > 0 &&
+      (!inputs.has_views || may_be_a_long_sum(facts, comparison, at)) &&
       comparison.error_at(at) <=
-          terms * epsilon * std::max({std::abs(got), std::abs(want), largest_term}))
+          terms * epsilon * std::max({std::abs(got), std::abs(want), inputs.largest_magnitude}))
     return NaiveCause::kRunningTotal;
   // As a sum of squares, a power or an exponential does. Short of the end, it costs only digits.
   const bool is_lost = at.aspect == Aspect::kSpecial || got == 0;
