@@ -27,18 +27,8 @@ double listed_elements(const Tensor& tensor) {
   return tensor.is_periodic() ? tensor.period : tensor.shape.elements();
 }
 
-// What "simpler" means, in one place. Every step must lower it, so shrinking ends.
-double complexity(const Value& value) {
-  double score = value.is_given() ? 4 : 0;
-  for (const Value& item : value.items) score += complexity(item);
-  if (value.is_number() && value.number() != 1) {
-    score += std::isfinite(value.number()) ? 0.5 + std::log1p(std::abs(value.number())) : 1000;
-    score += value.number() == std::round(value.number()) ? 0 : 2 + cost_of_digits(value.number());
-  }
-  if (value.kind == Kind::kComplex) score += value == Value::of_complex(0, 1) ? 2000 : 2001;
-  if (value.kind != Kind::kTensor) return score;
-  const Tensor& tensor = value.tensor;
-  score += 1000;
+double complexity(const Tensor& tensor) {
+  double score = 1000;
   for (const int64_t size : tensor.shape) score += size == 0 ? 2.5 : 1 + static_cast<double>(size);
   score += tensor.layout == Layout::kContiguous ? 0 : 2;
   score += tensor.form == Form::kPlain ? 0 : 2;
@@ -52,6 +42,18 @@ double complexity(const Value& value) {
     score += cost_of_digits(tensor.low) + cost_of_digits(tensor.high);
   return score +
          std::log(std::max(kFewListedElements, listed_elements(tensor)) / kFewListedElements);
+}
+
+// What "simpler" means, in one place. Every step must lower it, so shrinking ends.
+double complexity(const Value& value) {
+  double score = value.is_given() ? 4 : 0;
+  for (const Value& item : value.items) score += complexity(item);
+  if (value.is_number() && value.number() != 1) {
+    score += std::isfinite(value.number()) ? 0.5 + std::log1p(std::abs(value.number())) : 1000;
+    score += value.number() == std::round(value.number()) ? 0 : 2 + cost_of_digits(value.number());
+  }
+  if (value.kind == Kind::kComplex) score += value == Value::of_complex(0, 1) ? 2000 : 2001;
+  return value.kind == Kind::kTensor ? score + complexity(value.tensor) : score;
 }
 
 double complexity(const Call& call) {
