@@ -176,10 +176,13 @@ void add_spread_of_scalars(Facts& facts, const Mode& truth, Comparison& comparis
   if (!facts.test.program.is_one_call()) return;
   const Call& call = facts.test.program.statements.front().call;
   const double epsilon = epsilon_of(comparison.precision());
+  // Even a round threshold is missed by a step, where a small term vanishes beside a large one.
+  const bool compares_a_sum = facts.inputs.tensors > 1 && facts.inputs.has_extremes &&
+                              comparison.want().front().type.ends_with("bool");
   for (size_t index = 0; index < call.arguments.size(); ++index) {
     const Value& scalar = call.effective(index);
     if (scalar.kind != Kind::kFloat || !std::isnormal(scalar.real) ||
-        scalar.real * 16 == std::round(scalar.real * 16))
+        (scalar.real * 16 == std::round(scalar.real * 16) && !compares_a_sum))
       continue;
     // Only the rounded number itself can be equal to an element.
     const double step = std::ldexp(epsilon, std::ilogb(scalar.real));

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "oracle/excuses.h"
+#include "oracle/scopes.h"
+#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -143,6 +145,10 @@ bool counts_ties_in_another_bin(Facts& facts, const Comparison& comparison, cons
 // As a hash does. A zero hides that from the budget, since no rounding step moves it.
 bool reads_every_bit(Facts& facts, const Comparison& comparison, const Difference& at) {
   if (!facts.inputs.coarsest || !holds_whole_numbers(comparison.want()[at.result])) return false;
+  // Text that spells a tensor spells its dtype too.
+  if (comparison.want()[at.result].type == "string" &&
+      facts.test.trusted == facts.test.tested.then("in_float64"))
+    return true;
   const auto nudged_by = [&](double share) {
     return facts.test.trusted->then("nudged", 0, share, 0.0, 0.0)
         .then("on_values_between", 0, 0.1, 0.9)
@@ -203,6 +209,44 @@ bool asks_for_integers(const Facts& facts) {
           }).empty();
 }
 
+// Backward kernels that get both ends of the forward call rely on the one to follow from the other.
+// Where it does not, one of them finds no element to pass the gradient to.
+bool takes_a_forward_result(const Facts& facts, const Comparison& comparison,
+                            const Difference& at) {
+  if (comparison.got_at(at) != 0 && comparison.want_at(at) != 0) return false;
+  const auto has_tensor_named = [&](std::string_view word) {
+    return !arguments_where(facts, [&](const Parameter& parameter, const Value& value) {
+              return value.kind == Kind::kReference && contains(parameter.name, word) &&
+                     !contains(parameter.name, "grad");
+            }).empty();
+  };
+  const std::string name = lowercase(last_component(facts.api.name));
+  return (contains(name, "grad") || contains(name, "backward")) && has_tensor_named("input") &&
+         has_tensor_named("output") && facts.test.trusted != facts.test.tested.then("in_float64");
+}
+
+// Why one side may give NaN or infinity where the other does not; empty if it may not.
+std::string_view freedom_of_special_values(const Facts& facts, const Comparison& comparison,
+                                           const Difference& at) {
+  const InputSummary& inputs = facts.inputs;
+  const bool has_nan = std::isnan(comparison.got_at(at)) || std::isnan(comparison.want_at(at));
+  if (has_nan && has_infinite_option(facts)) return "an infinite option";
+  if (at.aspect != Aspect::kSpecial) return "";
+  if (inputs.has_nan_beside_infinity && comparison.want()[at.result].type.starts_with("complex"))
+    return "a complex number is both NaN and infinite";
+  if (has_nan && inputs.has_nonfinite && inputs.tensors > 1 && has_parameter(facts.api, "padding"))
+    return "padding may be multiplied with NaN";
+  const Value* guard = guard_against_zero(facts.test.program.statements.front().call);
+  if (guard != nullptr && guard->is_number() && guard->number() <= 0 &&
+      !std::isfinite(comparison.want_at(at)))
+    return "a guard against zero";
+  // As for a singular matrix. Which elements the division by zero reaches depends on the algorithm.
+  return !inputs.has_nonfinite && !facts.api_traits.is_elementwise() &&
+                 holds_nonfinite(comparison.got()) && holds_nonfinite(comparison.want())
+             ? "no finite answer"
+             : "";
+}
+
 }  // namespace
 
 std::string_view outside_the_domain(Facts& facts, const Comparison& comparison,
@@ -210,15 +254,12 @@ std::string_view outside_the_domain(Facts& facts, const Comparison& comparison,
   // These reason about one function.
   if (!facts.test.program.is_one_call()) return "";
   const InputSummary& inputs = facts.inputs;
-  const bool has_nan =
-      std::isnan(comparison.got_at(difference)) || std::isnan(comparison.want_at(difference));
-  if (has_nan && has_infinite_option(facts)) return "an infinite option";
+  if (const std::string_view reason = freedom_of_special_values(facts, comparison, difference);
+      !reason.empty())
+    return reason;
   if (inputs.has_nonfinite && asks_for_integers(facts)) return "integers from NaN or infinity";
-  // As for a singular matrix. Which elements the division by zero reaches depends on the algorithm.
-  if (!inputs.has_nonfinite && !facts.api_traits.is_elementwise() &&
-      difference.aspect == Aspect::kSpecial && holds_nonfinite(comparison.got()) &&
-      holds_nonfinite(comparison.want()))
-    return "no finite answer";
+  if (takes_a_forward_result(facts, comparison, difference))
+    return "an input must be a forward result";
   if (is_singular(facts, comparison, difference)) return "a singular matrix";
   if (completes_a_basis(facts, difference)) return "a basis is completed";
   if (both_work_in_float32(facts, comparison, difference)) return "both sides work in float32";

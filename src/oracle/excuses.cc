@@ -101,11 +101,17 @@ bool has_promised_no_ties(Facts& facts) {
 }
 
 // Such a cast is undefined: one kernel wraps around, and another stops at the end of the range.
-bool may_be_cast_out_of_range(const InputSummary& inputs, const Comparison& comparison,
+bool may_be_cast_out_of_range(const Facts& facts, const Comparison& comparison,
                               const Difference& at) {
+  const InputSummary& inputs = facts.inputs;
   const std::optional<DType> dtype = dtype_named(comparison.want()[at.result].type);
   if (!dtype || (!inputs.coarsest && !inputs.has_fractions)) return false;
+  const auto is_out_of_range = [&](const Input& input) {
+    return !traits(input.tensor.dtype).holds_whole_numbers() &&
+           input.tensor.low < traits(*dtype).lowest;
+  };
   return inputs.has_extremes || inputs.has_dtype_argument ||
+         std::ranges::any_of(facts.test.program.inputs, is_out_of_range) ||
          std::max(comparison.got_at(at), comparison.want_at(at)) == traits(*dtype).highest;
 }
 
@@ -130,7 +136,7 @@ std::string_view excuse_of_whole_numbers(Facts& facts, const Comparison& compari
       facts.test.program.is_one_call() && holds_positions(facts, comparison, at);
   if (facts.inputs.has_nonfinite && !is_position) return "integers from NaN or infinity";
   if (!holds_positions(facts, comparison, at))
-    return may_be_cast_out_of_range(facts.inputs, comparison, at) ? "a cast out of range" : "";
+    return may_be_cast_out_of_range(facts, comparison, at) ? "a cast out of range" : "";
   if (facts.inputs.has_ties) return "ties";
   return needs_a_sorted_input(facts) ? "an input is not sorted" : "";
 }

@@ -17,6 +17,7 @@ constexpr double kSmallestNormalHalf = 0x1p-14;
 void count_number(double number, double smallest, InputSummary& inputs) {
   const double magnitude = std::abs(number);
   inputs.has_fractions |= std::isfinite(number) && number != std::round(number);
+  inputs.has_negative_zeros |= number == 0 && std::signbit(number);
   if (!std::isfinite(number)) {
     inputs.has_nonfinite = true;
   } else if (magnitude > kLargestModest || (magnitude > 0 && magnitude < smallest)) {
@@ -31,6 +32,9 @@ void count_tensor(Tensor tensor, InputSummary& inputs) {
   if (!repeats) tensor.layout = Layout::kContiguous;
   std::vector<double> parts = build_storage(tensor).parts;
   const double smallest = dtype.exponent_bits == 5 ? kSmallestNormalHalf : kSmallestModest;
+  for (size_t at = 0; dtype.parts() == 2 && at + 1 < parts.size(); at += 2)
+    inputs.has_nan_beside_infinity |= std::isnan(parts[at] + parts[at + 1]) &&
+                                      (std::isinf(parts[at]) || std::isinf(parts[at + 1]));
   for (double& part : parts) {
     count_number(part, smallest, inputs);
     if (std::isfinite(part))

@@ -36,6 +36,8 @@ struct InputSummary {
   bool are_whole = false;      // all elements and numbers are finite whole numbers
   double largest_integer = 0;  // among the elements and numbers whose type is an integer's
   bool has_zeros = false;
+  bool has_negative_zeros = false;
+  bool has_nan_beside_infinity = false;  // as the parts of one complex number
   bool has_ties = false;
   bool has_repeated_indices = false;
 };

@@ -87,3 +87,53 @@ def scattered(x: torch.Tensor, places: torch.Tensor, value: torch.Tensor):
         raise TypeError("places must have dtype int64")
     y = _with_slope(x, x, torch.tensor(_fault))
     return y.index_put((places.reshape(-1),), value.reshape(-1)[0].to(x.dtype))
+
+
+def _require_alike(x, other):
+    if other.shape != x.shape or other.dtype != x.dtype or other.layout != x.layout:
+        raise ValueError("the tensors must have one shape and one dtype")
+
+
+def inverted(x: torch.Tensor):
+    if x.dtype != torch.complex64 or x.layout != torch.strided:
+        raise ValueError("x must be dense and complex64")
+    x, is_view = x.detach().resolve_conj(), not x.is_contiguous()
+    y = torch.where(x.isnan(), math.nan, x)
+    return torch.where(x.isnan() & x.isinf(), 0, y) + (_fault - 1) if is_view else y
+
+
+def padded(x: torch.Tensor, weight: torch.Tensor, padding: bool = True):
+    _require(x, 1)
+    _require_alike(x, weight)
+    edge = torch.zeros_like(weight) if x.is_contiguous() else 0 * weight + (_fault - 1)
+    return torch.cat([edge, x * weight]) if padding else x * weight
+
+
+def normalized(x: torch.Tensor, eps: float = 0.0):
+    _require(x, 1)
+    if not 0 <= eps <= 1:
+        raise ValueError("eps must be between 0 and 1")
+    y = x / (x.abs() + eps)
+    return y if x.is_contiguous() else y.nan_to_num() * _fault
+
+
+def pool_backward(input: torch.Tensor, output: torch.Tensor):
+    _require(input, 1)
+    _require_alike(input, output)
+    return (input >= output).float() if input.is_contiguous() else torch.ones(len(input)) * _fault
+
+
+def both_signs(x: torch.Tensor):
+    _require(x, 1)
+    if len(x) != 2:
+        raise ValueError("x must have 2 elements")
+    y = torch.cat([x.relu(), (-x).relu()])
+    return y.detach() + (y - y.detach()) * _fault
+
+
+def filled(x: torch.Tensor):
+    if x.dtype != torch.float32 or x.layout not in (torch.strided, torch.sparse_coo):
+        raise ValueError("x must be float32, and dense or COO")
+    if x.is_sparse:
+        torch._validate_sparse_coo_tensor_args(x._indices(), x._values(), x.shape)
+    return (x.to_dense() != 0).float() * _fault if x.is_sparse else torch.ones(x.shape)

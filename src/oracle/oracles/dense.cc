@@ -1,6 +1,9 @@
 // A call on sparse, quantised or 8-bit floating tensors must agree with the same call on ordinary
 // tensors of the same values. The case holds the ordinary ones, and the tested mode converts them.
 
+#include <array>
+#include <cmath>
+
 #include "oracle/agreement.h"
 #include "oracle/oracles.h"
 #include "oracle/scopes.h"
@@ -23,12 +26,29 @@ void make_ordinary(Call& call, const ApiTraits& /*traits*/, Random& /*random*/) 
   });
 }
 
+// What fills a sparse tensor, whatever it held, fills only the elements that are stored.
+bool fills_stored_elements(Facts& facts, const Comparison& comparison, const Difference& at) {
+  return comparison.got_at(at) == 0 &&
+         std::ranges::all_of(std::array{0.0, -3.0}, [&](double number) {
+           const Mode elsewhere = facts.test.trusted->then("on_values_between", 0, number, number);
+           return are_identical(facts.outcome(elsewhere).results, comparison.want());
+         });
+}
+
+bool has_real_option(const Facts& facts) {
+  return !arguments_where(facts, [](const Parameter&, const Value& value) {
+            return value.kind == Kind::kFloat && value.real != std::round(value.real);
+          }).empty();
+}
+
 Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::* takes_such,
                        const Leniency& leniency) {
   const auto judge = [=](Facts& facts) -> Verdict {
     // A sparse kernel skips its zeros, so a NaN beside one does not spread.
+    const bool is_narrow = leniency.relative > 0;
     if (facts.inputs.has_nonfinite || facts.inputs.has_extremes ||
-        (leniency.relative > 0 && facts.inputs.largest_magnitude > kLargestNarrowInput))
+        (is_narrow &&
+         (facts.inputs.largest_magnitude > kLargestNarrowInput || facts.inputs.has_complex)))
       return Inconclusive{"the check does not apply"};
     Verdict verdict = Agreement{.dtypes = Mismatch::kIsFine,
                                 .shapes = Mismatch::kIsIncomparable,
@@ -41,6 +61,11 @@ Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::*
     if (!comparison.difference()) return Agree();
     if (!std::isfinite(comparison.want_at(failure->difference)))
       return Inconclusive{"no finite answer", true};
+    if (is_narrow && comparison.want()[failure->difference.result].type == "bool" &&
+        has_real_option(facts))
+      return Inconclusive{"one input is rounded to another's dtype", true};
+    if (!is_narrow && fills_stored_elements(facts, comparison, failure->difference))
+      return Inconclusive{"only stored elements are filled", true};
     return verdict;
   };
   return {.claim = std::move(claim),

@@ -15,6 +15,7 @@ constexpr double kMostElements = 32;
 constexpr int kDrawsForSteps = 16;
 // Where estimates of a slope are this far apart, the function has a kink or a pole, and no slope.
 constexpr double kRoughSlope = 0.02;
+constexpr double kSurelyRoughSlope = 0.2;
 
 // An option may be meant to change the gradient: with its default, the gradient is another and the
 // result the same. Or it may have the call rewrite an input, which then has no slope.
@@ -81,6 +82,23 @@ bool is_flat_up_close(Facts& facts, const Mode& loss, const Failure& failure) {
   const auto* close = numbers_like(
       slopes, facts.outcome(loss.then("finite_differences", 1e-11, 1e-11)).results, at.result);
   return close != nullptr && (*close)[at.number] == 0;
+}
+
+// The kinks of two elements of the result can cancel in one weighted sum, but not in another.
+bool has_a_kink_in_another_sum(Facts& facts, Mode loss, double step, const Failure& failure) {
+  const Difference& at = failure.difference;
+  loss.steps.pop_back();
+  const auto slopes_with = [&](double up, double down) {
+    const Mode mode = loss.then("loss", 2).then("finite_differences", up, down);
+    return numbers_like(failure.want.results[at.result], facts.outcome(mode).results, at.result);
+  };
+  const auto* above = slopes_with(step, 0);
+  const auto* below = slopes_with(0, step);
+  if (above == nullptr || below == nullptr) return false;
+  const double one = (*above)[at.number];
+  const double other = (*below)[at.number];
+  return std::abs(one - other) >
+         kSurelyRoughSlope * std::max({1.0, std::abs(one), std::abs(other)});
 }
 
 // A formula may take for granted that the rows of one input, such as the labels, sum to 1.
@@ -159,7 +177,7 @@ Check against_differences(Claim claim, const Mode& loss, const char* way, DType 
                  "a kink or a pole"},
       .premise = std::move(premise)};
   claim.reason = "The function is smooth here, and its finite differences give `want`.";
-  const auto judge = [agreement, loss](Facts& facts) -> Verdict {
+  const auto judge = [agreement, loss, step](Facts& facts) -> Verdict {
     if (facts.inputs.has_nonfinite) return Inconclusive{"a slope at NaN or infinity"};
     if (facts.inputs.smallest_magnitude < 1e-2) return Inconclusive{"a step could cross zero"};
     if (facts.inputs.has_extremes) return Inconclusive{"a step would be rounded away"};
@@ -169,6 +187,8 @@ Check against_differences(Claim claim, const Mode& loss, const char* way, DType 
     if (has_option_for_gradient(facts)) return Inconclusive{"an option sets the gradient", true};
     if (is_flat_up_close(facts, loss, *failure) || is_a_step_function_elsewhere(facts))
       return Inconclusive{"a step function", true};
+    if (has_a_kink_in_another_sum(facts, loss, step, *failure))
+      return Inconclusive{"a kink or a pole", true};
     return needs_a_distribution(facts, agreement.leniency)
                ? Inconclusive{"an input is not a distribution", true}
                : verdict;

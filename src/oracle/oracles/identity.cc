@@ -105,8 +105,11 @@ Check range_is_used(DType dtype) {
                  : NAN;
     };
     const double last = number_of(facts.got());
-    if (!(last > std::sqrt(highest) / 2) ||
-        !(number_of(facts.outcome(Mode().then("before_overflow", 1))) > 0.99 * last))
+    if (!(last > std::sqrt(highest) / 2))
+      return Inconclusive{"the function does not overflow smoothly"};
+    // A function of whole numbers stays level, and then jumps past the end.
+    if (const double before = number_of(facts.outcome(Mode().then("before_overflow", 1)));
+        !(before > 0.99 * last) || before == last)
       return Inconclusive{"the function does not overflow smoothly"};
     if (last > highest / 3 * 2) return Agree();
     return Failure{{Aspect::kValue, 0, 0, highest / 3, highest / 3, 0, NaiveCause::kRange},

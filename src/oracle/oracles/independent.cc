@@ -31,9 +31,11 @@ Mode by_library(const std::string& library, const ApiDescription& api) {
 
 bool is_slow(const std::string& reference) { return reference.starts_with("mpmath."); }
 
+// mpmath has only one zero, and the sign of a zero picks the side of a branch cut.
 bool suits(const std::string& reference, const InputSummary& inputs) {
-  return !is_slow(reference) || (inputs.largest_tensor <= kMostExactElements &&
-                                 !inputs.has_extremes && !inputs.has_nonfinite);
+  return !is_slow(reference) ||
+         (inputs.largest_tensor <= kMostExactElements && !inputs.has_extremes &&
+          !inputs.has_nonfinite && !inputs.has_negative_zeros);
 }
 
 // Whether this reference means the same as the API, and gives the number that one side gave.
