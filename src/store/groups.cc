@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <set>
 
 #include "store/fingerprint.h"
@@ -14,6 +15,7 @@ namespace tensorhound {
 namespace {
 
 constexpr double kHugeNumber = 1e4;
+constexpr size_t kTellingDigits = 5;
 
 // What is still odd about a shrunk argument is needed for the failure. The likeliest culprit first.
 enum class Oddity : uint8_t { kEmpty, kNotFinite, kIndices, kNumber, kValues, kLayout, kNone };
@@ -65,43 +67,92 @@ std::string kinds_of_tensors_in(const Call& call) {
   return fmt::to_string(fmt::join(kinds, " "));
 }
 
-// Findings that own the same mark are one group. One that only mentions a mark joins its owners.
+// Findings that own the same mark are one group. One that only mentions marks joins the owners of
+// the first that has any, since a wrapper of two faulty kernels does not make them one.
 struct Marks {
   std::vector<std::string> owned;
   std::vector<std::string> mentioned;
 };
 
+// One loss of precision shows in several dtypes and to several oracles, as lost digits or as NaN.
+bool is_a_loss_of_precision(const Finding& finding, const std::string& trigger) {
+  return finding.severity == "imprecise" ||
+         (trigger == "ordinary" && finding.oracle == "precision" &&
+          (contains(finding.got, "inf") || contains(finding.got, "nan")));
+}
+
+// What is off, whichever check has seen it.
+std::string symptom_of(const Finding& finding, const Call& call, std::string subject,
+                       const std::string& trigger) {
+  if (subject == "decomposition" || subject == "batch" || subject == "overflow") subject = "result";
+  if (subject == "forward gradient") subject = "gradient";
+  if (trigger == "type") return finding.title.substr(finding.title.rfind(' ') + 1);
+  if (is_a_loss_of_precision(finding, trigger))
+    return subject + (finding.fingerprint.ends_with("running total") ? "|total" : "|loss");
+  return fmt::format("{}|{}|{}", subject, trigger, kinds_of_tensors_in(call));
+}
+
+bool has_many_digits(std::string_view numbers) {
+  const size_t point = numbers.find('.');
+  const size_t end = std::min(numbers.find_first_not_of("0123456789", point + 1), numbers.size());
+  return point != std::string_view::npos && end - point > kTellingDigits;
+}
+
+void mark_comparison(const Finding& finding, const std::vector<std::string>& places, Marks& marks) {
+  // Its fields are the version, the kind, its operation, what was compared, and its trigger.
+  const std::vector<std::string> fields = split(finding.fingerprint_v1, '|');
+  const std::string symptom =
+      "|" + symptom_of(finding, finding.test->program.call_at(0), fields[3], fields[4]);
+  for (const std::string& place : places) marks.owned.push_back(place + symptom);
+  for (const std::string& kernel : finding.test->kernels)
+    marks.mentioned.push_back(kernel + symptom);
+  // Only the same code errs alike to the last digit.
+  if (!finding.severity.empty() && has_many_digits(finding.got))
+    marks.owned.push_back(finding.got + finding.want + symptom);
+}
+
+// Asserts on neighbouring lines are one list of preconditions, which one fix turns into errors.
+void mark_line_of_assert(const Finding& finding, Marks& marks) {
+  for (const std::string& word : split(finding.title, ' ')) {
+    const std::vector<std::string> parts = split(word, ':');
+    if (parts.size() != 2 || !contains(parts[0], ".")) continue;
+    const int64_t line = std::strtoll(parts[1].c_str(), nullptr, 10);
+    for (const int64_t near : {line, line + 1})
+      marks.owned.push_back(fmt::format("{}:{}", parts[0], near));
+    return;
+  }
+}
+
+void mark_failure(const Finding& finding, const std::vector<std::string>& places, Marks& marks) {
+  // A stray access ends in whatever it happens to hit, but never in a division or in a loop.
+  const std::string ending =
+      finding.symptom == "SIGFPE" || finding.kind == "hang" ? finding.symptom : "";
+  const auto [oddity, arguments] = culprit_in(finding.test->program.call_at(0));
+  for (const std::string& place : places)
+    marks.owned.push_back(
+        fmt::format("{}|{}|{}|{}", place, ending, static_cast<int>(oddity), arguments));
+  if (finding.kind == "assert") mark_line_of_assert(finding, marks);
+  const std::string function = split(finding.fingerprint_v1, '|').back();
+  const bool goes_by_title =
+      finding.symptom == "SystemError" || finding.title.starts_with("hang in ");
+  const bool names_a_function = finding.kind != "assert" && function != finding.api;
+  if ((goes_by_title || names_a_function) && oddity != Oddity::kNone && finding.got.empty())
+    marks.owned.push_back(fmt::format("{}|{}|{}", goes_by_title ? finding.title : function, ending,
+                                      static_cast<int>(oddity)));
+}
+
 Marks marks_of(const Finding& finding) {
   Marks marks;
   if (!finding.is_of_one_call()) return marks;
   const Case& test = *finding.test;
-  const Call call = test.program.call_at(0);
   const std::string operation = test.operation.empty() ? finding.api : test.operation;
   std::vector<std::string> places = {operation};
   if (!test.kernels.empty()) places.push_back(test.kernels.front());
   if (!finding.suspects.empty()) places.push_back(finding.suspects.front());
   if (!test.broken_rule.empty()) marks.owned.push_back(operation + "|" + test.broken_rule);
-
-  // A comparison's fields are its operation, what was compared, and its trigger.
-  const std::vector<std::string> fields = split(finding.fingerprint_v1, '|');
-  if (!finding.got.empty() && finding.kind != "memory" && fields.size() > 4) {
-    const bool is_of_the_result = fields[3] == "decomposition" || fields[3] == "batch";
-    const std::string symptom = fmt::format("|{}|{}|{}|{}", is_of_the_result ? "result" : fields[3],
-                                            fields[4], finding.severity, kinds_of_tensors_in(call));
-    for (const std::string& place : places) marks.owned.push_back(place + symptom);
-    for (const std::string& kernel : test.kernels) marks.mentioned.push_back(kernel + symptom);
-    return marks;
-  }
-  // A stray access ends in whatever it happens to hit, but never in a division or in a loop.
-  const std::string ending =
-      finding.symptom == "SIGFPE" || finding.kind == "hang" ? finding.symptom : "";
-  const auto [oddity, arguments] = culprit_in(call);
-  for (const std::string& place : places)
-    marks.owned.push_back(
-        fmt::format("{}|{}|{}|{}", place, ending, static_cast<int>(oddity), arguments));
-  if (finding.kind != "assert" && finding.kind != "hang" && fields.back() != finding.api &&
-      oddity != Oddity::kNone && finding.got.empty())
-    marks.owned.push_back(fmt::format("{}|{}|{}", fields.back(), ending, static_cast<int>(oddity)));
+  const bool is_a_comparison = !finding.got.empty() && finding.kind != "memory" &&
+                               std::ranges::count(finding.fingerprint_v1, '|') >= 4;
+  (is_a_comparison ? mark_comparison : mark_failure)(finding, places, marks);
   return marks;
 }
 
@@ -109,22 +160,32 @@ Marks marks_of(const Finding& finding) {
 
 Groups::Groups(std::span<const Finding> all) {
   std::map<std::string, std::string> owners;
-  std::vector<std::pair<std::string, std::string>> links;
+  std::vector<std::pair<std::string, std::vector<std::string>>> mentions;
   for (const Finding& finding : all) {
     if (finding.state > FindingState::kConfirmed) continue;
     const std::string library = split(finding.library, ' ').front() + "|";
-    const auto [owned, mentioned] = marks_of(finding);
-    for (const std::string& mark : owned) owners.try_emplace(library + mark, group_of(finding));
-    for (const auto* marks : {&owned, &mentioned}) {
-      for (const std::string& mark : *marks) links.emplace_back(library + mark, group_of(finding));
-    }
+    const std::string id = group_of(finding);
+    auto [owned, mentioned] = marks_of(finding);
+    for (const std::string& mark : owned)
+      join(id, owners.try_emplace(library + mark, id).first->second);
+    // Its own kernel is among those that it uses.
+    std::erase_if(mentioned, [&own = owned](const std::string& mark) {
+      return std::ranges::count(own, mark) > 0;
+    });
+    for (std::string& mark : mentioned) mark.insert(0, library);
+    mentions.emplace_back(id, std::move(mentioned));
   }
-  for (const auto& [mark, id] : links) {
-    if (!owners.contains(mark)) continue;
-    const std::string one = root_of(id);
-    const std::string other = root_of(owners[mark]);
-    if (one != other) parents_[std::max(one, other)] = std::min(one, other);
+  for (const auto& [id, marks] : mentions) {
+    const auto mark =
+        std::ranges::find_if(marks, [&](const std::string& each) { return owners.contains(each); });
+    if (mark != marks.end()) join(id, owners[*mark]);
   }
+}
+
+void Groups::join(const std::string& id, const std::string& other_id) {
+  const std::string one = root_of(id);
+  const std::string other = root_of(other_id);
+  if (one != other) parents_[std::max(one, other)] = std::min(one, other);
 }
 
 std::string Groups::root_of(std::string id) const {

@@ -21,6 +21,7 @@ class Groups {
   std::vector<std::vector<Finding>> sorted(std::span<const Finding> ranked) const;
 
  private:
+  void join(const std::string& id, const std::string& other_id);
   std::string root_of(std::string id) const;
 
   std::map<std::string, std::string> parents_;

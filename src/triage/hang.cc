@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ constexpr size_t kSecondsOfGrowth = 4;
 constexpr double kLeastPagesPerSecond = 256;
 // A call on small inputs that fills so much was asked to build something huge.
 constexpr double kPagesOfHugeWork = 50'000;
+constexpr double kManyRepeats = 1e6;
+constexpr std::array<std::string_view, 4> kWordsForRepeats = {"attempts", "iter", "tries",
+                                                              "trials"};
 constexpr std::string_view kGaugeLabel = "pages taken: ";
 
 // Prints how many times longer work takes than it would if nothing else ran on the machine.
@@ -54,6 +58,18 @@ int seconds_to_be_a_hang(Executor& executor, const Deadline& deadline) {
   const Outcome timing = executor.run_script(kSlowdownScript, deadline);
   const double slowdown = std::strtod(last_line(timing.message).c_str(), nullptr);
   return static_cast<int>(kSecondsOnAnIdleMachine * std::clamp(slowdown, 1.0, 10.0));
+}
+
+bool asks_for_many_repeats(const Call& call) {
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    const std::string& name = call.signature->parameters[index].name;
+    const bool counts_repeats =
+        name == "n" || std::ranges::any_of(kWordsForRepeats, [&](std::string_view word) {
+          return contains(name, word);
+        });
+    if (counts_repeats && call.arguments[index].number() > kManyRepeats) return true;
+  }
+  return false;
 }
 
 std::string with_memory_gauge(const std::string& script) {

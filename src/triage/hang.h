@@ -15,4 +15,7 @@ std::string with_memory_gauge(const std::string& script);
 // Whether that script took very much memory, or more and more up to its end.
 bool kept_growing(const Outcome& script_run);
 
+// A call that is told to do something so often takes long by right.
+bool asks_for_many_repeats(const Call& call);
+
 }  // namespace tensorhound

@@ -104,6 +104,9 @@ FindingState confirm(const Finding& finding, const Suspect& suspect, const TestC
   Executor& executor = context.executor;
   Finding trial = finding;
   const bool is_gauged = finding.kind == "hang" && !finding.is_of_a_model();
+  if (is_gauged && finding.is_of_one_call() &&
+      asks_for_many_repeats(finding.test->program.call_at(0)))
+    return FindingState::kUnreproduced;
   if (is_gauged)
     trial.script = with_memory_gauge(write_script(
         finding, suspect, context.api,

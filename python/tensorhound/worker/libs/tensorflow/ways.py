@@ -1,6 +1,7 @@
 """The basics and the ways for TensorFlow."""
 
 import functools
+import re
 from typing import Any
 
 import numpy
@@ -76,6 +77,29 @@ def on_plain_words(call: Any, seed: int) -> Any:
         return tf.strings.as_string(numbers)
 
     return lambda *inputs: call(*map(plain, inputs))
+
+
+def operators_used(call: Any) -> Any:
+    """The names of those that compute on the inputs' own dtypes, without their versions."""
+
+    def run(*inputs: Any) -> Any:
+        from tensorflow.python.framework import op_callbacks
+
+        dtypes, names = {x.dtype for x in inputs if not x.dtype.is_integer}, set()
+
+        def note(name: Any, operands: Any, *_: Any, **__: Any) -> None:
+            if any(not dtypes or getattr(x, "dtype", None) in dtypes for x in operands):
+                names.add(re.sub(r"V\d$", "", tf.compat.as_str(name)))
+
+        op_callbacks.add_op_callback(note)
+        try:
+            call(*inputs)
+        finally:
+            op_callbacks.remove_op_callback(note)
+        moves = {"Cast", "ExpandDims", "Identity", "Pack", "Rank", "Reshape", "Shape", "Squeeze"}
+        return sorted(names - moves)[:15]
+
+    return run
 
 
 def fenced(call: Any, side: str, slack: int) -> Any:

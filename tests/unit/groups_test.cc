@@ -1,0 +1,82 @@
+#include <gmock/gmock.h>
+
+#include "fixtures.h"
+#include "store/fingerprint.h"
+#include "store/groups.h"
+#include "triage/hang.h"
+
+namespace tensorhound {
+namespace {
+
+Call call_on(const std::string& api, const std::string& dtype) {
+  return call_from(signature_from(api + "(x: tensor)"), "(x=tensor(" + dtype + ", [2]))");
+}
+
+Finding wrong_number(const std::string& api, const std::string& subject, const std::string& got,
+                     std::vector<std::string> kernels = {}, const std::string& dtype = "float32") {
+  Finding finding{.api = api, .kind = "wrong-result", .oracle = "precision", .got = got};
+  finding.severity = "wrong";
+  finding.test = Case{.program = program_of(call_on(api, dtype)), .kernels = std::move(kernels)};
+  set_identity(finding, api + "|" + subject + "|ordinary");
+  return finding;
+}
+
+Finding failed_assert(const std::string& api, const std::string& title) {
+  Finding finding{.api = api, .kind = "assert", .title = title};
+  finding.test = Case{.program = program_of(call_on(api, "float32"))};
+  set_identity(finding, api);
+  return finding;
+}
+
+// For each finding, the position of the first one in its group.
+std::vector<size_t> leaders_of(const std::vector<Finding>& findings) {
+  const Groups groups(findings);
+  std::vector<size_t> leaders;
+  for (const Finding& finding : findings) {
+    size_t first = 0;
+    while (groups.id_of(findings[first]) != groups.id_of(finding)) ++first;
+    leaders.push_back(first);
+  }
+  return leaders;
+}
+
+TEST(Groups, AnOverflowIsOneCauseInEveryDTypeAndAWrongNumberAnother) {
+  Finding early = wrong_number("f", "overflow", "1e+37");
+  early.severity = "imprecise";
+  EXPECT_THAT(leaders_of({early, wrong_number("f", "result", "inf", {}, "float16"),
+                          wrong_number("f", "batch", "3"), wrong_number("g", "result", "inf")}),
+              testing::ElementsAre(0, 0, 2, 3));
+}
+
+TEST(Groups, AWrapperOfTwoFaultyKernelsDoesNotMakeThemOne) {
+  EXPECT_THAT(
+      leaders_of({wrong_number("f", "result", "3", {"f"}), wrong_number("g", "result", "4", {"g"}),
+                  wrong_number("both", "result", "5", {"f g", "f", "g"})}),
+      testing::ElementsAre(0, 1, 0));
+}
+
+TEST(Groups, TheSameWrongDigitsTieTwoOperationsAndARoundNumberDoesNot) {
+  EXPECT_THAT(
+      leaders_of({wrong_number("f", "result", "1.443258"), wrong_number("g", "result", "1.443258"),
+                  wrong_number("h", "result", "0.5"), wrong_number("i", "result", "0.5")}),
+      testing::ElementsAre(0, 0, 2, 3));
+}
+
+TEST(Groups, AssertsOnNeighbouringLinesAreOne) {
+  EXPECT_THAT(leaders_of({failed_assert("f", "a FAILED at Math.cpp:169, please"),
+                          failed_assert("g", "b FAILED at Math.cpp:170, please"),
+                          failed_assert("h", "c FAILED at Math.cpp:173, please"),
+                          failed_assert("i", "d FAILED at Sort.cpp:170, please")}),
+              testing::ElementsAre(0, 0, 2, 3));
+}
+
+TEST(Hang, OnlyAHugeCountOfRepeatsExcusesOne) {
+  const SignaturePtr signature = signature_from("f(max_attempts: int, padding: int)");
+  EXPECT_TRUE(asks_for_many_repeats(call_from(signature, "(max_attempts=2147483647, padding=1)")));
+  EXPECT_FALSE(asks_for_many_repeats(call_from(signature, "(max_attempts=1, padding=2147483647)")));
+  EXPECT_FALSE(
+      asks_for_many_repeats(call_from(signature, "(max_attempts=-2147483647, padding=1)")));
+}
+
+}  // namespace
+}  // namespace tensorhound
