@@ -18,7 +18,8 @@
 namespace tensorhound {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Idiom, imports, definition, before, real, complex,
-                                                input, options, up, down, result, is_by_input)
+                                                input, options, up, down, result, is_by_input,
+                                                is_counted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Idioms, imports, assertion, element, built, ways)
 
 namespace {
@@ -92,7 +93,9 @@ class ModeSpeller {
     }
     const Idiom& idiom = *idioms_[depth - 1];
     const Step& step = mode_.steps[depth - 1];
-    for (size_t at = 0; at < inputs.size(); ++at) {
+    const size_t changed_inputs =
+        idiom.is_counted ? static_cast<size_t>(step.arguments.back().integer) : inputs.size();
+    for (size_t at = 0; at < std::min(changed_inputs, inputs.size()); ++at) {
       const std::string& own = is_real(at) ? idiom.real : idiom.complex;
       const bool has_own = !own.empty() && (is_real(at) || type_of(at).parts() == 2);
       if (const std::string& pattern = has_own ? own : idiom.input; !pattern.empty())
@@ -100,9 +103,11 @@ class ModeSpeller {
     }
     Placeholders named = {{"x", varied_of(inputs)},
                           {"inputs", fmt::to_string(fmt::join(inputs, ", "))}};
-    if (!step.arguments.empty() && std::cmp_less(step.arguments[0].integer, inputs.size()))
-      named["chosen"] =
-          inputs[static_cast<size_t>(std::max<int64_t>(0, step.arguments[0].integer))];
+    if (!step.arguments.empty()) {
+      const int64_t index = step.arguments[0].integer;
+      const auto chosen = static_cast<size_t>(index < 0 ? index + std::ssize(inputs) : index);
+      if (chosen < inputs.size()) named["chosen"] = inputs[chosen];
+    }
     const std::string passed = idiom.options.empty() ? options : filled(idiom.options, step, named);
     const auto with_varied = [&](const std::string& text) {
       Texts changed = inputs;

@@ -27,6 +27,7 @@ struct Idiom {
   std::string down;
   std::string result = "{call}";
   bool is_by_input = false;  // it has a result for each real input, and spells only that of {x}
+  bool is_counted = false;   // its last argument says how many of the first inputs it changes
 };
 
 struct Idioms {

@@ -239,18 +239,24 @@ std::optional<std::string> proven_short_script(const Finding& finding, const Sus
                                                const Deadline& deadline) {
   const Library& library = context.api.library;
   if (!has_short_form(finding, suspect.failure, library)) return std::nullopt;
-  const Idioms idioms = Idioms::of(library);
+  Idioms idioms = Idioms::of(library);
   if (idioms.assertion.empty()) return std::nullopt;
-  const ShortScript script(finding, suspect.failure, context.api, idioms);
-  Finding trial = finding;
-  trial.script = script.trial();
-  const Outcome run = run_reproducer(trial, context.executor, deadline, imports_ahead(context.api));
-  for (const std::string& line : split(run.message, '\n')) {
-    if (!returned(run) || !line.starts_with(kProvenWords)) continue;
-    const std::vector<std::string> fields = split(trim(line), ':');
-    if (fields.size() == 3) return script.text(fields[1], fields[2], control);
-  }
-  return std::nullopt;
+  const auto proven = [&](const ShortScript& script) -> std::optional<std::string> {
+    Finding trial = finding;
+    trial.script = script.trial();
+    const Outcome run =
+        run_reproducer(trial, context.executor, deadline, imports_ahead(context.api));
+    for (const std::string& line : split(run.message, '\n')) {
+      if (!returned(run) || !line.starts_with(kProvenWords)) continue;
+      const std::vector<std::string> fields = split(trim(line), ':');
+      if (fields.size() == 3) return script.text(fields[1], fields[2], control);
+    }
+    return std::nullopt;
+  };
+  if (auto text = proven({finding, suspect.failure, context.api, idioms})) return text;
+  // An idiom does not fit every call. The ways themselves do, and the comparison stays short.
+  idioms.ways.clear();
+  return proven({finding, suspect.failure, context.api, idioms});
 }
 
 }  // namespace tensorhound
