@@ -14,12 +14,12 @@ import common
 def main() -> None:
     parser = common.argument_parser(__doc__)
     parser.add_argument("keep", type=Path, help="the workspace")
-    parser.add_argument("targets", nargs="+")
+    parser.add_argument("words", nargs="+", help="the command and its targets, after --")
     parser.add_argument("--minutes", type=int, default=60)
     options = parser.parse_args()
     options.keep.mkdir(parents=True, exist_ok=True)
     flags = ("--time", f"{options.minutes}m")
-    command = common.command(options, options.keep, "fuzz", *options.targets, *flags)
+    command = common.command(options, options.keep, *options.words, *flags)
     report, started, samples = options.keep / "report.json", time.monotonic(), []
     with report.open("w") as output, subprocess.Popen(command, stdout=output) as engine:
         while engine.poll() is None:
@@ -34,8 +34,9 @@ def main() -> None:
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"The largest single process peaked at {peak:.0f} MB, with the files that it maps.")
     document = json.loads(report.read_text())
-    calls = sum(api["calls"] for api in document["apis"])
-    print(f"{len(document['findings'])} findings, {calls:,} calls, {len(document['apis'])} APIs.")
+    calls = sum(api.get("calls", 0) for api in document.get("apis", []))
+    tests = document.get("programs") or document.get("mutants") or calls
+    print(f"{len(document['findings'])} findings from {tests:,} calls, programs or mutants.")
 
 
 if __name__ == "__main__":
