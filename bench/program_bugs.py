@@ -21,9 +21,10 @@ BUGS = Path(__file__).with_name("program_bugs.tsv")
 
 
 def has_cause(script: str, cause: str) -> bool:
-    program = script[: script.index("return [", script.index("def inputs()"))]
-    modes = re.findall(r"^got = .*", script, re.MULTILINE) or script.splitlines()[-6:]
-    return re.search(cause, "\n".join([program, *modes]), re.DOTALL) is not None
+    title = script.partition(". Exits 0")[0]
+    program = re.findall(r"^ *(?:[vx]\d\w*|layer\d+) = .*", script, re.MULTILINE)
+    modes = re.findall(r"^got = .*", script, re.MULTILINE) or script.splitlines()[-10:]
+    return re.search(cause, "\n".join([title, *program, *modes]), re.DOTALL) is not None
 
 
 def seconds_to_find(bug: dict[str, str], options: argparse.Namespace) -> float | None:

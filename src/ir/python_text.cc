@@ -316,13 +316,15 @@ std::string summary_of(const Call& call) {
   return fmt::format("{}({})", call.signature->api, fmt::join(arguments, ", "));
 }
 
+std::string to_python(const Step& step, const std::string& function) {
+  std::string text = step.way + "(" + function;
+  for (const Value& argument : step.arguments) text += ", " + Printer({}).value(argument, false);
+  return text + ")";
+}
+
 std::string to_python(const Mode& mode) {
   std::string text = mode.is_variant() ? "variant" : "call";
-  for (const auto& [way, arguments] : mode.steps) {
-    text.insert(0, way + "(");
-    for (const Value& argument : arguments) text += ", " + Printer({}).value(argument, false);
-    text += ")";
-  }
+  for (const Step& step : mode.steps) text = to_python(step, text);
   return text;
 }
 

@@ -43,5 +43,6 @@ PythonCall to_python(const Call& call, const Dialect& dialect);
 
 // Such as gradient(loss(call, 1)).
 std::string to_python(const Mode& mode);
+std::string to_python(const Step& step, const std::string& function);
 
 }  // namespace tensorhound

@@ -18,53 +18,74 @@
 namespace tensorhound {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Idiom, imports, definition, before, real, complex,
-                                                input, options, up, down, result, is_by_input,
-                                                is_counted)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Idioms, imports, assertion, element, built, ways)
+                                                input, options, up, down, result, wrapper, appends,
+                                                is_by_input, is_counted)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Idioms, imports, assertion, element, built,
+                                                layer_of, ways, words, printer, program)
 
 namespace {
 
 using Texts = std::vector<std::string>;
 using Placeholders = std::map<std::string, std::string>;
 
-std::string filled(const std::string& pattern, const Step& step, const Placeholders& named) {
-  fmt::dynamic_format_arg_store<fmt::format_context> values;
-  for (const Value& argument : step.arguments)
-    values.push_back(argument.kind == Kind::kString ? argument.text : to_python(argument, {}));
-  for (const auto& [name, text] : named) values.push_back(fmt::arg(name.c_str(), text));
-  return fmt::vformat(pattern, values);
+// Any other text would be pasted into the script as code.
+bool has_only_plain_words(const Step& step) {
+  return std::ranges::all_of(step.arguments, [](const Value& argument) {
+    return argument.text.empty() || is_identifier(argument.text);
+  });
+}
+
+const Idiom* idiom_for(const Step& step, const Idioms& idioms) {
+  auto found = idioms.ways.end();
+  if (!step.arguments.empty()) found = idioms.ways.find(step.way + " " + step.arguments[0].text);
+  if (found == idioms.ways.end()) found = idioms.ways.find(step.way);
+  return found != idioms.ways.end() && has_only_plain_words(step) ? &found->second : nullptr;
 }
 
 class ModeSpeller {
  public:
-  ModeSpeller(const Mode& mode, const Program& program, const Texts& names)
-      : mode_(mode), program_(program), names_(names) {}
+  ModeSpeller(const Mode& mode, const Program& program, const Texts& names, const Idioms& idioms)
+      : mode_(mode), program_(program), names_(names), words_(idioms.words) {
+    for (const Step& step : mode.steps) idioms_.push_back(idiom_for(step, idioms));
+  }
 
-  std::optional<SpelledMode> spell(size_t result, const Idioms& idioms) {
-    for (const Step& step : mode_.steps) {
-      auto found = idioms.ways.end();
-      if (!step.arguments.empty())
-        found = idioms.ways.find(step.way + " " + step.arguments[0].text);
-      if (found == idioms.ways.end()) found = idioms.ways.find(step.way);
-      if (found == idioms.ways.end()) return std::nullopt;
-      idioms_.push_back(&found->second);
-    }
+  SpelledMode spell(size_t result) {
     spelled_.result = result;
-    if (!choose_input()) return std::nullopt;
-    for (const Idiom* idiom : idioms_) {
+    if (!choose_input()) std::ranges::fill(idioms_, nullptr);
+    size_t depth = idioms_.size();
+    if (depth > 0 && idioms_.back() != nullptr && idioms_.back()->appends &&
+        result < program_.outputs.size())
+      --depth;
+    for (size_t at = 0; at < depth; ++at) {
+      const Idiom* idiom = idioms_[at];
+      if (idiom == nullptr) {
+        spelled_.ways.push_back(mode_.steps[at].way);
+        continue;
+      }
       std::ranges::copy(idiom->imports, std::back_inserter(spelled_.imports));
       if (!idiom->definition.empty())
         spelled_.definitions.push_back(fmt::format("{}\n", fmt::join(idiom->definition, "\n")));
-    }
-    spelled_.expression = applied(idioms_.size(), names_, "");
-    for (size_t at = 0; at < idioms_.size(); ++at) {
-      for (const std::string& pattern : idioms_[at]->before)
+      for (const std::string& pattern : idiom->before)
         spelled_.statements += filled(pattern, mode_.steps[at], {{"x", varied_of(names_)}}) + "\n";
     }
+    spelled_.expression = applied(depth, names_, "");
     return spelled_;
   }
 
  private:
+  std::string filled(const std::string& pattern, const Step& step,
+                     const Placeholders& named) const {
+    fmt::dynamic_format_arg_store<fmt::format_context> values;
+    for (const Value& argument : step.arguments) {
+      const auto word = words_.find(argument.text);
+      values.push_back(argument.kind != Kind::kString ? to_python(argument, {})
+                       : word != words_.end()         ? word->second
+                                                      : argument.text);
+    }
+    for (const auto& [name, text] : named) values.push_back(fmt::arg(name.c_str(), text));
+    return fmt::vformat(pattern, values);
+  }
+
   const DTypeTraits& type_of(size_t input) const {
     return traits(program_.inputs[input].tensor.dtype);
   }
@@ -73,7 +94,8 @@ class ModeSpeller {
 
   // A second derivative sums over the first ones of all inputs, and only one of those is spelled.
   bool choose_input() {
-    const auto order = std::ranges::count_if(idioms_, &Idiom::is_by_input);
+    const auto order = std::ranges::count_if(
+        idioms_, [](const Idiom* idiom) { return idiom != nullptr && idiom->is_by_input; });
     if (order == 0) return true;
     std::vector<size_t> reals;
     for (size_t input = 0; input < names_.size(); ++input) {
@@ -84,12 +106,29 @@ class ModeSpeller {
     return true;
   }
 
+  // The call under its first `depth` steps as a function, if it can be named without a lambda.
+  std::optional<std::string> wrapped(size_t depth) const {
+    if (depth == 0) return mode_.is_variant() ? "variant" : "call";
+    const Idiom* idiom = idioms_[depth - 1];
+    const Step& step = mode_.steps[depth - 1];
+    if (idiom == nullptr) return to_python(step, function(depth - 1, ""));
+    if (idiom->wrapper.empty()) return std::nullopt;
+    if (depth > 1 || std::ranges::none_of(program_.statements, &Statement::is_outside))
+      return filled(idiom->wrapper, step, {{"function", function(depth - 1, "")}});
+    return fmt::format("(lambda *xs, part={}: call(*xs, part=part))",
+                       filled(idiom->wrapper, step, {{"function", "compiled_part"}}));
+  }
+
+  std::string function(size_t depth, const std::string& options) const {
+    if (const auto named = wrapped(depth); named && options.empty()) return *named;
+    return fmt::format("(lambda {}: {})", fmt::join(names_, ", "), applied(depth, names_, options));
+  }
+
   // The call under its first `depth` steps.
   std::string applied(size_t depth, Texts inputs, const std::string& options) const {
-    if (depth == 0) {
+    if (const auto callee = wrapped(depth)) {
       if (!options.empty()) inputs.push_back(options);
-      return fmt::format("{}({})", mode_.is_variant() ? "variant" : "call",
-                         fmt::join(inputs, ", "));
+      return fmt::format("{}({})", *callee, fmt::join(inputs, ", "));
     }
     const Idiom& idiom = *idioms_[depth - 1];
     const Step& step = mode_.steps[depth - 1];
@@ -118,17 +157,15 @@ class ModeSpeller {
     named["down"] = with_varied(filled(idiom.down, step, named));
     named["call"] = applied(depth - 1, inputs, passed);
     named["of_x"] = fmt::format("lambda {}: {}", varied_of(names_), with_varied(varied_of(names_)));
-    const std::string whole = applied(depth - 1, names_, passed);
-    named["function"] = depth == 1 && passed.empty()
-                            ? whole.substr(0, whole.find('('))
-                            : fmt::format("(lambda {}: {})", fmt::join(names_, ", "), whole);
+    named["function"] = function(depth - 1, passed);
     return filled(idiom.result, step, named);
   }
 
   const Mode& mode_;
   const Program& program_;
   const Texts& names_;
-  std::vector<const Idiom*> idioms_;
+  const Placeholders& words_;
+  std::vector<const Idiom*> idioms_;  // null where the way itself is called
   size_t varied_ = 0;
   SpelledMode spelled_;
 };
@@ -146,10 +183,9 @@ Idioms Idioms::of(const Library& library) {
   }
 }
 
-std::optional<SpelledMode> spelled_mode(const Mode& mode, size_t result, const Program& program,
-                                        const std::vector<std::string>& names,
-                                        const Idioms& idioms) {
-  return ModeSpeller(mode, program, names).spell(result, idioms);
+SpelledMode spelled_mode(const Mode& mode, size_t result, const Program& program,
+                         const std::vector<std::string>& names, const Idioms& idioms) {
+  return ModeSpeller(mode, program, names, idioms).spell(result);
 }
 
 }  // namespace tensorhound

@@ -26,6 +26,8 @@ struct Idiom {
   std::string up;  // the input {x} in the calls {up} and {down}
   std::string down;
   std::string result = "{call}";
+  std::string wrapper;       // in place of a result: what it makes of the {function}
+  bool appends = false;      // it only adds results after the call's own
   bool is_by_input = false;  // it has a result for each real input, and spells only that of {x}
   bool is_counted = false;   // its last argument says how many of the first inputs it changes
 };
@@ -35,7 +37,13 @@ struct Idioms {
   std::string assertion;              // {got}, {want}, {tolerance}; it says `message`
   std::string element;                // {y}, {index}
   std::vector<std::string> built;     // in place of the way, where the first input is inexact
+  std::vector<std::string> layer_of;  // in place of the way, where all real inputs are float32
   std::map<std::string, Idiom> ways;  // by name, or by name and first argument
+  std::map<std::string, std::string> words;  // how a way's argument is spelled, if not as it is
+  // Where programs have a language of their own: the way that gives the lines of one, and what
+  // defines `call` from that {text}.
+  std::string printer;
+  std::vector<std::string> program;
 
   // From idioms.json in its adapter's folder.
   static Idioms of(const Library& library);
@@ -44,14 +52,14 @@ struct Idioms {
 struct SpelledMode {
   std::vector<std::string> imports;
   std::vector<std::string> definitions;
+  std::vector<std::string> ways;  // of the steps that no idiom fits
   std::string statements;
   std::string expression;
   size_t result = 0;  // which of the expression's results is the one that was asked for
 };
 
-// Nothing unless each step has an idiom. `names` are those of the program's inputs.
-std::optional<SpelledMode> spelled_mode(const Mode& mode, size_t result, const Program& program,
-                                        const std::vector<std::string>& names,
-                                        const Idioms& idioms);
+// `names` are those of the program's inputs.
+SpelledMode spelled_mode(const Mode& mode, size_t result, const Program& program,
+                         const std::vector<std::string>& names, const Idioms& idioms);
 
 }  // namespace tensorhound

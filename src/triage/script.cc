@@ -56,19 +56,7 @@ std::string definitions(const Program& program, std::span<const Mode> modes,
   for (const Mode& mode : modes) {
     for (const Step& step : mode.steps) ways.emplace_back(step.way);
   }
-  const auto is_of_a_class = [](const Statement& each) {
-    return each.call.signature->constructor_arity.has_value();
-  };
-  const char* builder = program.is_for_compilers ? "layer_of" : "built";
-  if (api.library.ways.contains(builder) && std::ranges::any_of(program.statements, is_of_a_class))
-    ways.emplace_back(builder);
-  const std::string& named_operator = api.library.dialect.named_operator;
-  if (!named_operator.empty()) ways.emplace_back(words_of(named_operator).front());
-  for (const Statement& statement : program.statements) {
-    for (const std::string& word : words_of(statement.layer ? statement.layer->spelling : "")) {
-      if (api.library.ways.contains(word)) ways.emplace_back(word);
-    }
-  }
+  std::ranges::copy(ways_called_by(program, api.library), std::back_inserter(ways));
   ways.emplace_back("leaves");
   if (reads_results) ways.emplace_back("describe");
   const auto [imports, functions] = sources_of_ways(ways, api);
@@ -170,26 +158,41 @@ class ScriptWriter {
   }
 
   std::string in_modes() const {
+    if (options_.spelled != nullptr) return in_idioms(*options_.spelled);
     std::vector<Mode> modes = {test_.tested};
     if (compares() && test_.trusted) modes.push_back(*test_.trusted);
     return definitions(test_.program, modes, api_, compares()) +
-           (compares()                    ? comparison()
-            : aspect() == Aspect::kRaised ? raising()
-                                          : attempt(leaves_of(test_.tested) + "\n"));
+           (compares() ? comparison() : failing(leaves_of(test_.tested) + "\n"));
   }
 
-  std::string raising() const {
+  std::string in_idioms(SpelledProgram program) const {
+    const SpelledMode tested = program.spell(test_.tested, 0);
+    std::string first;
+    // An out= is made in the likeness of the plain result.
+    if (test_.trusted && contains(tested.expression, "want.")) {
+      const SpelledMode trusted = program.spell(*test_.trusted, 0);
+      first = fmt::format("{}want = {}\n", trusted.statements, trusted.expression);
+    }
+    return program.definitions() + first + tested.statements + failing(tested.expression + "\n");
+  }
+
+  std::string failing(const std::string& line) const {
+    if (aspect() != Aspect::kRaised) return attempt(line);
+    if (!returned(failure_.got))
+      return fmt::format(R"(try:
+    {}except Exception as error:
+    if type(error).__name__ != {}: raise
+    sys.exit(f"{{error!r:.2000}}\n{}")
+)",
+                         line, quote(split(finding_.got, ':').front()), kRaisedSymptom);
     return fmt::format(R"(try:
-    {}
-    error = None
+    {}    error = None
 except Exception as raised:
     error = raised
 print("got ", repr(error)[:2000] if error else "a result")
 print("want", {})
 {})",
-                       leaves_of(test_.tested),
-                       quote(returned(failure_.got) ? finding_.want : "a result"),
-                       verdict_on_raising(finding_, returned(failure_.got)));
+                       line, quote(finding_.want), verdict_on_raising(finding_, true));
   }
 
   std::string lines_for_want() const {

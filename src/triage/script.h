@@ -8,6 +8,7 @@
 
 #include "store/finding.h"
 #include "triage/examination.h"
+#include "triage/spelled_program.h"
 
 namespace tensorhound {
 
@@ -15,6 +16,8 @@ struct ScriptOptions {
   // A valid call, which shows that an API that now refuses the finding's call still works.
   std::string control{};
   int watchdog_seconds = 0;  // for a hang; 0 for the usual
+  // If given, a failure that compares nothing is written in its idioms.
+  const SpelledProgram* spelled = nullptr;
 };
 
 std::string write_script(const Finding& finding, const Suspect& suspect, const ApiDescription& api,

@@ -21,6 +21,24 @@ std::string opening_of_script(const Finding& finding, const ApiDescription& api)
   return heading_of(finding) + guard_against_other_errors(finding) + search_path_lines(api.folders);
 }
 
+std::vector<std::string> ways_called_by(const Program& program, const Library& library) {
+  std::vector<std::string> ways;
+  const auto is_of_a_class = [](const Statement& each) {
+    return each.call.signature->constructor_arity.has_value();
+  };
+  const char* builder = program.is_for_compilers ? "layer_of" : "built";
+  if (library.ways.contains(builder) && std::ranges::any_of(program.statements, is_of_a_class))
+    ways.emplace_back(builder);
+  const std::string& named_operator = library.dialect.named_operator;
+  if (!named_operator.empty()) ways.emplace_back(words_of(named_operator).front());
+  for (const Statement& statement : program.statements) {
+    for (const std::string& word : words_of(statement.layer ? statement.layer->spelling : "")) {
+      if (library.ways.contains(word)) ways.emplace_back(word);
+    }
+  }
+  return ways;
+}
+
 WaySources sources_of_ways(std::span<const std::string> names, const ApiDescription& api) {
   std::vector<const Way*> ways;
   for (const std::string& name : names) add_way(name, api.library, ways);

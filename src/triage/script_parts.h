@@ -13,6 +13,9 @@ namespace tensorhound {
 // The heading, the guard and the search path.
 std::string opening_of_script(const Finding& finding, const ApiDescription& api);
 
+// Those that build the program's layers, or that its statements name.
+std::vector<std::string> ways_called_by(const Program& program, const Library& library);
+
 // The source of these ways and of all that they need.
 struct WaySources {
   std::string imports;  // but for those that the API's set-up has

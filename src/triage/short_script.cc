@@ -7,15 +7,17 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
-#include <set>
+#include <utility>
 
-#include "ir/program_text.h"
+#include "exec/outcome_kind.h"
 #include "ir/python_text.h"
 #include "store/script_guard.h"
 #include "support/text.h"
-#include "triage/idioms.h"
+#include "triage/bisection.h"
+#include "triage/identity.h"
 #include "triage/replay.h"
 #include "triage/script_parts.h"
+#include "triage/spelled_program.h"
 
 namespace tensorhound {
 namespace {
@@ -48,17 +50,17 @@ bool are_within(double one, double other, double most) {
 class ShortScript {
  public:
   ShortScript(const Finding& finding, const Failure& failure, const ApiDescription& api,
-              const Idioms& idioms)
+              SpelledProgram program)
       : finding_(finding),
-        program_(finding.test->program),
+        program_(std::move(program)),
         at_(failure.difference),
         got_(failure.got.results[at_.result]),
         want_(failure.want.results[at_.result]),
         api_(api),
-        idioms_(idioms),
-        names_(input_names_of(program_, api.library.dialect)),
-        trusted_(is_from_elsewhere() ? written_out() : spell(*finding.test->trusted)),
-        tested_(spell(finding.test->tested)) {}
+        idioms_(program_.idioms()),
+        trusted_(is_from_elsewhere() ? written_out()
+                                     : program_.spell(*finding.test->trusted, at_.result)),
+        tested_(program_.spell(finding.test->tested, at_.result)) {}
 
   std::string trial() const {
     const auto expectation = [&](const SpelledMode& side, const Result& result) {
@@ -100,62 +102,19 @@ class ShortScript {
     for (const int64_t size : want_.shape) shape.push_back(size);
     return {.imports = {},
             .definitions = {},
+            .ways = {},
             .statements = "",
             .expression = python_tensor(*dtype_named(want_.type), *want_.numbers, shape,
                                         api_.library.dialect)};
   }
 
-  SpelledMode spell(const Mode& mode) {
-    modes_.push_back(mode);
-    if (auto spelled = spelled_mode(mode, at_.result, program_, names_, idioms_)) return *spelled;
-    for (const Step& step : mode.steps) ways_.push_back(step.way);
-    return {
-        {}, {}, "", fmt::format("{}({})", to_python(mode), fmt::join(names_, ", ")), at_.result};
-  }
-
-  std::string inputs() const {
-    std::string lines;
-    for (size_t at = 0; at < names_.size(); ++at)
-      lines += fmt::format(
-          "{} = {}\n", names_[at],
-          to_python(Value::of_tensor(program_.inputs[at].tensor), api_.library.dialect));
-    return lines;
-  }
-
   std::string definitions() const {
-    std::vector<std::string> ways = ways_;
-    std::set<std::string> imports(idioms_.imports.begin(), idioms_.imports.end());
-    std::set<std::string> helpers;
-    for (const SpelledMode* side : {&trusted_, &tested_}) {
-      imports.insert(side->imports.begin(), side->imports.end());
-      helpers.insert(side->definitions.begin(), side->definitions.end());
-    }
-    if (program_.statements.front().call.signature->constructor_arity &&
-        api_.library.ways.contains("built")) {
-      if (!idioms_.built.empty() && !names_.empty() &&
-          !traits(program_.inputs.front().tensor.dtype).holds_whole_numbers()) {
-        helpers.insert(as_lines(idioms_.built));
-      } else {
-        ways.emplace_back("built");
-      }
-    }
-    for (const std::string& line : api_.setup_lines) imports.erase(line);
-    const WaySources sources = sources_of_ways(ways, api_);
-    std::string functions = python_functions(program_, modes_, api_.library);
-    if (ways_.empty() && !contains(tested_.expression + trusted_.expression, "out="))
-      functions = replaced(functions, ", **options", "");
-    return fmt::format("{}{}{}{}\n{}{}{}\n{}", opening_of_script(finding_, api_), sources.imports,
-                       as_lines(api_.setup_lines), as_lines({imports.begin(), imports.end()}),
-                       replaced(sources.functions, "\n\n\n", "\n"), fmt::join(helpers, ""),
-                       replaced(functions, "\n\n\n", "\n"), inputs());
+    return opening_of_script(finding_, api_) + program_.definitions();
   }
 
   std::string runs(const std::string& of_got, const std::string& of_want) const {
-    const Call& call = program_.statements.front().call;
-    const bool writes = api_.name.ends_with('_') || call.signature->index_of("inplace") ||
-                        finding_.test->trusted->substitute.ends_with('_');
     return fmt::format("{}want = {}{}\n{}{}got = {}{}\n", trusted_.statements, trusted_.expression,
-                       of_want, writes ? inputs() : "", tested_.statements, tested_.expression,
+                       of_want, program_.fresh_inputs(), tested_.statements, tested_.expression,
                        of_got);
   }
 
@@ -203,23 +162,19 @@ class ShortScript {
   }
 
   const Finding& finding_;
-  const Program& program_;
+  SpelledProgram program_;
   const Difference& at_;
   const Result& got_;
   const Result& want_;
   const ApiDescription& api_;
   const Idioms& idioms_;
-  std::vector<std::string> names_;
-  std::vector<Mode> modes_;        // that the script runs
-  std::vector<std::string> ways_;  // of those that have no idioms
   SpelledMode trusted_;
   SpelledMode tested_;
 };
 
-bool has_short_form(const Finding& finding, const Failure& failure, const Library& library) {
+bool has_short_comparison(const Finding& finding, const Failure& failure) {
   const Difference& at = failure.difference;
-  if (finding.kind != "wrong-result" || !finding.is_of_one_call() || !finding.test->trusted ||
-      at.aspect > Aspect::kShape || !library.dialect.wait.empty() ||
+  if (finding.kind != "wrong-result" || !finding.test->trusted || at.aspect > Aspect::kShape ||
       finding.test->trusted->host == Host::kPortableCpu ||
       at.result >= std::min(failure.got.results.size(), failure.want.results.size()))
     return false;
@@ -231,32 +186,112 @@ bool has_short_form(const Finding& finding, const Failure& failure, const Librar
   return (is_whole || !at.is_in_numbers()) && want.shape.size() <= kMaxLength;
 }
 
-}  // namespace
+// A bare call is short already, and a hang takes too long to try twice.
+bool has_short_failure(const Finding& finding, const Failure& failure) {
+  const Aspect aspect = failure.difference.aspect;
+  return (aspect == Aspect::kRaised || aspect == Aspect::kFailure) && !failure.got.was_lazy &&
+         finding.test->tested.bare_calls == 0 && finding.kind != "hang";
+}
 
-std::optional<std::string> proven_short_script(const Finding& finding, const Suspect& suspect,
-                                               const std::string& control,
-                                               const TestContext& context,
-                                               const Deadline& deadline) {
-  const Library& library = context.api.library;
-  if (!has_short_form(finding, suspect.failure, library)) return std::nullopt;
-  Idioms idioms = Idioms::of(library);
-  if (idioms.assertion.empty()) return std::nullopt;
-  const auto proven = [&](const ShortScript& script) -> std::optional<std::string> {
-    Finding trial = finding;
-    trial.script = script.trial();
-    const Outcome run =
-        run_reproducer(trial, context.executor, deadline, imports_ahead(context.api));
+// An idiom that does not fit the call may well raise an error of the same type.
+bool quotes_the_error(const Outcome& script_run, const Outcome& raised) {
+  return std::ranges::all_of(words_of(gist_of_error(raised)), [&](const std::string& word) {
+    return contains(script_run.message, word);
+  });
+}
+
+class Prover {
+ public:
+  Prover(const Finding& finding, const Suspect& suspect, ScriptOptions options,
+         const TestContext& context, const Deadline& deadline)
+      : finding_(finding),
+        suspect_(suspect),
+        options_(std::move(options)),
+        context_(context),
+        deadline_(deadline) {}
+
+  std::optional<std::string> script_in(const Idioms& idioms) {
+    const std::string text = idioms.printer.empty() ? "" : printed_by(idioms.printer);
+    // It is written between triple quotes.
+    if (!idioms.printer.empty() &&
+        (text.empty() || contains(text, "\\") || contains(text, R"(""")")))
+      return std::nullopt;
+    const SpelledProgram program(finding_, context_.api, idioms, text);
+    return has_short_comparison(finding_, suspect_.failure) ? comparison(program)
+                                                            : failure(program);
+  }
+
+ private:
+  std::string printed_by(const std::string& printer) const {
+    const Mode mode = finding_.test->tested.then(printer);
+    if (!can_run(mode, context_.api.library)) return "";
+    const std::vector<Outcome> runs =
+        context_.executor.observe(finding_.test->program, {&mode, 1}, context_.api, {deadline_});
+    std::string text;
+    for (const Result& line : runs.front().results) text += "\n" + line.text;
+    return text;
+  }
+
+  // Where no idiom applies, the trial without idioms would be the same again.
+  Outcome run_once(const std::string& script) {
+    if (std::exchange(last_tried_, script) == script) return {};
+    Finding trial = finding_;
+    trial.script = script;
+    return run_reproducer(trial, context_.executor, deadline_, imports_ahead(context_.api));
+  }
+
+  std::optional<std::string> comparison(const SpelledProgram& program) {
+    const ShortScript script(finding_, suspect_.failure, context_.api, program);
+    const Outcome run = run_once(script.trial());
     for (const std::string& line : split(run.message, '\n')) {
       if (!returned(run) || !line.starts_with(kProvenWords)) continue;
       const std::vector<std::string> fields = split(trim(line), ':');
-      if (fields.size() == 3) return script.text(fields[1], fields[2], control);
+      if (fields.size() == 3) return script.text(fields[1], fields[2], options_.control);
     }
     return std::nullopt;
-  };
-  if (auto text = proven({finding, suspect.failure, context.api, idioms})) return text;
-  // An idiom does not fit every call. The ways themselves do, and the comparison stays short.
+  }
+
+  std::optional<std::string> failure(const SpelledProgram& program) {
+    ScriptOptions options = options_;
+    options.spelled = &program;
+    std::string script = write_script(finding_, suspect_, context_.api, options);
+    const Outcome run = run_once(script);
+    const Outcome& got = suspect_.failure.got;
+    if (!shows_symptom(run, finding_.symptom) ||
+        (finding_.kind == "exception" && !returned(got) && !quotes_the_error(run, got)))
+      return std::nullopt;
+    return script;
+  }
+
+  const Finding& finding_;
+  const Suspect& suspect_;
+  ScriptOptions options_;
+  const TestContext& context_;
+  const Deadline& deadline_;
+  std::string last_tried_;
+};
+
+}  // namespace
+
+std::optional<std::string> proven_short_script(const Finding& finding, const Suspect& suspect,
+                                               const ScriptOptions& options,
+                                               const TestContext& context,
+                                               const Deadline& deadline) {
+  const Library& library = context.api.library;
+  if (finding.is_of_a_model() || !library.dialect.wait.empty() ||
+      !(has_short_comparison(finding, suspect.failure) ||
+        has_short_failure(finding, suspect.failure)))
+    return std::nullopt;
+  Idioms idioms = Idioms::of(library);
+  if (idioms.assertion.empty()) return std::nullopt;
+  Prover prover(finding, suspect, options, context, deadline);
+  if (auto script = prover.script_in(idioms)) return script;
+  // An idiom does not fit every call. The ways themselves do, and the rest stays short.
   idioms.ways.clear();
-  return proven({finding, suspect.failure, context.api, idioms});
+  idioms.layer_of.clear();
+  idioms.printer.clear();
+  idioms.program.clear();
+  return prover.script_in(idioms);
 }
 
 }  // namespace tensorhound

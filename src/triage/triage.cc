@@ -127,7 +127,7 @@ void settle(Finding& finding, const Suspect& suspect, const ScriptOptions& optio
             const TestContext& context, const Deadline& deadline) {
   if (finding.is_of_one_call() && !finding.got.empty())
     finding.test->kernels = kernels_behind(finding.test->program, context, deadline);
-  if (auto script = proven_short_script(finding, suspect, options.control, context, deadline)) {
+  if (auto script = proven_short_script(finding, suspect, options, context, deadline)) {
     finding.script = std::move(*script);
     finding.state = FindingState::kConfirmed;
     return;

@@ -13,17 +13,27 @@ def hunt(hound, backend, *targets, calls, status=1):
     return hound.json("programs", *targets, *flags, "--no-coverage", status=status)
 
 
+def hunt_by_name(hound, backend, *targets, calls):
+    flags = ("--import", "faulty_backends", "--compiler", backend, "--calls", calls, "--jobs", 1)
+    return hound.json("programs", *targets, *flags, "--no-coverage", status=1)
+
+
+def script_of(finding):
+    return Path(finding["reproducer"]).read_text()
+
+
 def calls_in(finding):
-    program = Path(finding["reproducer"]).read_text().partition("def inputs")[0]
-    return re.findall(r"= (?:torch|[xv]\d+)\.(\w+)\(", program)
+    return re.findall(r" v\d+ = (?:torch|[xv]\d+)\.(\w+)\(", script_of(finding))
 
 
 def test_a_result_that_shares_its_inputs_memory_is_found_and_stays_known(hound):
-    report = hunt(hound, "drops_clones", "torch.clone", calls=40)
+    report = hunt_by_name(hound, "drops_clones", "torch.clone", calls=40)
     assert 0 < report["compiled"] <= report["programs"]
     finding = next(each for each in report["findings"] if "shares memory" in each["title"])
     assert (finding["apis"], calls_in(finding)) == (["torch.clone"], ["clone"])
     assert "WRONG RESULT" in hound.plain_python(finding["reproducer"]).stderr
+    assert 'torch.compile(call, backend="drops_clones"' in script_of(finding)
+    assert len(script_of(finding).splitlines()) <= 25
 
     hound.run("findings", "--write-baseline", "known.txt", status=0)
     known = hound.json("findings", "--baseline", "known.txt", status=0)["findings"]
@@ -37,13 +47,14 @@ def test_a_stale_scalar_is_found(hound):
     (finding, *_) = hunt(hound, "keeps_scalars", "torch.mul", calls=60)["findings"]
     assert finding["kind"] == "wrong-result"
     assert len(calls_in(finding)) == 1
-    assert "after_other_calls" in Path(finding["reproducer"]).read_text()
+    assert "after_other_calls" in script_of(finding)
 
 
 def test_a_fault_in_the_backward_pass_alone_is_found(hound):
-    findings = hunt(hound, "drops_negations", "torch.nn.Softmin", calls=40)["findings"]
+    findings = hunt_by_name(hound, "drops_negations", "torch.nn.Softmin", calls=40)["findings"]
     assert all("another gradient" in finding["title"] for finding in findings)
     assert ["torch.nn.Softmin"] in [finding["apis"] for finding in findings]
+    assert all("got = with_gradients(torch.compile(" in script_of(each) for each in findings)
 
 
 def test_an_honest_back_end_is_not_accused(hound):
@@ -88,6 +99,18 @@ def test_other_compilers_give_verdicts(hound, package, compiler, target):
     assert report["verdicts"] >= report["compiled"] > 3
     judged = map(json.loads, (hound.folder / "trace.jsonl").read_text().splitlines())
     assert any("tanh" in each["program"].lower() and each["verdict"] == "agree" for each in judged)
+
+
+def test_an_onnx_script_holds_its_model_as_text(hound):
+    pytest.importorskip("onnxruntime", reason="onnxruntime is not installed")
+    flags = ("--compiler", "onnxruntime", "--import", "faulty_runtime", "--calls", 60, "--jobs", 1)
+    report = hound.json("programs", "Tanh", "Cosh", *flags, "--no-coverage", status=1)
+    by_kind = {each["kind"]: each for each in report["findings"]}
+    for kind, node in (("wrong-result", "= Tanh ("), ("exception", "= Cosh (")):
+        assert node in script_of(by_kind[kind])
+        assert len(script_of(by_kind[kind]).splitlines()) <= 35
+        run = hound.plain_python(by_kind[kind]["reproducer"])
+        assert (run.returncode, by_kind[kind]["symptom"] in run.stderr) == (1, True)
 
 
 def test_a_compiler_that_cannot_work_is_one_message(hound):

@@ -26,6 +26,7 @@ def has(graph, target):
     return any(node.target is target for node in graph.graph.nodes)
 
 
+@torch._dynamo.register_backend
 def drops_clones(graph, example_inputs):
     """Its values are right, but its result lies in the memory of its input."""
     return without(graph, torch.clone)
@@ -49,6 +50,7 @@ drops_negations = aot_autograd(
     fw_compiler=lambda graph, _: make_boxed_func(graph.forward),
     bw_compiler=lambda graph, _: make_boxed_func(without(graph, torch.ops.aten.neg.default)),
 )
+torch._dynamo.register_backend(drops_negations, "drops_negations")
 
 
 def is_first_time(event):

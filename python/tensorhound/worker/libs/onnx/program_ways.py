@@ -5,6 +5,7 @@ import functools
 import os
 import re
 import tempfile
+import textwrap
 from typing import Any
 
 import numpy
@@ -18,23 +19,27 @@ from .session_ways import session_on
 @functools.lru_cache(maxsize=1)
 def settings() -> Any:
     """While a program is being recorded, "calls" holds them."""
-    return {"calls": None, "disabled": [], "log_level": 4, "device": "cpu"}
+    return {"calls": None, "disabled": [], "log_level": 4, "device": "cpu", "prints": False}
 
 
-def session_of(nodes: Any, inputs: Any, outputs: Any, constants: Any, level: str) -> Any:
+def model_of_nodes(nodes: Any, inputs: Any, outputs: Any, constants: Any) -> Any:
     """`inputs` has the dtype and the shape for each name."""
     info, kind = onnx.helper.make_tensor_value_info, onnx.helper.np_dtype_to_tensor_dtype
     taken = [info(name, kind(dtype), shape) for name, dtype, shape in inputs]
     given = [onnx.ValueInfoProto(name=name) for name in outputs]
     graph = onnx.helper.make_graph(nodes, "program", taken, given, constants)
     opsets = [onnx.helper.make_opsetid("", 21)]
-    model = onnx.helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString()
+    return onnx.helper.make_model(graph, opset_imports=opsets, ir_version=10)
+
+
+def session_of(model: Any, level: str) -> Any:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = getattr(onnxruntime.GraphOptimizationLevel, "ORT_" + level)
     options.intra_op_num_threads, options.log_severity_level = 1, settings()["log_level"]
-    options.enable_cpu_mem_arena = len(nodes) > 1  # those of single operators are kept, and add up
-    disabled = settings()["disabled"]
-    return session_on(settings()["device"], model, options, disabled_optimizers=disabled)
+    # Those of single operators are kept, and add up.
+    options.enable_cpu_mem_arena = len(model.graph.node) > 1
+    device, disabled = settings()["device"], settings()["disabled"]
+    return session_on(device, model.SerializeToString(), options, disabled_optimizers=disabled)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -43,7 +48,7 @@ def session_for_one(kind: str, dtypes: Any, attributes: Any, device: str) -> Any
     count = dict(attributes).get("num_outputs", onnx.defs.get_schema(kind, 21).min_output)
     node = onnx.helper.make_node(kind, names, [f"y{at}" for at in range(count)], **dict(attributes))
     inputs = [(name, numpy.dtype(dtype), None) for name, dtype in zip(names, dtypes) if name]
-    return session_of([node], inputs, node.output, [], "DISABLE_ALL")
+    return session_of(model_of_nodes([node], inputs, node.output, []), "DISABLE_ALL")
 
 
 def op(kind: str) -> Any:
@@ -109,7 +114,10 @@ def compiled_by(call: Any, compiler: str, shapes: str, option: str) -> Any:
             for x in inputs
         ]
         last = [node.output[0] for node in nodes[-len(results) :]]
-        session = session_of(nodes, types, last, constants, level or "ENABLE_" + compiler.upper())
+        model = model_of_nodes(nodes, types, last, constants)
+        if settings()["prints"]:
+            return onnx.printer.to_text(model)
+        session = session_of(model, level or "ENABLE_" + compiler.upper())
         return session.run(None, {names[id(x)]: x for x in inputs})
 
     return run
@@ -117,6 +125,18 @@ def compiled_by(call: Any, compiler: str, shapes: str, option: str) -> Any:
 
 def on_device(call: Any, device: str) -> Any:
     return with_setting(call, "device", device)
+
+
+def as_text(call: Any) -> Any:
+    """The model in ONNX's own syntax, line by line."""
+
+    def run(*inputs: Any) -> Any:
+        header, _, graph = with_setting(call, "prints", True)(*inputs).partition(">")
+        lines = (" ".join(header.split()) + " >" + graph).splitlines()
+        wrapper = textwrap.TextWrapper(200, break_long_words=False, break_on_hyphens=False)
+        return [part for line in lines for part in wrapper.wrap(line)]
+
+    return run
 
 
 def parts_used(call: Any) -> Any:
