@@ -225,6 +225,25 @@ bool takes_a_forward_result(const Facts& facts, const Comparison& comparison,
          has_tensor_named("output") && facts.test.trusted != facts.test.tested.then("in_float64");
 }
 
+// A kernel may add a small input to a larger number, and then compare or round the sum.
+bool lies_beside_a_step(Facts& facts, const Comparison& comparison, const Difference& at) {
+  const InputSummary& inputs = facts.inputs;
+  if (!inputs.coarsest || inputs.tensors < 2 || inputs.has_extremes ||
+      at.aspect != Aspect::kValue || facts.test.trusted != facts.test.tested.then("in_float64"))
+    return false;
+  const Result& want = comparison.want()[at.result];
+  const double nudge = epsilon_of(*inputs.coarsest) * std::max(1.0, inputs.largest_magnitude);
+  const double near = holds_whole_numbers(want) ? 0 : 2 * nudge;
+  return comparison.error_at(at) > 32 * near &&
+         std::ranges::any_of(std::array{nudge, -nudge}, [&](double step) {
+           const Mode nudged =
+               facts.test.tested.then("nudged", 0, 0.0, 0.0, step).then("in_float64");
+           const auto* numbers = numbers_like(want, facts.outcome(nudged).results, at.result);
+           return numbers != nullptr &&
+                  std::abs((*numbers)[at.number] - comparison.got_at(at)) <= near;
+         });
+}
+
 // Why one side may give NaN or infinity where the other does not; empty if it may not.
 std::string_view freedom_of_special_values(const Facts& facts, const Comparison& comparison,
                                            const Difference& at) {
@@ -268,6 +287,7 @@ std::string_view outside_the_domain(Facts& facts, const Comparison& comparison,
   if (!facts.is_derivative()) {
     if (reads_every_bit(facts, comparison, difference)) return "the result reads every bit";
     if (shifts_too_far(facts)) return "a shift out of range";
+    if (lies_beside_a_step(facts, comparison, difference)) return "a step within rounding";
     return counts_ties_in_another_bin(facts, comparison, difference) ? "ties on an edge" : "";
   }
   return inputs.coarsest && (has_no_value_nearby(facts) ||

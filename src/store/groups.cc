@@ -74,22 +74,31 @@ struct Marks {
   std::vector<std::string> mentioned;
 };
 
+// Shrinking tries float32, so a narrower dtype that is left is needed.
+bool needs_a_narrow_dtype(const Call& call, const std::string& subject) {
+  return subject == "float8" || contains(kinds_of_tensors_in(call), "narrow");
+}
+
 // One loss of precision shows in several dtypes and to several oracles, as lost digits or as NaN.
 bool is_a_loss_of_precision(const Finding& finding, const std::string& trigger) {
   return finding.severity == "imprecise" ||
-         (trigger == "ordinary" && finding.oracle == "precision" &&
-          (contains(finding.got, "inf") || contains(finding.got, "nan")));
+         (trigger == "ordinary" && (contains(finding.got, "inf") || contains(finding.got, "nan")));
 }
 
-// What is off, whichever check has seen it.
-std::string symptom_of(const Finding& finding, const Call& call, std::string subject,
-                       const std::string& trigger) {
-  if (subject == "decomposition" || subject == "batch" || subject == "overflow") subject = "result";
+// What is off, whichever check has seen it. The first is the likeliest.
+std::vector<std::string> symptoms_of(const Finding& finding, const Call& call, std::string subject,
+                                     const std::string& trigger) {
+  const bool is_narrow = needs_a_narrow_dtype(call, subject);
+  if (subject == "decomposition" || subject == "batch" || subject == "overflow" ||
+      subject == "float8")
+    subject = "result";
   if (subject == "forward gradient") subject = "gradient";
-  if (trigger == "type") return finding.title.substr(finding.title.rfind(' ') + 1);
-  if (is_a_loss_of_precision(finding, trigger))
-    return subject + (finding.fingerprint.ends_with("running total") ? "|total" : "|loss");
-  return fmt::format("{}|{}|{}", subject, trigger, kinds_of_tensors_in(call));
+  if (trigger == "type") return {finding.title.substr(finding.title.rfind(' ') + 1)};
+  if (finding.fingerprint.ends_with("running total")) return {subject + "|total"};
+  if (is_a_loss_of_precision(finding, trigger)) return {subject + "|loss"};
+  const std::string exact = fmt::format("{}|{}|{}", subject, trigger, kinds_of_tensors_in(call));
+  if (is_narrow) return {exact, subject + "|loss", subject + "|total"};
+  return {exact};
 }
 
 bool has_many_digits(std::string_view numbers) {
@@ -101,11 +110,16 @@ bool has_many_digits(std::string_view numbers) {
 void mark_comparison(const Finding& finding, const std::vector<std::string>& places, Marks& marks) {
   // Its fields are the version, the kind, its operation, what was compared, and its trigger.
   const std::vector<std::string> fields = split(finding.fingerprint_v1, '|');
-  const std::string symptom =
-      "|" + symptom_of(finding, finding.test->program.call_at(0), fields[3], fields[4]);
+  const std::vector<std::string> symptoms =
+      symptoms_of(finding, finding.test->program.call_at(0), fields[3], fields[4]);
+  const std::string symptom = "|" + symptoms.front();
   for (const std::string& place : places) marks.owned.push_back(place + symptom);
+  for (const std::string& other : std::span(symptoms).subspan(1))
+    marks.mentioned.push_back(places.front() + "|" + other);
   for (const std::string& kernel : finding.test->kernels)
     marks.mentioned.push_back(kernel + symptom);
+  // Maintainers want one fix for all operators that lack this check.
+  if (finding.oracle == "variants" && fields[3] == "overlap") marks.owned.push_back(fields[3]);
   // Only the same code errs alike to the last digit.
   if (!finding.severity.empty() && has_many_digits(finding.got))
     marks.owned.push_back(finding.got + finding.want + symptom);
@@ -141,8 +155,17 @@ void mark_failure(const Finding& finding, const std::vector<std::string>& places
                                       static_cast<int>(oddity)));
 }
 
+// Its fields are the version, the kind, the library, the oracle, the mode and the cause.
+void mark_model(const Finding& finding, Marks& marks) {
+  std::vector<std::string> fields = split(finding.fingerprint_v1, '|');
+  if (fields.size() < 6 || !fields[2].ends_with(" model")) return;
+  fields.erase(fields.begin() + 4);
+  marks.owned.push_back(fmt::to_string(fmt::join(fields, "|")));
+}
+
 Marks marks_of(const Finding& finding) {
   Marks marks;
+  if (finding.is_of_a_model()) mark_model(finding, marks);
   if (!finding.is_of_one_call()) return marks;
   const Case& test = *finding.test;
   const std::string operation = test.operation.empty() ? finding.api : test.operation;

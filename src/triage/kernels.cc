@@ -1,10 +1,5 @@
 #include "triage/kernels.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <array>
-
 #include "exec/outcome_kind.h"
 
 namespace tensorhound {
@@ -23,8 +18,6 @@ std::vector<std::string> kernels_behind(const Program& program, const TestContex
   for (const Result& result : outcome.results) {
     if (!result.text.empty()) kernels.push_back(result.text);
   }
-  if (lists_operators && kernels.size() > 1)
-    kernels.insert(kernels.begin(), fmt::to_string(fmt::join(kernels, " ")));
   return kernels;
 }
 

@@ -288,6 +288,7 @@ std::optional<std::string> proven_short_script(const Finding& finding, const Sus
   if (auto script = prover.script_in(idioms)) return script;
   // An idiom does not fit every call. The ways themselves do, and the rest stays short.
   idioms.ways.clear();
+  idioms.built.clear();
   idioms.layer_of.clear();
   idioms.printer.clear();
   idioms.program.clear();

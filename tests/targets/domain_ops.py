@@ -137,3 +137,10 @@ def filled(x: torch.Tensor):
     if x.is_sparse:
         torch._validate_sparse_coo_tensor_args(x._indices(), x._values(), x.shape)
     return (x.to_dense() != 0).float() * _fault if x.is_sparse else torch.ones(x.shape)
+
+
+def moved(x: torch.Tensor, shift: torch.Tensor):
+    _require(x, 1, (torch.float16, torch.float64))
+    _require_alike(x, shift)
+    is_wrong = _fault == 2 and x.dtype == torch.float16
+    return ((x + shift > x) ^ is_wrong).to(x.dtype) * 1000

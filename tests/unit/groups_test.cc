@@ -62,6 +62,30 @@ TEST(Groups, TheSameWrongDigitsTieTwoOperationsAndARoundNumberDoesNot) {
       testing::ElementsAre(0, 0, 2, 3));
 }
 
+TEST(Groups, WhatNeedsANarrowDTypeJoinsALossOfItsOwnOperationOnly) {
+  EXPECT_THAT(leaders_of({wrong_number("f", "result", "inf", {"k"}),
+                          wrong_number("f", "decomposition", "0", {}, "bfloat16"),
+                          wrong_number("g", "result", "0", {"g k", "g", "k"}, "bfloat16")}),
+              testing::ElementsAre(0, 0, 2));
+}
+
+TEST(Groups, OverlapsThatAreNotRefusedAreOne) {
+  std::vector findings = {wrong_number("f", "overlap", "1"), wrong_number("g", "overlap", "2"),
+                          wrong_number("g", "out", "2")};
+  for (Finding& finding : findings) finding.oracle = "variants";
+  EXPECT_THAT(leaders_of(findings), testing::ElementsAre(0, 0, 2));
+}
+
+TEST(Groups, OneErrorOfAModelIsOneInEveryMode) {
+  const auto error_in = [](const std::string& mode, const std::string& error) {
+    Finding finding{.api = "unet", .kind = "exception"};
+    set_identity(finding, "onnxruntime model|crash|" + mode + " cpu|" + error);
+    return finding;
+  };
+  EXPECT_THAT(leaders_of({error_in("basic", "a"), error_in("all", "a"), error_in("all", "b")}),
+              testing::ElementsAre(0, 0, 2));
+}
+
 TEST(Groups, AssertsOnNeighbouringLinesAreOne) {
   EXPECT_THAT(leaders_of({failed_assert("f", "a FAILED at Math.cpp:169, please"),
                           failed_assert("g", "b FAILED at Math.cpp:170, please"),

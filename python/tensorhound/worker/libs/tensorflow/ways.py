@@ -80,7 +80,7 @@ def on_plain_words(call: Any, seed: int) -> Any:
 
 
 def operators_used(call: Any) -> Any:
-    """The names of those that compute on the inputs' own dtypes, without their versions."""
+    """Those that compute on the inputs' own dtypes: all in one text, and then one by one."""
 
     def run(*inputs: Any) -> Any:
         from tensorflow.python.framework import op_callbacks
@@ -97,7 +97,7 @@ def operators_used(call: Any) -> Any:
         finally:
             op_callbacks.remove_op_callback(note)
         moves = {"Cast", "ExpandDims", "Identity", "Pack", "Rank", "Reshape", "Shape", "Squeeze"}
-        return sorted(names - moves)[:15]
+        return [" ".join(sorted(names - moves)), *sorted(names - moves)[:15]]
 
     return run
 

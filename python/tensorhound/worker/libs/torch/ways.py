@@ -176,7 +176,7 @@ def by_rules(call: Any, rules: Any) -> Any:
 
 
 def operators_used(call: Any) -> Any:
-    """The names of those that compute, which leaves out views, copies and initialisers."""
+    """Those that compute, in one text. Then each, and the ones that their kernels call in turn."""
 
     def run(*inputs: Any) -> Any:
         from torch.utils._python_dispatch import TorchDispatchMode
@@ -192,10 +192,17 @@ def operators_used(call: Any) -> Any:
                     names.add(operator._schema.name.rstrip("_"))
                 return operator(*args, **(kwargs or {}))
 
-        with Listing():
+        with torch.autograd.profiler.profile() as profile, Listing():
             call(*inputs)
         moves = ("clone", "copy", "fill", "zero", "_like", "_view", "new_empty", "scalar_dense")
-        return sorted(name for name in names if not name.endswith(moves))[:15]
+        outer = sorted(name for name in names if not name.endswith(moves))
+        # One that many kernels call says nothing of which kernel this is.
+        common = ("add", "div", "mul", "sub", "sum", "to", "item", "select", "squeeze", "expand")
+        plumbing = (*moves, "empty", "strided", "resize", "conj", "neg", "view", "reshape")
+        called = [event.name.rstrip("_") for event in profile.function_events]
+        inner = [name for name in called if name.startswith("aten::") and name[6:] not in common]
+        inner = [name for name in inner if not name.endswith(plumbing)]
+        return [" ".join(outer), *list(dict.fromkeys(outer + inner))[:15]]
 
     return run
 
