@@ -22,6 +22,8 @@ struct RunLimits {
   // Returns after the first call that ends the process, so that the caller can react before it pays
   // for more.
   bool stop_at_death = false;
+  // Only whether the library accepts each call matters, which some can tell without making it.
+  bool is_dry_run = false;
 };
 
 class Executor {

@@ -133,9 +133,10 @@ void SharedMemory::write_request(std::string_view text) {
   memory_->crash_record.frame_count = 0;
 }
 
-size_t SharedMemory::write_calls(std::span<const Call> calls) {
+size_t SharedMemory::write_calls(std::span<const Call> calls, bool is_dry_run) {
   const WrittenBatch batch = write_batch(calls, memory_->elements);
-  write_request(json_text(nlohmann::json{{"run", calls.front().signature->api}}) + batch.lines);
+  const nlohmann::json header = {{"run", calls.front().signature->api}, {"is_dry_run", is_dry_run}};
+  write_request(json_text(header) + batch.lines);
   return batch.calls;
 }
 

@@ -42,7 +42,7 @@ class SharedMemory {
 
   void write_request(std::string_view text);
   // Writes as many calls as fit, and returns how many: none if the first is too large by itself.
-  size_t write_calls(std::span<const Call> calls);
+  size_t write_calls(std::span<const Call> calls, bool is_dry_run);
 
   // False if its inputs do not fit. Each mode counts as a call.
   bool write_program(const Program& program, std::span<const Mode> modes,

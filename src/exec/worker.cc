@@ -312,7 +312,7 @@ std::vector<Outcome> Worker::run(std::span<const Call> calls, const RunLimits& l
   while (outcomes.size() < calls.size() && !limits.deadline.passed()) {
     if (calls_by_child_ > kCallsPerChild) forget_state();
     const size_t first = outcomes.size();
-    const size_t count = memory_.write_calls(calls.subspan(first));
+    const size_t count = memory_.write_calls(calls.subspan(first), limits.is_dry_run);
     if (count == 0) {
       outcomes.push_back({.status = Status::kUnbuildable, .message = "the tensors are too large"});
       continue;

@@ -40,7 +40,7 @@ Experiments::Experiments(const SignaturePtr& signature, const Library& library,
       evidence_(signature) {}
 
 std::vector<Outcome> Experiments::run(const std::vector<Call>& calls) {
-  RunLimits limits{.deadline = deadline_};
+  RunLimits limits{.deadline = deadline_, .is_dry_run = true};
   if (calls_ >= kCallsToKnowThePace) {
     limits.seconds_per_call =
         std::clamp(kUsualCallsOfPatience * seconds_used() / static_cast<double>(calls_),

@@ -60,6 +60,34 @@ def test_jax_runs_calls_from_a_rule_file(hound):
     assert api["valid_calls"] >= 36
 
 
+@needs("jax")
+def test_jaxs_dry_run_refuses_what_a_real_call_does():
+    import jax
+
+    from tensorhound.worker.libs.jax.adapter import create
+
+    def error_of(function, *arguments):
+        try:
+            function(*arguments)
+        except Exception as error:
+            return type(error)
+        return None
+
+    matrix, row = jax.numpy.eye(2), jax.numpy.ones(3)
+    cases = [
+        (jax.lax.add, (row, row), None),
+        (jax.lax.add, (row, row[:2]), TypeError),
+        (jax.lax.linalg.cholesky, (matrix,), None),
+        # Only lowering finds that LAPACK lacks this dtype.
+        (jax.lax.linalg.cholesky, (matrix.astype("float16"),), NotImplementedError),
+        # Its result's size depends on the values, so it cannot be traced.
+        (jax.numpy.unique, (row,), None),
+    ]
+    for function, arguments, error in cases * 2:
+        assert error_of(function, *arguments) is error
+        assert error_of(create().dry_run_of(function), *arguments) is error
+
+
 @needs("tensorflow")
 def test_tensorflow_short_of_memory_is_not_taken_to_hang(hound):
     (hound.folder / "greedy.py").write_text(

@@ -49,7 +49,7 @@ class Child:
         header, *calls = self._memory.request_lines()
         request = json.loads(header)
         if "run" in request:
-            runner.run(request["run"], calls)
+            runner.run(request["run"], calls, request["is_dry_run"])
         elif "observe" in request:
             tracer.follow_lines(self._settings["follows_lines"])
             observer.observe(self._memory, request, calls[0])

@@ -39,7 +39,7 @@ class Runner:
         self._lines = lines
         self._imports = settings["imports"]
 
-    def run(self, api: str, calls: list[str]) -> None:
+    def run(self, api: str, calls: list[str], is_dry_run: bool) -> None:
         """Run each call. One that returns normally leaves no reply."""
         adapter = libs.for_api(api)
         function = callee_of(api, adapter)
@@ -52,6 +52,8 @@ class Runner:
         is_users = introspect.is_users(api, self._imports)
         # A function may stand in for a class, and then gets only the arguments of its call.
         first_stage = 0 if isinstance(function, type) else -1
+        if is_dry_run and first_stage == -1 and not is_users and not device:
+            function = adapter.dry_run_of(function)
         devices.start(adapter)
         if self._watch:
             self._watch.start(adapter)

@@ -83,6 +83,10 @@ class Adapter(abc.ABC):
         """Dialect::callee in src/ir/library.h, for an API that cannot be called as it is."""
         return ""
 
+    def dry_run_of(self, function: Any) -> Any:
+        """Raises what the function would, more cheaply. What it returns does not matter."""
+        return function
+
     def variants(self, api: str) -> dict[str, Any]:
         """The fields of Variants in src/ir/api_description.h."""
         return {"in_place": api + "_"} if names.exists(api + "_") else {}

@@ -13,6 +13,12 @@ from ...ways import shared_ways, ways_beside
 from ..base import Adapter, View
 from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
 
+_lowered: set[Any] = set()  # functions, each with the dtypes of its arrays
+
+
+def _arrays_in(value: Any) -> list[Any]:
+    return [leaf for leaf in jax.tree_util.tree_leaves(value) if isinstance(leaf, jax.Array)]
+
 
 class JaxAdapter(Adapter):
     way_files = (
@@ -76,6 +82,25 @@ class JaxAdapter(Adapter):
 
     def wait_for(self, result: Any) -> None:
         jax.block_until_ready(result)
+
+    def dry_run_of(self, function: Any) -> Any:
+        """Tracing checks the shapes, and lowering the dtypes. Neither compiles."""
+
+        def run(*args: Any, **kwargs: Any) -> None:
+            def arrays() -> list[Any]:
+                return _arrays_in(function(*args, **kwargs))
+
+            kind = function, *(x.dtype for x in _arrays_in([args, kwargs]))
+            try:
+                if kind in _lowered:
+                    jax.eval_shape(arrays)
+                else:
+                    jax.jit(arrays).lower()
+                    _lowered.add(kind)
+            except (jax.errors.JAXTypeError, jax.errors.JAXIndexError):  # it needs real values
+                jax.block_until_ready(function(*args, **kwargs))
+
+        return run
 
     def overloads(self, target: Any) -> list[Overload]:
         # A ufunc shows only *args, and keeps its real signature on the function inside.
