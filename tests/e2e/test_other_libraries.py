@@ -4,7 +4,7 @@ import importlib.util
 from pathlib import Path
 
 import pytest
-from conftest import AS_REPORTED
+from conftest import AS_REPORTED, ROOT
 
 
 def needs(package):
@@ -61,7 +61,8 @@ def test_jax_runs_calls_from_a_rule_file(hound):
 
 
 @needs("jax")
-def test_jaxs_dry_run_refuses_what_a_real_call_does():
+def test_jaxs_dry_run_refuses_what_a_real_call_does(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "python")
     import jax
 
     from tensorhound.worker.libs.jax.adapter import create
