@@ -75,6 +75,7 @@ std::string explanation_of(const Failure& failure, std::string_view trust) {
     text += " No rounding is involved.";
   }
   text += fmt::format(" {}", trust);
+  if (std::isnan(want) && std::isfinite(got)) text += " That NaN may itself be the fault.";
   constexpr std::array kCauses = {
       "", " Probably an intermediate value leaves the dtype's range, although the result fits.",
       " Probably a running total is kept in too narrow a dtype.",

@@ -1,0 +1,7 @@
+# Under XLA, gather_nd crashes on an empty index with bad_indices_policy="IGNORE".
+import tensorflow as tf
+
+gather = tf.function(
+    lambda x, at: tf.gather_nd(x, at, bad_indices_policy="IGNORE"), jit_compile=True
+)
+gather(tf.ones((1, 1)), tf.zeros(0, tf.int64))

@@ -1,0 +1,13 @@
+# zeta of infinity depends on XLA and on the dtype.
+from math import inf
+import numpy as np
+import tensorflow as tf
+
+
+def check_xla(function, *inputs):
+    inputs = [tf.constant(x) for x in inputs]
+    compiled = tf.function(function, jit_compile=True)
+    np.testing.assert_allclose(compiled(*inputs), function(*inputs), atol=1e-4, strict=True)
+
+
+check_xla(tf.math.zeta, inf, 2.0)
