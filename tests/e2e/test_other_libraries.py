@@ -64,7 +64,6 @@ def test_jax_runs_calls_from_a_rule_file(hound):
 def test_jaxs_dry_run_refuses_what_a_real_call_does(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "python")
     import jax
-
     from tensorhound.worker.libs.jax.adapter import create
 
     def error_of(function, *arguments):

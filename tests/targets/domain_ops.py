@@ -142,5 +142,8 @@ def filled(x: torch.Tensor):
 def moved(x: torch.Tensor, shift: torch.Tensor):
     _require(x, 1, (torch.float16, torch.float64))
     _require_alike(x, shift)
+    sizes = torch.cat([x, shift]).abs()
+    if x.dtype == torch.float16 and not ((sizes == 0) | (sizes > 1e-3) & (sizes < 200)).all():
+        raise ValueError("no element may be extreme")
     is_wrong = _fault == 2 and x.dtype == torch.float16
     return ((x + shift > x) ^ is_wrong).to(x.dtype) * 1000
