@@ -2,67 +2,10 @@
 import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(1 if "INTERNAL ASSERT FAILED" in repr(e) else 125))
 import torch
 
+def call(input):
+    return torch.clamp(input, min=2, max=True)
 
-def call(input, max, **options):
-    return torch.clamp(input, min=2, max=max, **options)
-
-
-def inputs():
-    input = torch.tensor([1.0], dtype=torch.float32)
-    max = torch.tensor(1.0, dtype=torch.float32)
-    return [input, max]
-
-
-def on_quantized(call):
-    return lambda *inputs: [
-        y.int_repr().float() if y.is_quantized else y
-        for y in tensors_in(call(*map(quantized, inputs)))
-    ]
-
-
-def tensors_in(result):
-    return [y for y in leaves(result) if is_tensor(y)]
-
-
-def leaves(result):
-    """What a container, a dataclass or an iterator holds."""
-    kind = type(result)
-    if hasattr(kind, "__dataclass_fields__") or kind.__name__ == "SimpleNamespace":
-        names = getattr(kind, "__dataclass_fields__", None) or getattr(result, "__dict__", ())
-        items = [getattr(result, name, None) for name in names]
-    elif hasattr(kind, "keys") and hasattr(kind, "items"):
-        items = [item for _, item in result.items()]
-    elif hasattr(kind, "__next__") or kind.__name__ == "deque":
-        items = [item for _, item in zip(range(64), result)]
-    elif isinstance(result, (list, tuple)):
-        items = list(result)
-    else:
-        return [result]
-    return [leaf for item in items for leaf in leaves(item)]
-
-
-def is_tensor(value):
-    return isinstance(value, torch.Tensor)
-
-
-def quantized(x):
-    return torch.quantize_per_tensor(x.float(), 0.25, 120, torch.quint8) if is_real(x) else x
-
-
-def is_real(x):
-    return x.is_floating_point()
-
-
-def in_mobile_engine(call):
-    def run(*inputs):
-        usual, torch.backends.quantized.engine = torch.backends.quantized.engine, "qnnpack"
-        try:
-            return call(*inputs)
-        finally:
-            torch.backends.quantized.engine = usual
-
-    return run
-
-
-leaves(in_mobile_engine(on_quantized(call))(*inputs()))
+input = torch.tensor([1.0], dtype=torch.float32)
+torch.backends.quantized.engine = 'qnnpack'
+call(torch.quantize_per_tensor(input.float(), 0.25, 120, torch.quint8)).int_repr().float()
 print("The bug is gone.")
