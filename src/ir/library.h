@@ -36,6 +36,8 @@ struct Dialect {
   std::string wait{};  // a statement that waits for the device, where inputs are made on one
   // By the name of a form, with one for all of text: {tensor}, {structure}, {shape}.
   std::map<std::string, std::string> forms{};
+  // In place of `literal`, where no number is subnormal or a negative zero; may be empty.
+  std::string ordinary_literal{};
   // What is called, where the API's {name} alone will not do. It starts with the name of a way.
   std::string callee = "{name}";
 

@@ -273,6 +273,15 @@ std::vector<std::string> input_names_of(const Program& program, const Dialect& d
   return ProgramPrinter(program, dialect).input_names();
 }
 
+std::string input_assignments(const Program& program, const Dialect& dialect) {
+  const std::vector<std::string> names = input_names_of(program, dialect);
+  std::string lines;
+  for (size_t index = 0; index < names.size(); ++index)
+    lines += fmt::format("{} = {}\n", names[index],
+                         to_python(Value::of_tensor(program.inputs[index].tensor), dialect));
+  return lines;
+}
+
 std::string python_inputs(const Program& program, const Dialect& dialect) {
   std::string text = "def inputs():\n";
   if (program.is_model()) {
@@ -284,11 +293,9 @@ std::string python_inputs(const Program& program, const Dialect& dialect) {
                           quote(role), is_compared ? "True" : "False");
     return text + "    ]\n";
   }
-  const std::vector<std::string> names = input_names_of(program, dialect);
-  for (size_t index = 0; index < names.size(); ++index)
-    text += fmt::format("    {} = {}\n", names[index],
-                        to_python(Value::of_tensor(program.inputs[index].tensor), dialect));
-  return text + fmt::format("    return [{}]\n", fmt::join(names, ", "));
+  return text + indented(fmt::format("{}return [{}]\n", input_assignments(program, dialect),
+                                     fmt::join(input_names_of(program, dialect), ", ")),
+                         "    ");
 }
 
 }  // namespace tensorhound

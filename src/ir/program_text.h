@@ -16,6 +16,8 @@ std::string python_functions(const Program& program, std::span<const Mode> modes
                              const Library& library);
 // Defines `inputs`, which returns them. A model's are recipes, which its ways draw values from.
 std::string python_inputs(const Program& program, const Dialect& dialect);
+// The lines that assign them, for a program that is no model.
+std::string input_assignments(const Program& program, const Dialect& dialect);
 std::vector<std::string> input_names_of(const Program& program, const Dialect& dialect);
 
 // A statement of a program that is to be compiled, as Layer::spelling. {N} is operands_of()[N].

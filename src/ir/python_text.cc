@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 
 #include "ir/elements.h"
@@ -75,6 +76,11 @@ std::optional<std::string> recipe_for(const std::vector<double>& parts,
   return std::nullopt;
 }
 
+// Subnormal in no dtype but float16, whose numbers libraries convert in software.
+bool is_ordinary(double part) {
+  return part == 0 ? !std::signbit(part) : !(std::abs(part) < std::numeric_limits<float>::min());
+}
+
 class Printer {
  public:
   explicit Printer(const Dialect& dialect) : dialect_(dialect) {}
@@ -132,8 +138,11 @@ class Printer {
     const bool is_flat = shape.size() == 1;
     const std::optional<std::string> recipe =
         is_flat || !dialect_.tiled.empty() ? recipe_for(parts, elements) : std::nullopt;
+    const bool is_plain =
+        !dialect_.ordinary_literal.empty() && std::ranges::all_of(parts, is_ordinary);
     const std::string text =
-        fmt::format(fmt::runtime(dialect_.literal), fmt::arg("dtype", stored_as),
+        fmt::format(fmt::runtime(is_plain ? dialect_.ordinary_literal : dialect_.literal),
+                    fmt::arg("dtype", stored_as),
                     fmt::arg("elements", recipe ? *recipe : nested_list(elements, shape, 0)));
     return recipe && !is_flat ? tiled(text, 1, std::ssize(elements), shape) : text;
   }

@@ -54,5 +54,8 @@ Verdict agreement_on(const std::vector<Result>& results, bool needs_numbers);
 bool repeats(Facts& facts, std::vector<Mode> modes, const Outcome& first);
 // For is_wrong_to_raise: the inputs are tame, and the error does not admit to a gap.
 bool is_unexpected_error(const Facts& facts, const Outcome& error);
+// Likewise, for a derivative. A library that refuses one on purpose speaks of derivatives, and a
+// formula that breaks speaks of shapes and dtypes that the caller never chose.
+bool is_accident_of_differentiating(const Facts& facts, const Outcome& error);
 
 }  // namespace tensorhound

@@ -121,7 +121,7 @@ bool excuse_long_sums(const Facts& facts, Comparison& comparison) {
 bool excuse_rounding_on_the_way(Facts& facts, const Spread& spread, Comparison& comparison) {
   const double epsilon = epsilon_of(comparison.precision());
   if (!facts.api.is_of_the_library || !facts.test.program.is_one_call() ||
-      facts.test.trusted != facts.test.tested.then("in_float64") || !spread.is_trusted_wide)
+      !facts.is_against_float64() || !spread.is_trusted_wide)
     return false;
   std::vector<Mode> modes;
   modes.reserve(kNoiseSamples);
@@ -143,8 +143,7 @@ bool excuse_rounding_on_the_way(Facts& facts, const Spread& spread, Comparison& 
 // An option such as `eps` may be added to 1 in the dtype, which keeps few of its digits.
 bool excuse_rounded_options(Facts& facts, const Spread& spread, Comparison& comparison) {
   const double step = epsilon_of(comparison.precision()) / 2;
-  if (facts.test.trusted != facts.test.tested.then("in_float64") || !spread.is_trusted_wide)
-    return false;
+  if (!facts.is_against_float64() || !spread.is_trusted_wide) return false;
   const auto is_small = [&](const Parameter&, const Value& value) {
     return value.kind == Kind::kFloat && value.real > step && value.real < 0.01;
   };

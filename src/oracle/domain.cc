@@ -146,9 +146,7 @@ bool counts_ties_in_another_bin(Facts& facts, const Comparison& comparison, cons
 bool reads_every_bit(Facts& facts, const Comparison& comparison, const Difference& at) {
   if (!facts.inputs.coarsest || !holds_whole_numbers(comparison.want()[at.result])) return false;
   // Text that spells a tensor spells its dtype too.
-  if (comparison.want()[at.result].type == "string" &&
-      facts.test.trusted == facts.test.tested.then("in_float64"))
-    return true;
+  if (comparison.want()[at.result].type == "string" && facts.is_against_float64()) return true;
   const auto nudged_by = [&](double share) {
     return facts.test.trusted->then("nudged", 0, share, 0.0, 0.0)
         .then("on_values_between", 0, 0.1, 0.9)
@@ -222,14 +220,14 @@ bool takes_a_forward_result(const Facts& facts, const Comparison& comparison,
   };
   const std::string name = lowercase(last_component(facts.api.name));
   return (contains(name, "grad") || contains(name, "backward")) && has_tensor_named("input") &&
-         has_tensor_named("output") && facts.test.trusted != facts.test.tested.then("in_float64");
+         has_tensor_named("output") && !facts.is_against_float64();
 }
 
 // A kernel may add a small input to a larger number, and then compare or round the sum.
 bool lies_beside_a_step(Facts& facts, const Comparison& comparison, const Difference& at) {
   const InputSummary& inputs = facts.inputs;
   if (!inputs.coarsest || inputs.tensors < 2 || inputs.has_extremes ||
-      at.aspect != Aspect::kValue || facts.test.trusted != facts.test.tested.then("in_float64"))
+      at.aspect != Aspect::kValue || !facts.is_against_float64())
     return false;
   const Result& want = comparison.want()[at.result];
   const double nudge = epsilon_of(*inputs.coarsest) * std::max(1.0, inputs.largest_magnitude);

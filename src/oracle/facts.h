@@ -33,6 +33,7 @@ class Facts {
   const Outcome& want() { return outcome(*test.trusted); }
 
   bool is_derivative() const;
+  bool is_against_float64() const { return test.trusted == test.tested.then("in_float64"); }
   // How many terms one element of a result may be made of.
   double most_terms() const {
     return api_traits.is_elementwise() && !is_derivative() ? 1 : inputs.largest_tensor;

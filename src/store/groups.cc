@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "ir/python_text.h"
 #include "store/fingerprint.h"
 #include "support/text.h"
 
@@ -16,6 +17,7 @@ namespace {
 
 constexpr double kHugeNumber = 1e4;
 constexpr size_t kTellingDigits = 5;
+constexpr size_t kTellingWords = 2;
 
 // What is still odd about a shrunk argument is needed for the failure. The likeliest culprit first.
 enum class Oddity : uint8_t { kEmpty, kNotFinite, kIndices, kNumber, kValues, kLayout, kNone };
@@ -93,7 +95,16 @@ std::vector<std::string> symptoms_of(const Finding& finding, const Call& call, s
       subject == "float8")
     subject = "result";
   if (subject == "forward gradient") subject = "gradient";
+  // A batch also takes the vector code, which rounds and treats NaN in its own way.
+  if (subject.starts_with("vmap") && (trigger == "not finite" || finding.severity == "imprecise"))
+    subject = subject == "vmap" ? "result" : "gradient";
   if (trigger == "type") return {finding.title.substr(finding.title.rfind(' ') + 1)};
+  // Later words name the dtypes and sizes that happened to meet.
+  if (finding.kind == "exception") {
+    std::vector<std::string> words = words_of(trigger);
+    words.resize(kTellingWords);
+    return {fmt::format("{}|{}", subject, fmt::join(words, " "))};
+  }
   if (finding.fingerprint.ends_with("running total")) return {subject + "|total"};
   if (is_a_loss_of_precision(finding, trigger)) return {subject + "|loss"};
   const std::string exact = fmt::format("{}|{}|{}", subject, trigger, kinds_of_tensors_in(call));
@@ -107,6 +118,16 @@ bool has_many_digits(std::string_view numbers) {
   return point != std::string_view::npos && end - point > kTellingDigits;
 }
 
+bool needs_an_option(const Call& call) {
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    const Value& argument = call.arguments[index];
+    if (call.signature->parameters[index].is_optional && argument.is_given() &&
+        argument.kind != Kind::kTensor)
+      return true;
+  }
+  return false;
+}
+
 void mark_comparison(const Finding& finding, const std::vector<std::string>& places, Marks& marks) {
   // Its fields are the version, the kind, its operation, what was compared, and its trigger.
   const std::vector<std::string> fields = split(finding.fingerprint_v1, '|');
@@ -116,8 +137,16 @@ void mark_comparison(const Finding& finding, const std::vector<std::string>& pla
   for (const std::string& place : places) marks.owned.push_back(place + symptom);
   for (const std::string& other : std::span(symptoms).subspan(1))
     marks.mentioned.push_back(places.front() + "|" + other);
-  for (const std::string& kernel : finding.test->kernels)
+  const std::vector<std::string>& kernels = finding.test->kernels;
+  // A batching rule takes over before a kernel can call others.
+  for (const std::string& kernel :
+       finding.oracle == "vmap" && !kernels.empty() ? split(kernels.front(), ' ') : kernels)
     marks.mentioned.push_back(kernel + symptom);
+  // Siblings such as argmin and argmax are one template, and so need the same option to go wrong.
+  if (const Call call = finding.test->program.call_at(0); needs_an_option(call)) {
+    const std::string summary = summary_of(call);
+    marks.owned.push_back(summary.substr(summary.find('(')) + finding.got + finding.want + symptom);
+  }
   // Maintainers want one fix for all operators that lack this check.
   if (finding.oracle == "variants" && fields[3] == "overlap") marks.owned.push_back(fields[3]);
   // Only the same code errs alike to the last digit.

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "ir/program_text.h"
-#include "ir/python_text.h"
 #include "support/text.h"
 #include "triage/script_parts.h"
 
@@ -56,7 +55,7 @@ std::string SpelledProgram::definitions() const {
       as_lines({imports.begin(), imports.end()}),
       replaced(fmt::format("{}{}{}", sources.functions, fmt::join(helpers, ""), functions()),
                "\n\n\n", "\n"),
-      inputs());
+      input_assignments(program_, api_.library.dialect));
 }
 
 std::string SpelledProgram::fresh_inputs() const {
@@ -66,17 +65,8 @@ std::string SpelledProgram::fresh_inputs() const {
   const std::optional<Mode>& trusted = finding_.test->trusted;
   return std::ranges::any_of(program_.statements, writes) ||
                  (trusted && trusted->substitute.ends_with('_'))
-             ? inputs()
+             ? input_assignments(program_, api_.library.dialect)
              : "";
-}
-
-std::string SpelledProgram::inputs() const {
-  std::string lines;
-  for (size_t at = 0; at < names_.size(); ++at)
-    lines +=
-        fmt::format("{} = {}\n", names_[at],
-                    to_python(Value::of_tensor(program_.inputs[at].tensor), api_.library.dialect));
-  return lines;
 }
 
 std::string SpelledProgram::functions() const {

@@ -27,7 +27,6 @@ class SpelledProgram {
   const Idioms& idioms() const { return idioms_; }
 
  private:
-  std::string inputs() const;
   std::string functions() const;
 
   const Finding& finding_;

@@ -12,6 +12,7 @@ PLANTED = {
     "variance": ("precision", "float64"),
     "row_sums": ("layout", "memory layout"),
     "double": ("vector", "length"),
+    "running_sum": ("vmap", "under vmap"),
     "shift": ("variants", "in place"),
     "negate": ("variants", "strided out="),
     "halve": ("variants", "fake tensors"),
@@ -34,7 +35,7 @@ INNOCENT = (
     "top_two",
     "rolled",
 )
-QUICK_ORACLES = "precision,layout,vector,variants,gradient,independent,identity,memory"
+QUICK_ORACLES = "precision,layout,vector,vmap,variants,gradient,independent,identity,memory"
 
 
 def fuzz(hound, names, *flags, status, calls=1000):
@@ -81,7 +82,7 @@ def test_a_small_fault_is_caught_and_an_honest_rewrite_is_not(pair, calls, hound
     assert all(len(Path(each["reproducer"]).read_text()) < 9000 for each in report["findings"])
 
 
-@pytest.mark.parametrize("name", ["row_sums", "cube_reverse"])
+@pytest.mark.parametrize("name", ["row_sums", "running_sum", "cube_reverse"])
 def test_a_script_shows_both_values_until_the_bug_is_fixed(name, planted, hound):
     script = finding_of(name, planted)["reproducer"]
     result = hound.plain_python(script)

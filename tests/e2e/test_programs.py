@@ -31,7 +31,10 @@ def test_a_result_that_shares_its_inputs_memory_is_found_and_stays_known(hound):
     assert 0 < report["compiled"] <= report["programs"]
     finding = next(each for each in report["findings"] if "shares memory" in each["title"])
     assert (finding["apis"], calls_in(finding)) == (["torch.clone"], ["clone"])
+    # With the compiler switched off, the script would pass for fixed.
+    hound.environment["TORCHDYNAMO_DISABLE"] = "1"
     assert "WRONG RESULT" in hound.plain_python(finding["reproducer"]).stderr
+    del hound.environment["TORCHDYNAMO_DISABLE"]
     assert 'torch.compile(call, backend="drops_clones"' in script_of(finding)
     assert len(script_of(finding).splitlines()) <= 25
 

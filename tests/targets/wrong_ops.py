@@ -81,6 +81,23 @@ def total(x: torch.Tensor) -> torch.Tensor:
     return y
 
 
+@torch.library.custom_op("wrong::running_sum", mutates_args=())
+def running_sum(x: torch.Tensor) -> torch.Tensor:
+    _require_real(x, 1)
+    return x.cumsum(0)
+
+
+@running_sum.register_fake
+def _(x):
+    return x.new_empty(x.shape)
+
+
+@running_sum.register_vmap
+def _(info, axes, x):
+    (axis,) = axes
+    return (x if _has_bugs else x.movedim(axis, 0)).cumsum(1), axis if _has_bugs else 0
+
+
 def _cube_with(backward, jvp):
     class Cube(torch.autograd.Function):
         @staticmethod

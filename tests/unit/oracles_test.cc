@@ -127,9 +127,9 @@ TEST_P(RecordedVerdicts, AreGivenAgainAndIncludeAPlantedFault) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Oracles, RecordedVerdicts,
-                         testing::Values("precision", "layout", "vector", "variants", "gradient",
-                                         "compile", "device", "version", "reference", "independent",
-                                         "identity", "memory"),
+                         testing::Values("precision", "layout", "vector", "vmap", "variants",
+                                         "gradient", "compile", "device", "version", "reference",
+                                         "independent", "identity", "memory"),
                          [](const auto& each) { return each.param; });
 
 // Keeps the first case of each subject and verdict.
@@ -198,6 +198,7 @@ TEST(Recorder, WritesTheFixturesAnew) {
       {"precision", "softplus variance any_argmax"},
       {"layout", "row_sums rolled top_two"},
       {"vector", "double sine"},
+      {"vmap", "running_sum"},
       {"variants", "shift negate halve total"},
       {"gradient", "cube_reverse cube_forward cube_second kinked guarded"},
       {"compile", "scale sine"},

@@ -175,7 +175,8 @@ Check against_differences(Claim claim, const Mode& loss, const char* way, DType 
                  is_wide ? 2e-5 : 1e-3,
                  kRoughSlope,
                  "a kink or a pole"},
-      .premise = std::move(premise)};
+      .premise = std::move(premise),
+      .is_wrong_to_raise = is_accident_of_differentiating};
   claim.reason = "The function is smooth here, and its finite differences give `want`.";
   const auto judge = [agreement, loss, step](Facts& facts) -> Verdict {
     if (facts.inputs.has_nonfinite) return Inconclusive{"a slope at NaN or infinity"};

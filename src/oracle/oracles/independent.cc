@@ -138,6 +138,19 @@ Check against_reference(const std::string& reference) {
           .cost = {2, is_slow(reference) ? 0.005 : 0.001}};
 }
 
+// The operators of the backward pass have decompositions of their own.
+Check of_the_backward_pass(const Check& forward, const ApiDescription& api) {
+  Check check = forward;
+  check.claim.subject = "gradient";
+  check.claim.title = "has a gradient that differs from its own decomposition's";
+  check.tested = gradient_of(differentiable_mode(api));
+  check.trusted = check.tested.then("by_decompositions");
+  check.judge = Agreement{.premise = {forward.tested, *forward.trusted}};
+  check.scope.applies = [](auto&, auto& inputs, auto&) { return is_differentiable(inputs); };
+  check.cost = {2, 0.003};
+  return check;
+}
+
 }  // namespace
 
 Checks independent_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
@@ -155,6 +168,7 @@ Checks independent_checks(const ApiDescription& api, const OracleOptions& /*opti
                  .prepare = make_contiguous,
                  .sizes = Sizes::kMedium},
        .cost = {6, 0.002}}};
+  checks.push_back(of_the_backward_pass(checks.front(), api));
   for (const std::string& reference : api.references)
     checks.push_back(against_reference(reference));
   for (const std::string& library : api.other_libraries)

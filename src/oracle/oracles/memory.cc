@@ -14,7 +14,7 @@ constexpr size_t kRepeats = 3;
 // More than a kernel reads ahead on purpose.
 constexpr int kSlackBytes = 512;
 
-Verdict judge_fenced(Facts& facts, const char* side) {
+Verdict judge_fenced(Facts& facts, const Mode& function, const char* side) {
   const Library& library = facts.api.library;
   Verdict verdict = Agreement{.dtypes = Mismatch::kIsFine,
                               .shapes = Mismatch::kIsIncomparable,
@@ -24,7 +24,7 @@ Verdict judge_fenced(Facts& facts, const char* side) {
   };
   if (!is_failure(verdict) || std::ranges::none_of(named_stack(facts.got()), may_read_ahead))
     return verdict;
-  const Mode wider = Mode().then("fenced", side, kSlackBytes);
+  const Mode wider = function.then("fenced", side, kSlackBytes);
   if (kind_of(facts.outcome(wider), library) != OutcomeKind::kCrash)
     return Inconclusive{"a kernel reads ahead on purpose", true};
   return Failure{{Aspect::kFailure}, facts.outcome(wider), facts.want(), wider};
@@ -55,7 +55,7 @@ Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/
                                 .title = fmt::format("reaches past the {} of an input", side),
                                 .kind = "memory"},
                       .tested = Mode().then("fenced", side, 0),
-                      .judge = [side](Facts& facts) { return judge_fenced(facts, side); },
+                      .judge = [side](Facts& facts) { return judge_fenced(facts, {}, side); },
                       .scope = {[](auto&, auto& inputs, auto&) { return inputs.elements > 0; },
                                 make_contiguous, true, false, false, Sizes::kMedium},
                       .cost = {.weight = 1.5}});
@@ -71,6 +71,32 @@ Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/
                     .judge = judge_heaps,
                     .scope = {.sizes = Sizes::kMedium},
                     .cost = {.weight = 2}});
+  Check backward = checks.back();
+  backward.claim.subject = "uninitialised gradient";
+  backward.claim.title = "has uninitialised memory for a gradient";
+  backward.tested = on_soiled_heap(gradient_of({}));
+  backward.trusted = on_clean_heap(gradient_of({}));
+  backward.judge = [](Facts& facts) -> Verdict {
+    Verdict verdict = judge_heaps(facts);
+    return is_failure(verdict) &&
+                   !repeats(facts, {on_soiled_heap({})}, facts.outcome(on_clean_heap({})))
+               ? Inconclusive{"a simpler check fails first", true}
+               : verdict;
+  };
+  backward.scope.applies = [](auto&, auto& inputs, auto&) { return inputs.coarsest.has_value(); };
+  backward.cost = {1, 0.001};
+  // Finite differences never see an input that is empty or complex, but a backward kernel may.
+  const Mode gradient = gradient_of({});
+  checks.push_back(
+      {.claim = {.oracle = "memory",
+                 .subject = "gradient",
+                 .title = "is in its backward pass",
+                 .kind = "memory"},
+       .tested = gradient.then("fenced", "end", 0),
+       .judge = [gradient](Facts& facts) { return judge_fenced(facts, gradient, "end"); },
+       .scope = {backward.scope.applies, make_contiguous, true, false, false, Sizes::kMedium},
+       .cost = {1, 0.001}});
+  checks.push_back(std::move(backward));
   return checks;
 }
 

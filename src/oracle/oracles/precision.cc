@@ -32,7 +32,9 @@ Check against_float64(Claim claim, const Mode& mode, Cost cost, std::vector<Mode
           .judge = Agreement{.dtypes = Mismatch::kIsFine,
                              .shapes = Mismatch::kIsIncomparable,
                              .spread = {.is_trusted_wide = true},
-                             .premise = std::move(premise)},
+                             .premise = std::move(premise),
+                             .is_wrong_to_raise =
+                                 is_derivative ? is_accident_of_differentiating : nullptr},
           .scope = {[=](const Call& call, const InputSummary& inputs, const ApiTraits& known) {
                       return has_wider_truth(call, inputs, known) &&
                              (!is_derivative || is_differentiable(inputs));

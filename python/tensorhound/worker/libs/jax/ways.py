@@ -33,11 +33,41 @@ def on_device(call: Any, device: str) -> Any:
     return run
 
 
+def batch_with(x: Any, axis: int) -> Any:
+    """Halves keep an index in range, a sequence sorted and a matrix definite."""
+    return jax.numpy.stack([(x / 2).astype(x.dtype), x], axis)
+
+
+def vectorized(call: Any) -> Any:
+    """The call as the second member of a batch of two."""
+
+    def run(*inputs: Any) -> Any:
+        results = jax.vmap(call)(*[batch_with(x, 0) for x in inputs])
+        return [y[1] for y in leaves(results)]
+
+    return run
+
+
+def vectorized_over(call: Any, which: int) -> Any:
+    """Only this input has a batch, along its last axis."""
+
+    def run(*inputs: Any) -> Any:
+        def of_one(x: Any) -> Any:
+            xs = list(inputs)
+            xs[which] = x
+            return call(*xs)
+
+        return [y[1] for y in leaves(jax.vmap(of_one, -1)(batch_with(inputs[which], -1)))]
+
+    return run
+
+
 def loss(call: Any, variety: int) -> Any:
     """A weighted sum of the first result."""
 
     def run(*inputs: Any) -> Any:
         y = leaves(call(*inputs))[0]
+        assert "float" in str(getattr(y, "dtype", "")), "the result has no gradient"
         return (y * weights_for(y, variety)).sum()
 
     return run
@@ -45,6 +75,10 @@ def loss(call: Any, variety: int) -> Any:
 
 def gradient(loss: Any) -> Any:
     return lambda *inputs: jax.grad(loss, [i for i, x in enumerate(inputs) if is_real(x)])(*inputs)
+
+
+def functional_gradient(loss: Any) -> Any:
+    return gradient(loss)
 
 
 def forward_gradient(loss: Any) -> Any:

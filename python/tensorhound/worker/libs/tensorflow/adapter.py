@@ -63,6 +63,7 @@ class TensorFlowAdapter(Adapter):
                 "dtype": "tf.{name}",
                 # From a list, TensorFlow would flush bfloat16's subnormals to zero.
                 "literal": "tf.constant(numpy.array({elements}, {dtype}.as_numpy_dtype))",
+                "ordinary_literal": "tf.constant({elements}, {dtype})",
                 # TensorFlow's own fill wraps sizes round at 32 bits.
                 "constant": "tf.constant(numpy.full({shape}, {element}), {dtype})",
                 "tiled": "tf.constant(numpy.resize({tensor}.numpy(), {shape}))",

@@ -114,12 +114,41 @@ def fenced(call: Any, side: str, slack: int) -> Any:
     return lambda *inputs: call(*[place(x) if 0 not in x.shape else x for x in inputs])
 
 
+def batch_with(x: Any) -> Any:
+    """Halves keep an index in range, a sequence sorted and a matrix definite."""
+    return tf.stack([(x.numpy() / 2).astype(x.dtype.as_numpy_dtype), x])
+
+
+def vectorized(call: Any) -> Any:
+    """The call as the second member of a batch of two."""
+
+    def run(*inputs: Any) -> Any:
+        results = tf.vectorized_map(lambda xs: call(*xs), [*map(batch_with, inputs)], False)
+        return [y[1] for y in leaves(results)]
+
+    return run
+
+
+def vectorized_over(call: Any, which: int) -> Any:
+    """Only this input has a batch."""
+
+    def run(*inputs: Any) -> Any:
+        def of_one(x: Any) -> Any:
+            xs = list(inputs)
+            xs[which] = x
+            return call(*xs)
+
+        return [y[1] for y in leaves(tf.vectorized_map(of_one, batch_with(inputs[which]), False))]
+
+    return run
+
+
 def loss(call: Any, variety: int) -> Any:
     """A weighted sum of the first result; the others are often only for the backward pass."""
 
     def run(*inputs: Any) -> Any:
         y = leaves(call(*inputs))[0]
-        assert y.dtype.is_floating
+        assert "float" in str(getattr(y, "dtype", "")), "the result has no gradient"
         return tf.reduce_sum(y * weights_for(y, variety))
 
     return run
@@ -140,7 +169,9 @@ def forward_gradient(loss: Any) -> Any:
     def slope(inputs: Any, x: Any, unit: Any) -> float:
         with tf.autodiff.ForwardAccumulator(x, unit) as accumulator:
             total = loss(*inputs)
-        return float(accumulator.jvp(total))
+        tangent = accumulator.jvp(total)
+        assert tangent is not None, "the result has no gradient"
+        return float(tangent)
 
     def slopes(inputs: Any, x: Any) -> Any:
         return rebuilt(x, [slope(inputs, x, unit) for unit in units_of(x)], x.shape)

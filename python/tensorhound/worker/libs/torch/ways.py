@@ -98,6 +98,35 @@ def on_lazy_views(call: Any) -> Any:
     return lambda *inputs: call(*map(lazy, inputs))
 
 
+def batch_with(x: Any, axis: int) -> Any:
+    """Halves keep an index in range, a sequence sorted and a matrix definite."""
+    return torch.stack([(x / 2).to(x.dtype), x], axis)
+
+
+def vectorized(call: Any) -> Any:
+    """The call as the second member of a batch of two."""
+
+    def run(*inputs: Any) -> Any:
+        results = torch.vmap(call)(*[batch_with(x, 0) for x in inputs])
+        return [y[1] for y in leaves(results)]
+
+    return run
+
+
+def vectorized_over(call: Any, which: int) -> Any:
+    """Only this input has a batch, along its last axis."""
+
+    def run(*inputs: Any) -> Any:
+        def of_one(x: Any) -> Any:
+            xs = list(inputs)
+            xs[which] = x
+            return call(*xs)
+
+        return [y[1] for y in leaves(torch.vmap(of_one, -1)(batch_with(inputs[which], -1)))]
+
+    return run
+
+
 def with_portable_kernels(call: Any) -> Any:
     def run(*inputs: Any) -> Any:
         with torch.backends.mkldnn.flags(enabled=False):
@@ -312,9 +341,16 @@ def gradient(loss: Any) -> Any:
         xs = tracked(inputs)
         reals = [x for x in xs if is_real(x)]
         is_nested = any(x.requires_grad for x in inputs)
-        return torch.autograd.grad(loss(*xs), reals, create_graph=is_nested, allow_unused=True)
+        total = loss(*xs)
+        assert is_tensor(total), "no result has a gradient"
+        return torch.autograd.grad(total, reals, create_graph=is_nested, allow_unused=True)
 
     return run
+
+
+def functional_gradient(loss: Any) -> Any:
+    """Unlike autograd's own, it can run under vmap."""
+    return lambda *xs: torch.func.grad(loss, tuple(i for i, x in enumerate(xs) if is_real(x)))(*xs)
 
 
 def forward_gradient(loss: Any) -> Any:
@@ -322,7 +358,10 @@ def forward_gradient(loss: Any) -> Any:
         forward = torch.autograd.forward_ad
         with forward.dual_level():
             xs[which] = forward.make_dual(xs[which], unit.view(xs[which].shape))
-            return float(forward.unpack_dual(loss(*xs)).tangent)
+            total = loss(*xs)
+            tangent = forward.unpack_dual(total).tangent if is_tensor(total) else None
+            assert tangent is not None, "no result has a gradient"
+            return float(tangent)
 
     def slopes(inputs: Any, which: int) -> Any:
         units = torch.eye(inputs[which].numel()).to(inputs[which])
