@@ -199,14 +199,18 @@ bool is_unexpected_error(const Facts& facts, const Outcome& error) {
   return !facts.inputs.has_extremes && !facts.inputs.has_nonfinite && !admits_a_gap(error);
 }
 
-bool is_accident_of_differentiating(const Facts& facts, const Outcome& error) {
+bool is_accident_of_differentiating(Facts& facts, const Outcome& error) {
   // Backward kernels often lack the narrow dtypes, and each library says so in its own way.
   const bool is_narrow =
       epsilon_of(facts.inputs.coarsest.value_or(DType::kFloat64)) > epsilon_of(DType::kFloat32);
   if (is_narrow || !is_unexpected_error(facts, error)) return false;
-  return mentions_any(error.message, {"invalid gradient"}) ||
-         !mentions_any(error.error_type + error.message,
-                       {"grad", "derivative", "differenti", "backward", "jvp", "tracer", "traced"});
+  if (!mentions_any(error.message, {"invalid gradient"}) &&
+      mentions_any(error.error_type + error.message,
+                   {"grad", "derivative", "differenti", "backward", "jvp", "tracer", "traced"}))
+    return false;
+  // Finite differences step round a point at which the function has no value.
+  const Outcome& plain = facts.outcome({});
+  return returned(plain) && !holds_nonfinite(plain.results);
 }
 
 Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {

@@ -31,7 +31,7 @@ struct Agreement {
   // The modes need not mean the same, unless they agree on ordinary values in the same call.
   bool needs_trust = false;
   // Whether it is a fault that only one mode raised this.
-  std::function<bool(const Facts&, const Outcome&)> is_wrong_to_raise{};
+  std::function<bool(Facts&, const Outcome&)> is_wrong_to_raise{};
   // Whether a difference is let pass where either mode gives other results when it runs again.
   bool excuses_varying = true;
 
@@ -56,6 +56,6 @@ bool repeats(Facts& facts, std::vector<Mode> modes, const Outcome& first);
 bool is_unexpected_error(const Facts& facts, const Outcome& error);
 // Likewise, for a derivative. A library that refuses one on purpose speaks of derivatives, and a
 // formula that breaks speaks of shapes and dtypes that the caller never chose.
-bool is_accident_of_differentiating(const Facts& facts, const Outcome& error);
+bool is_accident_of_differentiating(Facts& facts, const Outcome& error);
 
 }  // namespace tensorhound

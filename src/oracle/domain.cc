@@ -24,10 +24,6 @@ bool any_number(const std::vector<Result>& results, const Test& test) {
   });
 }
 
-bool holds_nonfinite(const std::vector<Result>& results) {
-  return any_number(results, [](double number) { return !std::isfinite(number); });
-}
-
 // What the trusted mode differentiates: the function and, for a second derivative, its gradient.
 std::vector<Mode> differentiated_in(const Mode& mode) {
   std::vector<Mode> functions;
@@ -265,6 +261,10 @@ std::string_view freedom_of_special_values(const Facts& facts, const Comparison&
 }
 
 }  // namespace
+
+bool holds_nonfinite(const std::vector<Result>& results) {
+  return any_number(results, [](double number) { return !std::isfinite(number); });
+}
 
 std::string_view outside_the_domain(Facts& facts, const Comparison& comparison,
                                     const Difference& difference) {

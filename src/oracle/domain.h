@@ -12,4 +12,6 @@ namespace tensorhound {
 std::string_view outside_the_domain(Facts& facts, const Comparison& comparison,
                                     const Difference& difference);
 
+bool holds_nonfinite(const std::vector<Result>& results);
+
 }  // namespace tensorhound

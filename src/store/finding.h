@@ -27,6 +27,8 @@ inline std::string_view name_of(FindingState state) {
 // How the title starts of an error after which the device cannot be used.
 inline constexpr std::string_view kDeviceFault = "a fault on the device: ";
 
+inline constexpr std::string_view kHeapCorruption = "heap corruption";
+
 // One bug, however many calls and APIs reach it.
 struct Finding {
   std::string id{};              // a short handle, derived from the fingerprint

@@ -17,7 +17,6 @@ namespace {
 
 constexpr double kHugeNumber = 1e4;
 constexpr size_t kTellingDigits = 5;
-constexpr size_t kTellingWords = 2;
 
 // What is still odd about a shrunk argument is needed for the failure. The likeliest culprit first.
 enum class Oddity : uint8_t { kEmpty, kNotFinite, kIndices, kNumber, kValues, kLayout, kNone };
@@ -64,7 +63,8 @@ std::string kinds_of_tensors_in(const Call& call) {
     if (type.category == Category::kFloating && type.bytes <= 2) kinds.insert("narrow");
     if (!type.holds_whole_numbers()) kinds.insert("inexact");
     if (tensor.shape.elements() == 0) kinds.insert("empty");
-    if (tensor.layout != Layout::kContiguous) kinds.insert("view");
+    // Beside a NaN, a view is only one way to reach the scalar code.
+    if (tensor.layout != Layout::kContiguous && tensor.is_finite()) kinds.insert("view");
   });
   return fmt::to_string(fmt::join(kinds, " "));
 }
@@ -99,12 +99,8 @@ std::vector<std::string> symptoms_of(const Finding& finding, const Call& call, s
   if (subject.starts_with("vmap") && (trigger == "not finite" || finding.severity == "imprecise"))
     subject = subject == "vmap" ? "result" : "gradient";
   if (trigger == "type") return {finding.title.substr(finding.title.rfind(' ') + 1)};
-  // Later words name the dtypes and sizes that happened to meet.
-  if (finding.kind == "exception") {
-    std::vector<std::string> words = words_of(trigger);
-    words.resize(kTellingWords);
-    return {fmt::format("{}|{}", subject, fmt::join(words, " "))};
-  }
+  // Its words depend on the sizes and dtypes that happened to meet.
+  if (finding.kind == "exception") return {subject + "|raised"};
   if (finding.fingerprint.ends_with("running total")) return {subject + "|total"};
   if (is_a_loss_of_precision(finding, trigger)) return {subject + "|loss"};
   const std::string exact = fmt::format("{}|{}|{}", subject, trigger, kinds_of_tensors_in(call));
@@ -128,27 +124,43 @@ bool needs_an_option(const Call& call) {
   return false;
 }
 
+// Alone it takes the dtype of the others, which it no longer does as a batch.
+bool has_scalar_of_another_dtype(const Call& call) {
+  std::set<DType> of_scalars;
+  std::set<DType> of_others;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    (tensor.shape.size() == 0 ? of_scalars : of_others).insert(tensor.dtype);
+  });
+  return !of_others.empty() && !std::ranges::includes(of_others, of_scalars);
+}
+
 void mark_comparison(const Finding& finding, const std::vector<std::string>& places, Marks& marks) {
   // Its fields are the version, the kind, its operation, what was compared, and its trigger.
   const std::vector<std::string> fields = split(finding.fingerprint_v1, '|');
-  const std::vector<std::string> symptoms =
-      symptoms_of(finding, finding.test->program.call_at(0), fields[3], fields[4]);
+  const Call call = finding.test->program.call_at(0);
+  const std::vector<std::string> symptoms = symptoms_of(finding, call, fields[3], fields[4]);
   const std::string symptom = "|" + symptoms.front();
   for (const std::string& place : places) marks.owned.push_back(place + symptom);
   for (const std::string& other : std::span(symptoms).subspan(1))
     marks.mentioned.push_back(places.front() + "|" + other);
   const std::vector<std::string>& kernels = finding.test->kernels;
-  // A batching rule takes over before a kernel can call others.
+  // A batching rule, or the formula of a derivative, belongs to the outer operator alone.
+  const bool is_of_the_outer = finding.oracle == "vmap" || finding.kind == "exception";
   for (const std::string& kernel :
-       finding.oracle == "vmap" && !kernels.empty() ? split(kernels.front(), ' ') : kernels)
+       is_of_the_outer && !kernels.empty() ? split(kernels.front(), ' ') : kernels)
     marks.mentioned.push_back(kernel + symptom);
   // Siblings such as argmin and argmax are one template, and so need the same option to go wrong.
-  if (const Call call = finding.test->program.call_at(0); needs_an_option(call)) {
+  if (needs_an_option(call)) {
     const std::string summary = summary_of(call);
     marks.owned.push_back(summary.substr(summary.find('(')) + finding.got + finding.want + symptom);
   }
+  // Whether no axes means all of them is one question, wherever it comes up.
+  if (std::ranges::count(call.arguments, Value::of_list({})) > 0)
+    marks.owned.push_back("an empty list" + symptom);
   // Maintainers want one fix for all operators that lack this check.
   if (finding.oracle == "variants" && fields[3] == "overlap") marks.owned.push_back(fields[3]);
+  if (finding.oracle == "vmap" && symptoms.front() == "dtype" && has_scalar_of_another_dtype(call))
+    marks.owned.emplace_back("vmap of a scalar");
   // Only the same code errs alike to the last digit.
   if (!finding.severity.empty() && has_many_digits(finding.got))
     marks.owned.push_back(finding.got + finding.want + symptom);
@@ -174,6 +186,8 @@ void mark_failure(const Finding& finding, const std::vector<std::string>& places
   for (const std::string& place : places)
     marks.owned.push_back(
         fmt::format("{}|{}|{}|{}", place, ending, static_cast<int>(oddity), arguments));
+  // Each trial takes so long that shrinking leaves much that is not needed.
+  if (finding.title.starts_with(kHeapCorruption)) marks.owned.push_back(places.front() + "|heap");
   if (finding.kind == "assert") mark_line_of_assert(finding, marks);
   const std::string function = split(finding.fingerprint_v1, '|').back();
   const bool goes_by_title =

@@ -15,8 +15,6 @@
 namespace tensorhound {
 namespace {
 
-constexpr std::string_view kHeapCorruption = "heap corruption";
-
 constexpr size_t kShownFrames = 12;
 constexpr size_t kIdentifyingWords = 3;
 

@@ -166,7 +166,7 @@ class ScriptWriter {
   }
 
   std::string in_idioms(SpelledProgram program) const {
-    const SpelledMode tested = program.spell(test_.tested, 0);
+    const SpelledMode tested = program.spell(test_.tested, options_.spelled_result);
     std::string first;
     // An out= is made in the likeness of the plain result.
     if (test_.trusted && contains(tested.expression, "want.")) {

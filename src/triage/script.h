@@ -18,6 +18,7 @@ struct ScriptOptions {
   int watchdog_seconds = 0;  // for a hang; 0 for the usual
   // If given, a failure that compares nothing is written in its idioms.
   const SpelledProgram* spelled = nullptr;
+  size_t spelled_result = 0;  // where an idiom gives only one
 };
 
 std::string write_script(const Finding& finding, const Suspect& suspect, const ApiDescription& api,

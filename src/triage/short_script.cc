@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "exec/outcome_kind.h"
@@ -23,6 +24,7 @@ namespace tensorhound {
 namespace {
 
 constexpr size_t kMostWrittenOutNumbers = 32;
+constexpr size_t kInputsToTry = 3;
 constexpr std::string_view kProvenWords = "proven with subscripts:";
 
 // It prints which subscript each value needs. The test must pass on `want` and fail on `got`.
@@ -234,7 +236,7 @@ class Prover {
 
   // Where no idiom applies, the trial without idioms would be the same again.
   Outcome run_once(const std::string& script) {
-    if (std::exchange(last_tried_, script) == script) return {};
+    if (!tried_.insert(script).second) return {};
     Finding trial = finding_;
     trial.script = script;
     return run_reproducer(trial, context_.executor, deadline_, imports_ahead(context_.api));
@@ -254,13 +256,17 @@ class Prover {
   std::optional<std::string> failure(const SpelledProgram& program) {
     ScriptOptions options = options_;
     options.spelled = &program;
-    std::string script = write_script(finding_, suspect_, context_.api, options);
-    const Outcome run = run_once(script);
     const Outcome& got = suspect_.failure.got;
-    if (!shows_symptom(run, finding_.symptom) ||
-        (finding_.kind == "exception" && !returned(got) && !quotes_the_error(run, got)))
-      return std::nullopt;
-    return script;
+    // An idiom spells the gradient of one input, and the error does not say which is at fault.
+    for (size_t input = 0; input < kInputsToTry; ++input) {
+      options.spelled_result = input;
+      std::string script = write_script(finding_, suspect_, context_.api, options);
+      const Outcome run = run_once(script);
+      if (shows_symptom(run, finding_.symptom) &&
+          (finding_.kind != "exception" || returned(got) || quotes_the_error(run, got)))
+        return script;
+    }
+    return std::nullopt;
   }
 
   const Finding& finding_;
@@ -268,7 +274,7 @@ class Prover {
   ScriptOptions options_;
   const TestContext& context_;
   const Deadline& deadline_;
-  std::string last_tried_;
+  std::set<std::string> tried_;
 };
 
 }  // namespace

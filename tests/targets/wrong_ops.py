@@ -233,4 +233,4 @@ def top_two(x: torch.Tensor, is_sorted: bool = False):
 
 def rolled(x: torch.Tensor, n: int):
     _require_real(x)
-    return x.roll(1) if n == 3 else x.clone()
+    return x.flatten().roll(1).view(x.shape) if n == 3 else x.clone()

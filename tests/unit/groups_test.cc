@@ -69,6 +69,27 @@ TEST(Groups, WhatNeedsANarrowDTypeJoinsALossOfItsOwnOperationOnly) {
               testing::ElementsAre(0, 0, 2));
 }
 
+TEST(Groups, SiblingsThatNeedTheSameOptionAreOne) {
+  const auto needing = [](const std::string& api, const std::string& option) {
+    Finding finding = wrong_number(api, "result", "3");
+    finding.test->program = program_of(
+        call_from(signature_from(api + "(x: tensor, keepdim: bool = false, dim: int = 0)"),
+                  "(x=tensor(float32, [2])" + option + ")"));
+    return finding;
+  };
+  EXPECT_THAT(leaders_of({needing("f", ", keepdim=true"), needing("g", ", keepdim=true"),
+                          needing("h", ", dim=1"), needing("i", ""), needing("j", "")}),
+              testing::ElementsAre(0, 0, 2, 3, 4));
+}
+
+TEST(Groups, AnErrorInADerivativeIsNotThatOfAnInnerKernel) {
+  std::vector findings = {wrong_number("f", "gradient", "a", {"f", "f"}),
+                          wrong_number("g", "gradient", "b", {"g", "g", "f"}),
+                          wrong_number("h", "gradient", "c", {"f h", "f", "h"})};
+  for (Finding& finding : findings) finding.kind = "exception";
+  EXPECT_THAT(leaders_of(findings), testing::ElementsAre(0, 1, 0));
+}
+
 TEST(Groups, OverlapsThatAreNotRefusedAreOne) {
   std::vector findings = {wrong_number("f", "overlap", "1"), wrong_number("g", "overlap", "2"),
                           wrong_number("g", "out", "2")};

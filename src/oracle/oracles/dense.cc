@@ -61,6 +61,9 @@ Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::*
     if (!comparison.difference()) return Agree();
     if (!std::isfinite(comparison.want_at(failure->difference)))
       return Inconclusive{"no finite answer", true};
+    if (is_narrow && std::isinf(comparison.got_at(failure->difference)) &&
+        std::abs(comparison.want_at(failure->difference)) > traits(DType::kFloat8E5M2).highest)
+      return Inconclusive{"the answer overflows", true};
     if (is_narrow && comparison.want()[failure->difference.result].type == "bool" &&
         has_real_option(facts))
       return Inconclusive{"one input is rounded to another's dtype", true};

@@ -78,9 +78,12 @@ bool is_a_step_function_elsewhere(Facts& facts) {
 bool is_flat_up_close(Facts& facts, const Mode& loss, const Failure& failure) {
   const Difference& at = failure.difference;
   const Result& slopes = failure.got.results[at.result];
-  if ((*slopes.numbers)[at.number] != 0 || slopes.type != "float64") return false;
+  if ((*slopes.numbers)[at.number] != 0) return false;
+  const Mode tiny_steps = loss.then("finite_differences", 1e-11, 1e-11);
   const auto* close = numbers_like(
-      slopes, facts.outcome(loss.then("finite_differences", 1e-11, 1e-11)).results, at.result);
+      slopes,
+      facts.outcome(slopes.type == "float64" ? tiny_steps : tiny_steps.then("in_float64")).results,
+      at.result);
   return close != nullptr && (*close)[at.number] == 0;
 }
 
@@ -204,7 +207,7 @@ Check against_differences(Claim claim, const Mode& loss, const char* way, DType 
           loss.then(way),
           differences(step, step),
           judge,
-          {.applies = applies, .prepare = widen, .sizes = Sizes::kSmall},
+          {.applies = applies, .prepare = widen, .sizes = Sizes::kSmall, .may_never_work = true},
           cost};
 }
 

@@ -144,8 +144,8 @@ Check of_the_backward_pass(const Check& forward, const ApiDescription& api) {
   check.claim.subject = "gradient";
   check.claim.title = "has a gradient that differs from its own decomposition's";
   check.tested = gradient_of(differentiable_mode(api));
-  check.trusted = check.tested.then("by_decompositions");
-  check.judge = Agreement{.premise = {forward.tested, *forward.trusted}};
+  check.trusted = check.tested.then("by_backward_decompositions");
+  check.judge = Agreement();
   check.scope.applies = [](auto&, auto& inputs, auto&) { return is_differentiable(inputs); };
   check.cost = {2, 0.003};
   return check;

@@ -39,15 +39,26 @@ bool may_read_strides(Facts& facts, const Failure& failure) {
          answer.results.front().numbers == std::vector{1.0};
 }
 
+// An option may have the call write to an input, and so several times to an element that is shared.
+bool rewrites_an_expanded_input(Facts& facts) {
+  if (!facts.inputs.has_expanded || !facts.test.program.is_one_call() ||
+      writes_to_expanded(facts.test.program.call_at(0), facts.inputs))
+    return false;
+  const Outcome& after = facts.outcome(Mode().then("inputs_after").then("on_contiguous"));
+  return returned(after) &&
+         !are_identical(after.results, facts.outcome(Mode().then("inputs_before")).results);
+}
+
 auto judge_given(std::vector<Mode> premise) {
   return [agreement = Agreement{.excuse = layout_excuse, .premise = std::move(premise)}](
              Facts& facts) -> Verdict {
     Verdict verdict = agreement(facts);
     const auto* failure = std::get_if<Failure>(&verdict);
-    if (failure != nullptr && failure->difference.aspect != Aspect::kFailure &&
-        may_read_strides(facts, *failure))
+    if (failure == nullptr || failure->difference.aspect == Aspect::kFailure) return verdict;
+    if (may_read_strides(facts, *failure))
       return Inconclusive{"the result describes the layout", true};
-    return verdict;
+    return rewrites_an_expanded_input(facts) ? Inconclusive{"an expanded input is written to", true}
+                                             : verdict;
   };
 }
 

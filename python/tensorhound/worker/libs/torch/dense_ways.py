@@ -61,7 +61,8 @@ def on_dequantized(call: Any) -> Any:
 
     def in_steps(y: Any, like: Any) -> Any:
         limits = torch.iinfo(like.int_repr().dtype)
-        return (y / like.q_scale() + like.q_zero_point()).clamp(limits.min, limits.max)
+        steps = y / like.q_scale() + like.q_zero_point()
+        return torch.where(y.isfinite(), steps.clamp(limits.min, limits.max), y)
 
     def run(*inputs: Any) -> Any:
         likes = tensors_in(call(*map(quantized, inputs)))

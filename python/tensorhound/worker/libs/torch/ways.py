@@ -243,6 +243,18 @@ def by_decompositions(call: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=1)
+def backward_rules() -> Any:
+    """A forward rule may save other things for the backward pass than its kernel does."""
+    from torch._decomp import decomposition_table
+
+    return {op: rule for op, rule in decomposition_table.items() if "backward" in str(op)}
+
+
+def by_backward_decompositions(call: Any) -> Any:
+    return by_rules(call, backward_rules())
+
+
+@functools.lru_cache(maxsize=1)
 def rules_that_only_inductor_has() -> Any:
     from torch._decomp import decomposition_table
     from torch._inductor.decomposition import select_decomp_table

@@ -1,0 +1,17 @@
+# Found by tensorhound in torch.std (torch 2.16.0+cu132): has a second derivative that differs from float64. Exits 0 once it is fixed, and 125 if it cannot tell.
+import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(1 if "WRONG RESULT" in repr(e) else 125))
+import torch
+
+def weighted_sum(y, step):
+    return (y.flatten() * ((3 * step * torch.arange(y.numel()) + 3) % 7 * 2 - 5)).sum()
+def call(input):
+    return torch.std(input)
+
+input = torch.tensor([5e-21, 6e-21, -6e-21], dtype=torch.float32)
+want = torch.autograd.functional.jacobian(lambda input: weighted_sum(torch.autograd.functional.jacobian(lambda input: weighted_sum(call(input), 1), input, create_graph=True), 1), input.double(), create_graph=True)
+got = torch.autograd.functional.jacobian(lambda input: weighted_sum(torch.autograd.functional.jacobian(lambda input: weighted_sum(call(input), 1), input, create_graph=True), 1), input, create_graph=True)
+message = "WRONG RESULT. Element [0] of the result is -inf, and should be -2.16812546e+20. The same values in float64 give `want`. Probably an intermediate value leaves the dtype's range, although the result fits."
+print(f"got  {got.flatten()[0]}\nwant {want.flatten()[0]}")
+assert got.shape == want.shape, message
+torch.testing.assert_close(got.flatten()[0], want.flatten()[0], rtol=0, atol=1.55e+16, equal_nan=True, check_dtype=False, check_device=False, msg=message)
+print("The bug is gone.")
