@@ -208,9 +208,10 @@ bool is_accident_of_differentiating(Facts& facts, const Outcome& error) {
       mentions_any(error.error_type + error.message,
                    {"grad", "derivative", "differenti", "backward", "jvp", "tracer", "traced"}))
     return false;
-  // Finite differences step round a point at which the function has no value.
+  // The function must have a value at the point, and on both sides of it.
   const Outcome& plain = facts.outcome({});
-  return returned(plain) && !holds_nonfinite(plain.results);
+  return returned(plain) && !holds_nonfinite(plain.results) &&
+         !holds_nonfinite(facts.want().results);
 }
 
 Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
@@ -259,9 +260,12 @@ Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
 Verdict Agreement::operator()(Facts& facts) const {
   if (const auto reason = values == Values::kRounded ? unfit_inputs(facts) : std::nullopt)
     return *reason;
-  if (std::optional<Verdict> verdict = judge_endings(facts, *this)) return std::move(*verdict);
-  const Verdict verdict = judge_results(facts, facts.test.tested);
-  return is_failure(verdict) && !holds(facts, premise, leniency)
+  const std::optional<Verdict> ending = judge_endings(facts, *this);
+  const Verdict verdict = ending ? *ending : judge_results(facts, facts.test.tested);
+  const auto* failure = std::get_if<Failure>(&verdict);
+  // A crash is told apart by its stack, whatever else is wrong.
+  return failure != nullptr && failure->difference.aspect != Aspect::kFailure &&
+                 !holds(facts, premise, leniency)
              ? excused("a simpler check fails first")
              : verdict;
 }

@@ -21,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Idiom, imports, definition, befo
                                                 input, options, up, down, result, wrapper, appends,
                                                 is_by_input, is_counted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Idioms, imports, assertion, element, built,
-                                                layer_of, ways, words, printer, program)
+                                                layer_of, ways, stand_ins, words, printer, program)
 
 namespace {
 

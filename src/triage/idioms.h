@@ -39,6 +39,8 @@ struct Idioms {
   std::vector<std::string> built;     // in place of the way, where the first input is inexact
   std::vector<std::string> layer_of;  // in place of the way, where all real inputs are float32
   std::map<std::string, Idiom> ways;  // by name, or by name and first argument
+  // By the name of a way that others call, a function of the library that does nearly the same.
+  std::map<std::string, std::string> stand_ins;
   std::map<std::string, std::string> words;  // how a way's argument is spelled, if not as it is
   // Where programs have a language of their own: the way that gives the lines of one, and what
   // defines `call` from that {text}.

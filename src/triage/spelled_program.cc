@@ -47,7 +47,10 @@ std::string SpelledProgram::definitions() const {
     helpers.insert(mode.definitions.begin(), mode.definitions.end());
     std::ranges::copy(mode.ways, std::back_inserter(ways));
   }
-  const WaySources sources = sources_of_ways(ways, api_);
+  ApiDescription shortened = api_;
+  for (const auto& [name, function] : idioms_.stand_ins)
+    shortened.library.ways[name] = {fmt::format("{} = {}", name, function)};
+  const WaySources sources = sources_of_ways(ways, shortened);
   for (const std::string& line : split(sources.imports + as_lines(api_.setup_lines), '\n'))
     imports.erase(line);
   return fmt::format(

@@ -1,58 +1,6 @@
-# Found by tensorhound in torch.lu_unpack (torch 2.16.0+cu132): has a wrong gradient: it raises RuntimeError: triu: input tensor must have at least 2 dimensions. Exits 0 once it is fixed, and 125 if it cannot tell.
-import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(125))
+# The gradient of lu_unpack raises with unpack_data=False.
 import torch
 
-def loss(call, variety):
-    """A weighted sum of the results that have a gradient."""
-
-    def weighted(y):
-        y = torch.view_as_real(y.clone()) if y.is_complex() else y
-        weights = (variety * 3 * torch.arange(y.numel()) + 3) % 7 * 2 - 5  # every dtype holds these
-        return (y.reshape(-1) * weights.to(y.device, y.dtype)).sum()
-
-    def run(*inputs):
-        return sum(weighted(y) for y in leaves(call(*inputs)) if is_tensor(y) and y.requires_grad)
-
-    return run
-def leaves(result):
-    """What a container, a dataclass or an iterator holds."""
-    kind = type(result)
-    if hasattr(kind, "__dataclass_fields__") or kind.__name__ == "SimpleNamespace":
-        names = getattr(kind, "__dataclass_fields__", None) or getattr(result, "__dict__", ())
-        items = [getattr(result, name, None) for name in names]
-    elif hasattr(kind, "keys") and hasattr(kind, "items"):
-        items = [item for _, item in result.items()]
-    elif hasattr(kind, "__next__") or kind.__name__ == "deque":
-        items = [item for _, item in zip(range(64), result)]
-    elif isinstance(result, (list, tuple)):
-        items = list(result)
-    else:
-        return [result]
-    return [leaf for item in items for leaf in leaves(item)]
-def is_tensor(value):
-    return isinstance(value, torch.Tensor)
-def gradient(loss):
-    def run(*inputs):
-        xs = tracked(inputs)
-        reals = [x for x in xs if is_real(x)]
-        is_nested = any(x.requires_grad for x in inputs)
-        total = loss(*xs)
-        assert is_tensor(total), "no result has a gradient"
-        return torch.autograd.grad(total, reals, create_graph=is_nested, allow_unused=True)
-
-    return run
-def tracked(inputs):
-    return [x if x.requires_grad else x.detach().requires_grad_(is_real(x)) for x in inputs]
-def is_real(x):
-    return x.is_floating_point()
-def call(LU_data, LU_pivots, **options):
-    return torch.lu_unpack(LU_data, LU_pivots, unpack_data=False, unpack_pivots=False, **options)
-
-LU_data = torch.tensor([[1.0]], dtype=torch.float64)
-LU_pivots = torch.tensor(1, dtype=torch.int64)
-try:
-    gradient(loss(call, 1))(LU_data, LU_pivots)
-except Exception as error:
-    if type(error).__name__ != "RuntimeError": raise
-    sys.exit(f"{error!r:.2000}\nONLY ONE SIDE RAISED")
-print("The bug is gone.")
+x = torch.ones(1, 1, requires_grad=True)
+_, lower, _ = torch.lu_unpack(x, torch.ones(1, dtype=torch.int32), unpack_data=False)
+lower.sum().backward()
