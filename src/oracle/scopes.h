@@ -15,6 +15,10 @@ inline bool has_parameter(const ApiDescription& api, std::string_view name) {
   });
 }
 
+inline bool is_class(const ApiDescription& api) {
+  return !api.overloads.empty() && api.overloads.front().constructor_arity;
+}
+
 // Elements that share their memory are then written more than once.
 inline bool writes_to_expanded(const Call& call, const InputSummary& inputs) {
   const auto flag = call.signature->index_of("inplace");

@@ -69,4 +69,9 @@ struct Finding {
   }
 };
 
+// Such a crash depends on where things happen to lie in memory, more than any other.
+inline bool is_heap_corruption(const Finding& finding) {
+  return finding.title.starts_with(kHeapCorruption);
+}
+
 }  // namespace tensorhound

@@ -187,7 +187,7 @@ void mark_failure(const Finding& finding, const std::vector<std::string>& places
     marks.owned.push_back(
         fmt::format("{}|{}|{}|{}", place, ending, static_cast<int>(oddity), arguments));
   // Each trial takes so long that shrinking leaves much that is not needed.
-  if (finding.title.starts_with(kHeapCorruption)) marks.owned.push_back(places.front() + "|heap");
+  if (is_heap_corruption(finding)) marks.owned.push_back(places.front() + "|heap");
   if (finding.kind == "assert") mark_line_of_assert(finding, marks);
   const std::string function = split(finding.fingerprint_v1, '|').back();
   const bool goes_by_title =

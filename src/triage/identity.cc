@@ -167,10 +167,6 @@ Finding identify(const Outcome& outcome, const std::string& api, const Library& 
   return identify(outcome, named_stack(outcome), api, library);
 }
 
-bool is_heap_corruption(const Finding& finding) {
-  return finding.title.starts_with(kHeapCorruption);
-}
-
 bool shows_symptom(const Outcome& script_run, std::string_view symptom) {
   if (script_run.status != Status::kSignalled && script_run.status != Status::kExited) return false;
   if (describe_death(script_run) == symptom) return true;

@@ -17,9 +17,6 @@ Finding identify(const Outcome& outcome, const std::string& api, const Library& 
 Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
                  const std::string& api, const Library& library);
 
-// Such a crash depends on where things happen to lie in memory, more than any other.
-bool is_heap_corruption(const Finding& finding);
-
 // Whether a script's run ended with this symptom.
 bool shows_symptom(const Outcome& script_run, std::string_view symptom);
 

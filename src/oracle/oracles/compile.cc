@@ -53,10 +53,9 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
   const size_t many_values = seconds > 1 ? 512 : 64;
   const Agreement values{.is_wrong_to_raise = is_compilers_fault};
   // A compiler cannot follow a constructor, so of a class only the object is compiled.
-  const bool is_class = !api.overloads.empty() && api.overloads.front().constructor_arity;
-  const char* compiled = is_class ? "with_compiled_layer" : "compiled";
-  const bool has_stages = !is_class && can_run(compiler_mode("lowered"), api.library);
-  Checks checks = is_class ? Checks() : Checks{check("decomposed", values, 2, 0.15, 64)};
+  const char* compiled = is_class(api) ? "with_compiled_layer" : "compiled";
+  const bool has_stages = !is_class(api) && can_run(compiler_mode("lowered"), api.library);
+  Checks checks = is_class(api) ? Checks() : Checks{check("decomposed", values, 2, 0.15, 64)};
   if (has_stages) {
     checks.push_back(check("compiled", screened_by("lowered", Values::kIgnored), 6, 0.25, 1));
     checks.push_back(check("compiled", screened_by("by_compilers_decompositions", Values::kRounded),

@@ -35,9 +35,7 @@ void add_result_and_gradient(const Step& batching, size_t fewest_tensors, Checks
 
 Checks vmap_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
   // A layer would draw its weights inside the batch, and an offset counts from the batch's start.
-  if ((!api.overloads.empty() && api.overloads.front().constructor_arity) ||
-      has_parameter(api, "storage_offset"))
-    return {};
+  if (is_class(api) || has_parameter(api, "storage_offset")) return {};
   Checks checks;
   add_result_and_gradient({"vectorized"}, 1, checks);
   size_t fewest_tensors = 0;
