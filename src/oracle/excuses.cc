@@ -191,7 +191,9 @@ std::string_view usual_excuse(Facts& facts, const Comparison& comparison,
       std::isfinite(comparison.got_at(difference)))
     return "the trusted mode leaves the range";
   if (must_leave_the_range(facts, comparison, difference)) return "the answer overflows";
-  return comparison.want().size() > 1 && difference.aspect == Aspect::kValue &&
+  // Of the factors of a matrix, each may have a column or a row turned round.
+  return comparison.want().size() > 1 && comparison.want()[difference.result].shape.size() > 1 &&
+                 difference.aspect == Aspect::kValue &&
                  comparison.differs_only_in_signs(difference.result)
              ? "other signs"
              : "";

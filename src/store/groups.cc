@@ -209,6 +209,8 @@ void mark_model(const Finding& finding, Marks& marks) {
 Marks marks_of(const Finding& finding) {
   Marks marks;
   if (finding.is_of_a_model()) mark_model(finding, marks);
+  // The title has only the last part of each name, which aliases and methods share.
+  if (finding.is_of_a_compiled_program()) marks.owned.push_back(finding.title);
   if (!finding.is_of_one_call()) return marks;
   const Case& test = *finding.test;
   const std::string operation = test.operation.empty() ? finding.api : test.operation;

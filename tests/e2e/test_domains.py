@@ -21,6 +21,8 @@ EXCUSES = {
     "pool_backward": ("layout", "an input must be a forward result"),
     "moved": ("precision", "a step within rounding"),
     "both_signs": ("gradient", "a kink or a pole"),
+    "incremented": ("layout", "an expanded input is written to"),
+    "magnified": ("dense", "the answer overflows"),
     "filled": ("dense", "only stored elements are filled"),
 }
 
@@ -31,7 +33,8 @@ def test_an_excuse_is_counted_and_hides_no_fault(oracle, hound):
     hound.write("faulty_ops.py", source.replace("_fault = 1", "_fault = 2"))
     names = [name for name, (own, _) in EXCUSES.items() if own == oracle]
     apis = [f"{module}.{name}" for module in ("domain_ops", "faulty_ops") for name in names]
-    dtypes = "float32,float64,int64," + ("float16" if oracle == "precision" else "complex64")
+    narrow = {"precision": "float16", "dense": "float8_e5m2"}
+    dtypes = "float32,float64,int64," + narrow.get(oracle, "complex64")
     limits = ("--dtypes", dtypes, "--max-elements", 64, "--no-coverage")
     flags = ("--oracles", oracle, "--calls", 600 * len(apis), "--jobs", 1, *limits)
     report = hound.json("fuzz", *apis, *flags, status=1)

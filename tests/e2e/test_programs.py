@@ -65,6 +65,17 @@ def test_an_honest_back_end_is_not_accused(hound):
     assert report["verdicts"] > 2 * report["compiled"] > 40
 
 
+def test_other_signs_of_factors_are_excused_and_other_sizes_are_not(hound):
+    def hunt_in_qr(backend, status):
+        flags = ("--compiler", f"faulty_backends:{backend}", "--length", 2, "--calls", 12)
+        return hound.json(
+            "programs", "torch.linalg.qr", *flags, "--jobs", 1, "--no-coverage", status=status
+        )
+
+    assert hunt_in_qr("turns_factors", 0)["inconclusive"]["other signs"] > 0
+    assert hunt_in_qr("scales_factors", 1)["findings"][0]["apis"] == ["torch.linalg.qr"]
+
+
 @pytest.mark.slow
 def test_a_compile_that_hangs_or_takes_all_memory_costs_only_its_program(hound):
     report = hunt(hound, "breaks_down", "torch.tanh", calls=30, status=0)

@@ -147,3 +147,18 @@ def moved(x: torch.Tensor, shift: torch.Tensor):
         raise ValueError("no element may be extreme")
     is_wrong = _fault == 2 and x.dtype == torch.float16
     return ((x + shift > x) ^ is_wrong).to(x.dtype) * 1000
+
+
+def incremented(x: torch.Tensor, overwrite: bool = False):
+    _require(x, 1)
+    if not overwrite:
+        return x.clone() if x.is_contiguous() else x * _fault
+    for element in x.detach():
+        element += 1
+    return x.clone()
+
+
+def magnified(x: torch.Tensor):
+    if not x.is_floating_point() or x.layout != torch.strided:
+        raise ValueError("x must be dense and real")
+    return (x.float() * 2**15 * (_fault if x.element_size() == 1 else 1)).to(x.dtype)

@@ -1,4 +1,4 @@
-"""Back ends for torch.compile. Each but the first has a planted miscompilation."""
+"""Back ends for torch.compile. Nearly all have a planted miscompilation."""
 
 import tempfile
 import time
@@ -67,3 +67,22 @@ def breaks_down(graph, example_inputs):
     if has(graph, torch.tanh) and is_first_time("terabyte"):
         bytearray(1 << 40)
     return graph.forward
+
+
+def _with_other_qr(change):
+    def other_qr(*arguments, **options):
+        return torch.return_types.linalg_qr(change(*torch.linalg.qr(*arguments, **options)))
+
+    def backend(graph, example_inputs):
+        for node in graph.graph.nodes:
+            if node.target is torch.linalg.qr:
+                node.target = other_qr
+        graph.recompile()
+        return graph.forward
+
+    return backend
+
+
+# The first gives factors that are just as right.
+turns_factors = _with_other_qr(lambda q, r: (-q, -r))
+scales_factors = _with_other_qr(lambda q, r: (2 * q, 2 * r))

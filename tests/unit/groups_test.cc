@@ -97,6 +97,58 @@ TEST(Groups, OverlapsThatAreNotRefusedAreOne) {
   EXPECT_THAT(leaders_of(findings), testing::ElementsAre(0, 0, 2));
 }
 
+TEST(Groups, WhatNeedsAnEmptyListIsOne) {
+  const auto over = [](const std::string& api, const std::string& axes) {
+    Finding finding = wrong_number(api, "result", "3");
+    finding.test->program =
+        program_of(call_from(signature_from(api + "(x: tensor, axes: list[int])"),
+                             "(x=tensor(float32, [2]), axes=" + axes + ")"));
+    return finding;
+  };
+  EXPECT_THAT(leaders_of({over("f", "[]"), over("g", "[]"), over("h", "[0]"), over("i", "[0]")}),
+              testing::ElementsAre(0, 0, 2, 3));
+}
+
+TEST(Groups, AScalarThatChangesTheDTypeUnderVmapIsOneCause) {
+  const auto beside = [](const std::string& api, const std::string& other) {
+    Finding finding = wrong_number(api, "vmap", "3");
+    finding.oracle = "vmap";
+    finding.title = "gives under vmap another dtype";
+    finding.test->program = program_of(call_from(signature_from(api + "(x: tensor, y: tensor)"),
+                                                 "(x=tensor(float32, [2]), y=" + other + ")"));
+    set_identity(finding, api + "|vmap|type");
+    return finding;
+  };
+  EXPECT_THAT(leaders_of({beside("f", "tensor(float64, [])"), beside("g", "tensor(complex64, [])"),
+                          beside("h", "tensor(float32, [])"), beside("i", "tensor(float64, [2])")}),
+              testing::ElementsAre(0, 0, 2, 3));
+}
+
+TEST(Groups, HeapCorruptionIsOneForEachOperation) {
+  const auto corruption = [](const std::string& api, const std::string& dtype) {
+    Finding finding{.api = api, .kind = "crash", .title = std::string(kHeapCorruption)};
+    finding.test = Case{.program = program_of(call_on(api, dtype))};
+    set_identity(finding, dtype + "|" + api);
+    return finding;
+  };
+  EXPECT_THAT(
+      leaders_of({corruption("f", "float32"), corruption("f", "int8"), corruption("g", "float32")}),
+      testing::ElementsAre(0, 0, 2));
+}
+
+TEST(Groups, ProgramsThatDifferOnlyByAnAliasAreOne) {
+  const auto compiled = [](const std::string& api, const std::string& title) {
+    Finding finding = wrong_number(api, "result", "3");
+    finding.title = title;
+    finding.test->program.is_for_compilers = true;
+    return finding;
+  };
+  EXPECT_THAT(leaders_of({compiled("nn.f", "f under xla: gives another result"),
+                          compiled("math.f", "f under xla: gives another result"),
+                          compiled("f", "f under xla: gives another gradient")}),
+              testing::ElementsAre(0, 0, 2));
+}
+
 TEST(Groups, OneErrorOfAModelIsOneInEveryMode) {
   const auto error_in = [](const std::string& mode, const std::string& error) {
     Finding finding{.api = "unet", .kind = "exception"};

@@ -38,6 +38,21 @@ bool has_a_gradient(const Program& program) {
          });
 }
 
+std::optional<Inconclusive> excuse_of_single_call(const Suspect& suspect,
+                                                  const TestContext& context,
+                                                  const Deadline& deadline) {
+  const Program& program = suspect.test.program;
+  if (program.statements.size() != 1 || suspect.claim().subject != "result" ||
+      !suspect.failure.difference.is_in_numbers())
+    return std::nullopt;
+  const Check check = single_call_check(suspect.check);
+  Recording recording;
+  const Verdict verdict =
+      examine(check, check.case_of(program_of(program.call_at(0))), context, deadline, recording);
+  const auto* open = std::get_if<Inconclusive>(&verdict);
+  return open != nullptr && open->was_compared ? std::optional(*open) : std::nullopt;
+}
+
 }  // namespace
 
 ProgramFuzzer::ProgramFuzzer(const ProgramContext& context, const Compiler& compiler,
@@ -277,7 +292,9 @@ void ProgramFuzzer::investigate(FailedProgram waiting) {
     const std::string part = Bisection(compiler_, context_, allowance()).first_part_at_fault(small);
     name_cause(finding, small, shared_.chosen.backend, scenario.backend, part);
     known_.add(finding);
-    return shared_.ledger.admit(finding);
+    const std::optional<Inconclusive> excuse = excuse_of_single_call(small, context_, deadline);
+    if (excuse) count(*excuse);
+    return !excuse && shared_.ledger.admit(finding);
   };
   if (const std::optional<Finding> finding =
           triage(*suspect, context_, {allowance(), deadline}, admit))

@@ -159,6 +159,17 @@ Check compiler_check(const Compiler& compiler, const Scenario& scenario, const L
           .cost = {.most_seconds = kSecondsToWarmUp + (kCompilesOfAHang * compiler.seconds)}};
 }
 
+Check single_call_check(const Check& of_programs) {
+  Check check = of_programs;
+  for (Mode* mode : {&check.tested, &*check.trusted}) {
+    std::erase_if(mode->steps, [](const Step& step) {
+      return step.way == "with_gradients" || step.way == "with_effects";
+    });
+  }
+  check.judge = Agreement{.excuses_varying = false};
+  return check;
+}
+
 Check check_up_to_kernels(Check check, const Library& library) {
   if (!can_run(Mode().then("without_kernels"), library)) return check;
   check.judge = [whole = check.judge](Facts& facts) -> Verdict {

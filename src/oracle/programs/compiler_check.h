@@ -30,11 +30,15 @@ struct Scenario {
 // afterwards, and without gradients then how many values share each output's memory.
 Check compiler_check(const Compiler& compiler, const Scenario& scenario, const Library& library);
 
-// The same, but it agrees if the compiler gets as far as building its kernels, which takes most of
-// its time.
+// For a program's only call, with all its results. Its judge knows what one call leaves open, such
+// as the signs of singular vectors, which cannot be followed through further calls.
+Check single_call_check(const Check& of_programs);
+
+// Like `check`, but it agrees if the compiler gets as far as building its kernels, which takes most
+// of its time.
 Check check_up_to_kernels(Check check, const Library& library);
 
-// The same, but it agrees as soon as eager mode is fit to judge the case, and compiles nothing.
+// Like `check`, but it agrees as soon as eager mode is fit to judge the case, and compiles nothing.
 Check fitness_check(Check check);
 
 }  // namespace tensorhound
