@@ -36,9 +36,12 @@ bool has_only_plain_words(const Step& step) {
 }
 
 const Idiom* idiom_for(const Step& step, const Idioms& idioms) {
-  auto found = idioms.ways.end();
-  if (!step.arguments.empty()) found = idioms.ways.find(step.way + " " + step.arguments[0].text);
-  if (found == idioms.ways.end()) found = idioms.ways.find(step.way);
+  std::string key = step.way;
+  auto found = idioms.ways.find(key);
+  for (const Value& argument : step.arguments) {
+    key += " " + argument.text;
+    if (idioms.ways.contains(key)) found = idioms.ways.find(key);
+  }
   return found != idioms.ways.end() && has_only_plain_words(step) ? &found->second : nullptr;
 }
 

@@ -38,7 +38,7 @@ struct Idioms {
   std::string element;                // {y}, {index}
   std::vector<std::string> built;     // in place of the way, where the first input is inexact
   std::vector<std::string> layer_of;  // in place of the way, where all real inputs are float32
-  std::map<std::string, Idiom> ways;  // by name, or by name and first argument
+  std::map<std::string, Idiom> ways;  // by name, or by name and first arguments
   // By the name of a way that others call, a function of the library that does nearly the same.
   std::map<std::string, std::string> stand_ins;
   std::map<std::string, std::string> words;  // how a way's argument is spelled, if not as it is

@@ -26,6 +26,11 @@ def leaves(result: Any) -> Any:
     return [leaf for item in items for leaf in leaves(item)]
 
 
+def with_others_fixed(call: Any, inputs: Any, which: int) -> Any:
+    at = which % len(inputs)
+    return lambda x: call(*inputs[:at], x, *inputs[at + 1 :])
+
+
 def describe(value: Any) -> Any:
     """Its type, shape and numbers; a complex number counts as two."""
     if is_tensor(value):

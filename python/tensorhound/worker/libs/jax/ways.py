@@ -6,7 +6,7 @@ from typing import Any
 import jax
 
 from ...ways.arrays import is_real, weights_for
-from ...ways.common import leaves
+from ...ways.common import leaves, with_others_fixed
 
 
 def is_tensor(value: Any) -> bool:
@@ -52,11 +52,7 @@ def vectorized_over(call: Any, which: int) -> Any:
     """Only this input has a batch, along its last axis."""
 
     def run(*inputs: Any) -> Any:
-        def of_one(x: Any) -> Any:
-            xs = list(inputs)
-            xs[which] = x
-            return call(*xs)
-
+        of_one = with_others_fixed(call, inputs, which)
         return [y[1] for y in leaves(jax.vmap(of_one, -1)(batch_with(inputs[which], -1)))]
 
     return run

@@ -8,7 +8,7 @@ import numpy
 import tensorflow as tf
 
 from ...ways.arrays import is_real, rebuilt, units_of, weights_for
-from ...ways.common import fenced_memory, leaves
+from ...ways.common import fenced_memory, leaves, with_others_fixed
 
 
 def is_tensor(value: Any) -> bool:
@@ -133,11 +133,7 @@ def vectorized_over(call: Any, which: int) -> Any:
     """Only this input has a batch."""
 
     def run(*inputs: Any) -> Any:
-        def of_one(x: Any) -> Any:
-            xs = list(inputs)
-            xs[which] = x
-            return call(*xs)
-
+        of_one = with_others_fixed(call, inputs, which)
         return [y[1] for y in leaves(tf.vectorized_map(of_one, batch_with(inputs[which]), False))]
 
     return run

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from ...ways.common import fenced_memory, leaves
+from ...ways.common import fenced_memory, leaves, with_others_fixed
 from ...ways.sampling import sampled_parts
 
 
@@ -117,11 +117,7 @@ def vectorized_over(call: Any, which: int) -> Any:
     """Only this input has a batch, along its last axis."""
 
     def run(*inputs: Any) -> Any:
-        def of_one(x: Any) -> Any:
-            xs = list(inputs)
-            xs[which] = x
-            return call(*xs)
-
+        of_one = with_others_fixed(call, inputs, which)
         return [y[1] for y in leaves(torch.vmap(of_one, -1)(batch_with(inputs[which], -1)))]
 
     return run
