@@ -206,6 +206,9 @@ WorkerOptions worker_options_from(const Settings& settings) {
           .imports = settings.imports,
           .memory_bytes = static_cast<uint64_t>(settings.memory_mib) << 20,
           .watch_side_effects = !settings.allow_side_effects,
+          // A script must run Triton's kernels as the device's worker does.
+          .environment = settings.device.empty() ? std::vector<std::string>()
+                                                 : std::vector<std::string>{"TRITON_INTERPRET=0"},
           .device = checked_device(settings.inputs_on, "--inputs-on"),
           .has_inputs_on_device = !settings.inputs_on.empty(),
           .cache = std::filesystem::absolute(settings.workspace) / "cache",

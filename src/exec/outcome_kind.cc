@@ -92,8 +92,9 @@ OutcomeKind kind_of(const Outcome& outcome, const Library& library) {
     case Status::kReturned: return OutcomeKind::kAccepted;
     case Status::kRaised:
       if (ran_out_of_memory(outcome, library)) return OutcomeKind::kTooCostly;
-      // An assert is the only way that a kernel on a GPU has to reject an index.
-      if (outcome.broke_the_device && !contains(outcome.message, "assert"))
+      // An assert is the only way that a kernel on a GPU has to reject an index. The advice
+      // after the first line speaks of assertions whatever has happened.
+      if (outcome.broke_the_device && !contains(gist_of(outcome), "assert"))
         return OutcomeKind::kAssert;
       // Python raises SystemError when a native function breaks the interpreter's own contract.
       return has_marker(outcome, library.assert_markers) || outcome.error_type == "SystemError"

@@ -58,8 +58,14 @@ bool has_open_order(Facts& facts, const Comparison& comparison, const Difference
       return !with.difference_in_shapes() &&
              (!with.difference() || with.is_reordered_up_to(at.result));
     };
-    return has_same_elements(comparison.got()) &&
-           agree(facts, facts.test.tested.with_argument(index, Value::of_bool(true)), settled);
+    const Outcome& sorted =
+        facts.outcome(facts.test.tested.with_argument(index, Value::of_bool(true)));
+    if (!returned(sorted) || !has_same_elements(comparison.got())) return false;
+    const Comparison once_settled(sorted.results, results, facts.inputs, {});
+    const std::optional<Difference> left = once_settled.difference();
+    // The positions that come with sorted values still differ where those are tied.
+    return !left || (facts.inputs.has_ties && left->is_in_numbers() && left->result > 0 &&
+                     holds_whole_numbers(results[left->result]));
   });
 }
 

@@ -206,11 +206,22 @@ void mark_model(const Finding& finding, Marks& marks) {
   marks.owned.push_back(fmt::to_string(fmt::join(fields, "|")));
 }
 
+// Its title names the calls, as aliases and methods share them, then the stage, and then the
+// symptom. A call that goes wrong alone explains the longer programs that shrinking has left around
+// it.
+void mark_program(const Finding& finding, Marks& marks) {
+  const std::string& title = finding.title;
+  const std::string calls = title.substr(0, title.find(" under "));
+  const std::string symptom = title.substr(std::min(title.find(": "), title.size()));
+  marks.owned.push_back(calls + symptom);
+  for (const std::string& call : split(calls, ','))
+    marks.mentioned.push_back(std::string(trim(call)) + symptom);
+}
+
 Marks marks_of(const Finding& finding) {
   Marks marks;
   if (finding.is_of_a_model()) mark_model(finding, marks);
-  // The title has only the last part of each name, which aliases and methods share.
-  if (finding.is_of_a_compiled_program()) marks.owned.push_back(finding.title);
+  if (finding.is_of_a_compiled_program()) mark_program(finding, marks);
   if (!finding.is_of_one_call()) return marks;
   const Case& test = *finding.test;
   const std::string operation = test.operation.empty() ? finding.api : test.operation;

@@ -182,9 +182,10 @@ class ScriptWriter {
       return fmt::format(R"(try:
     {}except Exception as error:
     if type(error).__name__ != {}: raise
-    sys.exit(f"{{error!r:.2000}}\n{}")
+    sys.exit(f"{{error!r:.{}}}\n{}")
 )",
-                         line, quote(split(finding_.got, ':').front()), kRaisedSymptom);
+                         line, quote(split(finding_.got, ':').front()), kQuotedLength,
+                         kRaisedSymptom);
     return fmt::format(R"(try:
     {}    error = None
 except Exception as raised:

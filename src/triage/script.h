@@ -12,6 +12,8 @@
 
 namespace tensorhound {
 
+inline constexpr size_t kQuotedLength = 2000;  // of an error that a script prints
+
 struct ScriptOptions {
   // A valid call, which shows that an API that now refuses the finding's call still works.
   std::string control{};

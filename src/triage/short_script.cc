@@ -262,8 +262,10 @@ class Prover {
       options.spelled_result = input;
       std::string script = write_script(finding_, suspect_, context_.api, options);
       const Outcome run = run_once(script);
+      // A C++ compiler's complaint comes after pages of flags and warnings.
+      const bool is_cut = finding_.is_of_a_compiled_program() && run.message.size() > kQuotedLength;
       if (shows_symptom(run, finding_.symptom) &&
-          (finding_.kind != "exception" || returned(got) || quotes_the_error(run, got)))
+          (finding_.kind != "exception" || returned(got) || is_cut || quotes_the_error(run, got)))
         return script;
     }
     return std::nullopt;

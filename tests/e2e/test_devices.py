@@ -65,9 +65,17 @@ def test_a_late_fault_is_pinned_on_its_call_and_the_worker_starts_again(hound):
         "fuzz", "torch.flip", "torch.abs", *ON_ABACUS, *VALID, "--calls", 800, status=1
     )
     (finding,) = report["findings"]
-    assert "illegal memory access" in finding["title"]
+    assert finding["title"].startswith("a fault on the device: abacus error: an illegal memory")
     assert finding["call"].startswith("torch.flip(input=int32[")
     assert set(report["apis"][1]["support"]["abacus"].values()) == {"agrees"}
+
+
+def test_an_error_is_a_finding_unless_rounding_decides_it(hound):
+    hound.environment["ABACUS_FAULTS"] = "errors"
+    flags = (*ON_ABACUS, *VALID, "--dtypes", "float32", "--calls", 600)
+    report = hound.json("fuzz", "torch.abs", "torch.sin", *flags, status=1)
+    assert [each["api"] for each in report["findings"]] == ["torch.sin"]
+    assert report["apis"][0]["inconclusive"]["the tested mode refuses the call"] > 0
 
 
 def test_a_driver_that_starts_on_import_is_not_forked(hound):
@@ -93,6 +101,12 @@ def test_a_kernel_that_only_runs_on_the_device_gets_its_inputs_there(hound):
     (finding,) = report["findings"]
     assert finding["call"] == "abacus.only_there(x=float32[3])"
     assert '.to("abacus")' in Path(finding["reproducer"]).read_text()
+
+
+def test_a_layer_is_moved_to_where_its_inputs_are(hound):
+    flags = ("--inputs-on", "abacus", "--oracles", "crash", "--calls", 500, "--fail-fast")
+    (finding,) = hound.json("fuzz", "abacus.Shift", *flags, status=1)["findings"]
+    assert finding["symptom"] == "SIGABRT"
 
 
 def test_another_cpu_device_of_jax(hound):

@@ -17,7 +17,10 @@ driver = (os.open("/dev/zero", os.O_RDONLY), os.getpid()) if "driver" in FAULTS 
 def synchronize():
     state["is_lost"] |= state["has_pending_fault"]
     if state["is_lost"]:
-        raise RuntimeError("abacus error: an illegal memory access was encountered")
+        raise RuntimeError(
+            "abacus error: an illegal memory access was encountered\n"
+            "Its assertions can be turned on."  # as CUDA's errors say
+        )
 
 
 def run_kernel(operator, args, kwargs):
@@ -31,6 +34,10 @@ def run_kernel(operator, args, kwargs):
         os.abort()
     if operator == aten.flip.default and x.dtype == torch.int32 and "sticky" in FAULTS:
         state["has_pending_fault"] = True
+    if operator == aten.abs.default and "errors" in FAULTS and (x == 1).any():
+        raise RuntimeError("a pivot is exactly zero")
+    if operator == aten.sin.default and "errors" in FAULTS and x.dim() == 2:
+        raise RuntimeError("invalid configuration")
     if operator == aten.sin.default and x.is_complex():
         raise NotImplementedError("sin is not implemented for complex numbers on abacus")
     return operator(*args, **kwargs)
@@ -101,3 +108,15 @@ def only_there(x: torch.Tensor):
 
 def doubled(x: torch.Tensor):
     return x * 2
+
+
+class Shift(torch.nn.Module):
+    def __init__(self, amount: float = 1.0):
+        super().__init__()
+        self.register_buffer("amount", torch.tensor(amount))
+
+    def forward(self, x: torch.Tensor):
+        assert x.device == self.amount.device
+        if x.shape == (3,):
+            os.abort()
+        return x + self.amount

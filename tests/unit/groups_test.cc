@@ -136,7 +136,7 @@ TEST(Groups, HeapCorruptionIsOneForEachOperation) {
       testing::ElementsAre(0, 0, 2));
 }
 
-TEST(Groups, ProgramsThatDifferOnlyByAnAliasAreOne) {
+TEST(Groups, AProgramJoinsTheCallThatGoesWrongAloneUnderAnyOfItsNames) {
   const auto compiled = [](const std::string& api, const std::string& title) {
     Finding finding = wrong_number(api, "result", "3");
     finding.title = title;
@@ -145,8 +145,10 @@ TEST(Groups, ProgramsThatDifferOnlyByAnAliasAreOne) {
   };
   EXPECT_THAT(leaders_of({compiled("nn.f", "f under xla: gives another result"),
                           compiled("math.f", "f under xla: gives another result"),
-                          compiled("f", "f under xla: gives another gradient")}),
-              testing::ElementsAre(0, 0, 2));
+                          compiled("f", "f under xla: gives another gradient"),
+                          compiled("g", "g, f under graph: gives another result"),
+                          compiled("h", "g, h under xla: gives another result")}),
+              testing::ElementsAre(0, 0, 2, 0, 4));
 }
 
 TEST(Groups, OneErrorOfAModelIsOneInEveryMode) {

@@ -38,12 +38,12 @@ bool has_a_gradient(const Program& program) {
          });
 }
 
-std::optional<Inconclusive> excuse_of_single_call(const Suspect& suspect,
-                                                  const TestContext& context,
-                                                  const Deadline& deadline) {
+// Where shrinking has run out of time, other calls may still follow the one that differs.
+std::optional<Inconclusive> excuse_of_first_call(const Suspect& suspect, const TestContext& context,
+                                                 const Deadline& deadline) {
   const Program& program = suspect.test.program;
-  if (program.statements.size() != 1 || suspect.claim().subject != "result" ||
-      !suspect.failure.difference.is_in_numbers())
+  if (suspect.claim().subject != "result" || !suspect.failure.difference.is_in_numbers() ||
+      program.statements.empty() || (program.statements.size() > 1 && !program.statements[0].item))
     return std::nullopt;
   const Check check = single_call_check(suspect.check);
   Recording recording;
@@ -289,10 +289,11 @@ void ProgramFuzzer::investigate(FailedProgram waiting) {
   bisection.simplify(*suspect, scenario);
   if (scenario.backend == shared_.chosen.backend) bisection.skip_kernels_if_possible(*suspect);
   const auto admit = [&](const Suspect& small, Finding& finding) {
-    const std::string part = Bisection(compiler_, context_, allowance()).first_part_at_fault(small);
+    const std::optional<Inconclusive> excuse = excuse_of_first_call(small, context_, deadline);
+    const std::string part =
+        excuse ? "" : Bisection(compiler_, context_, allowance()).first_part_at_fault(small);
     name_cause(finding, small, shared_.chosen.backend, scenario.backend, part);
     known_.add(finding);
-    const std::optional<Inconclusive> excuse = excuse_of_single_call(small, context_, deadline);
     if (excuse) count(*excuse);
     return !excuse && shared_.ledger.admit(finding);
   };

@@ -1,11 +1,25 @@
 // Another device must agree with the CPU.
 
+#include <algorithm>
+
 #include "oracle/agreement.h"
 #include "oracle/oracles.h"
 #include "oracle/scopes.h"
 #include "support/text.h"
 
 namespace tensorhound {
+namespace {
+
+// Rounding decides whether a pivot of a singular matrix is exactly zero, and so whether it raises.
+bool raises_nearby_too(Facts& facts, const Outcome& error) {
+  if (!is_unexpected_error(facts, error)) return false;
+  return !facts.inputs.coarsest ||
+         std::ranges::none_of(
+             facts.outcomes(nudges_of(facts.test.tested, facts, *facts.inputs.coarsest, 0)),
+             [](const Outcome* nearby) { return returned(*nearby); });
+}
+
+}  // namespace
 
 Mode on_device(const Library& library, const std::string& device) {
   const Mode there{.host = Host::kDevice};
@@ -26,7 +40,7 @@ Checks device_checks(const ApiDescription& api, const OracleOptions& options) {
            .tested = there,
            .trusted = api.library.prefers_devices ? on_device(api.library, "cpu")
                                                   : Mode().on(Host::kDevice),
-           .judge = Agreement{.is_wrong_to_raise = is_unexpected_error},
+           .judge = Agreement{.is_wrong_to_raise = raises_nearby_too},
            .cost = {.weight = 20, .most_seconds = 90}}};
 }
 

@@ -30,7 +30,7 @@ struct Scenario {
 // afterwards, and without gradients then how many values share each output's memory.
 Check compiler_check(const Compiler& compiler, const Scenario& scenario, const Library& library);
 
-// For a program's only call, with all its results. Its judge knows what one call leaves open, such
+// For one call of a program, with all its results. Its judge knows what one call leaves open, such
 // as the signs of singular vectors, which cannot be followed through further calls.
 Check single_call_check(const Check& of_programs);
 

@@ -13,7 +13,7 @@ from typing import Any, Iterator
 
 import torch
 
-from ... import names
+from ... import devices, names
 from ...parameters import Overload
 from ...ways import shared_ways, ways_beside
 from ..base import MEMORY, Adapter, View
@@ -220,6 +220,11 @@ class TorchAdapter(Adapter):
 
     def to_device(self, tensor: Any, device: str) -> Any:
         return device_ways.moved(tensor, device)
+
+    def callee(self, api: str) -> str:
+        target, device = names.resolve(api), devices.of_inputs()
+        is_layer = isinstance(target, type) and issubclass(target, torch.nn.Module)
+        return f'built_on({{name}}, "{device}")' if device and is_layer else ""
 
     def dialect_on(self, device: str) -> dict[str, str]:
         dialect: dict[str, str] = self.facts()["dialect"]

@@ -15,6 +15,10 @@ def moved(x: Any, device: str) -> Any:
     return storage.as_strided(x.shape, x.stride(), x.storage_offset())
 
 
+def built_on(kind: Any, device: str) -> Any:
+    return lambda *arguments, **options: kind(*arguments, **options).to(device)
+
+
 def synchronize(device: str) -> None:
     """A device may report a fault only at some later call."""
     kind, _, number = device.partition(":")
