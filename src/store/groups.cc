@@ -207,13 +207,13 @@ void mark_model(const Finding& finding, Marks& marks) {
 }
 
 // Its title names the calls, as aliases and methods share them, then the stage, and then the
-// symptom. A call that goes wrong alone explains the longer programs that shrinking has left around
-// it.
+// symptom. A call that goes wrong alone explains the longer programs around it that name no cause.
 void mark_program(const Finding& finding, Marks& marks) {
   const std::string& title = finding.title;
   const std::string calls = title.substr(0, title.find(" under "));
   const std::string symptom = title.substr(std::min(title.find(": "), title.size()));
   marks.owned.push_back(calls + symptom);
+  if (contains(title, ", by its ")) return;
   for (const std::string& call : split(calls, ','))
     marks.mentioned.push_back(std::string(trim(call)) + symptom);
 }

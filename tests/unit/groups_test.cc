@@ -147,8 +147,9 @@ TEST(Groups, AProgramJoinsTheCallThatGoesWrongAloneUnderAnyOfItsNames) {
                           compiled("math.f", "f under xla: gives another result"),
                           compiled("f", "f under xla: gives another gradient"),
                           compiled("g", "g, f under graph: gives another result"),
-                          compiled("h", "g, h under xla: gives another result")}),
-              testing::ElementsAre(0, 0, 2, 0, 4));
+                          compiled("h", "g, h under xla: gives another result"),
+                          compiled("i", "f, i under xla, by its cache: gives another result")}),
+              testing::ElementsAre(0, 0, 2, 0, 4, 5));
 }
 
 TEST(Groups, OneErrorOfAModelIsOneInEveryMode) {

@@ -100,8 +100,7 @@ std::optional<Check> CostScale::suspect_cost(const Program& model, const Program
                                              const Setting& setting, const Outcome& training,
                                              const Outcome* parent) const {
   const double peak = reading(training, kPeak).front();
-  // Beside another device, the host's memory shows only which of its kernels a driver has loaded.
-  if (setting.device == "cpu" && idle_peak >= 0 && peak > peak_allowed(model) &&
+  if (idle_peak >= 0 && peak > peak_allowed(model) &&
       (parent == nullptr || peak > reading(*parent, kPeak).front() + kPeakSlackBytes)) {
     // A compiler's own memory is no fault of the model.
     if (setting.mode.compiles()) return std::nullopt;

@@ -101,7 +101,9 @@ def train(model: Any, recipes: Any, mode: str, device: str, steps: int) -> Any:
         if steps > 3:
             gc.collect()
         memory[step] = bytes_in_use() + device_bytes(device)[0]
-    peak = numpy.array([status_bytes("VmHWM") - before + device_bytes(device)[1]], float)
+    # Beside another device, the host's peak shows only which kernels its driver has loaded.
+    highest = status_bytes("VmHWM") - before if device == "cpu" else device_bytes(device)[1]
+    peak = numpy.array([highest], float)
     return [seconds, memory, peak, first[0], losses, first[1], last, *first[2]]
 
 

@@ -1,0 +1,19 @@
+# Found by tensorhound in torch.native_dropout (torch 2.16.0+cu132): native_dropout under aot_eager_decomp_partition: shares memory differently. Exits 0 once it is fixed, and 125 if it cannot tell.
+import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(1 if "WRONG RESULT" in repr(e) else 125))
+import torch
+import os; os.environ.update(TORCH_COMPILE_DISABLE='0', TORCHDYNAMO_DISABLE='0')
+
+def with_effects(results, *inputs):
+    tensors = [*results, *inputs]
+    return tensors + [torch.tensor(sum(torch._C._is_alias_of(y, z) for z in tensors)) for y in results]
+def call(x0):
+    v1 = torch.native_dropout(x0, 1.0, False)[0]
+    return [v1]
+
+x0 = torch.tensor(1.0, dtype=torch.float32)
+want = with_effects(call(x0), x0)[2]
+got = with_effects(torch.compile(call, backend="aot_eager_decomp_partition", fullgraph=True, dynamic=False)(x0), x0)[2]
+message = "WRONG RESULT. Result 2 is 2, and should be 1. No rounding is involved. It counts the inputs and results that lie in the memory of result 0. Eager mode gives `want`."
+print(f"got  {got.flatten()[0]}\nwant {want.flatten()[0]}")
+torch.testing.assert_close(got, want, rtol=0, atol=0, equal_nan=True, check_dtype=False, check_device=False, msg=message)
+print("The bug is gone.")
