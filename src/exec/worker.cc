@@ -34,8 +34,8 @@ constexpr size_t kCallsPerChild = 500'000;
 // A script also pays for the import, and for a thread stack a core.
 constexpr uint64_t kScriptImportBytes = uint64_t{8} << 30;
 
-// For a driver and the kernels that it loads. The device's own memory does not count.
-constexpr uint64_t kDeviceBytes = uint64_t{8} << 30;
+// Drivers map the device's memory into the process.
+constexpr uint64_t kDeviceBytes = uint64_t{1} << 40;
 constexpr uint64_t kShadowBytes = uint64_t{1} << 45;
 // With which a child ends itself after a call that has left its device unusable.
 constexpr int kRetiredStatus = 75;
