@@ -56,7 +56,7 @@ def rates(options: Any, folder: Path) -> None:
     cells = "| {} | {:,.0f} | {:,.0f} | {:,.0f} | {:,.0f} | {:,.0f} |"
     rows = []
     for api, peer in zip(APIS, opinfo.values()):
-        default, valid, compared = (mix[api] for mix in mixes)
+        default, valid, compared = (mix.get(api, {"seconds": 0}) for mix in mixes)
         if not all(each["seconds"] for each in (default, valid, compared)):
             print(f"| {api[6:]} | a run ended before its turn |")
             continue
