@@ -26,6 +26,11 @@ struct RulesetAttributes {
   uint64_t scoped = 0;
 };
 
+int landlock_version() {
+  return static_cast<int>(
+      syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION));
+}
+
 bool allow(int ruleset, const char* path, uint64_t access) {
   const landlock_path_beneath_attr beneath{.allowed_access = access,
                                            .parent_fd = open(path, O_PATH | O_CLOEXEC)};
@@ -51,8 +56,7 @@ bool load_filter(uint32_t on_connect, int& listener) {
 }  // namespace
 
 bool forbid_writes_outside(const std::vector<std::string>& paths, bool allows_devices) {
-  const auto version =
-      syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+  const int version = landlock_version();
   if (version < 1 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return false;
 
   const uint64_t write_file = LANDLOCK_ACCESS_FS_WRITE_FILE | (version >= 3 ? kAccessTruncate : 0);
@@ -63,7 +67,7 @@ bool forbid_writes_outside(const std::vector<std::string>& paths, bool allows_de
   const uint64_t make_device = LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK;
   const RulesetAttributes attributes{
       .handled_file_access = write_file | change_folder | make_device,
-      .scoped = version >= 6 ? kScopeSignals : 0};
+      .scoped = can_confine_signals() ? kScopeSignals : 0};
   const auto ruleset =
       static_cast<int>(syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0));
   if (ruleset < 0) return false;
@@ -87,6 +91,8 @@ bool forbid_writes_outside(const std::vector<std::string>& paths, bool allows_de
   return allow(ruleset, paths.front().c_str(), write_file | change_folder) &&
          syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;
 }
+
+bool can_confine_signals() { return landlock_version() >= 6; }
 
 bool forbid_network(int& listener) {
   return load_filter(SCMP_ACT_NOTIFY, listener) || load_filter(SCMP_ACT_ERRNO(EACCES), listener);

@@ -10,6 +10,7 @@ namespace tensorhound {
 // Landlock. Where the kernel is new enough, this also stops signals to processes outside.
 // The first of the paths must exist.
 bool forbid_writes_outside(const std::vector<std::string>& paths, bool allows_devices);
+bool can_confine_signals();
 
 // seccomp. Gives a descriptor on which each `connect` waits for an answer; where the kernel cannot
 // offer that, it gives -1, and all are refused.

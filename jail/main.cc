@@ -4,10 +4,10 @@
 // it starts outlives the engine. The jail itself stays outside the confinement.
 //
 // Standard input is the lifeline, a socket whose other end only the engine holds. The jail writes
-// three letters to it: 'F' if file writes are confined, 'N' if the network is, and 'M' if the
-// kernel enforces limits on memory; each is else '-'. When the program ends, or the lifeline closes
-// because the engine is done or dead, the jail kills every descendant, removes the folder, and
-// writes the program's wait status as an int.
+// four letters to it: 'F' if file writes are confined, 'N' if the network is, 'M' if the kernel
+// enforces limits on memory, and 'S' if signals are confined; each is else '-'. When the program
+// ends, or the lifeline closes because the engine is done or dead, the jail kills every descendant,
+// removes the folder, and writes the program's wait status as an int.
 //
 // MEMORY_BYTES of 0 leaves limiting memory to the program. Three variables open more to it:
 // TENSORHOUND_JAIL_WRITABLE has a path on each line, TENSORHOUND_JAIL_CACHE is the folder that
@@ -103,9 +103,10 @@ Cell prepare_cell(const std::string& scratch) {
   cell.home.enter();
 
   int listener = -1;
-  const std::array<char, 3> in_force = {
-      forbid_writes_outside(cell.writable, cell.has_devices) ? 'F' : '-',
-      forbid_network(listener) ? 'N' : '-', can_limit_memory() ? 'M' : '-'};
+  const bool confines_files = forbid_writes_outside(cell.writable, cell.has_devices);
+  const std::array<char, 4> in_force = {
+      confines_files ? 'F' : '-', forbid_network(listener) ? 'N' : '-',
+      can_limit_memory() ? 'M' : '-', confines_files && can_confine_signals() ? 'S' : '-'};
   send_descriptor(to_jail, listener);
   send(kLifeline, in_force.data(), in_force.size(), MSG_NOSIGNAL);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), kLifeline);

@@ -149,7 +149,7 @@ _ADVICE = "\nIn a test, pass it as check(..., examples=[(first_argument, second_
 def _name_of(value: Any) -> str:
     owner = getattr(value, "__self__", value)
     name = getattr(owner, "__name__", None) or getattr(owner, "_name", type(owner).__name__)
-    return str(name) if str(name).isidentifier() and str(name).isascii() else "function"
+    return str(name) if str(name).isidentifier() else "function"
 
 
 def _workspace_for(function: Any, identity: list[Any], is_unnamed: bool) -> Path:

@@ -14,19 +14,21 @@ struct Sign {
   std::string_view effect;
   std::string_view in_names;       // of the API or a namespace above it
   std::string_view in_parameters;  // anywhere in a parameter's name
+  bool Confinement::* guard;       // null where the effect ends with the worker
 };
 
-constexpr std::array<Sign, 4> kSigns = {{
+constexpr std::array<Sign, 5> kSigns = {{
     {"touches files",
      "save load file files gfile dir directory write dump export open rmtree mkdir makedirs "
      "checkpoint",
-     "file filename filenames filepath path dir dirname directory"},
+     "file filename filenames filepath path dir dirname directory", &Confinement::files},
     {"uses the network", "url download socket server service client rpc distributed hub",
-     "url address port host"},
+     "url address port host", &Confinement::network},
     {"starts or ends processes",
-     "spawn fork multiprocessing subprocess exit abort kill compile profiler", "command"},
+     "spawn fork multiprocessing subprocess exit abort compile profiler", "", nullptr},
+    {"reaches other processes", "kill killpg", "command pid", &Confinement::signals},
     {"changes global state", "set use enable disable seed register reset clear increment decrement",
-     ""},
+     "", nullptr},
 }};
 
 // "raw_ops.WriteFile" gives raw, ops, write, file.
@@ -66,21 +68,25 @@ bool says_that_it_blocks(const std::string& doc) {
 }  // namespace
 
 std::optional<std::string> apparent_side_effect(const ApiDescription& api,
-                                                const std::vector<Signature>& signatures) {
+                                                const std::vector<Signature>& signatures,
+                                                Confinement confinement) {
   const std::string below_package = api.name.substr(api.name.find('.') + 1);
   if (api.is_of_the_library && says_that_it_blocks(api.doc))
     return "waits for another thread (by its doc)";
   for (const Sign& sign : kSigns) {
+    if (!api.is_of_the_library && (sign.guard == nullptr || confinement.*sign.guard)) continue;
+    const std::string_view unguarded =
+        api.is_of_the_library ? "" : ", which this kernel cannot confine";
     const auto word = first_shared_word(below_package, sign.in_names);
     if (word && std::ranges::none_of(signatures, computes_on_a_tensor)) {
-      return fmt::format("{} ('{}' in its name)", sign.effect, *word);
+      return fmt::format("{} ('{}' in its name){}", sign.effect, *word, unguarded);
     }
     for (const OverloadDescription& overload : api.overloads) {
       for (const ParameterDescription& each : overload.parameters) {
         if (!each.parameter.is_optional &&
             first_shared_word(each.parameter.name, sign.in_parameters)) {
-          return fmt::format("{} (its parameter '{}')", sign.effect,
-                             printable(each.parameter.name, 60));
+          return fmt::format("{} (its parameter '{}'){}", sign.effect,
+                             printable(each.parameter.name, 60), unguarded);
         }
       }
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "campaign/screening.h"
+#include "exec/introspection.h"
 #include "ir/forms.h"
 #include "spec/rules/declarations.h"
 #include "spec/signatures.h"
@@ -28,19 +29,6 @@ bool passes(const Call& call, const RuleSet& set) {
          std::ranges::none_of(set.rules, [&](const Rule& rule) { return rule.rejects(call); });
 }
 
-std::string basic_signatures_of(ApiDescription api) {
-  api.library.dialect.forms.clear();
-  for (const char* kind : kKindsOfObjects) api.library.constants.erase(kind);
-  std::string text;
-  for (Signature& signature : signatures_of(api)) {
-    std::erase_if(signature.parameters, [](const Parameter& parameter) {
-      return parameter.type.item_kinds.has(Kind::kDType);
-    });
-    text += to_text(signature);
-  }
-  return text;
-}
-
 }  // namespace
 
 bool Subject::accepts(const WrittenCall& written) const {
@@ -61,20 +49,22 @@ double Subject::probability_of(const WrittenCall& written) const {
   return highest;
 }
 
-std::string Subject::setting_for(const std::string& version) const {
+std::string Subject::setting() const {
   const Library& library = description.library;
-  std::string details = fmt::format("{} {}", version, limits.max_elements);
+  std::string details = fmt::format("{} {}", description.version, limits.max_elements);
   for (const DType dtype : limits.dtypes) details += traits(dtype).name;
-  details += basic_signatures;
+  for (const SignaturePtr& signature : declared) details += to_text(*signature);
   return fmt::format("{} {} {:016x}", library.name, library.version, stable_hash(details));
 }
 
-Subject make_subject(ApiDescription description, const SubjectOptions& options) {
+Subject make_subject(ApiDescription description, const SubjectOptions& options,
+                     Confinement confinement) {
   Subject subject{std::move(description)};
   const ApiDescription& api = subject.description;
   std::vector<Signature> signatures = signatures_of(api);
-  if (const auto effect =
-          options.allow_side_effects ? std::nullopt : apparent_side_effect(api, signatures)) {
+  if (const auto effect = options.allow_side_effects
+                              ? std::nullopt
+                              : apparent_side_effect(api, signatures, confinement)) {
     throw Untestable(fmt::format("it seems that it {}; --allow-side-effects includes it", *effect));
   }
   for (Signature& signature : signatures)
@@ -92,7 +82,6 @@ Subject make_subject(ApiDescription description, const SubjectOptions& options) 
   subject.limits.breaks_structure =
       !api.library.dialect.forms.empty() && !(api.is_of_the_library && api.library.trusts_indices);
   subject.limits.has_scales = api.library.dialect.forms.contains(std::string(kScaledPattern));
-  subject.basic_signatures = basic_signatures_of(api);
   if (!options.dtypes.empty()) {
     std::erase_if(subject.limits.dtypes,
                   [&](DType dtype) { return std::ranges::count(options.dtypes, dtype) == 0; });
@@ -100,6 +89,10 @@ Subject make_subject(ApiDescription description, const SubjectOptions& options) 
   if (subject.limits.dtypes.empty())
     throw Untestable(fmt::format("{} has none of the --dtypes", api.library.name));
   return subject;
+}
+
+Subject make_subject(Executor& worker, const std::string& api, const SubjectOptions& options) {
+  return make_subject(describe(worker, api), options, worker.status().confinement);
 }
 
 }  // namespace tensorhound

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "classify/classifier.h"
+#include "exec/executor.h"
 #include "gen/drawer.h"
 #include "spec/binding.h"
 #include "spec/rules/rule_set.h"
@@ -22,19 +23,19 @@ struct Subject {
   std::vector<RuleSet> rules{};
 
   std::vector<Classifier> classifiers{};
-  // Without forms, callables and generators, so that what format 1 has stored still applies.
-  std::string basic_signatures{};
 
   // Whether the rules of some overload accept the call.
   bool accepts(const WrittenCall& written) const;
   // The highest that the classifier of any overload gives.
   double probability_of(const WrittenCall& written) const;
   // What rules and classifiers depend on; stored ones of another setting do not apply.
-  std::string setting() const { return setting_for(description.version); }
-  std::string setting_for(const std::string& version) const;
+  std::string setting() const;
 };
 
 // With the user's rules, if there are any. Throws Untestable.
-Subject make_subject(ApiDescription description, const SubjectOptions& options);
+Subject make_subject(ApiDescription description, const SubjectOptions& options,
+                     Confinement confinement = {});
+// The same, for the API as this worker finds it and confines it.
+Subject make_subject(Executor& worker, const std::string& api, const SubjectOptions& options);
 
 }  // namespace tensorhound

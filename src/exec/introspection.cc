@@ -216,6 +216,13 @@ bool is_missing(const std::string& api, Executor& worker) {
   return worker.ask({{"survey", api}}).value("is_missing", true);
 }
 
+Origin origin_of(Executor& worker, const std::string& name) {
+  const json reply = worker.ask({{"origin_of", name}});
+  if (reply.contains("error")) return {.problem = printable(reply.value("error", ""), 300)};
+  return {reply.at("package"), reply.at("version"), reply.at("location"), reply.at("digest"),
+          reply.at("is_own_code")};
+}
+
 ApiDescription describe_framework(Executor& worker, const std::string& adapter) {
   return read_adapter(set_up_of(worker, {{"framework", adapter}}, adapter), adapter,
                       worker.options());
@@ -246,13 +253,13 @@ ApiDescription describe(Executor& worker, const std::string& api) {
     throw Untestable("it cannot be inspected: " + printable(reply.value("error", ""), 300));
   }
   ApiDescription description{.name = api,
-                             .version = reply.at("version"),
+                             .version = reply.at("origin").at("digest"),
                              .doc = reply.at("doc"),
                              .overloads = {},
                              .setup_lines = {},
                              .library = read_library(reply.at("library"))};
   description.operation = reply.at("operation");
-  description.version_v1 = reply.at("version_v1");
+  description.is_own_code = reply.at("origin").at("is_own_code");
   const json& variants = reply.at("variants");
   description.variants = {variants.value("method", ""), variants.value("in_place", ""),
                           variants.value("never_mutates", false),

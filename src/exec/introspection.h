@@ -28,6 +28,17 @@ Library read_library(const nlohmann::json& facts);
 // Also where its module cannot be imported.
 bool is_missing(const std::string& api, Executor& worker);
 
+// The copy of the code that an interpreter loads for a dotted name.
+struct Origin {
+  std::string package{};
+  std::string version{};  // empty where it has none
+  std::string location{};
+  std::string digest{};
+  bool is_own_code = false;  // as in ApiDescription
+  std::string problem{};     // why it cannot be loaded; all else is then empty
+};
+Origin origin_of(Executor& worker, const std::string& name);
+
 // Where the library fails to answer, these throw UserError and Untestable.
 Survey survey(Executor& worker, const std::string& name);
 ApiDescription describe(Executor& worker, const std::string& api);

@@ -118,14 +118,16 @@ JailedProcess::JailedProcess(const Options& options) {
     descriptors.insert(descriptors.end(), options.descriptors.begin(), options.descriptors.end());
     jail_ = spawn(command, environment_with(options.environment), descriptors);
   }
-  std::array<char, 3> in_force{};
+  std::array<char, 4> in_force{};
   if (TEMP_FAILURE_RETRY(read(lifeline_.number(), in_force.data(), in_force.size())) <= 0) {
     waitpid(jail_, nullptr, 0);
     read_output();
     throw UserError("cannot start a worker: " + printable(last_output_, 400));
   }
-  confinement_ = {
-      .files = in_force[0] == 'F', .network = in_force[1] == 'N', .memory = in_force[2] == 'M'};
+  confinement_ = {.files = in_force[0] == 'F',
+                  .network = in_force[1] == 'N',
+                  .memory = in_force[2] == 'M',
+                  .signals = in_force[3] == 'S'};
 }
 
 JailedProcess::~JailedProcess() {

@@ -55,6 +55,7 @@ struct Confinement {
   bool files = false;
   bool network = false;
   bool memory = false;
+  bool signals = false;  // to processes outside
 };
 
 struct WorkerStatus {

@@ -38,7 +38,7 @@ struct Variants {
 
 struct ApiDescription {
   std::string name;
-  std::string version;  // of the package that holds it, or else a digest of its file
+  std::string version;  // of its library, or else a digest of its source
   std::string doc;
   std::vector<OverloadDescription> overloads;
   std::vector<std::string> setup_lines;  // what a script runs before it can name the API
@@ -46,11 +46,12 @@ struct ApiDescription {
   Variants variants{};
   std::vector<std::string> folders{};          // that a script searches for those modules
   std::string operation{};                     // the name that it shares with its aliases
-  std::string version_v1{};                    // under which format 1 stored its rules
   std::vector<std::string> references{};       // functions of other packages that have its name
   std::vector<std::string> other_libraries{};  // that are installed, and may have such a function
   bool has_weights = false;                    // it is a layer, or the class of one
   bool is_of_the_library = true;               // and not of a package that uses it
+  // The user's own module, checkout or editable install, and no third party's distribution.
+  bool is_own_code = false;
 };
 
 }  // namespace tensorhound

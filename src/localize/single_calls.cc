@@ -49,7 +49,7 @@ class CallTests {
 
   std::optional<Subject> subject_of(const std::string& api) {
     try {
-      return make_subject(describe(search_.failure.worker(), api), {.max_elements = kMostElements});
+      return make_subject(search_.failure.worker(), api, {.max_elements = kMostElements});
     } catch (const Untestable&) {
       return std::nullopt;
     }

@@ -257,18 +257,6 @@ void Workspace::forget_rules(const std::string& api, const std::string& setting)
   });
 }
 
-void Workspace::rename_setting(const std::string& api, const std::string& from,
-                               const std::string& to) {
-  with_database([&] {
-    for (const char* table : {"rules", "classifiers"})
-      execute(
-          *database_,
-          fmt::format("UPDATE OR IGNORE {} SET setting = ? WHERE api = ? AND setting = ?", table)
-              .c_str(),
-          to, api, from);
-  });
-}
-
 void Workspace::save_classifiers(const std::string& api, const std::string& setting,
                                  const std::string& text) {
   with_database([&] {

@@ -91,8 +91,6 @@ class Workspace {
   std::optional<StoredRules> rules(const std::string& api, const std::string& setting) const;
 
   void forget_rules(const std::string& api, const std::string& setting);
-  // Moves the API's rules and classifiers, unless the new setting has its own.
-  void rename_setting(const std::string& api, const std::string& from, const std::string& to);
   // The newest of any setting; empty where there are none.
   std::string latest_rules(const std::string& api) const;
   std::vector<std::string> apis_with_rules() const;

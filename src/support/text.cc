@@ -13,6 +13,24 @@
 #include "support/json.h"
 
 namespace tensorhound {
+namespace {
+
+// Unicode's ID_Start and ID_Continue, each with the few signs that it lists beside its categories.
+bool starts_a_name(gunichar letter) {
+  return g_unichar_isalpha(letter) != 0 || g_unichar_type(letter) == G_UNICODE_LETTER_NUMBER ||
+         std::u32string_view(U"_\u1885\u1886\u2118\u212e").find(letter) !=
+             std::u32string_view::npos;
+}
+
+bool continues_a_name(gunichar letter) {
+  const GUnicodeType type = g_unichar_type(letter);
+  return type == G_UNICODE_DECIMAL_NUMBER || type == G_UNICODE_NON_SPACING_MARK ||
+         type == G_UNICODE_SPACING_MARK || type == G_UNICODE_CONNECT_PUNCTUATION ||
+         letter == U'\u00b7' || letter == U'\u0387' || letter == U'\u19da' ||
+         (letter >= U'\u1369' && letter <= U'\u1371');
+}
+
+}  // namespace
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -21,7 +39,16 @@ bool is_word_letter(char letter) {
 }
 
 bool is_identifier(std::string_view text) {
-  return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_word_letter);
+  if (text.empty() || g_utf8_validate(text.data(), std::ssize(text), nullptr) == 0) return false;
+  for (const char* at = text.data(); at < text.data() + text.size(); at = g_utf8_next_char(at)) {
+    const gunichar letter = g_utf8_get_char(at);
+    if (!starts_a_name(letter) && (at == text.data() || !continues_a_name(letter))) return false;
+  }
+  return true;
+}
+
+bool matches_glob(const std::string& text, const std::string& pattern) {
+  return g_pattern_match_simple(pattern.c_str(), text.c_str()) != 0;
 }
 
 bool is_dotted_name(std::string_view text) {

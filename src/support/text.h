@@ -19,8 +19,11 @@ inline bool contains(std::string_view text, std::string_view part) {
 
 bool is_digit(char letter);
 bool is_word_letter(char letter);
+// As Python has them, so in any script.
 bool is_identifier(std::string_view text);
 bool is_dotted_name(std::string_view text);
+// With * for any letters and ? for one.
+bool matches_glob(const std::string& text, const std::string& pattern);
 std::string lowercase(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);

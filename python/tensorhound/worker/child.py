@@ -11,7 +11,7 @@ import resource
 import traceback
 from typing import Any, NoReturn
 
-from . import channel, examples, introspect, libs, names, observer, syntax
+from . import channel, examples, introspect, libs, names, observer, origins, syntax
 from .coverage import LineWatch, own_paths
 from .runner import Runner
 from .tracing import Tracer
@@ -67,6 +67,8 @@ class Child:
             return self._record_examples(request)
         if "describe" in request:
             return introspect.describe(request["describe"], self._settings["imports"])
+        if "origin_of" in request:
+            return origins.describe(request["origin_of"], self._settings["imports"])
         if "framework" in request:
             adapter = libs.named(request["framework"] + " models")
             return introspect.set_up_for(adapter, self._settings["imports"])

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import builtins
-import hashlib
 import inspect
 import os
 import re
 import sys
 from typing import Any
 
-from . import devices, libs, manifests, names, references, sources, ways
+from . import devices, libs, manifests, names, origins, references, sources, ways
 from .parameters import NO_DEFAULT, Overload, parameter, parameters_from_doc, parameters_of
 
 
@@ -26,7 +25,7 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         doc = "\n\n".join(filter(None, (doc, *adapter.other_docs(target))))
         _add_options_from_source(overloads, target)
     return {
-        **_versions(api, target),
+        "origin": origins.describe(api, imports),
         "operation": _documented_original(adapter.function_of(api)),
         "doc": doc[:20000].encode(errors="replace").decode(),
         "module": names.module_to_import(api),
@@ -129,17 +128,6 @@ def _doc_referred_to(doc: str, package: str) -> str:
         return "\n\n" + (inspect.getdoc(names.resolve(reference.group(1))) or "")
     except (AttributeError, ImportError):
         return ""
-
-
-def _versions(api: str, target: Any) -> dict[str, str]:
-    """Code that has no version goes by its file, so that an edit outdates stored rules."""
-    version = getattr(sys.modules[names.package_of(api)], "__version__", None)
-    path = getattr(inspect.getmodule(target), "__file__", None)
-    if version or not path or not os.path.exists(path):
-        return dict.fromkeys(("version", "version_v1"), str(version or ""))
-    with open(path, "rb") as file:
-        digest = hashlib.sha256(file.read()).hexdigest()
-    return {"version": digest, "version_v1": str(os.stat(path).st_mtime_ns)}
 
 
 def _python_overloads(target: Any, doc: str, adapter: libs.Adapter) -> list[Overload]:

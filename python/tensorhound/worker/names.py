@@ -105,7 +105,7 @@ def survey(name: str, is_operator: Callable[[object], bool]) -> dict[str, Any]:
 def _member_names(namespace: object) -> list[str]:
     # From Python 3.14 on, reading the annotations evaluates them, which can raise.
     members = set(dir(namespace)) - {"__annotations__"}
-    return sorted(member for member in members if member.isidentifier() and member.isascii())
+    return sorted(member for member in members if member.isidentifier())
 
 
 def _is_own_api(value: object, namespace: str) -> bool:

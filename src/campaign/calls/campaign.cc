@@ -136,13 +136,12 @@ class Campaign {
   // Little of an API stays in memory between its turns, so a run can cover any number of them.
   void take(const Schedule::Turn& turn, Job& job, Schedule& schedule, ApiMemory& known) {
     Executor& worker = job.workers;
-    Subject subject = make_subject(describe(worker, apis_[turn.api]), options_.subject);
+    Subject subject = make_subject(worker, apis_[turn.api], options_.subject);
     if (!options_.only_learns && !is_set_up_checked_.exchange(true))
       check_set_up(subject.description, options_.hunt.oracles, worker);
     ApiFuzzer hunt(subject, job, context_, known);
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});
-      supply_.adopt_older(subject);
       if (!options_.only_learns) hunt.resume_findings();
       const double share = options_.only_learns && !options_.classifier ? 1
                            : options_.hunt.oracles.reference.empty()    ? kLearningShare

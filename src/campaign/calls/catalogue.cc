@@ -29,9 +29,8 @@ Subject Catalogue::prepare(const std::string& api) {
   Executor& worker = worker_importing(api);
   if (expand_targets({{api}}, worker, events_) != std::vector{api})
     throw UserError(api + " is a module. Name one API in it.");
-  Subject subject = make_subject(describe(worker, api), options_.subject);
+  Subject subject = make_subject(worker, api, options_.subject);
   refuse_mistyped_rules(options_.subject.user_rules, {api}, worker);
-  supply_.adopt_older(subject);
   subject.classifiers = stored_classifiers(subject, workspace_);
   if (!needs_.rules && !subject.classifiers.empty()) return subject;
 

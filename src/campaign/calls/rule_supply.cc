@@ -191,12 +191,6 @@ RuleSupply::RuleSupply(const LearningOptions& options, Workspace& workspace, Eve
       [&](const std::string& text) { events.emit(Warned{text}); });
 }
 
-void RuleSupply::adopt_older(const Subject& subject) {
-  const ApiDescription& api = subject.description;
-  if (api.version_v1 != api.version)
-    workspace_.rename_setting(api.name, subject.setting_for(api.version_v1), subject.setting());
-}
-
 void RuleSupply::obtain(Subject& subject, Executor& executor, const Deadline& deadline) {
   const std::string& api = subject.description.name;
   const Stopwatch clock;

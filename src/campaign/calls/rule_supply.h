@@ -34,9 +34,6 @@ class RuleSupply {
  public:
   RuleSupply(const LearningOptions& options, Workspace& workspace, EventStream& events);
 
-  // Rules and classifiers of format 1 went by the time of a file's last change, and not its
-  // content.
-  void adopt_older(const Subject& subject);
   void obtain(Subject& subject, Executor& executor, const Deadline& deadline);
   // Gives it again the rules that obtain() gave, so that no one needs to keep them in memory.
   void recall(Subject& subject) const;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <set>
@@ -64,8 +63,7 @@ void expand_glob(const Survey& parent, std::span<const std::string> parts, Execu
                  std::vector<std::string>& apis) {
   const std::string& part = parts.front();
   for (const std::string& member : parts.size() == 1 ? parent.apis : parent.members) {
-    if (fnmatch(part.c_str(), member.c_str(), 0) != 0 ||
-        (member.starts_with('_') && !part.starts_with('_')))
+    if (!matches_glob(member, part) || (member.starts_with('_') && !part.starts_with('_')))
       continue;
     if (parts.size() == 1) {
       apis.push_back(parent.name + "." + member);
@@ -96,8 +94,7 @@ std::vector<Target> read_targets(const std::vector<std::string>& arguments) {
 
 bool any_names(const std::vector<Target>& targets, const std::string& api) {
   return std::ranges::any_of(targets, [&](const Target& target) {
-    return fnmatch(target.pattern.c_str(), api.c_str(), 0) == 0 ||
-           api.starts_with(target.pattern + ".");
+    return matches_glob(api, target.pattern) || api.starts_with(target.pattern + ".");
   });
 }
 

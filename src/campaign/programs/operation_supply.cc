@@ -105,7 +105,7 @@ class OperationSupply {
     const auto named = std::ranges::find(described_.operators, api, &ApiDescription::name);
     return named != described_.operators.end()
                ? *named
-               : make_subject(describe(worker_, api), options_.subject).description;
+               : make_subject(worker_, api, options_.subject).description;
   }
 
   void add_named_operators() {
@@ -172,7 +172,7 @@ class OperationSupply {
   }
 
   void add_target(const std::string& api, RuleSupply& rules, double seconds) {
-    Subject subject = make_subject(describe(worker_, api), options_.subject);
+    Subject subject = make_subject(worker_, api, options_.subject);
     const ApiDescription& description = subject.description;
     if (description.library.name != library().name)
       throw UserError(

@@ -15,7 +15,10 @@ namespace peg = tao::pegtl;
 using Digits = peg::plus<peg::digit>;
 struct Number : peg::seq<Digits, peg::opt<peg::one<'.'>, Digits>,
                          peg::opt<peg::one<'e', 'E'>, peg::opt<peg::one<'+', '-'>>, Digits>> {};
-struct Word : peg::list<peg::identifier, peg::one<'.'>> {};
+using NotAscii = peg::utf8::range<0x80, 0x10FFFF>;
+using Name = peg::seq<peg::sor<peg::identifier_first, NotAscii>,
+                      peg::star<peg::sor<peg::identifier_other, NotAscii>>>;
+struct Word : peg::list<Name, peg::one<'.'>> {};
 template <char kQuote>
 using Quoted = peg::seq<
     peg::one<kQuote>,
@@ -67,6 +70,9 @@ struct Collect {
     if constexpr (std::is_same_v<Rule, Number>) {
       scan.tokens.push_back({TokenKind::kNumber, input.string(), at});
     } else if constexpr (std::is_same_v<Rule, Word>) {
+      if (!is_dotted_name(input.string_view()))
+        throw RuleError(
+            at, fmt::format("unexpected character in '{}'", printable(input.string_view(), 40)));
       scan.tokens.push_back({TokenKind::kWord, input.string(), at});
     } else if constexpr (std::is_same_v<Rule, String>) {
       scan.tokens.push_back({TokenKind::kString, unescape(input.string_view(), at), at});
