@@ -25,7 +25,7 @@ def quiet(n: int):
         raise ValueError("n must not be negative")
 
 def save_file(path: str):
-    pass
+    open('saved', 'w')
 """
 
 

@@ -121,14 +121,10 @@ def test_its_baseline_keeps_a_run_green_before_and_after_an_upgrade(old, workspa
     assert "version 1" not in old.run("findings", *flags, status=0).stderr
 
 
-def test_its_rules_and_its_classifier_are_used(old):
-    calls = (RELEASE / "calls.jsonl").read_text()
-    result = old.run("filter", "--using", "classifier", stdin=calls, status=0)
-    assert result.stdout == (RELEASE / "kept.jsonl").read_text()
-    assert result.stderr.startswith("Kept")
+def test_rules_that_release_1_stored_by_the_time_of_a_file_are_learned_again(old):
+    """Only that release went by the time. Rules that are stored by a file's content are used."""
     (api,) = old.json("fuzz", "stored_ops.sound", "--calls", 10, status=0)["apis"]
-    assert (api["learning"]["source"], api["cumulative"]["calls"]) == ("workspace", 1510)
-    assert old.run("rules", api["name"], status=0).stdout == (RELEASE / "sound.rules").read_text()
+    assert (api["learning"]["source"], api["cumulative"]["calls"]) == ("learned", 1510)
 
 
 def test_its_files_are_read(old):

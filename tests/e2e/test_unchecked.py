@@ -39,7 +39,7 @@ def test_an_untested_api_is_shown_as_such_everywhere(hound):
 
 
 def test_strict_fails_on_a_skipped_target_and_on_a_pending_finding(hound):
-    hound.write("mine.py", FINE + "def save_file(path: str):\n    pass\n")
+    hound.write("mine.py", FINE + "def save_file(path: str):\n    open('x', 'w')\n")
     assert "mine.save_file" in hound.run("fuzz", "mine", "--calls", 9, "--strict", status=2).stderr
     # Only its script hangs, and for longer than the run lasts.
     hound.write(

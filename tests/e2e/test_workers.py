@@ -76,10 +76,10 @@ def test_there_is_no_network(hound):
 
 def test_apis_with_side_effects_are_left_out_with_the_reason(hound):
     hound.environment["UNRULY_PORT"] = "0"
-    names = [f"unruly_ops.{name}" for name in ("save_model", "scratch", "dial")]
+    names = ["numpy.savez", "unruly_ops.scratch", "unruly_ops.dial"]
     report = hound.json("fuzz", *names, "planted_ops.sound", "--calls", 400, status=0)
     reasons = {each["name"]: each["reason"] for each in report["skipped"]}
-    assert "touches files ('save' in its name)" in reasons[names[0]]
+    assert "touches files (its parameter 'file')" in reasons[names[0]]
     assert "writes files" in reasons[names[1]]
     assert "uses the network" in reasons[names[2]]
     assert [api["name"] for api in report["apis"]] == ["planted_ops.sound"]

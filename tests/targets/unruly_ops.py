@@ -67,10 +67,6 @@ def vandal(n: int):
         os.rename(folder, folder + "-gone")
 
 
-def save_model(path: str):
-    raise AssertionError("must not be called")
-
-
 def hoarder(n: int):
     kept = []
     while n == 2:
