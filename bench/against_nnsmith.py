@@ -29,6 +29,7 @@ def nnsmith(options: argparse.Namespace, name: str, *flags: str) -> subprocess.P
     command = [options.python, str(RUNNER.resolve()), *FLAGS[options.compiler], *flags]
     command += ["fuzz.root=bugs", f"fuzz.seed={int(options.seed) + 1}", "mgen.max_nodes=5"]
     settings = {"OMP_NUM_THREADS": "1", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
+    settings["ORT_DISABLE_TELEMETRY"] = "1"
     environment = {**os.environ, **settings, "TORCHINDUCTOR_CACHE_DIR": str(folder / "cache")}
     with (folder / "log").open("w") as log:
         return subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)

@@ -22,7 +22,9 @@ args = () if isinstance(inputs, dict) else inputs if isinstance(inputs, tuple) e
 torch.compile(model.eval())(*args, **(inputs if isinstance(inputs, dict) else {}))
 """
 PLAIN_FILE = """
-import sys, numpy, onnxruntime
+import os, sys, numpy
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 session = onnxruntime.InferenceSession(sys.argv[1])
 session.run(None, {
     x.name: numpy.ones([n if isinstance(n, int) else 2 for n in x.shape],

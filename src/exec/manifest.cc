@@ -11,9 +11,10 @@ namespace tensorhound {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelMode, name, start_seconds, seconds_per_node)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AsIsMode, name, kind, title, has_backward, must_run,
                                                 needs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Compiler, name, stages, options, seconds,
-                                                programs_at_once, reruns, has_symbolic_shapes,
-                                                recompiles, lists_patterns, refusals)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Compiler, name, stages, options, cpu_options,
+                                                inference_options, seconds, programs_at_once,
+                                                reruns, has_symbolic_shapes, recompiles,
+                                                lists_patterns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Joints, views, writes, constants, casts, arithmetic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Manifest, rank, packages, model_modes, model_suffix,
                                                 exports_to, as_is_modes, as_is_trusted,

@@ -35,15 +35,15 @@ struct Compiler {
   // Those that do only the first part of its work, from the least on. The first one only reads the
   // program, so an error that it raises too is a refusal, and no fault.
   std::vector<std::string> stages{};
-  std::vector<std::string> options{};  // its main ones, as its way takes them
-  double seconds = 0;                  // roughly, for one program
-  size_t programs_at_once = 1;         // where packing them into one saves time
-  size_t reruns = 3;                   // of each compiled program, on other values
+  std::vector<std::string> options{};            // its main ones, as its way takes them
+  std::vector<std::string> cpu_options{};        // more, which only its code for the CPU reads
+  std::vector<std::string> inference_options{};  // more, which act only without gradients
+  double seconds = 0;                            // roughly, for one program
+  size_t programs_at_once = 1;                   // where packing them into one saves time
+  size_t reruns = 3;                             // of each compiled program, on other values
   bool has_symbolic_shapes = false;
   bool recompiles = false;  // by itself, when a call's sizes or Python numbers are new
   bool lists_patterns = false;
-  std::vector<std::string>
-      refusals{};  // phrases, in lower case, by which its errors admit to a gap
 };
 
 // The operations that join the others in a program.
@@ -67,7 +67,7 @@ struct Manifest {
   std::string as_is_trusted{};  // what those are compared with, in words
   // By variable, the folders in the user's cache that hold downloaded weights.
   std::map<std::string, std::string> download_caches{};
-  std::vector<std::string> offline{};  // NAME=VALUE, so that nothing waits for the network
+  std::vector<std::string> offline{};  // NAME=VALUE, against downloads and telemetry
 
   std::string alias{};                // by which everyone imports it
   std::vector<Compiler> compilers{};  // the first is its default

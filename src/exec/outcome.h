@@ -21,6 +21,13 @@ enum class Status : uint8_t {
   kNotRun,
 };
 
+// What the class of an error, and the place that raised it, say of it. From worker/refusals.py.
+enum class ErrorOrigin : uint8_t {
+  kOther,      // an operator that was given the wrong operands, say
+  kOwnCheck,   // a check in the tested code itself, or in its library's code for derivatives
+  kStatedGap,  // the way in which a library says that it lacks this case
+};
+
 inline constexpr std::string_view kSanitizerMarker = "AddressSanitizer: ";
 
 struct NativeFrame {
@@ -52,9 +59,10 @@ struct Outcome {
   std::string error_type{};
   // The exception's text, the side effect, or the last output of a process that died.
   std::string message{};
-  int code = 0;           // the signal or the exit status
-  bool was_slow = false;  // it ended, but took as long as a thousand usual calls
-  bool was_lazy = false;  // it returned an iterator, which was then read
+  int code = 0;                              // the signal or the exit status
+  ErrorOrigin origin = ErrorOrigin::kOther;  // only of a program
+  bool was_slow = false;                     // it ended, but took as long as a thousand usual calls
+  bool was_lazy = false;                     // it returned an iterator, which was then read
   bool allocation_had_failed = false;
   bool broke_the_device =
       false;                // it raised, and no call in its process could use the device again

@@ -94,7 +94,7 @@ OutcomeKind kind_of(const Outcome& outcome, const Library& library) {
       if (ran_out_of_memory(outcome, library)) return OutcomeKind::kTooCostly;
       // An assert is the only way that a kernel on a GPU has to reject an index. The advice
       // after the first line speaks of assertions whatever has happened.
-      if (outcome.broke_the_device && !contains(gist_of(outcome), "assert"))
+      if (outcome.broke_the_device && !contains(gist_of(outcome), "device-side assert"))
         return OutcomeKind::kAssert;
       // Python raises SystemError when a native function breaks the interpreter's own contract.
       return has_marker(outcome, library.assert_markers) || outcome.error_type == "SystemError"
@@ -159,11 +159,6 @@ std::string advice_on_import(const std::string& error) {
   return advice.empty() ? "Install it there, or choose another interpreter with --python." : advice;
 }
 
-bool admits_a_gap(const Outcome& rejection) {
-  return mentions_any(rejection.error_type + rejection.message,
-                      {"notimplemented", "not implemented", "not_implemented", "support",
-                       "could not run", "no registered", "was registered", "unregistered",
-                       "bprop not defined", "same device", "invalidcxx"});
-}
+bool admits_a_gap(const Outcome& rejection) { return rejection.origin == ErrorOrigin::kStatedGap; }
 
 }  // namespace tensorhound

@@ -48,7 +48,8 @@ bool mentions_any(const std::string& text, std::initializer_list<std::string_vie
 std::string advice_on_confinement(const std::string& error);
 std::string advice_on_import(const std::string& error);
 
-// Whether the error says that the library lacks this case, as opposed to its being broken.
+// Whether the error's class, or the check that raised it, is one by which the library says that it
+// lacks this case, as opposed to its being broken.
 bool admits_a_gap(const Outcome& rejection);
 
 }  // namespace tensorhound

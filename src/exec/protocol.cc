@@ -97,6 +97,9 @@ void read_reply_line(std::string_view line, std::span<const double> numbers,
   outcomes[index].status = status;
   outcomes[index].error_type = record[2];
   outcomes[index].message = record[3];
+  if (record.size() > 4 && record[4] == "own check")
+    outcomes[index].origin = ErrorOrigin::kOwnCheck;
+  if (record.size() > 4 && record[4] == "gap") outcomes[index].origin = ErrorOrigin::kStatedGap;
 }
 
 }  // namespace

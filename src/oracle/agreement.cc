@@ -203,10 +203,7 @@ bool is_accident_of_differentiating(Facts& facts, const Outcome& error) {
   // Backward kernels often lack the narrow dtypes, and each library says so in its own way.
   const bool is_narrow =
       epsilon_of(facts.inputs.coarsest.value_or(DType::kFloat64)) > epsilon_of(DType::kFloat32);
-  if (is_narrow || !is_unexpected_error(facts, error)) return false;
-  if (!mentions_any(error.message, {"invalid gradient"}) &&
-      mentions_any(error.error_type + error.message,
-                   {"grad", "derivative", "differenti", "backward", "jvp", "tracer", "traced"}))
+  if (is_narrow || error.origin == ErrorOrigin::kOwnCheck || !is_unexpected_error(facts, error))
     return false;
   // The function must have a value at the point, and on both sides of it.
   const Outcome& plain = facts.outcome({});

@@ -54,8 +54,8 @@ Verdict agreement_on(const std::vector<Result>& results, bool needs_numbers);
 bool repeats(Facts& facts, std::vector<Mode> modes, const Outcome& first);
 // For is_wrong_to_raise: the inputs are tame, and the error does not admit to a gap.
 bool is_unexpected_error(const Facts& facts, const Outcome& error);
-// Likewise, for a derivative. A library that refuses one on purpose speaks of derivatives, and a
-// formula that breaks speaks of shapes and dtypes that the caller never chose.
+// Likewise, for a derivative. One that is refused on purpose is refused by a check of its own, and
+// a formula that breaks does so in some operator, on operands that the caller never chose.
 bool is_accident_of_differentiating(Facts& facts, const Outcome& error);
 
 }  // namespace tensorhound

@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENSORHOUND_BUILD", ROOT / "build"))
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before any test imports ONNX Runtime
 
 # For a real library, whose bugs change from release to release: 1 if the JSON has a new finding.
 AS_REPORTED = object()

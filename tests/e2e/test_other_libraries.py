@@ -4,7 +4,7 @@ import importlib.util
 from pathlib import Path
 
 import pytest
-from conftest import AS_REPORTED, ROOT
+from conftest import ROOT
 
 
 def needs(package):
@@ -17,7 +17,7 @@ def needs(package):
 def test_tensorflow_functions_and_raw_operators_get_valid_calls(hound):
     apis = ("tf.math.cumsum", "tf.raw_ops.BiasAdd")
     flags = ("--calls", 2000, "--invalid-share", 0, "--oracles", "crash,precision", "--jobs", 1)
-    report = hound.json("fuzz", *apis, *flags, status=AS_REPORTED)
+    report = hound.json("fuzz", *apis, *flags, "--dtypes", "float32,int32", status=0)
     assert sorted(api["name"] for api in report["apis"]) == list(apis)
     for api in report["apis"]:
         assert api["valid_calls"] >= 0.9 * api["calls"] > 0
@@ -97,3 +97,38 @@ def test_tensorflow_short_of_memory_is_not_taken_to_hang(hound):
     (api,) = hound.json("fuzz", "greedy.fill", *flags, status=0)["apis"]
     assert api["calls"] > 0
     assert hound.json("findings", "--all", status=0)["findings"] == []
+
+
+@needs("jax")
+def test_a_module_that_makes_an_array_of_jax_on_import_is_not_forked(hound):
+    hound.write(
+        "early.py",
+        "import os, jax\n"
+        "BIAS, IMPORTER = jax.numpy.ones(3) + 1, os.getpid()\n"
+        "def shift(x: jax.Array):\n"
+        "    assert os.getpid() == IMPORTER\n"
+        "    return x + BIAS\n",
+    )
+    hound.write("r", "api early.shift(x: tensor)\nrequire rank(x) == 0\n")
+    flags = ("--rules", "r", "--dtypes", "float32", "--invalid-share", 0, "--oracles", "crash")
+    (api,) = hound.json("fuzz", "early.shift", *flags, "--calls", 10, status=0)["apis"]
+    assert api["valid_calls"] == api["calls"] > 0
+
+
+@needs("onnxruntime")
+def test_onnx_runtime_is_imported_without_telemetry_in_workers_and_scripts(hound):
+    del hound.environment["ORT_DISABLE_TELEMETRY"]
+    hound.write(
+        "site/sitecustomize.py",
+        "import os, sys\n"
+        "def watch(event, details):\n"
+        "    if event == 'import' and details[0].startswith('onnxruntime.'):\n"
+        "        os.environ.get('ORT_DISABLE_TELEMETRY') == '1' or os._exit(99)\n"
+        "sys.addaudithook(watch)\n",
+    )
+    hound.environment["PYTHONPATH"] += f":{hound.folder / 'site'}"
+    flags = ("--compiler", "onnxruntime", "--import", "faulty_runtime", "--calls", 20, "--jobs", 1)
+    (finding, *_) = hound.json("programs", "Tanh", *flags, "--no-coverage", status=1)["findings"]
+    assert hound.plain_python(finding["reproducer"]).returncode == 1
+    for script in (ROOT / "docs/bugs/onnxruntime").glob("*.py"):
+        assert hound.plain_python(script).returncode != 99

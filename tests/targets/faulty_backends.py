@@ -53,6 +53,19 @@ drops_negations = aot_autograd(
 torch._dynamo.register_backend(drops_negations, "drops_negations")
 
 
+def adds_to_none(graph, example_inputs):
+    """Python's message for this mistake says "unsupported"."""
+    if has(graph, torch.tanh):
+        return None + 1
+    return graph.forward
+
+
+def lacks_tanh(graph, example_inputs):
+    if has(graph, torch.tanh):
+        raise NotImplementedError("tanh")
+    return graph.forward
+
+
 def is_first_time(event):
     marker = Path(tempfile.gettempdir(), event)
     is_new = not marker.exists()

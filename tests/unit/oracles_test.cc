@@ -63,11 +63,12 @@ json to_record(const Outcome& outcome) {
          result.numbers ? json(fmt::format("{}", fmt::join(*result.numbers, " "))) : json(),
          result.class_name});
   return {outcome.status, outcome.error_type, outcome.message.substr(0, 200), outcome.code,
-          results};
+          results,        outcome.origin};
 }
 
 Outcome from_record(const json& record) {
   Outcome outcome{record[0], record[1], record[2], record[3]};
+  if (record.size() > 5) outcome.origin = record[5];
   for (const json& each : record[4]) {
     Result& result = outcome.results.emplace_back(Result{each[0], each[1], std::nullopt, each[3]});
     if (each[2].is_null()) continue;

@@ -2,7 +2,7 @@
 import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(125))
 import numpy
 import onnx
-import onnxruntime
+import os; os.environ['ORT_DISABLE_TELEMETRY'] = '1'; import onnxruntime
 
 model = onnx.parser.parse_model("""
 < ir_version: 10, opset_import: ["" : 21] >

@@ -1,6 +1,6 @@
 # Found by tensorhound in unet (onnxruntime 1.32.0): a model of 12 nodes (Abs, Add, Conv2d, Mul, Pad, Relu, Shift, Sub), in all mode on cpu: raises InvalidArgument: [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Invalid model. Node input 'v9_0' is not a gr.... Exits 0 once it is fixed, and 125 if it cannot tell.
 import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(125))
-import onnxruntime
+import os; os.environ['ORT_DISABLE_TELEMETRY'] = '1'; import onnxruntime
 import functools
 import onnx
 import ctypes

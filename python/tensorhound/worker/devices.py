@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import os
 import stat
 from typing import Any
@@ -36,10 +35,8 @@ def has_started_a_driver() -> bool:
 
 
 def _works(adapter: libs.Adapter) -> bool:
-    number = ctypes.c_float(1)
     try:
-        probe = adapter.tensor("float32", [1], ctypes.addressof(number), 4, None)
-        adapter.wait_for_device(adapter.to_device(probe, _current["name"]), _current["name"])
+        adapter.try_device(_current["name"])
     except Exception:
         return False
     return True
@@ -48,6 +45,8 @@ def _works(adapter: libs.Adapter) -> bool:
 def start(adapter: libs.Adapter) -> None:
     """Before the first call, which should not be blamed for the time that a driver takes."""
     if _current["name"] and _current["has_worked"] is None:
+        with contextlib.suppress(Exception):  # the first call there then says what is wrong
+            adapter.set_up_device(_current["name"])
         _current["has_worked"] = _works(adapter)
 
 

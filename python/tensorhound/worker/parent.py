@@ -36,8 +36,9 @@ def serve() -> None:
     gc.disable()  # collecting takes a third of an import's time, and frees next to nothing
     if not imports_late:
         _import_libraries(settings)
-    if settings["device"] and not imports_late and devices.has_started_a_driver():
-        _start_again_without_imports(settings)
+        has_driver = settings["device"] and devices.has_started_a_driver()
+        if has_driver or not libs.survive_a_fork():
+            _start_again_without_imports(settings)
     problem = coverage.cover_native_code(agent, memory, settings) if settings["covers"] else ""
     gc.freeze()  # a collection in a child would copy every page that holds an object
     gc.enable()

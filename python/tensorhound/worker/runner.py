@@ -11,7 +11,7 @@ from json.encoder import encode_basestring_ascii as quote
 from time import process_time
 from typing import Any
 
-from . import assertions, channel, devices, introspect, libs, names
+from . import assertions, channel, devices, introspect, libs, names, refusals
 from .coverage import LineWatch
 from .decoding import callee_of, decoder
 from .side_effects import SideEffectWatch
@@ -78,7 +78,7 @@ class Runner:
                     arguments = functools.partial(introspect.by_parameter, api, stages)
                     found = assertions.failed_statement(error, arguments, adapter)
                     self._memory.add_reply([index, "statement", *found])
-                report_error(self._memory, index, status, error, adapter)
+                _report(self._memory, index, status, error, adapter, "other")
             # Freed now, so that damage to these buffers is pinned on this call.
             stages = result = args = kwargs = None
             if getpid() != pid:
@@ -103,11 +103,27 @@ def report_error(
     error: BaseException,
     adapter: libs.Adapter,
 ) -> None:
+    """With its origin, which a judge of two modes needs, and which is too slow for plain calls."""
+    try:
+        origin = refusals.origin_of(error, adapter)
+    except Exception:  # such as one from the error's own __str__
+        origin = "other"
+    _report(memory, index, status, error, adapter, origin)
+
+
+def _report(
+    memory: channel.SharedMemory,
+    index: int,
+    status: str,
+    error: BaseException,
+    adapter: libs.Adapter,
+    origin: str,
+) -> None:
     try:
         message = adapter.message_of(error)[:LONGEST_MESSAGE].encode(errors="replace").decode()
     except Exception:
         message = ""
     # json.dumps would take as long as a small call.
     kind, text = quote(type(error).__name__), quote(message)
-    memory.add_json_reply(f'[{index},"{status}",{kind},{text}]')
+    memory.add_json_reply(f'[{index},"{status}",{kind},{text},"{origin}"]')
     devices.retire_if_broken(memory, index, adapter)

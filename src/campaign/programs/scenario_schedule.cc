@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace tensorhound {
+namespace {
+
+std::vector<std::string> options_that_act_in(const Scenario& scenario, const Compiler& compiler) {
+  std::vector<std::string> options = compiler.options;
+  if (scenario.device.empty() || scenario.device == "cpu")
+    options.insert(options.end(), compiler.cpu_options.begin(), compiler.cpu_options.end());
+  if (!scenario.has_gradients)
+    options.insert(options.end(), compiler.inference_options.begin(),
+                   compiler.inference_options.end());
+  return options;
+}
+
+}  // namespace
 
 ScenarioSchedule::ScenarioSchedule(const Compiler& compiler, const Scenario& plain,
                                    bool has_gradients)
@@ -27,9 +40,10 @@ Scenario ScenarioSchedule::next(Random& random) {
   Scenario scenario = kind->scenario;
   if (scenario.has_gradients && compiler_.has_symbolic_shapes && random.chance(0.1))
     scenario.shapes = Shapes::kSymbolic;
+  const std::vector<std::string> options = options_that_act_in(scenario, compiler_);
   // An option may have the compiler prepare its headers anew, which takes as long as several packs.
-  if (!compiler_.options.empty() && ++drawn_ > kinds_.size() && random.chance(0.12))
-    scenario.option = random.pick(compiler_.options);
+  if (!options.empty() && ++drawn_ > kinds_.size() && random.chance(0.12))
+    scenario.option = random.pick(options);
   return scenario;
 }
 

@@ -20,6 +20,17 @@ bool is_compilers_fault(const Facts& facts, const Outcome& error) {
 
 Mode compiler_mode(const char* way) { return Mode().then(way).on(Host::kCompiler); }
 
+// A stage that agrees says nothing of a compiler that is turned off or cannot start.
+Verdict if_the_compiler_works(Facts& facts, const Verdict& of_a_stage) {
+  const Mode proof = compiler_mode("proof_of_compiler");
+  if (is_failure(of_a_stage) || !was_compared(of_a_stage) || !can_run(proof, facts.api.library))
+    return of_a_stage;
+  const Outcome& outcome = facts.outcome(proof);
+  if (returned(outcome)) return of_a_stage;
+  return outcome.status == Status::kRaised ? Inconclusive{"the compiler does not run"}
+                                           : Inconclusive{"out of time"};
+}
+
 // A cheaper stage of the compiler has the first look. Only a difference is worth real compiling.
 auto screened_by(const char* stage, Values values) {
   return [=, screen = compiler_mode(stage)](Facts& facts) -> Verdict {
@@ -30,7 +41,7 @@ auto screened_by(const char* stage, Values values) {
     if (!returned(facts.outcome(screen)))
       return without_result(facts.outcome(screen), "tested", facts.api.library);
     const Verdict first_look = agreement.judge_results(facts, screen);
-    return is_failure(first_look) ? agreement(facts) : first_look;
+    return is_failure(first_look) ? agreement(facts) : if_the_compiler_works(facts, first_look);
   };
 }
 
@@ -55,7 +66,10 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
   // A compiler cannot follow a constructor, so of a class only the object is compiled.
   const char* compiled = is_class(api) ? "with_compiled_layer" : "compiled";
   const bool has_stages = !is_class(api) && can_run(compiler_mode("lowered"), api.library);
-  Checks checks = is_class(api) ? Checks() : Checks{check("decomposed", values, 2, 0.15, 64)};
+  const auto of_a_stage = [values](Facts& facts) {
+    return if_the_compiler_works(facts, values(facts));
+  };
+  Checks checks = is_class(api) ? Checks() : Checks{check("decomposed", of_a_stage, 2, 0.15, 64)};
   if (has_stages) {
     checks.push_back(check("compiled", screened_by("lowered", Values::kIgnored), 6, 0.25, 1));
     checks.push_back(check("compiled", screened_by("by_compilers_decompositions", Values::kRounded),

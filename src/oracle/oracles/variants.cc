@@ -136,8 +136,7 @@ void add_opcheck(const ApiDescription& api, Checks& checks) {
 }
 
 void add_schema(const ApiDescription& api, Checks& checks) {
-  // Such a name says that it breaks its schema on purpose.
-  const Variants variants = contains(api.name, "unsafe") ? Variants() : api.variants;
+  const Variants& variants = api.variants;
   checks.push_back({.claim = {"variants", "fake kernel", "differs on fake tensors",
                               "The real kernel gives `want`, and compilers trust the fake one."},
                     .tested = Mode().then("on_fake_tensors"),

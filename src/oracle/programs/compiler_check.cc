@@ -11,7 +11,6 @@
 #include "oracle/oracles.h"
 #include "oracle/programs/definedness.h"
 #include "oracle/programs/tracing.h"
-#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -125,12 +124,7 @@ Claim claim_about(const Failure& failure, const Program& program, const Scenario
 }  // namespace
 
 Check compiler_check(const Compiler& compiler, const Scenario& scenario, const Library& library) {
-  const auto is_no_gap = [refusals = compiler.refusals](const Facts&, const Outcome& error) {
-    const std::string text = lowercase(error.error_type + error.message);
-    return !admits_a_gap(error) && std::ranges::none_of(refusals, [&](const std::string& phrase) {
-      return contains(text, phrase);
-    });
-  };
+  const auto is_no_gap = [](const Facts&, const Outcome& error) { return !admits_a_gap(error); };
   // Eager mode has shown that it repeats, so compiled code that does not is the more wrong.
   const std::vector<Mode> noisy = noisy_runs(scenario, library);
   Agreement agreement{.excuse = excuse_of_programs(noisy),

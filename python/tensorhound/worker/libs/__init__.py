@@ -21,6 +21,7 @@ __all__ = [
     "native_objects",
     "preferred",
     "seed_all",
+    "survive_a_fork",
 ]
 
 # It serves modules that use no other library, and nearly all of those import it too.
@@ -79,6 +80,10 @@ def preferred() -> Adapter:
 def seed_all(seed: int) -> None:
     for adapter in _loaded():
         adapter.seed(seed)
+
+
+def survive_a_fork() -> bool:
+    return all(adapter.survives_a_fork() for adapter in _loaded())
 
 
 def is_library(api: str) -> bool:

@@ -43,6 +43,10 @@ class Adapter(abc.ABC):
     def set_up_worker(self) -> None:  # noqa: B027
         """Change settings that a user's own process would not want changed."""
 
+    def survives_a_fork(self) -> bool:
+        """False once some import has started threads that a forked child would wait for."""
+        return True
+
     def lazy_imports(self) -> dict[str, list[str]]:
         """Modules that the library imports late, when "comparing" or when "compiling"."""
         return {}
@@ -122,6 +126,15 @@ class Adapter(abc.ABC):
     def to_device(self, tensor: Any, device: str) -> Any:
         raise ValueError(f"{self.facts()['name']} has no device but 'cpu'")
 
+    def set_up_device(self, device: str) -> None:  # noqa: B027
+        """Once in each process, before anything runs there."""
+
+    def try_device(self, device: str) -> None:
+        """Raises unless the device works."""
+        number = ctypes.c_float(1)
+        probe = self.tensor("float32", [1], ctypes.addressof(number), 4, None)
+        self.wait_for_device(self.to_device(probe, device), device)
+
     def dialect_on(self, device: str) -> dict[str, str]:
         """The dialect of scripts that make their tensors on this device."""
         raise ValueError(f"--inputs-on does not work with {self.facts()['name']}")
@@ -136,6 +149,10 @@ class Adapter(abc.ABC):
     def message_of(self, error: BaseException) -> str:
         """What the error says, without what the library wraps around every message."""
         return str(error)
+
+    def refusals(self) -> dict[str, Any]:
+        """What a built-in library has in its refusals.json."""
+        return {}
 
     def settings(self) -> object:
         """Global state that a call is not supposed to change."""

@@ -14,11 +14,15 @@ from .numpy.adapter import NumpyAdapter
 
 class ModelAdapter(NumpyAdapter):
     def __init__(self, framework: str) -> None:
+        self._framework = framework
         self._manifest = manifests.built_in()[framework]
         self._folder = os.path.join(manifests.FOLDER, framework)
         files = self._manifest.get("model_ways", ["model_ways.py"])
         own_ways = [os.path.join(self._folder, file) for file in files]
         self.way_files = (*shared_ways("common", "arrays", "models"), *own_ways)
+
+    def try_device(self, device: str) -> None:
+        importlib.import_module(f".{self._framework}.model_ways", __package__).try_device(device)
 
     def facts(self) -> dict[str, Any]:
         facts, package = super().facts(), self._manifest["packages"][0]
@@ -27,4 +31,5 @@ class ModelAdapter(NumpyAdapter):
         imports = [facts["dialect"]["import_line"], *self._manifest.get("model_imports", ())]
         facts["dialect"]["import_line"] = "\n".join(imports)
         version = importlib.import_module(package).__version__
+        facts["memory_markers"] += self._manifest.get("memory_markers", ())
         return {**facts, "name": package, "version": str(version)}

@@ -7,6 +7,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax._src import xla_bridge
 
 from ...parameters import Overload, parameters_of
 from ...ways import shared_ways, ways_beside
@@ -60,6 +61,10 @@ class JaxAdapter(Adapter):
 
     def set_up_worker(self) -> None:
         jax.config.update("jax_enable_x64", True)
+        jax.config.update("jax_traceback_filtering", "off")  # or it hides where an error was raised
+
+    def survives_a_fork(self) -> bool:
+        return not xla_bridge._backends
 
     def native_objects(self) -> list[str]:
         return ["+*/jaxlib/*"]

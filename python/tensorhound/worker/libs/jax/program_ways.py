@@ -24,7 +24,8 @@ def only_traced(part: Any) -> Any:
 
 
 def jitted(part: Any) -> Any:
-    assert not jax.config.jax_disable_jit, "nothing was compiled"
+    if jax.config.jax_disable_jit:
+        raise NotImplementedError("nothing was compiled")
     options = {"xla_disable_hlo_passes": ",".join(disabled_passes())}
     return jax.jit(part, compiler_options=options) if disabled_passes() else jax.jit(part)
 

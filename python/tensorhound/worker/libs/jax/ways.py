@@ -83,4 +83,6 @@ def forward_gradient(loss: Any) -> Any:
 
 @functools.lru_cache(maxsize=1)
 def compiled(call: Any) -> Any:
+    if jax.config.jax_disable_jit:
+        raise NotImplementedError("nothing was compiled")
     return jax.jit(call)

@@ -7,9 +7,21 @@ import mindspore
 from ...ways.models import target_for
 
 
+def choose_device(device: str) -> None:
+    """A process keeps its first device, so asking for another would run on that one again."""
+    target = {"cpu": "CPU", "gpu": "GPU"}.get(device, device.title())
+    if vars(mindspore).setdefault("first_device", target) != target:
+        raise NotImplementedError(f"MindSpore cannot use {target} beside {mindspore.first_device}")
+    mindspore.set_device(target)
+
+
+def try_device(device: str) -> None:
+    choose_device(device)
+    (mindspore.Tensor(1.0) + 1).asnumpy()
+
+
 def runner(model: Any, values: Any, kinds: Any, mode: str, device: str) -> Any:
-    if device != "cpu":
-        mindspore.set_device({"gpu": "GPU"}.get(device, device.title()))
+    choose_device(device)
     mindspore.runtime.launch_blocking()  # its queues would spin, and hide what each step costs
     model = mindspore.jit(model, fullgraph=True) if mode == "graph" else model
     trained = tuple(index for index, kind in enumerate(kinds) if kind != "Buffer")

@@ -6,12 +6,13 @@ import re
 from typing import Any
 
 import onnx
-import onnxruntime
 
+from ... import manifests
 from ...parameters import NO_DEFAULT, Parameter, parameter
 from ...ways import shared_ways, ways_beside
 from ..base import Adapter
 from ..numpy.adapter import NumpyAdapter
+from . import model_ways, session_ways
 
 _OPSET = 21  # as in program_ways.py
 _ATTRIBUTE_HINTS = {"INT": "int", "FLOAT": "float", "INTS": "int[]", "FLOATS": "float[]"}
@@ -29,7 +30,13 @@ class OnnxAdapter(NumpyAdapter):
         facts = super().facts()
         facts["dialect"].update(view="", named_operator='op("{name}")')
         facts["dtypes"] = [name for name in facts["dtypes"] if "complex" not in name]
-        return {**facts, "name": "onnxruntime", "version": onnxruntime.__version__}
+        manifest = manifests.built_in()["onnx"]
+        facts["dialect"]["import_line"] += "".join("\n" + x for x in manifest["model_imports"])
+        facts["memory_markers"] += manifest["memory_markers"]
+        return {**facts, "name": "onnxruntime", "version": session_ways.runtime().__version__}
+
+    def try_device(self, device: str) -> None:
+        model_ways.try_device(device)
 
     def named_operators(self) -> dict[str, dict[str, Any]]:
         history = onnx.defs.get_all_schemas_with_history()

@@ -58,6 +58,13 @@ def applied(kind: str) -> Any:
     return run
 
 
+def try_device(device: str) -> None:
+    header = '<ir_version: 8, opset_import: ["" : 14]>'
+    model = onnx.parser.parse_model(header + "m (float[1] x) => (float[1] y) { y = Relu(x) }")
+    session = session_on(device, model.SerializeToString(), options_at("unoptimized"))
+    session.run(None, {"x": numpy.ones(1, "float32")})
+
+
 def as_operand(x: Any, dtype: str) -> Any:
     code = onnx.helper.np_dtype_to_tensor_dtype(numpy.dtype(dtype))
     return x if dtype == "float32" else op("Cast", op("Floor", x), to=code)

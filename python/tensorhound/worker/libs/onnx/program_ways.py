@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy
 import onnx
-import onnxruntime
 
 from ...ways.arrays import is_tensor
-from .session_ways import session_on
+from .session_ways import runtime, session_on
 
 
 @functools.lru_cache(maxsize=1)
@@ -33,8 +32,8 @@ def model_of_nodes(nodes: Any, inputs: Any, outputs: Any, constants: Any) -> Any
 
 
 def session_of(model: Any, level: str) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = getattr(onnxruntime.GraphOptimizationLevel, "ORT_" + level)
+    options = runtime().SessionOptions()
+    options.graph_optimization_level = getattr(runtime().GraphOptimizationLevel, "ORT_" + level)
     options.intra_op_num_threads, options.log_severity_level = 1, settings()["log_level"]
     # Those of single operators are kept, and add up.
     options.enable_cpu_mem_arena = len(model.graph.node) > 1

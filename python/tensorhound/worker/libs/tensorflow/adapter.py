@@ -73,7 +73,7 @@ class TensorFlowAdapter(Adapter):
                 "forms": _FORMS,
             },
             "assert_markers": [],
-            "memory_markers": ["OOM when allocating"],
+            "memory_markers": ["OOM when allocating", "Out of memory while trying to allocate"],
             "plumbing": [
                 "absl::",
                 "tsl::",

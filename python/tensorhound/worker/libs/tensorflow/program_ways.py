@@ -28,7 +28,8 @@ def compiled_by(call: Any, compiler: str, shapes: str, option: str) -> Any:
         function = tf.function(part, jit_compile=compiler == "xla", autograph=False)
 
         def run(*xs: Any) -> Any:
-            assert not tf.config.functions_run_eagerly(), "nothing was compiled"
+            if tf.config.functions_run_eagerly():
+                raise NotImplementedError("nothing was compiled")
             if shapes == "static":
                 return function(*xs)
             types = [

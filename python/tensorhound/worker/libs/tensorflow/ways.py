@@ -29,7 +29,7 @@ def on_device(call: Any, device: str) -> Any:
         tf.config.experimental.enable_tensor_float_32_execution(False)
         with tf.device(device):
             result = call(*map(tf.identity, inputs))
-        tf.test.experimental.sync_devices()  # or a fault would show in some later call
+            (tf.identity(0.0) + 1).numpy()  # waits, or a fault would show in some later call
         return result
 
     return run
@@ -48,7 +48,11 @@ def in_graph(operator: Any, *variables: str, **handles: Any) -> Any:
         inputs.update({name: x.value() for name, x in inputs.items() if isinstance(x, tf.Variable)})
         config = tf.compat.v1.ConfigProto(operation_timeout_in_ms=200)  # nothing feeds a queue
         config.graph_options.rewrite_options.disable_meta_optimizer = True
-        with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
+        config.device_count["CPU"] = len(tf.config.list_logical_devices("CPU"))
+        device = tf.identity(0.0).device  # a graph does not heed the device of eager mode
+        graph = tf.Graph()
+        session = tf.compat.v1.Session(graph=graph, config=config)
+        with graph.as_default(), graph.device(device), session:
             made = {name: make() for name, make in handles.items()}
             outputs = operator(**made, **{name: placed(name, x) for name, x in inputs.items()})
             session.run([x.initializer for x in tf.compat.v1.global_variables()])
@@ -177,4 +181,6 @@ def forward_gradient(loss: Any) -> Any:
 
 @functools.lru_cache(maxsize=1)
 def compiled(call: Any) -> Any:
+    if tf.config.functions_run_eagerly():
+        raise NotImplementedError("nothing was compiled")
     return tf.function(call, jit_compile=True, autograph=False)

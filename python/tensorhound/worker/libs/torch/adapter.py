@@ -13,7 +13,7 @@ from typing import Any, Iterator
 
 import torch
 
-from ... import devices, names
+from ... import devices, manifests, names
 from ...parameters import Overload
 from ...ways import shared_ways, ways_beside
 from ..base import MEMORY, Adapter, View
@@ -28,8 +28,11 @@ _UNQUANTIZED = {name: dtype for name, dtype in _DTYPES.items() if not name.start
 _empty = torch.empty
 _KERNEL_LIBRARIES = ["dnnl", "ideep::", "fbgemm::", "mkl_", "libmkl"]
 _KERNEL_LIBRARIES += ["libopenblas", "liblapack", "libblas"]
-_MEMORY_MARKERS = ["can't allocate memory", "not enough memory", "out of memory"]
-_MEMORY_MARKERS += ["MemoryError", "memory exhausted"]  # within an error of torch.compile
+# As prepare_device does, for a script that has no ways.
+_WITHOUT_TF32 = """
+import os; os.environ["TRITON_F32_DEFAULT"] = "ieee"
+torch.backends.fp32_precision = torch.backends.cudnn.fp32_precision = "ieee"
+torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False"""
 _PLUMBING = [
     "c10::",
     "caffe2::",
@@ -57,6 +60,7 @@ class TorchAdapter(Adapter):
         *ways_beside(
             __file__,
             "ways",
+            "compiling_ways",
             "dense_ways",
             "device_ways",
             "kernel_ways",
@@ -67,6 +71,7 @@ class TorchAdapter(Adapter):
 
     def facts(self) -> dict[str, Any]:
         formats = ("contiguous_format", "preserve_format", "channels_last", "channels_last_3d")
+        release = tuple(map(int, str(torch.__version__).split(".")[:2]))
         return {
             "name": "torch",
             "version": str(torch.__version__),
@@ -90,11 +95,11 @@ class TorchAdapter(Adapter):
                 },
             },
             "assert_markers": ["INTERNAL ASSERT FAILED"],
-            "memory_markers": _MEMORY_MARKERS,
+            "memory_markers": manifests.built_in()["torch"]["memory_markers"],
             "plumbing": _PLUMBING,
             "over_readers": _KERNEL_LIBRARIES,
             "plain_cpu": "ATEN_CPU_CAPABILITY=default",
-            "compiler_errors": ["InductorError"],
+            "compiler_errors": ["InductorError" if release >= (2, 7) else "BackendCompilerFailed"],
             "compile_seconds": 3,
             "constants": {
                 "memoryformat": ["torch." + name for name in formats],
@@ -194,7 +199,10 @@ class TorchAdapter(Adapter):
         return function if owner in ("torch", "torch.Tensor") and names.exists(function) else api
 
     def variants(self, api: str) -> dict[str, Any]:
-        found = {**super().variants(api), **schemas.promises_of(names.resolve(api))}
+        found = super().variants(api)
+        # By this word PyTorch marks those of its own operators that break their schema on purpose.
+        if "unsafe" not in api or names.package_of(api) != "torch" or self.may_be_added(api):
+            found.update(schemas.promises_of(names.resolve(api)))
         found["is_operator"] = self.is_operator(names.resolve(api))
         owner, _, name = api.rpartition(".")
         method = "torch.Tensor." + name
@@ -230,12 +238,19 @@ class TorchAdapter(Adapter):
         dialect: dict[str, str] = self.facts()["dialect"]
         for pattern in ("literal", "constant"):
             dialect[pattern] += f'.to("{device}")'
-        dialect["import_line"] += "\ntorch.backends.cudnn.allow_tf32 = False"
+        dialect["import_line"] += _WITHOUT_TF32
+        if hasattr(torch, "set_float32_matmul_precision"):
+            dialect["import_line"] += '\ntorch.set_float32_matmul_precision("highest")'
+        kind, _, number = device.partition(":")
+        if int(number or 0) and hasattr(getattr(torch, kind, None), "set_device"):
+            dialect["import_line"] += f"\ntorch.{kind}.set_device({int(number)})"
         dialect["wait"] = f'torch.zeros(1).to("{device}").cpu()  # waits for the device'
         return dialect
 
+    def set_up_device(self, device: str) -> None:
+        device_ways.prepare_device(device)
+
     def wait_for_device(self, result: Any, device: str) -> None:
-        torch.backends.cudnn.allow_tf32 = False  # this is also the first thing done on a device
         device_ways.synchronize(device)
 
     def may_be_added(self, api: str) -> bool:

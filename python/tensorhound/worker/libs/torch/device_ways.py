@@ -1,6 +1,7 @@
 """Ways for PyTorch's other devices."""
 
 import contextlib
+import os
 from typing import Any
 
 import torch
@@ -27,9 +28,22 @@ def synchronize(device: str) -> None:
         wait(*[torch.device(device)] if int(number or 0) else [])
 
 
+def prepare_device(device: str) -> None:
+    """Turns TF32 off, whatever has turned it on, and has Triton launch on this device."""
+    os.environ["TRITON_F32_DEFAULT"] = "ieee"
+    torch.backends.fp32_precision = torch.backends.cudnn.fp32_precision = "ieee"  # from 2.9 on
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+    if hasattr(torch, "set_float32_matmul_precision"):
+        torch.set_float32_matmul_precision("highest")
+    kind, _, number = device.partition(":")
+    choose = getattr(getattr(torch, kind, None), "set_device", None)
+    if choose and int(number or 0):
+        choose(int(number))
+
+
 def on_device(call: Any, device: str) -> Any:
     def run(*inputs: Any) -> Any:
-        torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+        prepare_device(device)
         # Without an input, only the default says where to compute.
         with contextlib.nullcontext() if inputs else torch.device(device):
             result = call(*[moved(x, device) for x in inputs])

@@ -5,14 +5,16 @@ from typing import Any
 import torch
 
 from ...ways.models import target_for
+from .compiling_ways import compiled_for_sure
+from .device_ways import prepare_device, synchronize
 
 
 def runner(model: Any, values: Any, kinds: Any, mode: str, device: str) -> Any:
-    torch.backends.cudnn.allow_tf32 = False
+    prepare_device(device)
     if mode == "compiled":
         torch._dynamo.reset()
-        options = {"compile_threads": 1, "cpp.vec_isa_ok": True, "fx_graph_cache": False}  # faster
-        model = torch.compile(model, fullgraph=True, dynamic=False, options=options)
+        options = {"compile_threads": 1, "fx_graph_cache": False}  # faster
+        model = compiled_for_sure(model, dynamic=False, options=options)
 
     def run(values: Any) -> Any:
         leaves = [torch.from_numpy(value).to(device) for value in values]
@@ -28,6 +30,11 @@ def runner(model: Any, values: Any, kinds: Any, mode: str, device: str) -> Any:
         return outputs, probes, loss.item(), gradients
 
     return run
+
+
+def try_device(device: str) -> None:
+    torch.ones(1).to(device)
+    synchronize(device)
 
 
 def as_operand(x: Any, dtype: str) -> Any:

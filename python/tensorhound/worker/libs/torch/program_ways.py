@@ -10,18 +10,18 @@ import torch
 
 from ...ways.common import leaves
 from ...ways.programs import with_compiled_part
+from .compiling_ways import compiled_for_sure
 from .ways import built, is_tensor, loss, mapped, tracked, uniform_like
 
 
 @functools.lru_cache(maxsize=1)
 def compiled_by(call: Any, backend: Any, shapes: str, option: str) -> Any:
     torch._dynamo.reset()
-    torch._dynamo.utils.counters.clear()
     options = None
     if backend == "inductor":
         # Kernels find its vector functions only so in some builds, such as conda-forge's.
         ctypes.CDLL("libtorch_cpu.so", ctypes.RTLD_GLOBAL)
-        options = {"compile_threads": 1, "cpp.vec_isa_ok": True}
+        options = {"compile_threads": 1}
         # Only a function that is compiled again can be given stale code from the cache.
         options.update({} if shapes == "automatic" else {"fx_graph_cache": False})
         if (
@@ -34,15 +34,10 @@ def compiled_by(call: Any, backend: Any, shapes: str, option: str) -> Any:
         module, _, name = backend.partition(":")
         backend = getattr(importlib.import_module(module), name)
     dynamic = {"static": False, "symbolic": True}.get(shapes)
-    settings = {"backend": backend, "fullgraph": True, "dynamic": dynamic, "options": options}
-    function = with_compiled_part(call, lambda part: torch.compile(part, **settings))
-
-    def run(*inputs: Any) -> Any:
-        results = function(*inputs)
-        assert torch._dynamo.utils.counters["stats"]["unique_graphs"], "nothing was compiled"
-        return results
-
-    return run
+    settings = {"backend": backend, "dynamic": dynamic, "options": options}
+    function = with_compiled_part(call, lambda part: compiled_for_sure(part, **settings))
+    # Inductor only freezes a graph while gradients are off.
+    return torch.no_grad()(function) if options and options.get("freezing") else function
 
 
 def layer_of(construct: Any) -> Any:

@@ -1,12 +1,14 @@
 """The basics and the ways for PyTorch."""
 
 import functools
+import shutil
 from typing import Any
 
 import torch
 
 from ...ways.common import fenced_memory, leaves, with_others_fixed
 from ...ways.sampling import sampled_parts
+from .compiling_ways import compiled_for_sure
 
 
 def load_assertions() -> None:
@@ -381,12 +383,11 @@ def forward_gradient(loss: Any) -> Any:
 
 @functools.lru_cache(maxsize=1)
 def compiled(call: Any) -> Any:
-    """With fullgraph, PyTorch raises where it would otherwise run eagerly."""
     torch._dynamo.reset()
-    options = {"compile_threads": 1, "cpp.vec_isa_ok": True}  # these only save time
+    options = {"compile_threads": 1}  # these only save time
     caches = {"fx_graph_cache", "cpp_cache_precompile_headers" if __name__ == "__main__" else ""}
     options.update(dict.fromkeys(caches.intersection(torch._inductor.list_options()), False))
-    return torch.compile(call, fullgraph=True, dynamic=False, options=options)
+    return compiled_for_sure(call, dynamic=False, options=options)
 
 
 @functools.lru_cache(maxsize=1)
@@ -423,4 +424,24 @@ def lowered(call: Any) -> Any:
 def decomposed(call: Any) -> Any:
     """Inductor's decompositions, without its code generation."""
     torch._dynamo.reset()
-    return torch.compile(call, fullgraph=True, dynamic=False, backend="aot_eager_decomp_partition")
+    return compiled_for_sure(call, dynamic=False, backend="aot_eager_decomp_partition")
+
+
+@functools.lru_cache(maxsize=1)
+def error_of_compiling() -> Any:
+    try:
+        lowered(lambda x: x + x)(torch.ones(2))
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+    names = leaves(torch._inductor.config.cpp.cxx)
+    return None if any(map(shutil.which, filter(None, names))) else "there is no C++ compiler"
+
+
+def proof_of_compiler(call: Any) -> Any:
+    """Raises unless Inductor can generate code and has something to build it with."""
+
+    def run(*inputs: Any) -> Any:
+        if error_of_compiling():
+            raise RuntimeError(error_of_compiling())
+
+    return run
