@@ -3,10 +3,12 @@
 #include <gmock/gmock.h>
 
 #include <map>
+#include <set>
 
 #include "campaign/programs/failure_rates.h"
 #include "campaign/programs/pack.h"
 #include "campaign/programs/scenario_schedule.h"
+#include "exec/outcome_kind.h"
 #include "fixtures.h"
 #include "ir/case.h"
 #include "ir/program_text.h"
@@ -120,6 +122,32 @@ TEST(ScenarioSchedule, AKindThatIsSlowGetsNoMoreThanItsShareOfTheTime) {
     schedule.charge(has_gradients ? 10 : 1);
   }
   EXPECT_NEAR(spent[true] / spent[false], 0.5, 0.1);
+}
+
+TEST(ScenarioSchedule, AnOptionIsOnlyDrawnWhereItActs) {
+  const Compiler compiler{
+      .name = "fake", .options = {"any"}, .cpu_options = {"cpu"}, .inference_options = {"frozen"}};
+  const auto drawn = [&](const std::string& device, bool has_gradients) {
+    ScenarioSchedule schedule(compiler, {"fake", device}, true);
+    Random random(1);
+    std::set<std::string> options;
+    for (int pack = 0; pack < 2000; ++pack) {
+      const Scenario scenario = schedule.next(random);
+      if (scenario.has_gradients == has_gradients) options.insert(scenario.option);
+      schedule.charge(1);
+    }
+    return options;
+  };
+  EXPECT_THAT(drawn("", false), testing::ElementsAre("", "any", "cpu", "frozen"));
+  EXPECT_THAT(drawn("", true), testing::ElementsAre("", "any", "cpu"));
+  EXPECT_THAT(drawn("cuda", false), testing::ElementsAre("", "any", "frozen"));
+}
+
+TEST(Refusal, GoesByAnErrorsOriginAndNotByItsWords) {
+  EXPECT_FALSE(admits_a_gap(rejection("unsupported operand; not implemented")));
+  Outcome stated = rejection("tanh");
+  stated.origin = ErrorOrigin::kStatedGap;
+  EXPECT_TRUE(admits_a_gap(stated));
 }
 
 }  // namespace

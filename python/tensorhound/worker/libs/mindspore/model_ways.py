@@ -8,11 +8,8 @@ from ...ways.models import target_for
 
 
 def choose_device(device: str) -> None:
-    """A process keeps its first device, so asking for another would run on that one again."""
-    target = {"cpu": "CPU", "gpu": "GPU"}.get(device, device.title())
-    if vars(mindspore).setdefault("first_device", target) != target:
-        raise NotImplementedError(f"MindSpore cannot use {target} beside {mindspore.first_device}")
-    mindspore.set_device(target)
+    """Even the CPU, or it would run on the process's device. It raises if that is another."""
+    mindspore.set_device({"cpu": "CPU", "gpu": "GPU"}.get(device, device.title()))
 
 
 def try_device(device: str) -> None:
