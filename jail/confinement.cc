@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <cstdlib>
@@ -37,6 +38,27 @@ bool allow(int ruleset, const char* path, uint64_t access) {
   return syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &beneath, 0) == 0;
 }
 
+bool hand_over_file_calls(scmp_filter_ctx filter) {
+  const int version = landlock_version();
+  if (version < 1) return true;
+  std::vector<int> calls = {SCMP_SYS(link), SCMP_SYS(linkat), SCMP_SYS(unlink), SCMP_SYS(unlinkat),
+                            SCMP_SYS(truncate)};
+  if (version == 1)
+    calls.insert(calls.end(), {SCMP_SYS(rename), SCMP_SYS(renameat), SCMP_SYS(renameat2)});
+  int errors = 0;
+  for (const int call : calls) errors |= seccomp_rule_add(filter, SCMP_ACT_NOTIFY, call, 0);
+  // Opening a file to read it, as imports do by the thousand, does not wait.
+  for (const auto& [call, flags] :
+       {std::pair(SCMP_SYS(open), 1U), std::pair(SCMP_SYS(openat), 2U)}) {
+    for (const scmp_datum_t flag : std::array<scmp_datum_t, 3>{O_WRONLY, O_RDWR, O_CREAT}) {
+      const scmp_arg_cmp is_set{
+          .arg = flags, .op = SCMP_CMP_MASKED_EQ, .datum_a = flag, .datum_b = flag};
+      errors |= seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, call, 1, &is_set);
+    }
+  }
+  return errors == 0;
+}
+
 bool load_filter(uint32_t on_connect, int& listener) {
   scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
   if (filter == nullptr) return false;
@@ -47,7 +69,7 @@ bool load_filter(uint32_t on_connect, int& listener) {
       seccomp_rule_add_array(filter, refuse, SCMP_SYS(socket), 1, &is_not_local) == 0 &&
       seccomp_rule_add(filter, on_connect, SCMP_SYS(connect), 0) == 0 &&
       seccomp_rule_add(filter, refuse, SCMP_SYS(io_uring_setup), 0) == 0 &&
-      seccomp_load(filter) == 0;
+      (on_connect != SCMP_ACT_NOTIFY || hand_over_file_calls(filter)) && seccomp_load(filter) == 0;
   listener = in_force && on_connect == SCMP_ACT_NOTIFY ? seccomp_notify_fd(filter) : -1;
   seccomp_release(filter);
   return in_force;
@@ -55,7 +77,8 @@ bool load_filter(uint32_t on_connect, int& listener) {
 
 }  // namespace
 
-bool forbid_writes_outside(const std::vector<std::string>& paths, bool allows_devices) {
+bool forbid_writes_outside(const std::vector<std::string>& paths, bool allows_devices,
+                           bool is_supervised) {
   const int version = landlock_version();
   if (version < 1 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return false;
 
@@ -73,12 +96,14 @@ bool forbid_writes_outside(const std::vector<std::string>& paths, bool allows_de
   if (ruleset < 0) return false;
   allow(ruleset, "/dev/null", write_file);
   // POSIX semaphores and shared memory are files there.
-  allow(ruleset, "/dev/shm",
-        write_file | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_REMOVE_FILE);
+  allow(ruleset, kSharedMemoryFolder,
+        write_file | LANDLOCK_ACCESS_FS_MAKE_REG |
+            (is_supervised ? 0 : LANDLOCK_ACCESS_FS_REMOVE_FILE));
   if (allows_devices) {
     // Drivers open their device files to write, and name their threads through /proc.
     glob_t found{};
-    glob("{/dev/{nvidia*,dri,kfd,accel,dxg,davinci*},/proc}", GLOB_BRACE, nullptr, &found);
+    glob("{/dev/{nvidia*,dri,kfd,accel*,vfio,dxg,davinci*,devmm_svm,hisi_hdc},/proc}", GLOB_BRACE,
+         nullptr, &found);
     for (size_t index = 0; index < found.gl_pathc; ++index)
       allow(ruleset, found.gl_pathv[index], write_file);
     globfree(&found);

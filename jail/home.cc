@@ -49,6 +49,8 @@ PrivateHome::PrivateHome(fs::path folder, fs::path cache, const std::vector<std:
 void PrivateHome::enter() const {
   setenv("HOME", folder_.c_str(), 1);
   setenv("XDG_CACHE_HOME", (folder_ / ".cache").c_str(), 1);
+  // ROCm's library for convolutions would write to .config, which is the user's.
+  setenv("MIOPEN_USER_DB_PATH", (folder_ / ".cache/miopen").c_str(), 0);
 }
 
 void PrivateHome::keep_new_entries() const {

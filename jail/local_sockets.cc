@@ -1,19 +1,14 @@
 #include "local_sockets.h"
 
-#include <fcntl.h>
-#include <seccomp.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstring>
 #include <filesystem>
 
-// After seccomp.h, which leaves out the flag that lets a call go on.
-#include <linux/seccomp.h>
+#include "requests.h"
 
 namespace tensorhound {
 namespace {
@@ -30,21 +25,12 @@ struct DescriptorMessage {
 // An abstract name starts with a zero byte.
 std::string name_in(const seccomp_notif& request) {
   sockaddr_un address{};
-  const int memory = open(("/proc/" + std::to_string(request.pid) + "/mem").c_str(), O_RDONLY);
-  const ssize_t count =
-      pread(memory, &address, std::min<size_t>(request.data.args[2], sizeof address),
-            static_cast<off_t>(request.data.args[1]));
-  close(memory);
-  if (count <= 2 || address.sun_family != AF_UNIX) return "";
-  const size_t room = static_cast<size_t>(count) - sizeof address.sun_family;
+  const std::string bytes = bytes_at(request, request.data.args[1],
+                                     std::min<size_t>(request.data.args[2], sizeof address));
+  std::memcpy(&address, bytes.data(), bytes.size());
+  if (bytes.size() <= 2 || address.sun_family != AF_UNIX) return "";
+  const size_t room = bytes.size() - sizeof address.sun_family;
   return {address.sun_path, 1 + strnlen(&address.sun_path[1], room - 1)};
-}
-
-bool lies_under(const fs::path& path, const fs::path& folder) {
-  std::error_code ignored;
-  const fs::path real_folder = fs::canonical(folder, ignored);
-  return !real_folder.empty() &&
-         std::ranges::mismatch(real_folder, fs::canonical(path, ignored)).in1 == real_folder.end();
 }
 
 }  // namespace
@@ -65,25 +51,15 @@ int receive_descriptor(int socket) {
   return descriptor;
 }
 
-void answer_connect(int listener, const std::vector<std::string>& paths, bool allows_drivers) {
-  seccomp_notif* request = nullptr;
-  seccomp_notif_resp* response = nullptr;
-  if (seccomp_notify_alloc(&request, &response) != 0) return;
-  if (seccomp_notify_receive(listener, request) == 0) {
-    const std::string name = name_in(*request);
-    const auto mentions = [&](const char* word) { return name.find(word) != std::string::npos; };
-    const fs::path path = fs::path("/proc") / std::to_string(request->pid) / "cwd" / name;
-    const bool is_own = !name.empty() && name.front() != 0 &&
-                        std::ranges::any_of(paths, [&](const std::string& folder) {
-                          return lies_under(path, folder);
-                        });
-    const bool passes = is_own || (allows_drivers && (mentions("nvidia") || mentions("cuda")));
-    response->id = request->id;
-    response->error = passes ? 0 : -EACCES;
-    response->flags = passes ? SECCOMP_USER_NOTIF_FLAG_CONTINUE : 0;
-    seccomp_notify_respond(listener, response);
-  }
-  seccomp_notify_free(request, response);
+bool may_connect(const seccomp_notif& request, const std::vector<std::string>& paths,
+                 bool allows_drivers) {
+  const std::string name = name_in(request);
+  const auto mentions = [&](const char* word) { return name.find(word) != std::string::npos; };
+  const fs::path path = fs::path("/proc") / std::to_string(request.pid) / "cwd" / name;
+  std::error_code ignored;
+  const bool is_own =
+      !name.empty() && name.front() != 0 && lies_under_any(fs::canonical(path, ignored), paths);
+  return is_own || (allows_drivers && (mentions("nvidia") || mentions("cuda")));
 }
 
 }  // namespace tensorhound

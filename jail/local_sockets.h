@@ -2,6 +2,8 @@
 // server of the machine. seccomp cannot read an address, so it hands each `connect` to the jail.
 #pragma once
 
+#include <seccomp.h>
+
 #include <string>
 #include <vector>
 
@@ -11,8 +13,9 @@ namespace tensorhound {
 void send_descriptor(int socket, int descriptor);
 int receive_descriptor(int socket);
 
-// Answers one waiting `connect`. It passes if its socket lies under one of the paths or, with
+// Whether a waiting `connect` passes: if its socket lies under one of the paths or, with
 // `allows_drivers`, if it is named after a GPU's driver.
-void answer_connect(int listener, const std::vector<std::string>& paths, bool allows_drivers);
+bool may_connect(const seccomp_notif& request, const std::vector<std::string>& paths,
+                 bool allows_drivers);
 
 }  // namespace tensorhound

@@ -23,6 +23,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -35,6 +36,7 @@
 #include "confinement.h"
 #include "home.h"
 #include "local_sockets.h"
+#include "supervisor.h"
 
 namespace tensorhound {
 namespace {
@@ -43,11 +45,17 @@ namespace fs = std::filesystem;
 
 constexpr int kLifeline = STDIN_FILENO;
 constexpr int kCannotStart = 127;
-constexpr rlim_t kLargestFile = rlim_t{1} << 30;
 
 void limit(int resource, rlim_t most) {
   const rlimit bounds{most, most};
   setrlimit(resource, &bounds);
+}
+
+// An exporter writes all of a model's weights to one file, but no file may fill the disk.
+rlim_t largest_file(const std::string& folder) {
+  std::error_code error;
+  const rlim_t room = fs::space(folder, error).available;
+  return std::max(rlim_t{1} << 30, error ? 0 : room / 2);
 }
 
 // gVisor accepts the limit, and then ignores it.
@@ -97,16 +105,17 @@ Cell prepare_cell(const std::string& scratch) {
   setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   limit(RLIMIT_CORE, 1);  // unlike 0, this also stops dumps that are piped to a program
-  limit(RLIMIT_FSIZE, kLargestFile);
+  limit(RLIMIT_FSIZE, largest_file(scratch));
   if (memory != 0) limit(RLIMIT_DATA, memory);
   setenv("TMPDIR", (scratch + "/tmp").c_str(), 1);
   cell.home.enter();
 
   int listener = -1;
-  const bool confines_files = forbid_writes_outside(cell.writable, cell.has_devices);
-  const std::array<char, 4> in_force = {
-      confines_files ? 'F' : '-', forbid_network(listener) ? 'N' : '-',
-      can_limit_memory() ? 'M' : '-', confines_files && can_confine_signals() ? 'S' : '-'};
+  const bool confines_network = forbid_network(listener);
+  const bool confines_files = forbid_writes_outside(cell.writable, cell.has_devices, listener >= 0);
+  const std::array<char, 4> in_force = {confines_files ? 'F' : '-', confines_network ? 'N' : '-',
+                                        can_limit_memory() ? 'M' : '-',
+                                        confines_files && can_confine_signals() ? 'S' : '-'};
   send_descriptor(to_jail, listener);
   send(kLifeline, in_force.data(), in_force.size(), MSG_NOSIGNAL);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), kLifeline);
@@ -116,13 +125,13 @@ Cell prepare_cell(const std::string& scratch) {
 }
 
 // The program's wait status, or that of a kill if the lifeline closed first.
-int wait_for_the_end(pid_t program, int signals, int listener, const Cell& cell) {
+int wait_for_the_end(pid_t program, int signals, int listener, Supervisor& supervisor) {
   for (;;) {
     std::array<pollfd, 3> watched = {
         {{kLifeline, POLLIN, 0}, {signals, POLLIN, 0}, {listener, POLLIN, 0}}};
     if (poll(watched.data(), watched.size(), -1) < 0) continue;
     if (watched[2].revents == POLLIN) {
-      answer_connect(listener, cell.writable, cell.has_devices);
+      supervisor.answer(listener);
     } else if (watched[2].revents != 0) {
       listener = -1;  // all that had the filter have ended
     }
@@ -185,10 +194,13 @@ int run(rlim_t memory, char** command) {
   const pid_t program = fork();
   if (program == 0) run_confined(cell, memory, command, ends[1]);
   close(ends[1]);
+  Supervisor supervisor(cell.writable, cell.has_devices);
   const int status =
-      program < 0 ? SIGKILL : wait_for_the_end(program, signals, receive_descriptor(ends[0]), cell);
+      program < 0 ? SIGKILL
+                  : wait_for_the_end(program, signals, receive_descriptor(ends[0]), supervisor);
 
   kill_descendants();
+  supervisor.remove_shared_memory();
   cell.home.keep_new_entries();
   std::error_code ignored;
   fs::remove_all(scratch, ignored);

@@ -43,8 +43,9 @@ std::vector<std::string> environment_with(std::vector<std::string> settings) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;
     const std::string prefix(setting.substr(0, setting.find('=') + 1));
-    if (std::ranges::any_of(std::span(settings).first(overrides),
-                            [&](const std::string& own) { return own.starts_with(prefix); })) {
+    if (std::ranges::any_of(std::span(settings).first(overrides), [&](const std::string& own) {
+          return (own + "=").starts_with(prefix);
+        })) {
       continue;
     }
     const bool is_path =
@@ -52,6 +53,7 @@ std::vector<std::string> environment_with(std::vector<std::string> settings) {
     settings.push_back(is_path ? prefix + absolute_search_path(setting.substr(prefix.size()))
                                : std::string(setting));
   }
+  std::erase_if(settings, [](const std::string& setting) { return !contains(setting, "="); });
   return settings;
 }
 

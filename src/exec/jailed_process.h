@@ -36,7 +36,7 @@ class JailedProcess {
  public:
   struct Options {
     std::vector<std::string> command;
-    std::vector<std::string> environment{};  // NAME=VALUE, over the engine's own
+    std::vector<std::string> environment{};  // NAME=VALUE over the engine's own, or NAME to unset
     std::vector<int> descriptors{};          // become 3, 4, ...
     uint64_t memory_bytes = 0;
   };

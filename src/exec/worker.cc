@@ -48,6 +48,26 @@ std::vector<std::string> device_settings(bool uses_devices) {
           "TF_FORCE_GPU_ALLOW_GROWTH=true"};
 }
 
+// Images for CI set these, and so does a process that has imported PyTorch's compiler. A worker
+// could not write there, and without them the caches lie in its own folders.
+std::vector<std::string> cache_variables_to_unset(const std::vector<std::string>& writable) {
+  // Inductor's cache is always the worker's own, since the worker must be free to empty it.
+  std::vector<std::string> names = {"TORCHINDUCTOR_CACHE_DIR"};
+  for (const char* name :
+       {"TRITON_CACHE_DIR", "TRITON_HOME", "TORCH_EXTENSIONS_DIR", "PYTORCH_KERNEL_CACHE_PATH",
+        "CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "NUMBA_CACHE_DIR", "JAX_COMPILATION_CACHE_DIR",
+        "MIOPEN_USER_DB_PATH", "MIOPEN_CUSTOM_CACHE_DIR", "CCACHE_DIR"}) {
+    const char* value = std::getenv(name);
+    std::error_code ignored;
+    const auto cache = std::filesystem::weakly_canonical(value != nullptr ? value : "", ignored);
+    const bool is_opened = std::ranges::any_of(writable, [&](const std::filesystem::path& folder) {
+      return std::ranges::mismatch(folder, cache).in1 == folder.end();
+    });
+    if (!is_opened) names.emplace_back(name);
+  }
+  return names;
+}
+
 // Scripts of format 1 have only the first of these.
 bool needs_a_device(const std::string& script) {
   return contains(script, "def on_device(") || contains(script, "def on_added_device(") ||
@@ -67,6 +87,7 @@ std::vector<std::string> environment_with(const WorkerOptions& options, bool use
                    "allocator_may_return_null=1:handle_segv=0:handle_sigfpe=0:handle_sigbus=0",
                    sanitizer_options != nullptr ? sanitizer_options : "")});
   std::ranges::move(device_settings(uses_devices), std::back_inserter(settings));
+  std::ranges::move(cache_variables_to_unset(options.writable), std::back_inserter(settings));
   std::ranges::move(settings_for_downloads(), std::back_inserter(settings));
   const std::vector<std::string> roots(options.roots.begin(), options.roots.end());
   settings.push_back(fmt::format("{}={}", kRootsVariable, fmt::join(roots, "\n")));
