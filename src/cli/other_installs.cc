@@ -1,5 +1,7 @@
 #include "cli/other_installs.h"
 
+#include "exec/introspection.h"
+
 #include <fmt/format.h>
 
 #include <cstring>
@@ -10,17 +12,6 @@
 
 namespace tensorhound {
 namespace {
-
-constexpr std::string_view kVersionScript = R"(import importlib.metadata
-print("\nversion", getattr(__import__({0}), "__version__", "") or importlib.metadata.version({0}))
-)";
-
-// Empty where the package is not installed.
-std::string version_of(const std::string& package, Executor& worker) {
-  const std::string line =
-      last_line(worker.run_script(fmt::format(kVersionScript, quote(package)), {}).message);
-  return line.starts_with("version ") ? line.substr(line.find(' ') + 1) : "";
-}
 
 // Builds of one release are alike, and 2.9.0rc1 comes before 2.9.0.
 bool is_older(const std::string& version, const std::string& than) {
@@ -36,43 +27,82 @@ bool is_older(const std::string& version, const std::string& than) {
   return order < 0 || (order == 0 && !is_final(version) && is_final(than));
 }
 
-// It remembers the versions of the packages that were asked about.
+// It remembers the packages that were asked about.
 class Install {
  public:
   explicit Install(const Settings& settings) : worker_(replaying_worker(settings)) {}
 
   Executor& worker() { return *worker_; }
-  const std::string& version(const std::string& package) {
-    if (!versions_.contains(package)) versions_[package] = version_of(package, *worker_);
-    return versions_[package];
+  const Origin& origin(const std::string& package) {
+    if (!origins_.contains(package)) {
+      WorkerOptions options = worker_->options();
+      options.targets = {package};
+      origins_[package] = origin_of(*make_worker(options), package);
+    }
+    return origins_[package];
   }
 
  private:
   std::unique_ptr<Executor> worker_;
-  std::map<std::string, std::string> versions_;
+  std::map<std::string, Origin> origins_;
 };
+
+std::string name_and_version(const Origin& origin) {
+  return origin.package + " " + (origin.version.empty() ? "at " + origin.location : origin.version);
+}
+
+// What is different about the other install.
+struct Contrast {
+  std::string name;
+  bool is_older;
+  bool is_newer;
+};
+
+Contrast contrast_for(const Finding& finding, Install& own, Install& other) {
+  const std::filesystem::path& python = other.worker().options().python;
+  const std::vector<std::string> found_in = split(finding.library, ' ');
+  const Origin& library = own.origin(found_in.front());
+  const Origin& their_library = other.origin(found_in.front());
+  const Origin& code =
+      finding.is_of_one_call() ? own.origin(split(finding.api, '.').front()) : library;
+  Contrast of_libraries{name_and_version(their_library),
+                        is_older(their_library.version, found_in.back()),
+                        is_older(found_in.back(), their_library.version)};
+  if (!code.problem.empty() || code.package == library.package) {
+    Origin named = library;
+    named.package = found_in.front();  // also where this interpreter lacks it
+    require_another_copy(named, their_library, "--also", python);
+    return of_libraries;
+  }
+  const Origin& their_code = other.origin(code.package);
+  const bool has_other_release =
+      their_library.problem.empty() && their_library.version != library.version;
+  if (has_other_release && code.is_same_copy(their_code)) {
+    of_libraries.name += " with this same copy of " + code.package;
+    return of_libraries;
+  }
+  require_another_copy(code, their_code, "--also", python);
+  const std::string name =
+      name_and_version(their_code) + (has_other_release ? " with " + of_libraries.name : "");
+  if (has_other_release && code.digest == their_code.digest && code.version == their_code.version)
+    return {name, of_libraries.is_older, of_libraries.is_newer};
+  // A version seldom changes with each commit, and the code that is being worked on is the newer.
+  const bool is_newer = is_older(code.version, their_code.version);
+  return {name, is_older(their_code.version, code.version) || (code.is_own_code && !is_newer),
+          is_newer};
+}
 
 OtherInstall tried_on(Install& other, Install& own, const Finding& finding,
                       const Workspace& workspace) {
+  const Contrast there = contrast_for(finding, own, other);
   const Replay shown = replay(finding, workspace, other.worker(), {});
   if (Deadline::interrupted()) throw Interrupted();
-  // A user's own package may be what differs between the two.
-  const std::vector<std::string> library = split(finding.library, ' ');
-  std::string package = split(finding.api, '.').front();
-  const bool is_own = package != library.front() && finding.is_of_one_call() &&
-                      own.version(package) != other.version(package);
-  if (!is_own) package = library.front();
-  const std::string& there = other.version(package);
   std::string status(shown.name());
-  if (shown.result == Replay::Answer::kFails) status = "old";
-  if (shown.result == Replay::Answer::kFixed)
-    status = is_older(there, is_own ? own.version(package) : library.back()) ? "regression"
-                                                                             : "fixed there";
   // A newer install that fails too says nothing of the bug's age.
-  if (status == "old" && is_older(is_own ? own.version(package) : library.back(), there))
-    status = "still there";
-  return {"", there.empty() ? "" : package + " " + there, status, std::string(shown.name()),
-          shown.detail};
+  if (shown.result == Replay::Answer::kFails) status = there.is_newer ? "still there" : "old";
+  if (shown.result == Replay::Answer::kFixed)
+    status = there.is_older ? "regression" : "fixed there";
+  return {"", there.name, status, std::string(shown.name()), shown.detail};
 }
 
 }  // namespace
@@ -86,10 +116,11 @@ std::unique_ptr<Executor> replaying_worker(const Settings& settings) {
 std::map<std::string, std::vector<OtherInstall>> try_on_other_installs(
     const std::vector<Finding>& findings, const Settings& settings, const Workspace& workspace) {
   std::map<std::string, std::vector<OtherInstall>> by_id;
+  if (settings.also.empty()) return by_id;
+  Install own(settings);
   for (const std::string& python : settings.also) {
     Settings there = settings;
     there.python = python;
-    Install own(settings);
     Install other(there);
     for (const Finding& finding : findings)
       by_id[finding.id].emplace_back(tried_on(other, own, finding, workspace)).python = python;

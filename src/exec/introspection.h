@@ -36,8 +36,15 @@ struct Origin {
   std::string digest{};
   bool is_own_code = false;  // as in ApiDescription
   std::string problem{};     // why it cannot be loaded; all else is then empty
+
+  bool is_same_copy(const Origin& other) const {
+    return location == other.location && version == other.version;
+  }
 };
 Origin origin_of(Executor& worker, const std::string& name);
+// Throws UserError unless `other`, whose interpreter the flag names, has loaded another copy.
+void require_another_copy(const Origin& own, const Origin& other, std::string_view flag,
+                          const std::filesystem::path& python);
 
 // Where the library fails to answer, these throw UserError and Untestable.
 Survey survey(Executor& worker, const std::string& name);

@@ -1,5 +1,7 @@
 #include "exec/worker_pool.h"
 
+#include "exec/introspection.h"
+
 #include <cstdint>
 
 namespace tensorhound {
@@ -8,6 +10,17 @@ namespace {
 constexpr uint64_t kBytesForLateImports = uint64_t{4} << 30;
 
 }  // namespace
+
+std::vector<Outcome> WorkerPool::observe(const Program& program, std::span<const Mode> modes,
+                                         const ApiDescription& api, const RunLimits& limits) {
+  Executor& worker = at(modes.front().host, api.library);
+  if (modes.front().host == Host::kOtherInstall && !with_another_copy_.contains(api.name)) {
+    require_another_copy(origin_of(inner(), api.name), origin_of(worker, api.name), "--against",
+                         other_install_);
+    with_another_copy_.insert(api.name);
+  }
+  return worker.observe(program, modes, api, limits);
+}
 
 Executor& WorkerPool::at(Host host, const Library& library) {
   if (host == Host::kMain) return inner();

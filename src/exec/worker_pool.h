@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "exec/forwarding_executor.h"
@@ -12,16 +13,15 @@ namespace tensorhound {
 
 class WorkerPool : public ForwardingExecutor {
  public:
-  // `other_install` is an interpreter.
+  // `other_install` is an interpreter. To use it is a UserError unless it has its own copy of the
+  // API.
   WorkerPool(Executor& main, std::string other_install, std::string device = "")
       : ForwardingExecutor(main),
         other_install_(std::move(other_install)),
         device_(std::move(device)) {}
 
   std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& api, const RunLimits& limits) override {
-    return at(modes.front().host, api.library).observe(program, modes, api, limits);
-  }
+                               const ApiDescription& api, const RunLimits& limits) override;
 
  private:
   Executor& at(Host host, const Library& library);
@@ -29,6 +29,7 @@ class WorkerPool : public ForwardingExecutor {
   std::string other_install_;
   std::string device_;
   std::map<std::pair<Host, std::string>, std::unique_ptr<Executor>> others_;
+  std::set<std::string> with_another_copy_;  // APIs
 };
 
 }  // namespace tensorhound

@@ -22,19 +22,20 @@ from . import libs, names
 
 _SOURCE_SUFFIXES = (".py", ".so", ".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp")
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+([^\s.]+)|import[ \t]+([^\n#;]+))", re.MULTILINE)
-# A larger file goes by its size and its time, since each turn of an API asks again.
+# Each turn of an API asks again. A larger file is a binary, which starts with the id of its build.
 _LARGEST_READ = 16 << 20
 
 
 def packages_behind(api: str, imports: list[str]) -> list[str]:
     """An operator that was added to a library is the code of the modules that were imported."""
-    if libs.is_library(api) and imports and libs.for_api(api).may_be_added(api):
+    package = names.package_of(api)
+    if libs.is_library(api) and imports and libs.named(package).may_be_added(api):
         return [names.package_of(module) for module in imports]
-    return [names.package_of(api)]
+    return [package]
 
 
 def describe(api: str, imports: list[str]) -> dict[str, Any]:
-    names.resolve(api)
+    names.resolve(names.package_of(api))
     packages = packages_behind(api, imports)
     return {
         "package": packages[0],
@@ -106,7 +107,10 @@ def _contents(package: str, seen: set[str]) -> Iterator[bytes]:
     for root in _roots(package):
         distribution = _distribution(root)
         if distribution and not _is_own_root(root):
-            yield (distribution.read_text("RECORD") or "").encode()  # it holds each file's hash
+            # These hold each file's hash. The other lines depend on how it was installed.
+            lines = (distribution.read_text("RECORD") or "").splitlines()
+            own = (line for line in lines if line.startswith(root.name) and ",sha256=" in line)
+            yield from sorted(line.encode() for line in own if ".dist-info/" not in line)
             continue
         for path in _files(root):
             content = _read(path)
@@ -135,10 +139,9 @@ def _files(root: Path) -> Iterator[Path]:
 
 def _read(path: Path) -> bytes:
     try:
-        facts = path.stat()
-        if facts.st_size > _LARGEST_READ:
-            return f"{facts.st_size} {facts.st_mtime_ns}".encode()
-        return path.read_bytes()
+        with path.open("rb") as file:
+            start = file.read(_LARGEST_READ)
+            return start + b"%d" % file.seek(0, os.SEEK_END) if file.read(1) else start
     except OSError:  # such as a link that leads nowhere
         return b""
 
