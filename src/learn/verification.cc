@@ -15,6 +15,21 @@ constexpr int kTriesPerRule = 12;
 constexpr size_t kExceptionsThatRefute = 3;
 constexpr double kSecondsPerCall = 0.5;
 
+// Appends calls that each break one rule, and gives the index of that rule for each.
+std::vector<size_t> add_breaches(const RuleSet& rules, Generator& generator, int tries,
+                                 std::vector<Call>& calls) {
+  std::vector<size_t> broken_rules;
+  for (size_t index = 0; index < rules.rules.size(); ++index) {
+    for (int attempt = 0; attempt < tries; ++attempt) {
+      if (std::optional<Call> call = generator.breaking(index)) {
+        calls.push_back(std::move(*call));
+        broken_rules.push_back(index);
+      }
+    }
+  }
+  return broken_rules;
+}
+
 }  // namespace
 
 bool still_hold(RuleSet& rules, const Library& library, const ValueLimits& limits,
@@ -23,16 +38,7 @@ bool still_hold(RuleSet& rules, const Library& library, const ValueLimits& limit
   if (!generator.can_generate()) return false;
   std::vector<Call> calls(kValidCalls);
   std::ranges::generate(calls, [&] { return generator.valid(); });
-  std::vector<size_t> broken_rules;
-  for (size_t index = 0; index < rules.rules.size(); ++index) {
-    for (int attempt = 0; attempt < kTriesPerRule; ++attempt) {
-      if (std::optional<Call> call = generator.breaking(index)) {
-        calls.push_back(std::move(*call));
-        broken_rules.push_back(index);
-      }
-    }
-  }
-
+  const std::vector<size_t> broken_rules = add_breaches(rules, generator, kTriesPerRule, calls);
   const std::vector<Outcome> outcomes =
       executor.run(calls, {.deadline = deadline, .seconds_per_call = kSecondsPerCall});
   size_t failures = 0;
@@ -53,6 +59,35 @@ bool still_hold(RuleSet& rules, const Library& library, const ValueLimits& limit
   return failures <= kMostFailures && std::ranges::all_of(exceptions, [](size_t count) {
            return count < kExceptionsThatRefute;
          });
+}
+
+bool excludes_accepted_calls(const RuleSet& rules, const Library& library,
+                             const ValueLimits& limits, bool is_exacting, Executor& executor,
+                             const Deadline& deadline) {
+  Generator generator(rules, limits, 0);
+  if (!generator.can_generate()) return false;
+  std::vector<Call> calls;
+  const std::vector<size_t> broken_rules = add_breaches(rules, generator, 2 * kTriesPerRule, calls);
+  const std::vector<Outcome> outcomes = executor.run(calls, {.deadline = deadline});
+  std::vector<size_t> accepted(rules.rules.size());
+  std::vector<size_t> rejected(rules.rules.size());
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    const size_t broken = broken_rules[index];
+    const Rule& rule = rules.rules[broken];
+    if (kind_of(outcomes[index], library) != OutcomeKind::kAccepted) {
+      ++rejected[broken];
+    } else if (is_ordinary(calls[index]) &&
+               (rule.strength == Strength::kPrefer || rule.rejects(calls[index]))) {
+      ++accepted[broken];
+    }
+  }
+  for (size_t index = 0; index < rules.rules.size(); ++index) {
+    const bool is_exact = is_exacting && rules.rules[index].strength == Strength::kRequire;
+    if (is_exact ? accepted[index] >= kExceptionsThatRefute
+                 : rejected[index] == 0 && accepted[index] >= size_t{kTriesPerRule})
+      return true;
+  }
+  return false;
 }
 
 }  // namespace tensorhound

@@ -34,7 +34,8 @@ class RuleSupply::Lookup {
       : supply_(supply), subject_(subject), executor_(executor), deadline_(deadline) {}
 
   std::string rules_text(Provenance& provenance) {
-    if (auto stored = supply_.workspace_.rules(api_.name, setting_); stored && will_do(*stored)) {
+    if (auto stored = supply_.workspace_.rules(api_.name, setting_);
+        stored && will_do(*stored) && !is_outgrown(*stored)) {
       provenance.source = "workspace";
       if (const size_t note = stored->text.find(kProblemComment); note != std::string::npos) {
         provenance.problem =
@@ -68,6 +69,29 @@ class RuleSupply::Lookup {
   bool will_do(const StoredRules& stored) const {
     return !options_.is_afresh && (leads_digest().empty() || leads_digest() == stored.leads) &&
            (stored.cut_short_at == 0 || seconds_ < kTimeWorthRelearning * stored.cut_short_at);
+  }
+
+  // What the code accepts may depend on more than its source, such as a file that it reads.
+  bool is_outgrown(const StoredRules& stored) const {
+    const std::vector<RuleSet> sets =
+        parse_rule_file(stored.text, "the stored rules of " + api_.name);
+    if (sets.empty()) return !api_.is_of_the_library;
+    const Deadline deadline = deadline_.within(kShareForChecking * seconds_);
+    return std::ranges::any_of(sets, [&](const RuleSet& set) {
+      return excludes_accepted_calls(set, api_.library, subject_.limits, !api_.is_of_the_library,
+                                     executor_, deadline);
+    });
+  }
+
+  // Valid calls may have been hard to find, and most survive an edit.
+  void add_earlier_examples(const SignaturePtr& signature, std::vector<Call>& seeds) const {
+    if (options_.is_afresh || api_.is_of_the_library) return;
+    for (const RuleSet& earlier : parse_rule_file(supply_.workspace_.latest_rules(api_.name),
+                                                  "the stored rules of " + api_.name)) {
+      if (!earlier.signature->is_same_overload(*signature)) continue;
+      for (const Call& example : earlier.examples)
+        seeds.emplace_back(example).signature = signature;
+    }
   }
 
   bool shipped_rules_hold() {
@@ -139,6 +163,7 @@ class RuleSupply::Lookup {
       for (const Call& example : outdated.examples)
         leads.seeds.emplace_back(example).signature = signature;
     }
+    add_earlier_examples(signature, leads.seeds);
     return leads;
   }
 
@@ -201,6 +226,8 @@ void RuleSupply::obtain(Subject& subject, Executor& executor, const Deadline& de
         Lookup(*this, subject, executor, deadline.within(options_.seconds_per_api))
             .rules_text(provenance);
     subject.rules = parse_rule_file(text, "the stored rules of " + api);
+    const std::scoped_lock lock(mutex_);
+    settings_[api] = subject.setting();
   }
   if (subject.rules.empty() && provenance.problem.empty())
     provenance.problem = "no valid call found";
@@ -211,7 +238,10 @@ void RuleSupply::obtain(Subject& subject, Executor& executor, const Deadline& de
 void RuleSupply::recall(Subject& subject) const {
   const std::string& api = subject.description.name;
   if (!subject.rules.empty()) return;
-  if (const auto stored = workspace_.rules(api, subject.setting())) {
+  std::unique_lock lock(mutex_);
+  const std::string setting = settings_.contains(api) ? settings_.at(api) : subject.setting();
+  lock.unlock();
+  if (const auto stored = workspace_.rules(api, setting)) {
     subject.rules = parse_rule_file(stored->text, "the stored rules of " + api);
   }
 }

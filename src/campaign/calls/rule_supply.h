@@ -1,6 +1,9 @@
-// Where an API's rules come from: the user's file, else the workspace, else the shipped rules if
-// they hold of this install, else learning. All jobs of a run share one supply.
+// Where an API's rules come from: the user's file, else the workspace or the shipped rules if they
+// still hold, else learning. All jobs of a run share one supply.
 #pragma once
+
+#include <map>
+#include <mutex>
 
 #include "campaign/events.h"
 #include "campaign/subject.h"
@@ -46,6 +49,9 @@ class RuleSupply {
   EventStream& events_;
   ShippedRules shipped_;
   std::optional<ChatServer> model_;
+  mutable std::mutex mutex_;
+  // Under which each API's rules were obtained. An edit during the run would give another one.
+  std::map<std::string, std::string> settings_;
 };
 
 }  // namespace tensorhound
