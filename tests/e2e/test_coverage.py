@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import AS_REPORTED
 
 TARGETS = Path(__file__).resolve().parents[1] / "targets"
 
@@ -113,7 +112,7 @@ def test_a_kernel_that_forbids_breakpoints_gets_a_warning(hound):
 
 @pytest.mark.slow
 def test_a_second_run_on_pytorch_starts_with_the_stored_corpus(hound):
-    report, coverage = cover(hound, "torch.cumsum", status=AS_REPORTED)
+    report, coverage = cover(hound, "torch.cumsum", status=0)
     assert report["coverage"]["blocks"] > report["coverage"]["functions"] > 100
     kernels = [
         each for each in coverage["functions"] if each["name"] == "at::native::cumsum_cpu_kernel"
@@ -131,7 +130,7 @@ def test_a_second_run_on_pytorch_starts_with_the_stored_corpus(hound):
         "guided",
         "--trace",
         "t",
-        status=AS_REPORTED,
+        status=0,
     )
     first = [json.loads(line) for line in (hound.folder / "t").read_text().splitlines()]
     assert len(corpus) > 20

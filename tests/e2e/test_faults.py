@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from conftest import AS_REPORTED, BUILD
+from conftest import BUILD
 
 BUGGY = ("planted_ops.pool_alias", "planted_ops.checked")
 
@@ -16,9 +16,8 @@ def test_an_announced_finding_survives_a_kill_and_the_next_run_finishes_it(hound
     with hound.start("fuzz", BUGGY[0], "--time", "1h") as engine:
         announced = next(line.split()[1] for line in engine.stderr if line.startswith("saved"))
         engine.kill()
-    assert [each["id"] for each in hound.json("findings", status=AS_REPORTED)["findings"]] == [
-        announced
-    ]
+    with contextlib.closing(sqlite3.connect(hound.folder / ".tensorhound/workspace.db")) as stored:
+        assert stored.execute("SELECT id FROM findings").fetchall() == [(announced,)]
     (finding,) = hound.json("fuzz", BUGGY[0], "--calls", 10, status=1)["findings"]
     assert finding["id"] == announced
 

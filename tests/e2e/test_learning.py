@@ -6,14 +6,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import AS_REPORTED
 
 TARGETS = Path(__file__).resolve().parents[1] / "targets"
 
 
 def learning(hound, *arguments):
-    status = AS_REPORTED if arguments[0] == "fuzz" else 0
-    return hound.json(*arguments, status=status)["apis"][0]["learning"]
+    return hound.json(*arguments, status=0)["apis"][0]["learning"]
 
 
 def test_a_doc_example_opens_an_api(hound):
@@ -66,7 +64,7 @@ def test_shipped_rules_that_no_longer_hold_are_learned_again(hound):
         "torch.equal = lambda input, other, old=torch.equal: old(input, other[0, 0])\n"
     )
     flags = ("--calls", 200, "--import", "next_release")
-    report = hound.json("fuzz", "torch.equal", "torch.outer", *flags, status=AS_REPORTED)
+    report = hound.json("fuzz", "torch.equal", "torch.outer", *flags, status=0)
     sources = {api["name"]: api["learning"]["source"] for api in report["apis"]}
     assert sources == {"torch.equal": "learned", "torch.outer": "shipped"}
 
@@ -76,7 +74,7 @@ def test_shipped_rules_that_no_longer_hold_are_learned_again(hound):
 )
 def test_equations_and_special_tensors_are_valid(hound, api):
     flags = ("--calls", 1000, "--invalid-share", 0, "--no-shipped-rules", "--no-coverage")
-    (tally,) = hound.json("fuzz", api, *flags, status=AS_REPORTED)["apis"]
+    (tally,) = hound.json("fuzz", api, *flags, status=0)["apis"]
     assert tally["valid_mode"]["valid_calls"] >= 900
 
 
