@@ -18,6 +18,12 @@ install_system_packages() {
   say "Installing ${missing[*]}"
   [ "$(id -u)" = 0 ] || elevate=(sudo)
   "${elevate[@]}" apt-get update -qq
+  for package in "${missing[@]}"; do
+    [ -z "$(apt-cache madison "$package")" ] || continue
+    say "This release has no package $package. Build on Debian 12 or a newer system. The wheel that"
+    say "scripts/build-wheel makes on Debian 12 also installs on Ubuntu 22.04."
+    exit 2
+  done
   "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
