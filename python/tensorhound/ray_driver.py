@@ -25,6 +25,7 @@ DATABASE = "workspace.db"
 ENGINE = 3
 RETRIES = 3
 SHORTEST_SECONDS = 15
+SECONDS_TO_ADD_A_NODE = 600
 
 
 def run_task(task: dict[str, Any], database: bytes) -> dict[str, Any]:
@@ -43,12 +44,17 @@ def run_task(task: dict[str, Any], database: bytes) -> dict[str, Any]:
         Path(folder, DATABASE).write_bytes(database)
         command = [program, *task["arguments"], "--workspace", folder, "--config", os.devnull]
         seconds = max(SHORTEST_SECONDS, seconds)  # a task that runs again gets what is left
-        key = {"TENSORHOUND_LLM_KEY": task["llm_key"]} if task["llm_key"] else {}
+        if os.path.isfile(task["python"]):  # Ray may have been started with another PATH
+            command += ["--python", task["python"]]
+        given = {"TENSORHOUND_LLM_KEY": task["llm_key"]} if task["llm_key"] else {}
+        if task["python_path"]:
+            paths = (task["python_path"], os.environ.get("PYTHONPATH"))
+            given["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         try:
             ended = subprocess.run(
                 [*command, "--time", f"{seconds:.1f}s"] if task["until"] else command,
                 cwd=task["folder"] if os.path.isdir(task["folder"]) else folder,
-                env={**os.environ, **key},
+                env={**os.environ, **given},
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
@@ -65,19 +71,32 @@ def run_task(task: dict[str, Any], database: bytes) -> dict[str, Any]:
         return {**result, "database": Path(folder, DATABASE).read_bytes()}
 
 
-def serve(address: str, gpus_per_task: int, engine: Any) -> None:
+def serve(address: str, accelerator: str, engine: Any) -> None:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     import ray
 
     ray.init(address, log_to_driver=False, logging_level="error")
-    remote = ray.remote(num_cpus=1, num_gpus=gpus_per_task, max_retries=RETRIES)(run_task)
-    if gpus_per_task and not ray.cluster_resources().get("GPU"):
-        raise RuntimeError("it has no GPU")
+    kinds = ["CPU", accelerator] if accelerator else ["CPU"]
+    needs = {
+        "num_cpus": 1,
+        "num_gpus": int(accelerator == "GPU"),
+        "resources": {kind: 1 for kind in kinds if kind not in ("CPU", "GPU")},
+    }
+    remote = ray.remote(max_retries=RETRIES, **needs)(run_task)
+    if accelerator and not ray.cluster_resources().get(accelerator):
+        # Only live nodes are listed. A task that waits is what makes an autoscaler start one.
+        print(json.dumps({"waits_for": accelerator}), file=engine, flush=True)
+        probe = ray.remote(**needs)(lambda: None).remote()
+        if not ray.wait([probe], timeout=SECONDS_TO_ADD_A_NODE)[0]:
+            raise RuntimeError(f"it has no {accelerator}")
 
     def count_cores() -> None:
-        resources = ray.cluster_resources()
-        cores = min(resources.get(kind, 0) for kind in ("CPU", "GPU")[: 1 + gpus_per_task])
-        print(json.dumps({"cores": int(cores)}), file=engine, flush=True)
+        cores = sum(
+            int(min(node["Resources"].get(kind, 0) for kind in kinds))
+            for node in ray.nodes()
+            if node["Alive"]
+        )
+        print(json.dumps({"cores": cores}), file=engine, flush=True)
 
     count_cores()
     for line in socket.socket(fileno=os.dup(ENGINE)).makefile():
@@ -101,6 +120,6 @@ def serve(address: str, gpus_per_task: int, engine: Any) -> None:
 if __name__ == "__main__":
     with os.fdopen(os.dup(ENGINE), "w") as replies:
         try:
-            serve(sys.argv[1], int(sys.argv[2]), replies)
+            serve(sys.argv[1], sys.argv[2], replies)
         except Exception as failure:
             print(json.dumps({"error": f"{type(failure).__name__}: {failure}"}), file=replies)

@@ -31,6 +31,13 @@ bool passes(const Call& call, const RuleSet& set) {
 
 }  // namespace
 
+std::map<std::string, std::string> versions_of(const ApiDescription& api) {
+  std::map<std::string, std::string> versions = {
+      {api.library.name, split(api.library.version, '+').front()}};
+  if (!api.is_of_the_library) versions[api.name.substr(0, api.name.rfind('.'))] = api.version;
+  return versions;
+}
+
 bool Subject::accepts(const WrittenCall& written) const {
   return std::ranges::any_of(rules, [&](const RuleSet& set) {
     const std::optional<Call> call = bind_call(written, set.signature, description);
@@ -61,6 +68,14 @@ Subject make_subject(ApiDescription description, const SubjectOptions& options,
                      Confinement confinement) {
   Subject subject{std::move(description)};
   const ApiDescription& api = subject.description;
+  for (const auto& [name, version] : versions_of(api)) {
+    const auto expected = options.expected_code.find(name);
+    if (expected == options.expected_code.end() || expected->second == version) continue;
+    throw UserError(fmt::format(
+        "a node has another version of {} ({}) than the machine that started the run ({}). "
+        "Install the same one on each node.",
+        name, printable(version, 24), printable(expected->second, 24)));
+  }
   std::vector<Signature> signatures = signatures_of(api);
   if (const auto effect = options.allow_side_effects
                               ? std::nullopt

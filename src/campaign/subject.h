@@ -14,7 +14,12 @@ struct SubjectOptions {
   double max_elements = 4096;
   bool allow_side_effects = false;
   std::vector<RuleSet> user_rules{};  // replace all other rules of the APIs that they name
+  // From versions_of() on the machine that has handed out this task. Other code is a UserError.
+  std::map<std::string, std::string> expected_code{};
 };
+
+// Of its library, without the build, and of its own module where that is no part of the library.
+std::map<std::string, std::string> versions_of(const ApiDescription& api);
 
 struct Subject {
   ApiDescription description;

@@ -13,6 +13,7 @@
 #include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "exec/introspection.h"
 #include "exec/outcome_kind.h"
 #include "gen/models/seeds.h"
 #include "support/error.h"
@@ -24,8 +25,45 @@ namespace {
 using nlohmann::json;
 using nlohmann::ordered_json;
 
+// They make a task refuse a node whose code is not this machine's.
+void add_expected_code(const std::vector<std::string>& apis, Executor& worker,
+                       std::vector<std::string>& arguments) {
+  std::set<std::string> modules;
+  std::map<std::string, std::string> versions;
+  for (const std::string& api : apis) {
+    const std::string module = api.substr(0, api.rfind('.'));
+    if (modules.contains(module)) continue;
+    try {
+      versions.merge(versions_of(describe(worker, api)));
+      modules.insert(module);
+    } catch (const Untestable&) {
+      continue;  // its task will say why
+    }
+  }
+  for (const auto& [name, version] : versions)
+    arguments.push_back(fmt::format("--expected-code={}={}", name, version));
+}
+
+// Ray's name for what a task needs one of; empty where it needs only a core.
+std::string accelerator_for(const std::string& device) {
+  std::string resource;
+  if (mentions_any(device, {"cuda", "gpu", "xpu", "rocm", "tensorrt", "migraphx"}))
+    resource = "GPU";
+  if (mentions_any(device, {"npu", "ascend", "cann"})) resource = "NPU";
+  if (mentions_any(device, {"hpu"})) resource = "HPU";
+  if (mentions_any(device, {"tpu"})) resource = "TPU";
+  if (mentions_any(device, {"mlu"})) resource = "MLU";
+  if (!resource.empty() && contains(device, ":") && is_digit(device.back()) &&
+      !device.ends_with(":0")) {
+    throw UserError(fmt::format(
+        "--ray gives each task a device of its own, which is number 0 there. Write {} for {}.",
+        printable(device.substr(0, device.rfind(':')), 60), printable(device, 60)));
+  }
+  return resource;
+}
+
 std::vector<std::string> subjects_of(const std::string& command, const Settings& settings,
-                                     ordered_json& skipped) {
+                                     ordered_json& skipped, std::vector<std::string>& arguments) {
   if (command == "models")
     return settings.subjects.empty() ? models::seed_names() : settings.subjects;
   const CampaignOptions options = campaign_options_from(settings);
@@ -41,7 +79,11 @@ std::vector<std::string> subjects_of(const std::string& command, const Settings&
                          {"reason", left_out->reason},
                          {"excluded", left_out->is_excluded}});
   });
-  return expand_targets(options.targets, *make_worker(options.worker), events, options.exclusions);
+  const std::unique_ptr<Executor> worker = make_worker(options.worker);
+  std::vector<std::string> apis =
+      expand_targets(options.targets, *worker, events, options.exclusions);
+  add_expected_code(apis, *worker, arguments);
+  return apis;
 }
 
 // Counters add up. Whatever else an entry has is the first task's.
@@ -131,14 +173,17 @@ Gaps gaps_in(const ordered_json& document, const std::vector<std::string>& failu
 }
 
 ClusterJob job_for(const std::string& command, const Settings& settings, ordered_json& skipped) {
-  ClusterJob job{{command},
-                 subjects_of(command, settings, skipped),
+  std::vector<std::string> arguments = {command};
+  std::vector<std::string> subjects = subjects_of(command, settings, skipped, arguments);
+  ClusterJob job{std::move(arguments),
+                 std::move(subjects),
                  std::nullopt,
                  settings.calls,
                  command != "learn",
                  settings.seed,
                  command != "programs",
-                 settings.llm_url.empty() ? "" : settings.llm_key};
+                 model_from(settings).value_or(ChatServerOptions()).key,
+                 settings.python.empty() ? find_interpreter("").string() : ""};
   if (job.subjects.empty() && job.divides_subjects)
     throw UserError("nothing could be tested. Check the targets and the exclusions.");
   if (!job.divides_subjects) {
@@ -164,9 +209,9 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
 
   Workspace workspace(settings.workspace);
   if (job.seconds) job.seed += workspace.total_calls();
-  RayDriver driver(find_interpreter(""), settings.ray,
-                   mentions_any(settings.device + settings.inputs_on,
-                                {"cuda", "gpu", "xpu", "rocm", "tensorrt"}));
+  RayDriver driver(
+      find_interpreter(""), settings.ray,
+      accelerator_for(settings.inputs_on.empty() ? settings.device : settings.inputs_on));
   fmt::print(stderr, "the cluster has {}\n", counted(driver.cores(), "core"));
   const ClusterResult result = run_on_cluster(job, driver, workspace);
   if (result.documents.empty())

@@ -20,7 +20,8 @@ namespace {
 // Null where the key is none of the command's. A file that came with a checkout must not say where
 // the user's key for a language model goes.
 CLI::Option* option_for(const std::string& key, CLI::App& command) {
-  if (key == "help" || key == "config" || key == "llm-url") return nullptr;
+  if (key == "help" || key == "config" || key == "llm-url" || key == "llm-send-openai-key")
+    return nullptr;
   return command.get_option_no_throw(key == "targets" || key == "models" ? key : "--" + key);
 }
 
@@ -48,7 +49,7 @@ class Interface {
         "Exit status: 0 no findings, 1 findings, 2 wrong usage, a broken set-up or nothing tested, "
         "3 tensorhound itself failed.");
     app_.require_subcommand(0, 1);
-    settings_.llm_key = take_llm_key();
+    settings_.llm_keys = take_llm_keys();
     define_fuzz();
     define_programs();
     define_rule_commands();

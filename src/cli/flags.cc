@@ -42,7 +42,9 @@ void add_common_flags(CLI::App& command, Settings& settings) {
       .add_option("--time", settings.time,
                   "Time for the whole run: 90s, 10m, 8h (by default 60s, and 4m for programs)")
       ->type_name("DURATION");
-  command.add_option("--jobs", settings.jobs, "Parallel workers (default: one a core, up to 8)")
+  command
+      .add_option("--jobs", settings.jobs,
+                  "Parallel workers (default: one a core, as memory allows, up to 8)")
       ->check(from_to(1, 1024));
   command.add_option("--seed", settings.seed, "Seed of every random choice")
       ->check(from_to(0, 0x1p64))
@@ -72,9 +74,13 @@ void add_model_flags(CLI::App& command, Settings& settings) {
       ->type_name("URL");
   command.add_option("--llm-model", settings.llm_model, "The model on that server")
       ->type_name("NAME");
+  command.add_flag("--llm-send-openai-key", settings.sends_openai_key,
+                   "Give OPENAI_API_KEY to that server, although it is not OpenAI's");
 }
 
 void add_learning_flags(CLI::App& command, Settings& settings) {
+  // Only the tasks of a cluster get it.
+  command.add_option("--expected-code", settings.expected_code)->allow_extra_args(false)->group("");
   add_repeatable(command, "--examples", settings.example_files,
                  "Calls to start learning from: a Python script that makes them, or JSON lines")
       ->type_name("FILE");

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sched.h>
 #include "exec/outcome_kind.h"
 
 #include <algorithm>
@@ -15,6 +14,7 @@
 #include "spec/rules/rule_file.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/machine.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -22,7 +22,8 @@ namespace {
 
 constexpr double kLongestRunSeconds = 365.0 * 24 * 3600;
 // Each job holds its own copy of the library.
-constexpr int kMostDefaultJobs = 8;
+constexpr double kMostDefaultJobs = 8;
+constexpr double kBytesOfALibrary = 1 << 30;
 constexpr size_t kLongestExamples = size_t{1} << 20;
 
 std::vector<DType> parse_dtypes(const std::vector<std::string>& names) {
@@ -135,13 +136,14 @@ LearningOptions learning_options_from(const Settings& settings) {
 
 }  // namespace
 
-std::string take_llm_key() {
-  std::string key;
-  for (const char* name : {"OPENAI_API_KEY", "TENSORHOUND_LLM_KEY"}) {
-    if (const char* value = std::getenv(name)) key = trim(value);
+LlmKeys take_llm_keys() {
+  const auto take = [](const char* name) {
+    const char* value = std::getenv(name);
+    std::string key(trim(value != nullptr ? value : ""));
     unsetenv(name);
-  }
-  return key;
+    return key;
+  };
+  return {take("TENSORHOUND_LLM_KEY"), take("OPENAI_API_KEY")};
 }
 
 double parse_duration(const std::string& text, std::string_view flag) {
@@ -184,13 +186,17 @@ std::optional<ChatServerOptions> model_from(const Settings& settings) {
   if (!settings.llm_url.starts_with("http://") && !settings.llm_url.starts_with("https://")) {
     throw UserError("--llm-url must give the server, as in --llm-url http://127.0.0.1:8080/v1.");
   }
-  if (std::ranges::any_of(settings.llm_key, [](char letter) { return letter < ' '; })) {
+  const bool is_openais = settings.llm_keys.for_any_server.empty() &&
+                          (settings.sends_openai_key || is_address_of_openai(settings.llm_url));
+  const std::string& key =
+      is_openais ? settings.llm_keys.for_openai : settings.llm_keys.for_any_server;
+  if (std::ranges::any_of(key, [](char letter) { return letter < ' '; })) {
     throw UserError(
-        "the key in TENSORHOUND_LLM_KEY has a line break or another odd character. Set it again.");
+        fmt::format("the key in {} has a line break or another odd character. Set it again.",
+                    is_openais ? "OPENAI_API_KEY" : "TENSORHOUND_LLM_KEY"));
   }
   return ChatServerOptions{settings.llm_url,
-                           settings.llm_model.empty() ? "default" : settings.llm_model,
-                           settings.llm_key};
+                           settings.llm_model.empty() ? "default" : settings.llm_model, key};
 }
 
 WorkerOptions worker_options_from(const Settings& settings) {
@@ -237,6 +243,10 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   options.learning.reference = options.hunt.oracles.reference;
   if (!settings.call_timeout.empty())
     options.hunt.seconds_per_call = parse_duration(settings.call_timeout, "--call-timeout");
+  for (const std::string& entry : settings.expected_code) {
+    const size_t sign = entry.find('=');
+    options.subject.expected_code[entry.substr(0, sign)] = entry.substr(sign + 1);
+  }
   options.subject.allow_side_effects = settings.allow_side_effects;
   options.subject.dtypes = parse_dtypes(settings.dtypes);
   if (settings.max_elements)
@@ -255,9 +265,10 @@ CampaignOptions campaign_options_from(const Settings& settings) {
 
 size_t jobs_from(const Settings& settings) {
   if (settings.jobs > 0) return static_cast<size_t>(settings.jobs);
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return static_cast<size_t>(std::clamp(CPU_COUNT(&cores), 1, kMostDefaultJobs));
+  const Allowance allowed = allowance();
+  const double bytes_per_job = kBytesOfALibrary + static_cast<double>(settings.memory_mib << 20);
+  const double room = std::min(std::ceil(allowed.processors), allowed.memory_bytes / bytes_per_job);
+  return static_cast<size_t>(std::clamp(room, 1.0, kMostDefaultJobs));
 }
 
 Baseline baseline_from(const Settings& settings) {

@@ -12,6 +12,12 @@ namespace tensorhound {
 
 enum class ExitStatus : uint8_t { kClean = 0, kFindings = 1, kUsage = 2, kInternal = 3 };
 
+// From the environment.
+struct LlmKeys {
+  std::string for_any_server{};
+  std::string for_openai{};
+};
+
 struct Settings {
   std::vector<std::string> subjects;  // targets, an API or ids, by command
   std::string python;
@@ -21,7 +27,7 @@ struct Settings {
   bool json = false;
   std::optional<std::string> time;
   std::optional<int64_t> calls;
-  int jobs = 0;  // one a core
+  int jobs = 0;  // as many as there is room for
   uint64_t seed = 0;
   std::vector<std::string> oracles;
   std::string device;
@@ -44,7 +50,8 @@ struct Settings {
   bool no_shipped_rules = false;
   std::string llm_url;
   std::string llm_model;
-  std::string llm_key;  // from the environment
+  LlmKeys llm_keys;
+  bool sends_openai_key = false;
   bool resume = false;
   bool trains_classifier = false;
   std::string training = "random";
@@ -77,7 +84,8 @@ struct Settings {
   std::vector<std::string> exclusions;
   std::string output;
   std::string ray;
-  std::vector<std::string> forwarded;  // the flags that a cluster's nodes are to get
+  std::vector<std::string> expected_code;  // NAME=VERSION, from the run that this is a task of
+  std::vector<std::string> forwarded;      // the flags that a cluster's nodes are to get
 
   bool localizes = false;
   std::vector<std::string> sources;
@@ -88,8 +96,8 @@ struct Settings {
 // "90s", "10m", "8h" or "1h30m", in seconds.
 double parse_duration(const std::string& text, std::string_view flag = "--time");
 
-// Takes the key out of the environment, so that no worker inherits it. Not safe beside threads.
-std::string take_llm_key();
+// Takes them out of the environment, so that no worker inherits one. Not safe beside threads.
+LlmKeys take_llm_keys();
 
 // These check what they read, and start nothing.
 std::vector<RuleSet> read_rule_file(const std::string& path);

@@ -34,9 +34,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.server.requests.append(
             {**body, "path": self.path, "key": self.headers["Authorization"]}
         )
-        if self.server.rule:
-            self.server.script = [self.server.rule(body, self)]
-        status, reply = self.server.script.pop(0) if self.server.script else (503, "busy")
+        script = [self.server.rule(body, self)] if self.server.rule else self.server.script
+        status, reply = script.pop(0) if script else (503, "busy")
         if status is None:
             self.rfile.read(1)  # until the client gives up
             return
@@ -182,6 +181,46 @@ def test_a_wrong_key_is_named_and_never_shown(hound, server):
     message = hound.run("learn", "known_rules.unlock", *server.flags, status=2).stderr
     assert "TENSORHOUND_LLM_KEY" in message
     assert KEY not in message
+
+
+def test_openais_key_goes_to_another_server_only_with_the_flag(hound, server):
+    hound.environment["OPENAI_API_KEY"] = hound.environment.pop("TENSORHOUND_LLM_KEY")
+    server.rule = lambda *_: answer(CALL)
+    learn(hound, *server.flags)
+    assert {request["key"] for request in server.requests} == {None}
+    server.requests.clear()
+    learn(hound, *server.flags, "--llm-send-openai-key", "--workspace", "second")
+    assert {request["key"] for request in server.requests} == {f"Bearer {KEY}"}
+    hound.write("tensorhound.toml", "llm-send-openai-key = true\n")
+    refusal = hound.run("learn", "known_rules.unlock", *server.flags, status=2).stderr
+    assert "llm-send-openai-key" in refusal
+
+
+def test_jobs_that_get_the_same_refusal_keep_a_limit_on_tokens(hound, server):
+    both = threading.Barrier(2, timeout=60)
+
+    def refusing_both_at_once(body, _):
+        if "max_tokens" not in body:
+            return answer(CALL)
+        both.wait()
+        return 400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+
+    server.rule = refusing_both_at_once
+    hound.write("twin.py", "import known_rules\nunlock = known_rules.unlock\n")
+    hound.run("learn", "known_rules.unlock", "twin.unlock", "--jobs", 2, *server.flags, status=0)
+    limits = [
+        each.get("max_tokens") or each.get("max_completion_tokens") for each in server.requests
+    ]
+    assert len(limits) > 2
+    assert all(limits)
+
+
+def test_a_server_that_is_loading_its_model_is_waited_for(hound, server):
+    loading = {"error": {"code": 503, "message": "Loading model", "type": "unavailable_error"}}
+    server.script = [(503, loading)] * 5 + [answer(CALL)] * 4
+    learning, warnings = learn(hound, *server.flags)
+    assert learning["llm"]["valid_calls"] == 1
+    assert "language model gave" not in warnings
 
 
 def test_a_server_that_is_not_there_is_named(hound):

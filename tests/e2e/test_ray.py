@@ -85,6 +85,44 @@ def test_a_cluster_is_reached_through_its_client_server(hound, cluster):
     assert report["apis"][0]["learning"]["rules"] > 0
 
 
+def test_the_nodes_search_the_same_folders_for_modules(hound, cluster):
+    hound.write("src/mine.py", "def op(n: int):\n    return n\n")
+    hound.environment.update(ON_LOOPBACK, PYTHONPATH="src")
+    report = hound.json("fuzz", "mine.op", "--calls", 20, "--ray", cluster.address, status=0)
+    assert report["apis"][0]["calls"] == 20
+
+
+def test_a_node_with_other_code_is_refused(hound, cluster):
+    hound.write("here/mine.py", "def op(n: int):\n    return n\n")
+    hound.write("there/mine.py", "def op(n: int):\n    return -n\n")
+    # Only this side has the variable, so one path gives two installs.
+    python = hound.write(
+        "python",
+        f'#!/bin/sh\nPYTHONPATH={hound.folder}/${{SIDE:-there}} exec {sys.executable} "$@"\n',
+    )
+    python.chmod(0o755)
+    hound.environment.update(ON_LOOPBACK, SIDE="here")
+    flags = ("--python", python, "--calls", 20, "--ray", cluster.address)
+    assert "another version of mine" in hound.run("fuzz", "mine.op", *flags, status=2).stderr
+
+
+def test_a_device_is_not_named_by_its_number(hound):
+    flags = ("--device", "cuda:1", "--ray", "127.0.0.1:0")
+    assert "Write cuda for cuda:1" in hound.run("fuzz", APIS[2], *flags, status=2).stderr
+
+
+def test_tasks_wait_for_a_node_with_the_accelerator(module_hound, cluster):
+    flags = ("--device", "npu", "--calls", 9, "--ray", cluster.address, "--workspace", "waiting")
+    with module_hound.start("fuzz", APIS[2], *flags) as engine:
+        assert engine.stderr.readline().startswith("no node has any NPU yet")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(os, "environ", module_hound.environment)
+            node = cluster.add_node(**{**NODE, "num_cpus": 2}, resources={"NPU": 1})
+        _, errors = engine.communicate(timeout=300)
+    cluster.remove_node(node)
+    assert errors.startswith("the cluster has 1 core\n")
+
+
 def test_a_task_that_is_far_past_its_time_is_ended(hound):
     program = hound.write("stuck", "#!/bin/sh\nexec sleep 600\n")
     program.chmod(0o755)
@@ -94,6 +132,8 @@ def test_a_task_that_is_far_past_its_time_is_ended(hound):
         "arguments": [],
         "folder": "",
         "llm_key": "",
+        "python": "",
+        "python_path": "",
         "is_spare": False,
     }
     task.update(until=time.time(), grace=1 - driver["SHORTEST_SECONDS"])

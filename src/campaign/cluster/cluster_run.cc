@@ -55,6 +55,7 @@ json tasks_for(const ClusterJob& job, size_t count, size_t spares, uint64_t seed
                std::optional<double> seconds, const fs::path& staging, const Workspace& workspace) {
   const double now =
       std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+  const char* python_path = std::getenv("PYTHONPATH");
   json tasks = json::array();
   for (size_t index = 0; index < count + spares; ++index) {
     auto [subjects, calls, turn] = share_of(job, index % count, count);
@@ -77,6 +78,8 @@ json tasks_for(const ClusterJob& job, size_t count, size_t spares, uint64_t seed
                      {"until", seconds ? now + *seconds : 0},
                      {"grace", kGraceSecondsOfATask},
                      {"is_spare", index >= count},
+                     {"python", job.python},
+                     {"python_path", python_path != nullptr ? python_path : ""},
                      {"llm_key", job.llm_key}});
   }
   return tasks;

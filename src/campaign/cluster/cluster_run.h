@@ -23,6 +23,7 @@ struct ClusterJob {
   uint64_t seed;
   bool divides_subjects = true;  // else every task gets them all, and there may be none
   std::string llm_key{};
+  std::string python{};  // for the nodes that have it, where no flag names one
 };
 
 struct ClusterResult {

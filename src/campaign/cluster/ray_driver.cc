@@ -28,7 +28,7 @@ constexpr int kDriversEnd = 3;
 }  // namespace
 
 RayDriver::RayDriver(const std::filesystem::path& python, const std::string& address,
-                     bool needs_gpus)
+                     const std::string& accelerator)
     : address_(address) {
   std::array ends = {-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
@@ -44,7 +44,7 @@ RayDriver::RayDriver(const std::filesystem::path& python, const std::string& add
       setsid();
       dup2(theirs.number(), kDriversEnd);
       dup2(STDERR_FILENO, STDOUT_FILENO);
-      execl(python.c_str(), python.c_str(), script.c_str(), address.c_str(), needs_gpus ? "1" : "0",
+      execl(python.c_str(), python.c_str(), script.c_str(), address.c_str(), accelerator.c_str(),
             nullptr);
       _exit(1);
     }
@@ -58,7 +58,14 @@ RayDriver::RayDriver(const std::filesystem::path& python, const std::string& add
 }
 
 void RayDriver::count_cores() {
-  cores_ = std::max(1, next_reply(kSecondsToConnect).value("cores", 0));
+  nlohmann::json reply = next_reply(kSecondsToConnect);
+  if (reply.contains("waits_for")) {
+    fmt::print(stderr,
+               "no node has any {} yet; waiting up to ten minutes for the cluster to add one\n",
+               reply.value("waits_for", ""));
+    reply = next_reply();
+  }
+  cores_ = std::max(1, reply.value("cores", 0));
 }
 
 void RayDriver::stop() const {

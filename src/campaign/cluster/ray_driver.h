@@ -1,10 +1,10 @@
 // The process that talks to Ray: python/tensorhound/ray_driver.py. It runs no fuzzed code, and
 // needs the network, so it is not jailed.
 //
-// Both sides write JSON lines to a socket. The driver first gives {"cores"} or {"error"}. The
-// engine then sends a list of tasks, and the driver gives one result for each as it ends, with the
-// task's workspace brought up to date, and then {"cores"} again. Ray places the tasks, and runs
-// them again when a node is lost.
+// Both sides write JSON lines to a socket. The driver first gives {"cores"} or {"error"}, after
+// {"waits_for"} if no node has the accelerator yet. The engine then sends a list of tasks, and the
+// driver gives one result for each as it ends, with the task's workspace brought up to date, and
+// then {"cores"} again. Ray places the tasks, and runs them again when a node is lost.
 #pragma once
 
 #include <cmath>
@@ -19,8 +19,10 @@ namespace tensorhound {
 class RayDriver {
  public:
   // Throws UserError where Ray or the cluster cannot be reached.
-  // With `needs_gpus`, each task gets one, and only the cores that can have one are counted.
-  RayDriver(const std::filesystem::path& python, const std::string& address, bool needs_gpus);
+  // With an `accelerator`, such as "GPU", each task gets one, and only the cores that can have one
+  // are counted.
+  RayDriver(const std::filesystem::path& python, const std::string& address,
+            const std::string& accelerator);
   RayDriver(const RayDriver&) = delete;
   RayDriver& operator=(const RayDriver&) = delete;
   ~RayDriver() { stop(); }

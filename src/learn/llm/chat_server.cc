@@ -17,15 +17,16 @@ using nlohmann::json;
 constexpr int kMostAttempts = 4;
 constexpr double kFirstPauseSeconds = 0.5;
 constexpr double kLongestPauseSeconds = 60;
+constexpr double kLongestLoadingSeconds = 600;
 constexpr int kFailuresBeforeGivingUp = 3;
 constexpr int kLongestAnswerTokens = 300;
 // A model's thoughts count towards the limit.
 constexpr int kLongestAnswerTokensWithThoughts = 8192;
 
 // llama.cpp reads the first, and vLLM the second. Each ignores the other's, but hosted models
-// refuse what they do not know. The last is sent only once the one before it has been refused.
-constexpr std::array<const char*, 6> kOptionalFields = {
-    "grammar", "structured_outputs", "temperature", "seed", "max_tokens", "max_completion_tokens"};
+// refuse what they do not know.
+constexpr std::array<const char*, 4> kOptionalFields = {"grammar", "structured_outputs",
+                                                        "temperature", "seed"};
 
 json basic_request(const std::string& model, const Question& question) {
   json request = {{"model", model}, {"messages", json::array()}};
@@ -76,13 +77,22 @@ bool is_passing_trouble(long status) {
   return status == 0 || status == 200 || status == 408 || status == 429 || status >= 500;
 }
 
+// llama.cpp gives this error until its model is in memory.
+bool is_loading(const HttpReply& reply) {
+  return reply.status == 503 && contains(reply.body, "unavailable_error");
+}
+
 void pause(const Deadline& until) {
   while (!until.passed()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
 }
 
 }  // namespace
 
-std::string ChatServer::request_for(const Question& question) {
+bool is_address_of_openai(const std::string& url) {
+  return ("." + secure_host_of(url)).ends_with(".api.openai.com");
+}
+
+json ChatServer::request_for(const Question& question) {
   const std::scoped_lock lock(mutex_);
   json request = basic_request(options_.model, question);
   request.update({{"temperature", 0.3}, {"seed", 0}});
@@ -92,30 +102,45 @@ std::string ChatServer::request_for(const Question& question) {
     request.update(
         {{"grammar", question.grammar}, {"structured_outputs", {{"grammar", question.grammar}}}});
   for (const std::string& field : refused_fields_) request.erase(field);
-  return json_text<json>(request);
+  return request;
 }
 
-bool ChatServer::adapt_to(const HttpReply& reply) {
+bool ChatServer::adapt_to(const HttpReply& reply, const json& request) {
   const std::scoped_lock lock(mutex_);
-  if (reply.status == 200)
-    return was_cut_off(reply.body) && answer_in(reply.body).empty() &&
-           !std::exchange(thinks_first_, true);
-  if (reply.status != 400 && reply.status != 422) return false;
-  for (const char* field : kOptionalFields) {
-    if (contains(reply.body, field) && refused_fields_.insert(field).second) return true;
+  if (reply.status == 200) {
+    if (!was_cut_off(reply.body) || !answer_in(reply.body).empty()) return false;
+    thinks_first_ = true;
+    return request.value("max_tokens", request.value("max_completion_tokens", 0)) ==
+           kLongestAnswerTokens;
   }
+  if (reply.status != 400 && reply.status != 422) return false;
+  const auto refuse = [&](const char* field) {
+    if (request.contains(field)) refused_fields_.insert(field);
+    return request.contains(field);
+  };
+  for (const char* field : kOptionalFields) {
+    if (contains(reply.body, field) && refuse(field)) return true;
+  }
+  // The limit on tokens only ever changes its name, or an answer could cost any amount.
+  if (contains(reply.body, "max_tokens") && refuse("max_tokens")) return true;
   // A server that has answered before refuses this question, and not a field.
-  const size_t before = refused_fields_.size();
-  if (!has_answered_) refused_fields_.insert(kOptionalFields.begin(), kOptionalFields.end());
-  return refused_fields_.size() > before;
+  if (!has_answered_) std::ranges::for_each(kOptionalFields, refuse);
+  return std::ranges::any_of(refused_fields_,
+                             [&](const std::string& field) { return request.contains(field); });
 }
 
 HttpReply ChatServer::send(const Question& question, const Deadline& deadline) {
   const std::string url = endpoint_of(options_.url);
   for (;;) {
-    HttpReply reply = post_json(url, header_with(options_.key, url), request_for(question),
+    const json request = request_for(question);
+    HttpReply reply = post_json(url, header_with(options_.key, url), json_text(request),
                                 deadline.within(options_.seconds_per_request));
-    if (!adapt_to(reply)) return reply;
+    if (is_loading(reply) && age_.seconds() < kLongestLoadingSeconds) {
+      pause(deadline.within(kFirstPauseSeconds));
+      if (deadline.passed()) return {};
+    } else if (!adapt_to(reply, request)) {
+      return reply;
+    }
   }
 }
 
@@ -133,7 +158,8 @@ void ChatServer::check_set_up(const HttpReply& reply) const {
   if (has_answered_) return;
   if (reply.status == 401 || reply.status == 403) {
     throw UserError(fmt::format(
-        "the server at --llm-url refuses the key ({}). Put a valid one in TENSORHOUND_LLM_KEY.",
+        "the server at --llm-url refuses the key ({}). Put a valid one in TENSORHOUND_LLM_KEY. "
+        "OPENAI_API_KEY goes only to OpenAI, unless you give --llm-send-openai-key.",
         describe(reply)));
   }
   if (reply.was_unreachable || reply.status == 404 || reply.status == 405 ||

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 #include <mutex>
+#include <nlohmann/json_fwd.hpp>
 #include <set>
 
 #include "learn/llm/chat.h"
@@ -17,6 +18,8 @@ struct ChatServerOptions {
   std::string key{};
   double seconds_per_request = 120;
 };
+
+bool is_address_of_openai(const std::string& url);
 
 // Where answers outlive a run, by a digest of the question.
 struct AnswerCache {
@@ -35,9 +38,10 @@ class ChatServer : public Chat {
   std::optional<std::string> ask(const Question& question, const Deadline& deadline) override;
 
  private:
-  std::string request_for(const Question& question);
-  // Whether the reply has shown how to ask better: without a field, or with room to think.
-  bool adapt_to(const HttpReply& reply);
+  nlohmann::json request_for(const Question& question);
+  // Whether there is now a better way to ask than that request: without a field, or with room to
+  // think. Another job may have found it first.
+  bool adapt_to(const HttpReply& reply, const nlohmann::json& request);
   HttpReply send(const Question& question, const Deadline& deadline);
   std::string describe(const HttpReply& reply) const;
   void check_set_up(const HttpReply& reply) const;
@@ -48,6 +52,7 @@ class ChatServer : public Chat {
   std::mutex mutex_;  // for the next two
   std::set<std::string> refused_fields_;
   bool thinks_first_ = false;
+  Stopwatch age_;
   std::atomic<bool> has_answered_ = false;
   std::atomic<int> failures_in_a_row_ = 0;
 };

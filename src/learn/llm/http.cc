@@ -27,6 +27,18 @@ int stop_if_late(void* deadline, curl_off_t /*to_receive*/, curl_off_t /*receive
 
 }  // namespace
 
+std::string secure_host_of(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (!parsed || curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) return "";
+  const auto part = [&](CURLUPart which) {
+    char* text = nullptr;
+    curl_url_get(parsed.get(), which, &text, 0);
+    const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+    return lowercase(text != nullptr ? text : "");
+  };
+  return part(CURLUPART_SCHEME) == "https" ? part(CURLUPART_HOST) : "";
+}
+
 HttpReply post_json(const std::string& url, const std::string& header, const std::string& body,
                     const Deadline& deadline) {
   static std::once_flag started;

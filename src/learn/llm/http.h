@@ -14,6 +14,9 @@ struct HttpReply {
   bool was_unreachable = false;
 };
 
+// The host, in lower case, that a request would reach over TLS. Empty for any other URL.
+std::string secure_host_of(const std::string& url);
+
 // Follows no redirect, since that would hand the header, with its key, to another host.
 HttpReply post_json(const std::string& url, const std::string& header, const std::string& body,
                     const Deadline& deadline);
