@@ -75,8 +75,8 @@ class Contest {
     const FuzzContext context{options,   workspace_, ledger_,
                               guidance_, events_,    {Deadline(0), Deadline(0)}};
     Job job(search == Search::kGuided ? guided_ : blind_, context);
-    ApiMemory known;
-    ApiFuzzer(subject, job, context, known).fuzz(0, Deadline(seconds_), std::nullopt);
+    ApiFuzzer(std::make_shared<Subject>(subject), job, context, std::make_shared<ApiMemory>())
+        .fuzz(0, Deadline(seconds_), std::nullopt);
   }
 
   // In a fresh process, so that what an invalid call reached first counts only if a valid one does

@@ -32,9 +32,10 @@ def check(
     """Hunt for a bug in a function, a custom operator, an autograd.Function or a layer.
 
     Raises AssertionError with the first one, shrunk. That failure is stored, and the next check
-    tries it first. `reference` takes the same arguments, and gives the right results. Each example
-    is a tuple of arguments, a dict of named ones, or (args, kwargs). `time` is in seconds, or as
-    for --time. `flags` go to `tensorhound fuzz`.
+    tries it first. Raises Error if the function could not be tested. `reference` takes the same
+    arguments, and gives the right results. Each example is a tuple of arguments, a dict of named
+    ones, or (args, kwargs). `time` is in seconds, or as for --time. `flags` go to
+    `tensorhound fuzz`.
     """
     if "TENSORHOUND_JAIL_WRITABLE" in os.environ:
         return  # a worker is importing the script that has this call
@@ -49,23 +50,12 @@ def check(
     options += [*hunt.flags_for(list(examples)), *flags]
 
     report = hunt.fuzz(options)
-    stale = [each["id"] for each in report["findings"] if each["unchecked"]]
-    if stale and not _failures_in(report):
-        # The function has changed so that they cannot run. A bug that is left is found again.
-        hunt.run("findings", *(f"--mark-fixed={each}" for each in stale))
-        report = hunt.fuzz(options)
-
     failures = _failures_in(report)
     if failures:
         raise AssertionError("\n\n".join(_describe(each, hunt.workspace) for each in failures))
-    (api,) = report["apis"]
-    if reference is not None and not api["comparisons"].get("reference"):
-        reasons = sorted(api["inconclusive"], key=lambda reason: -api["inconclusive"][reason])
-        why = "; ".join(reasons[:3]) or "out of time"
-        raise _engine.Error(
-            f"no result of {hunt.api} was compared with the reference ({why}). "
-            "Check that the reference takes the same arguments, or give it more time."
-        )
+    gaps = [f"{each['target']}: {each['cause']}" for each in report["gaps"] if each["fails"]]
+    if gaps:
+        raise _error("\n".join(gaps))
 
 
 class _Hunt:
@@ -137,13 +127,16 @@ class _Hunt:
             check=False,
         )
         report = json.loads(result.stdout) if result.stdout else {}
-        if result.returncode in (0, 1) or report.get("findings") or report.get("pending"):
-            return report
-        message = result.stderr.rpartition("tensorhound: ")[2].strip()
-        raise _engine.Error(message + _ADVICE * ("--examples" in message))
+        if not report or (report["interrupted"] and not report["findings"]):
+            raise _error(result.stderr.rpartition("tensorhound: ")[2].strip() or "interrupted")
+        return report
 
 
 _ADVICE = "\nIn a test, pass it as check(..., examples=[(first_argument, second_argument)])."
+
+
+def _error(message: str) -> Exception:
+    return _engine.Error(message + _ADVICE * ("--examples" in message))
 
 
 def _name_of(value: Any) -> str:
@@ -178,13 +171,12 @@ def _stages_of(example: Any) -> list[Any]:
 
 def _failures_in(report: Any) -> list[Any]:
     """A loss of digits only counts where the reference keeps them."""
-    return [
+    failures = [
         each
-        for each in report["findings"] + report["pending"]
-        if not each["known"]
-        and not each["unchecked"]
-        and (each["severity"] != "imprecise" or each["oracle"] == "reference")
+        for each in report["findings"]
+        if not each["known"] and (each["severity"] != "imprecise" or each["oracle"] == "reference")
     ]
+    return failures or [each for each in report["pending"] if not each["known"]]
 
 
 def _describe(finding: Any, workspace: Path) -> str:
@@ -192,9 +184,14 @@ def _describe(finding: Any, workspace: Path) -> str:
     lines += [f"got  {finding['got']}", f"want {finding['want']}", finding["reason"]] * bool(
         finding["got"]
     )
-    lines += ["There was no time to confirm this in a new process."] * (
-        finding["state"] == "pending"
-    )
+    rate, where = finding["rate"], f"--workspace {shlex.quote(str(workspace))}"
+    if rate["failures"] < rate["tries"]:
+        lines += [f"It showed in {rate['failures']} of {rate['tries']} tries."]
+    if finding["state"] == "pending":
+        lines += ["No script has shown this in a new process yet."]
+    if finding["unchecked"]:
+        lines += ["An earlier check found this, and its script cannot tell whether it is fixed."]
+        lines += [f"If it is, run: tensorhound findings --mark-fixed {finding['id']} {where}"]
     lines += [f"Its script is {finding['reproducer']}"]
-    lines += [f"Run it again with: tensorhound replay --workspace {shlex.quote(str(workspace))}"]
+    lines += [f"Run it again with: tensorhound replay {where}"]
     return "\n  ".join(filter(None, lines))

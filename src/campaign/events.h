@@ -27,6 +27,9 @@ struct ApiSkipped {
   std::string api;
   std::string reason;
   bool is_excluded = false;  // by the user
+  bool is_own_code = false;
+  bool had_no_turn = false;
+  bool is_missing = false;
 };
 struct Provenance {
   std::string source{};  // "file", "workspace", "shipped" or "learned"
@@ -56,12 +59,52 @@ struct CallsRan {
 
 using CountsByName = std::map<std::string, uint64_t>;
 
+// Results that were spoilt on purpose, to see whether the judge objects.
+struct Canaries {
+  uint64_t planted = 0;
+  uint64_t caught = 0;
+  // The same, of those that have the right dtype and shape.
+  uint64_t planted_in_values = 0;
+  uint64_t caught_in_values = 0;
+
+  void add(const Canaries& other) {
+    planted += other.planted;
+    caught += other.caught;
+    planted_in_values += other.planted_in_values;
+    caught_in_values += other.caught_in_values;
+  }
+  bool have_survived() const { return planted_in_values > 0 && caught_in_values == 0; }
+};
+
 struct Comparisons {
   CountsByName by_oracle{};
   CountsByName inconclusive{};  // by reason
   CountsByName by_reference{};  // the verdicts that each independent one gave
   uint64_t verdicts = 0;
-  double judged_seconds = 0;  // spent on those
+  double judged_seconds = 0;                   // spent on those
+  std::map<std::string, Canaries> canaries{};  // by oracle
+  double canary_seconds = 0;
+  CountsByName verdicts_by_oracle{};
+
+  void add(const Comparisons& other) {
+    for (const auto member : {&Comparisons::by_oracle, &Comparisons::inconclusive,
+                              &Comparisons::by_reference, &Comparisons::verdicts_by_oracle}) {
+      for (const auto& [name, count] : other.*member) (this->*member)[name] += count;
+    }
+    for (const auto& [oracle, more] : other.canaries) canaries[oracle].add(more);
+    verdicts += other.verdicts;
+    judged_seconds += other.judged_seconds;
+    canary_seconds += other.canary_seconds;
+  }
+  bool has_caught_a_canary(const std::string& oracle) const {
+    const auto found = canaries.find(oracle);
+    return found != canaries.end() && found->second.caught_in_values > 0;
+  }
+  Canaries all_canaries() const {
+    Canaries all;
+    for (const auto& [oracle, some] : canaries) all.add(some);
+    return all;
+  }
 };
 
 struct ResultsCompared {
@@ -75,7 +118,8 @@ struct ProgramCounts {
   uint64_t compiled = 0;    // of those, by the whole compiler
   uint64_t verdicts = 0;    // one for each set of values
   uint64_t repeats = 0;     // failures that an earlier finding explains
-  uint64_t unexamined = 0;  // failures for which there was no time
+  uint64_t unexamined = 0;  // failures that are left pending for lack of time
+  Canaries canaries{};
   CountsByName compiled_by_api{};
   CountsByName inconclusive{};  // by reason
 
@@ -85,6 +129,7 @@ struct ProgramCounts {
     verdicts += other.verdicts;
     repeats += other.repeats;
     unexamined += other.unexamined;
+    canaries.add(other.canaries);
     for (const auto& [api, count] : other.compiled_by_api) compiled_by_api[api] += count;
     for (const auto& [reason, count] : other.inconclusive) inconclusive[reason] += count;
   }
@@ -104,6 +149,12 @@ struct ProgramsRan {
 // It is in the workspace by now.
 struct FindingUpdated {
   const Finding& finding;
+  bool is_provisional = false;  // its identity may yet change, so it is not worth a line
+};
+
+// A provisional one has proved to be another finding, or none.
+struct FindingWithdrawn {
+  std::string fingerprint;
 };
 struct RunEnded {
   const CoverageMap& coverage;
@@ -113,9 +164,9 @@ struct Warned {
   std::string text;
 };
 
-using Event =
-    std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, ClassifierTrained, CallsRan,
-                 ResultsCompared, ProgramJudged, ProgramsRan, FindingUpdated, Warned, RunEnded>;
+using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, ClassifierTrained,
+                           CallsRan, ResultsCompared, ProgramJudged, ProgramsRan, FindingUpdated,
+                           FindingWithdrawn, Warned, RunEnded>;
 
 // Any thread may emit. Listeners hear one event at a time and must not keep its references.
 class EventStream {

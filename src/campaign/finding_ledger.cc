@@ -1,91 +1,155 @@
 #include "campaign/finding_ledger.h"
 
-#include <fmt/format.h>
 #include <algorithm>
 
 #include "store/fingerprint.h"
-#include "triage/replay.h"
+#include "store/migrations/fingerprint_v1.h"
 
 namespace tensorhound {
 namespace {
 
-constexpr int kMostClaims = 3;
+constexpr uint64_t kGrowthOfIntervals = 2;
+// Looking into a hang takes as long as a dozen calls that time out.
+constexpr uint64_t kGrowthOfIntervalsOfHangs = 16;
 
 }  // namespace
+
+FindingLedger::FindingLedger(Workspace& workspace, EventStream& events, Baseline baseline)
+    : workspace_(workspace), events_(events), baseline_(std::move(baseline)) {
+  for (const Finding& finding : workspace.findings())
+    entries_[finding.fingerprint] = {.stored = finding, .was_announced = true};
+}
 
 FindingLedger::Entry& FindingLedger::sighted(const std::string& fingerprint,
                                              const std::string& api) {
   Entry& entry = entries_[fingerprint];
-  if (std::ranges::find(entry.apis, api) == entry.apis.end()) {
+  if (entry.stored && std::ranges::find(entry.apis, api) == entry.apis.end()) {
     entry.apis.push_back(api);
     workspace_.add_sighting(fingerprint, api);
   }
   return entry;
 }
 
-bool FindingLedger::is_open(const std::string& fingerprint, const std::string& api) {
-  const std::scoped_lock lock(mutex_);
-  return sighted(fingerprint, api).is_open;
+// The failures of one run are of one version of the code, so a new finding stands for all of them.
+bool FindingLedger::may_widen(const Entry& entry) const {
+  return entry.is_new && !baseline_.holds(*entry.stored);
 }
 
-bool FindingLedger::claim(const std::string& fingerprint, const std::string& api) {
-  const std::scoped_lock lock(mutex_);
-  Entry& entry = sighted(fingerprint, api);
-  if (!entry.is_open) return false;
-  entry.is_open = false;
-  ++entry.claims;
+void FindingLedger::identify(Finding& seen) {
+  if (!seen.is_of_one_call()) return;
+  // A migrated finding has no severity, and so stands for both.
+  if (const auto old = entries_.find(migrated_fingerprint(seen));
+      !seen.got.empty() && old != entries_.end() && old->second.stored &&
+      old->second.stored->severity.empty())
+    seen.fingerprint = old->first;
+  if (!is_told_by_its_input(seen)) return;
+
+  const std::string family(family_of(seen.fingerprint));
+  const auto unmet_need_of = [&](const Entry& entry) {
+    // An alias has other names for its parameters.
+    return entry.stored->api == seen.api && !may_widen(entry)
+               ? first_unmet(entry.stored->needs, seen.needs)
+               : "";
+  };
+  for (auto each = entries_.lower_bound(family);
+       each != entries_.end() && each->first.starts_with(family); ++each) {
+    if (family_of(each->first) != family || !each->second.is_confirmed()) continue;
+    if (unmet_need_of(each->second).empty() ||
+        (baseline_.holds(seen) && baseline_.holds(*each->second.stored))) {
+      seen.fingerprint = each->first;
+      return;
+    }
+  }
+  while (entries_[seen.fingerprint].is_confirmed())
+    set_apart(seen, unmet_need_of(entries_[seen.fingerprint]));
+}
+
+// A finding that could not be checked is looked into anew, which gives it a script that works.
+bool FindingLedger::covers(Entry& entry, const Finding& seen) {
+  entry.common = common_needs(entry.common.value_or(seen.needs), seen.needs);
+  if (!entry.is_confirmed() || entry.stored->is_unchecked) return false;
+  Finding known = *entry.stored;
+  if (may_widen(entry)) known.needs = common_needs(known.needs, *entry.common);
+  if (!entry.was_reported || known.needs != entry.stored->needs) store(entry, known);
   return true;
 }
 
-bool FindingLedger::note(const Finding& finding) {
-  const std::optional<Finding> stored = workspace_.finding(finding.fingerprint);
-  const bool is_known = stored && stored->state == FindingState::kConfirmed;
-  record(is_known ? *stored : finding);
-  return !is_known;
-}
-
-// A migrated finding is stored under the name of its own API, and not that of an alias. It has no
-// severity, and so stands for both.
-std::string FindingLedger::fingerprint_for(const Finding& finding) const {
-  if (!finding.is_of_one_call()) return finding.fingerprint;
-  const std::string own = fingerprint_by_own_name(finding);
-  const std::optional<Finding> stored =
-      own == finding.fingerprint ? std::nullopt : workspace_.finding(own);
-  return stored && stored->severity.empty() ? own : finding.fingerprint;
-}
-
-bool FindingLedger::admit(Finding& finding) {
-  finding.fingerprint = fingerprint_for(finding);
-  return claim(finding.fingerprint, finding.api) && note(finding);
-}
-
-void FindingLedger::recheck(Finding finding, Executor& executor, const Deadline& deadline) {
-  if (finding.state == FindingState::kPending) {
-    finding.state =
-        state_shown_by(run_reproducer(finding, executor, deadline), finding, executor, deadline);
-    return record(finding);
-  }
-  const Replay shown = replay(finding, workspace_, executor, deadline);
-  if (shown.result == Replay::Answer::kFixed) finding.state = FindingState::kFixed;
-  finding.is_unchecked = shown.result == Replay::Answer::kCannotTell;
-  if (finding.is_unchecked && !deadline.passed()) {
-    events_.emit(Warned{fmt::format(
-        "cannot tell whether {0} is fixed ({1}), so it still counts. If its API is gone for good, "
-        "run `tensorhound findings --mark-fixed {0}`",
-        finding.id, shown.detail)});
-  }
-  record(finding);
-}
-
-void FindingLedger::record(const Finding& seen) {
-  const Finding finding = workspace_.save(seen);
-  events_.emit(FindingUpdated{finding});
+bool FindingLedger::admit(Finding& small) {
   const std::scoped_lock lock(mutex_);
-  // Another try at a hang would cost too long, for what is likely just another slow call.
+  identify(small);
+  Entry& entry = sighted(small.fingerprint, small.api);
+  if (covers(entry, small) || entry.is_being_confirmed) return false;
+  entry.is_claimed = entry.is_being_confirmed = entry.is_unexplained = true;
+  store(entry, small);
+  return true;
+}
+
+bool FindingLedger::is_confirmed(const std::string& fingerprint) {
+  const std::scoped_lock lock(mutex_);
+  const Entry& entry = entries_[fingerprint];
+  return entry.is_confirmed() && !entry.stored->is_unchecked;
+}
+
+bool FindingLedger::claim(Finding& seen) {
+  const std::scoped_lock lock(mutex_);
+  identify(seen);
+  Entry& entry = sighted(seen.fingerprint, seen.api);
+  if (covers(entry, seen) || entry.is_claimed) return false;
+  if (++entry.sightings < entry.next_look) return false;
+  entry.next_look =
+      entry.sightings * (seen.kind == "hang" ? kGrowthOfIntervalsOfHangs : kGrowthOfIntervals);
+  return entry.is_claimed = true;
+}
+
+bool FindingLedger::claim_stored(const Finding& stored, const std::string& api) {
+  const std::scoped_lock lock(mutex_);
+  Entry& entry = sighted(stored.fingerprint, api);
+  if (!stored.is_open() || entry.is_claimed || entry.was_reported) return false;
+  return entry.is_claimed = true;
+}
+
+void FindingLedger::store(Entry& entry, const Finding& finding, bool is_provisional) {
+  if (entry.stored && !entry.stored->is_open()) entry.closed = entry.stored;
+  const bool stays_unchecked =
+      entry.is_confirmed() && entry.stored->is_unchecked && !finding.is_settled();
+  entry.stored = workspace_.save(finding);
+  entry.stored->is_unchecked |= stays_unchecked;
+  entry.was_reported = true;
+  entry.was_announced |= !is_provisional;
+  events_.emit(FindingUpdated{*entry.stored, is_provisional});
+}
+
+void FindingLedger::note(const Finding& seen, bool is_provisional) {
+  const std::scoped_lock lock(mutex_);
+  store(entries_[seen.fingerprint], seen, is_provisional);
+}
+
+void FindingLedger::record(Finding finding) {
+  const std::scoped_lock lock(mutex_);
   Entry& entry = entries_[finding.fingerprint];
-  entry.is_open = entry.claims < kMostClaims &&
-                  (finding.state == FindingState::kFixed ||
-                   (finding.state == FindingState::kUnreproduced && finding.kind != "hang"));
+  entry.is_claimed = entry.is_being_confirmed = false;
+  entry.is_unexplained = finding.state == FindingState::kPending;
+  if (finding.state == FindingState::kConfirmed && !entry.is_confirmed()) {
+    entry.is_new = true;
+    if (entry.common && !baseline_.holds(finding))
+      finding.needs = common_needs(finding.needs, *entry.common);
+  }
+  store(entry, finding);
+}
+
+void FindingLedger::withdraw(const std::string& fingerprint) {
+  const std::scoped_lock lock(mutex_);
+  Entry& entry = entries_[fingerprint];
+  entry.is_claimed = entry.is_being_confirmed;
+  if (entry.is_unexplained || !entry.stored || entry.stored->state != FindingState::kPending)
+    return;
+  Finding withdrawn = *entry.stored;
+  withdrawn.state = FindingState::kUnreproduced;
+  if (entry.was_announced) return store(entry, entry.closed.value_or(withdrawn), true);
+  workspace_.withdraw(fingerprint);
+  entry.stored.reset();
+  entry.apis.clear();
+  events_.emit(FindingWithdrawn{fingerprint});
 }
 
 }  // namespace tensorhound

@@ -1,55 +1,75 @@
-// Decides which job looks into which failure, and keeps the workspace and the event stream in step.
-// All jobs of a run share one.
+// Decides which failures are news and which job looks into each, and keeps the workspace and the
+// event stream in step. All jobs of a run share one.
 #pragma once
 
 #include <map>
 #include <mutex>
 
 #include "campaign/events.h"
-#include "exec/executor.h"
+#include "store/baseline.h"
 #include "store/workspace.h"
 
 namespace tensorhound {
 
 class FindingLedger {
  public:
-  FindingLedger(Workspace& workspace, EventStream& events)
-      : workspace_(workspace), events_(events) {}
+  FindingLedger(Workspace& workspace, EventStream& events, Baseline baseline = {});
 
-  // True if the caller is now the one to look into this bug, and must record() what comes of it. A
-  // crash that would not reproduce gets a few more chances with other calls.
-  bool claim(const std::string& fingerprint, const std::string& api);
+  // Gives a failure the identity under which it is stored. True if the caller is now the one to
+  // look into it, and must record() or withdraw() it.
+  //
+  // Only a confirmed finding covers later failures, and only those that are like its own. Failures
+  // that keep leading to no such finding are looked into at growing intervals.
+  bool claim(Finding& seen);
 
-  // Whether a claim would succeed. Either way, the API is noted as one that reaches the bug.
-  bool is_open(const std::string& fingerprint, const std::string& api);
+  // The same, for an open finding that an earlier run has stored.
+  bool claim_stored(const Finding& stored, const std::string& api);
 
-  // Under which the workspace has it, or would have it.
-  std::string fingerprint_for(const Finding& finding) const;
+  // Stores a claimed failure as pending. It stays claimed. A provisional one is not announced,
+  // since shrinking may change its identity.
+  void note(const Finding& seen, bool is_provisional = false);
 
-  // Saves a claimed sighting at once. False if the workspace already holds the bug as confirmed,
-  // which this sighting shows it still is.
-  bool note(const Finding& finding);
-  // Both of the above, for a finding that has been shrunk.
-  bool admit(Finding& finding);
-  void record(const Finding& seen);
-  // Runs the script of a claimed finding from an earlier run, and records what it shows. Only proof
-  // of a fix clears a confirmed one.
-  void recheck(Finding finding, Executor& executor, const Deadline& deadline);
+  // For a failure that has been shrunk, and may have another identity now. False if a confirmed
+  // finding covers it, or another job is confirming it. Otherwise it is claimed and stored.
+  bool admit(Finding& small);
+
+  bool is_confirmed(const std::string& fingerprint);
+
+  // These end a claim: with what came of it, or because another finding or a control explains it.
+  void record(Finding finding);
+  void withdraw(const std::string& fingerprint);
 
   Workspace& workspace() const { return workspace_; }
+  EventStream& events() const { return events_; }
 
  private:
   struct Entry {
-    int claims = 0;
-    bool is_open = true;
-    std::vector<std::string> apis;
+    std::optional<Finding> stored{};
+    std::optional<Finding> closed{};  // as it was before a pending one took its place
+    std::vector<std::string> apis{};
+    std::optional<Needs> common{};  // to its failures in this run
+    uint64_t sightings = 0;
+    uint64_t next_look = 0;  // in sightings
+    bool is_claimed = false;
+    bool is_being_confirmed = false;
+    bool is_unexplained = false;  // one of its failures is, so others do not clear it
+    bool was_reported = false;    // by this run
+    bool was_announced = false;   // to the user, by any run
+    bool is_new = false;          // this run is the first to confirm it
+
+    bool is_confirmed() const { return stored && stored->state == FindingState::kConfirmed; }
   };
 
-  // With the lock held.
+  // All of these need the lock.
+  void identify(Finding& seen);
   Entry& sighted(const std::string& fingerprint, const std::string& api);
+  void store(Entry& entry, const Finding& finding, bool is_provisional = false);
+  bool covers(Entry& entry, const Finding& seen);
+  bool may_widen(const Entry& entry) const;
 
   Workspace& workspace_;
   EventStream& events_;
+  Baseline baseline_;
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;
 };

@@ -1,4 +1,5 @@
 #include "campaign/recorder.h"
+#include "campaign/calls/gaps.h"
 
 #include <algorithm>
 #include <utility>
@@ -32,6 +33,11 @@ void Recorder::hear(const Event& event) {
     total.verdicts += static_cast<int64_t>(compared->comparisons.verdicts);
     for (const auto& [reason, count] : compared->comparisons.inconclusive)
       total.inconclusive[reason] += count;
+  } else if (std::holds_alternative<RunStarted>(event)) {
+    // The end of the run replaces it.
+    workspace_.replace_gaps(
+        [](const std::string&) { return false; },
+        {{kWholeFuzzRun, "end", "the last run did not reach its end; run it again"}});
   } else if (const auto* started = std::get_if<ApiStarted>(&event)) {
     total_of(started->api);
   } else if (const auto* skipped = std::get_if<ApiSkipped>(&event)) {

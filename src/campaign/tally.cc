@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "exec/outcome_kind.h"
+#include "store/fingerprint.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -13,7 +14,8 @@ namespace {
 // for invalid input, and close reports of rounding.
 int urgency_of(const Finding& finding) {
   if (finding.severity == "imprecise") return 9;
-  const bool is_silent = finding.kind == "wrong-result" && !finding.fingerprint.ends_with("|type");
+  const bool is_silent =
+      finding.kind == "wrong-result" && disagreement_in(finding).trigger != "type";
   const bool is_fatal = finding.kind == "crash" || finding.kind == "memory";
   if (finding.input == "invalid") return is_fatal ? 6 : is_silent ? 8 : 7;
   return (finding.input == "valid" ? 0 : 3) + (is_silent ? 0 : is_fatal ? 1 : 2);
@@ -46,6 +48,7 @@ std::string ApiTally::why_untested() const {
       *std::ranges::max_element(errors, {}, [](const auto& each) { return each.second.count; });
   const std::string confinement = advice_on_confinement(type + commonest.first + example);
   const std::string advice = confinement.empty() ? example : confinement;
+  if (contains(advice, commonest.first.substr(0, 100))) return "no call was accepted. " + advice;
   return fmt::format("no call was accepted; most often {}: {}{}", printable(type, 60),
                      commonest.first, advice.empty() ? "" : ". " + advice);
 }
@@ -78,14 +81,7 @@ void Tally::add_comparisons(const ResultsCompared& compared) {
   for (ApiTally* tally : {find(compared.api), &total_}) {
     if (tally == nullptr) continue;
     tally->seconds += compared.seconds;
-    for (const auto& [oracle, count] : compared.comparisons.by_oracle)
-      tally->comparisons.by_oracle[oracle] += count;
-    for (const auto& [reason, count] : compared.comparisons.inconclusive)
-      tally->comparisons.inconclusive[reason] += count;
-    for (const auto& [reference, count] : compared.comparisons.by_reference)
-      tally->comparisons.by_reference[reference] += count;
-    tally->comparisons.verdicts += compared.comparisons.verdicts;
-    tally->comparisons.judged_seconds += compared.comparisons.judged_seconds;
+    tally->comparisons.add(compared.comparisons);
   }
 }
 
@@ -104,6 +100,7 @@ void Tally::add_rules(const RulesObtained& obtained) {
   ApiTally* api = find(obtained.subject.description.name);
   if (api == nullptr) return;
   api->provenance = obtained.provenance;
+  api->is_own_code = obtained.subject.description.is_own_code;
   for (const RuleSet& set : obtained.subject.rules) api->rules += set.rules.size();
 }
 
@@ -124,6 +121,8 @@ void Tally::add(const Event& event) {
       skipped_.push_back(*skipped);
   } else if (const auto* updated = std::get_if<FindingUpdated>(&event)) {
     findings_[updated->finding.fingerprint] = updated->finding;
+  } else if (const auto* withdrawn = std::get_if<FindingWithdrawn>(&event)) {
+    findings_.erase(withdrawn->fingerprint);
   } else if (const auto* taught = std::get_if<ClassifierTrained>(&event)) {
     add_classifier(*taught);
   } else if (const auto* obtained = std::get_if<RulesObtained>(&event)) {

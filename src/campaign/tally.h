@@ -36,6 +36,7 @@ struct ApiTally {
   CoverageCount discovered{};  // that no other API had reached before
   uint64_t learning_calls = 0;
   size_t rules = 0;
+  bool is_own_code = false;
   Provenance provenance{};
   std::optional<ClassifierTally> classifier{};
   Comparisons comparisons{};

@@ -155,16 +155,17 @@ void print_review(const AsIsTally& tally) {
 }
 
 // Stores what the report shows, and notes what is left untested.
-ApiTotal store_review(const AsIsTally& tally, Workspace& workspace, Gaps& gaps) {
+ApiTotal store_review(const AsIsTally& tally, Workspace& workspace, std::vector<Gap>& gaps) {
   ModelReview review{tally.name, sentence_for(tally)};
   ApiTotal total{.api = tally.name, .seconds = tally.seconds, .inconclusive = tally.inconclusive};
   for (const ModeTally& mode : tally.modes) {
     std::ranges::copy(mode.curves, std::back_inserter(review.curves));
     total.valid_calls = total.calls += static_cast<int64_t>(mode.sizes);
     total.verdicts += mode.verdicts;
-    gaps.tested += mode.verdicts > 0 ? 1 : 0;
-    for (const std::string& gap : mode.gaps)
-      gaps.untested.push_back({tally.name + " in " + mode.title, gap});
+    if (!mode.gaps.empty())
+      gaps.push_back({tally.name + " in " + mode.title, "comparison",
+                      fmt::to_string(fmt::join(mode.gaps, "; ")),
+                      mode.verdicts > 0 ? "" : kAlways});
   }
   if (total.verdicts == 0) total.untested = "it could not be compared in any mode";
   workspace.save_review(review);
@@ -189,33 +190,30 @@ ExitStatus as_is_command(const Settings& settings) {
   });
   const std::vector<AsIsTally> reviews = models::run_as_is(options, workspace, events);
 
-  std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
-  const std::vector<Finding> pending = tally.findings(FindingState::kPending);
-  const ExitStatus status = judge_findings(findings, baseline);
-  Gaps gaps{.pending = pending.size()};
+  Results results = results_of(tally, {});
   std::vector<ApiTotal> totals;
   ordered_json document;
   for (const AsIsTally& review : reviews) {
-    totals.push_back(store_review(review, workspace, gaps));
+    totals.push_back(store_review(review, workspace, results.gaps));
     document["models"].push_back(as_is_to_json(review));
     if (!settings.json) print_review(review);
   }
   workspace.add_progress(totals, clock.seconds(), 0);
+  std::set<std::string> compared;
+  for (const AsIsTally& review : reviews) {
+    for (const ModeTally& mode : review.modes) compared.insert(review.name + " in " + mode.title);
+  }
+  workspace.replace_gaps([&](const std::string& target) { return compared.contains(target); },
+                         results.gaps);
+  weigh(results, baseline, settings);
   if (settings.json) {
-    document["findings"] = findings_to_json(findings, workspace);
-    document["pending"] = findings_to_json(pending, workspace);
+    add_results(document, results, workspace);
     print_json(document);
   } else {
-    print_findings(findings, workspace);
-    print_findings(pending, workspace);
+    print_findings(results.findings, workspace);
+    print_findings(results.pending, workspace);
   }
-  if (status == ExitStatus::kClean && !pending.empty())
-    throw UserError(
-        fmt::format("a difference is more than rounding, but {} could not be confirmed. Give the "
-                    "run more --time, or read its script.",
-                    counted(pending.size(), "finding")));
-  refuse_gaps(gaps, findings, settings);
-  return status;
+  return conclude(results);
 }
 
 }  // namespace tensorhound

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "campaign/calls/gaps.h"
 #include "campaign/recorder.h"
 #include "cli/commands.h"
 #include "cli/exit_status.h"
@@ -43,6 +44,7 @@ void trace_calls(const std::string& path, EventStream& events) {
 
 struct Run {
   Workspace workspace;
+  std::vector<ApiTotal> earlier = workspace.totals();
   Tally tally;
 
   Run(const Settings& settings, const CampaignOptions& options,
@@ -51,63 +53,24 @@ struct Run {
     EventStream events;
     if (listener) events.subscribe(listener);
     if (!settings.trace.empty()) trace_calls(settings.trace, events);
-    Progress progress(options.only_learns ? std::nullopt : options.seconds);
+    Progress progress(options.only_learns ? std::nullopt : options.seconds,
+                      options.only_learns ? Progress::Of::kRules : Progress::Of::kCalls);
     events.subscribe([&](const Event& event) { progress.show(event); });
     Recorder recorder(workspace);
     if (!options.only_learns) events.subscribe([&](const Event& event) { recorder.hear(event); });
     run_campaign(options, workspace, events);
     if (!options.only_learns) recorder.save();
     tally = progress.finish();
-    if (tally.apis().empty() && tally.findings(FindingState::kConfirmed).empty()) {
-      Gaps gaps;
-      for (const ApiSkipped& skipped : tally.skipped())
-        gaps.untested.push_back({skipped.api, skipped.reason});
-      refuse_gaps(gaps, {}, settings);
-    }
+    if (options.only_learns && tally.apis().empty())
+      conclude({.gaps = gaps_in(tally, options.targets, {}, earlier)});
   }
 };
-
-Gaps gaps_in(const Tally& tally) {
-  Gaps gaps{.pending = tally.findings(FindingState::kPending).size()};
-  for (const ApiTally& api : tally.apis()) {
-    if (api.has_accepted_a_call) {
-      ++gaps.tested;
-    } else {
-      gaps.untested.push_back({api.name, api.why_untested()});
-    }
-  }
-  for (const ApiSkipped& skipped : tally.skipped()) {
-    if (!skipped.is_excluded) gaps.untested.push_back({skipped.api, skipped.reason});
-  }
-  return gaps;
-}
 
 // A loss of digits is not, unless the user's own reference keeps them.
 bool is_reason_to_stop(const Finding& finding, const Baseline& baseline) {
   return finding.state == FindingState::kConfirmed && !finding.is_unchecked &&
          !baseline.holds(finding) &&
          (finding.severity != "imprecise" || finding.oracle == "reference");
-}
-
-// Such an API was only watched for crashes.
-void warn_of_uncompared(const Tally& tally) {
-  std::map<std::string, std::vector<std::string>> by_reason;
-  for (const ApiTally& api : tally.apis()) {
-    const CountsByName& by_oracle = api.comparisons.by_oracle;
-    const CountsByName& inconclusive = api.comparisons.inconclusive;
-    if (!api.has_accepted_a_call ||
-        std::ranges::any_of(by_oracle, [](const auto& each) { return each.second > 0; }))
-      continue;
-    // What is wrong with the results explains more than which inputs were left out.
-    const auto main = std::ranges::max_element(inconclusive, {}, [](const auto& each) {
-      return std::pair(each.first.starts_with("a result"), each.second);
-    });
-    by_reason[main == inconclusive.end() ? "no check applied to its calls in the time that it had"
-                                         : main->first]
-        .push_back(api.name);
-  }
-  for (const auto& [reason, apis] : by_reason)
-    fmt::print(stderr, "warning: no result of {} was compared: {}\n", first_few(apis), reason);
 }
 
 // The APIs with their rules, which are learned first where the workspace lacks them.
@@ -165,7 +128,7 @@ ExitStatus fuzz_command(const Settings& settings) {
   if (!settings.time && !settings.calls) with_budget.time = kDefaultFuzzTime;
   CampaignOptions options = campaign_options_from(with_budget);
   if (!settings.no_coverage) options.worker.covering = Covering::kOncePerWorker;
-  const Baseline baseline = baseline_from(settings);
+  const Baseline& baseline = options.baseline = baseline_from(settings);
   // Now, so that a wrong path shows before the run.
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
   const Stopwatch clock;
@@ -181,29 +144,27 @@ ExitStatus fuzz_command(const Settings& settings) {
     if (ended != nullptr && !settings.coverage_file.empty())
       write_coverage(settings.coverage_file, ended->coverage.places());
   });
-  std::vector<Finding> findings = run.tally.findings(FindingState::kConfirmed);
-  if (settings.localizes) localize_findings(settings, findings, run.workspace);
-  const ExitStatus status = judge_findings(findings, baseline);
-  for (const Finding& finding : findings) run.tally.add(FindingUpdated{finding});
-  if (findings.empty() && run.tally.total().fuzzing.calls == 0 &&
-      run.tally.total().has_accepted_a_call && !Deadline::interrupted()) {
-    throw UserError(
-        "no call could be made. Give it more --time, or wider --dtypes and --max-elements.");
-  }
-  if (options.hunt.oracles.compares() && !has_failed_fast) warn_of_uncompared(run.tally);
+  Results results =
+      results_of(run.tally, gaps_in(run.tally, options.targets, options.hunt.oracles, run.earlier));
+  run.workspace.replace_gaps(
+      [&](const std::string& target) {
+        return target == kWholeFuzzRun || any_names(options.targets, target);
+      },
+      results.gaps);
+  if (settings.localizes) localize_findings(settings, results.findings, run.workspace);
+  weigh(results, baseline, settings);
+  for (const Finding& finding : results.findings) run.tally.add(FindingUpdated{finding});
   if (settings.json) {
     ordered_json document = tally_to_json(run.tally);
     add_totals(document["apis"], run.workspace);
-    document["findings"] = findings_to_json(findings, run.workspace);
-    document["pending"] =
-        findings_to_json(run.tally.findings(FindingState::kPending), run.workspace);
+    add_results(document, results, run.workspace);
     document["interrupted"] = Deadline::interrupted() && !has_failed_fast;
     print_json(document);
-  } else {
-    print_fuzz_summary(run.tally, run.workspace, clock.seconds());
+  } else if (!run.tally.apis().empty() || !results.findings.empty()) {
+    print_fuzz_summary(run.tally, has_failed_fast ? std::vector<Gap>() : results.gaps,
+                       run.workspace, clock.seconds());
   }
-  refuse_gaps(gaps_in(run.tally), findings, settings);
-  return status;
+  return conclude(results);
 }
 
 ExitStatus learn_command(const Settings& settings) {

@@ -8,9 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "campaign/calls/gaps.h"
 #include "campaign/cluster/cluster_run.h"
 #include "cli/commands.h"
 #include "cli/exit_status.h"
+#include "cli/other_installs.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "exec/introspection.h"
@@ -18,12 +20,15 @@
 #include "gen/models/seeds.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "triage/replay.h"
 
 namespace tensorhound {
 namespace {
 
 using nlohmann::json;
 using nlohmann::ordered_json;
+
+constexpr const char* kClusterRun = "the cluster";
 
 // They make a task refuse a node whose code is not this machine's.
 void add_expected_code(const std::vector<std::string>& apis, Executor& worker,
@@ -100,7 +105,7 @@ void add_entries(const json& entries, ordered_json& list) {
       if (entry.contains(counter))
         (*same)[counter] = same->value(counter, uint64_t{0}) + entry[counter].get<uint64_t>();
     }
-    for (const char* counters : {"comparisons", "inconclusive", "references"}) {
+    for (const char* counters : {"comparisons", "inconclusive", "references", "canaries"}) {
       for (const auto& [key, count] : entry.value(counters, json::object()).get<CountsByName>())
         (*same)[counters][key] = (*same)[counters].value(key, uint64_t{0}) + count;
     }
@@ -154,22 +159,64 @@ std::vector<Finding> findings_among(const std::vector<json>& documents, const Wo
   return findings;
 }
 
-Gaps gaps_in(const ordered_json& document, const std::vector<std::string>& failures) {
-  Gaps gaps;
-  std::set<std::string> started;
-  for (const ordered_json& entry : document[document.contains("apis") ? "apis" : "models"]) {
-    started.insert(entry.value("name", ""));
-    if (const std::string cause = entry.value("untested", ""); !cause.empty())
-      gaps.untested.push_back({entry.value("name", ""), cause});
+// A gap is the run's if each task that had its target left it. A task is given its APIs by name,
+// and its share alone may well lack an oracle.
+std::vector<Gap> gaps_of_all(const ClusterResult& result, const ordered_json& skipped,
+                             const std::vector<Target>& targets, bool divides_subjects) {
+  const auto has = [](const json& document, const char* list, const char* key,
+                      const std::string& value) {
+    return std::ranges::any_of(document.value(list, json::array()),
+                               [&](const json& entry) { return entry.value(key, "") == value; });
+  };
+  std::map<std::string, Gap> by_line;
+  for (const json& document : result.documents) {
+    for (const json& entry : document.value("gaps", json::array())) {
+      Gap gap{entry.at("target"), entry.at("missing"), entry.at("cause"), entry.at("counts")};
+      const bool is_of_all = !divides_subjects || gap.target == kWholeFuzzRun;
+      const auto has_filled_it = [&](const json& other) {
+        return !has(other, "gaps", "line", gap.line()) &&
+               (is_of_all || has(other, "apis", "name", gap.target) ||
+                has(other, "models", "name", gap.target));
+      };
+      if (gap.counts == kBecauseNamed && divides_subjects && !is_named(gap.target, targets))
+        gap.counts.clear();
+      if (std::ranges::none_of(result.documents, has_filled_it)) by_line.emplace(gap.line(), gap);
+    }
   }
-  gaps.tested = started.size() - gaps.untested.size();
-  for (const ordered_json& entry : document["skipped"]) {
-    if (!entry.value("excluded", false) && !started.contains(entry.value("name", "")))
-      gaps.untested.push_back({entry.value("name", ""), entry.value("reason", "")});
+  std::vector<Gap> gaps;
+  gaps.reserve(by_line.size());
+  for (auto& [line, gap] : by_line) gaps.push_back(std::move(gap));
+  for (const ordered_json& entry : skipped) {
+    if (!entry.value("excluded", false))
+      gaps.push_back({entry.value("name", ""), "call", entry.value("reason", ""), ""});
   }
-  for (const std::string& failure : failures)
-    gaps.untested.push_back({"a task's targets", failure});
+  if (!result.failures.empty())
+    gaps.push_back({kClusterRun, "task",
+                    "a task failed, so its targets are untested: " + result.failures.front()});
   return gaps;
+}
+
+// Gives those that are still open. Only this machine's library decides.
+std::vector<Finding> check_fixes(const ClusterResult& result, Workspace& workspace,
+                                 const Settings& settings) {
+  std::vector<Finding> open;
+  if (result.called_fixed.empty()) return open;
+  const std::unique_ptr<Executor> worker = replaying_worker(settings);
+  for (auto [fingerprint, finding] : result.called_fixed) {
+    const Replay shown = replay(finding, workspace, *worker, {});
+    if (shown.result == Replay::Answer::kFixed) {
+      finding.state = FindingState::kFixed;
+      workspace.save(finding);
+      continue;
+    }
+    fmt::print(stderr,
+               "warning: a node calls {} fixed, but its script here says \"{}\", so it still "
+               "counts. Check that all machines have the same release of the library\n",
+               finding.id, shown.name());
+    finding.is_unchecked = shown.result == Replay::Answer::kCannotTell;
+    open.push_back(finding);
+  }
+  return open;
 }
 
 ClusterJob job_for(const std::string& command, const Settings& settings, ordered_json& skipped) {
@@ -220,18 +267,32 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
   for (const std::string& failure : result.failures)
     fmt::print(stderr, "warning: a task failed: {}\n", failure);
 
+  const std::vector<Target> targets =
+      command == "models" ? std::vector<Target>() : campaign_options_from(settings).targets;
+  Results results{.gaps = gaps_of_all(result, document["skipped"], targets, job.divides_subjects)};
   for (const json& part : result.documents) add_document(part, document);
-  std::vector<Finding> findings =
-      findings_among(result.documents, workspace, FindingState::kConfirmed);
-  const std::vector<Finding> pending =
-      findings_among(result.documents, workspace, FindingState::kPending);
-  Gaps gaps = gaps_in(document, result.failures);
-  gaps.pending = pending.size();
-  const ExitStatus status = judge_findings(findings, baseline);
+  const std::vector<Finding> unfixed = check_fixes(result, workspace, settings);
+  results.findings = findings_among(result.documents, workspace, FindingState::kConfirmed);
+  results.pending = findings_among(result.documents, workspace, FindingState::kPending);
+  for (const Finding& finding : unfixed) {
+    if (std::ranges::count(results.findings, finding.id, &Finding::id) == 0)
+      results.findings.push_back(finding);
+  }
+  const auto is_of_the_run = [&](const std::string& target) {
+    if (command == "programs")
+      return target.ends_with("programs under " + document.value("compiler", "")) ||
+             target == kClusterRun;
+    return target == kClusterRun || (command == "fuzz" && target == kWholeFuzzRun) ||
+           any_names(targets, target) ||
+           std::ranges::any_of(
+               document.value("models", ordered_json::array()),
+               [&](const ordered_json& model) { return model.value("name", "") == target; });
+  };
+  if (command != "learn") workspace.replace_gaps(is_of_the_run, results.gaps);
+  weigh(results, baseline, settings);
   if (settings.json) {
     if (command == "fuzz") add_totals(document["apis"], workspace);
-    document["findings"] = findings_to_json(findings, workspace);
-    document["pending"] = findings_to_json(pending, workspace);
+    add_results(document, results, workspace);
     document["cluster"] = {{"cores", result.most_cores},
                            {"tasks", result.documents.size()},
                            {"failures", result.failures},
@@ -239,18 +300,16 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
     document["interrupted"] = Deadline::interrupted();
     print_json(document);
   } else {
-    fmt::print("{} from {} over {}; merging took {:.2f} s.\n", counted(findings.size(), "finding"),
-               counted(result.documents.size(), "task"),
-               job.divides_subjects
-                   ? counted(job.subjects.size(), command == "models" ? "model" : "API")
-                   : counted(document.value("programs", uint64_t{0}), "program"),
-               result.merge_seconds);
-    for (const auto& [name, cause] : gaps.untested)
-      fmt::print("Left untested, {}: {}\n", name, cause);
-    print_findings(findings, workspace);
+    fmt::print(
+        "{} from {} over {}; merging took {:.2f} s.\n", counted(results.findings.size(), "finding"),
+        counted(result.documents.size(), "task"),
+        job.divides_subjects ? counted(job.subjects.size(), command == "models" ? "model" : "API")
+                             : counted(document.value("programs", uint64_t{0}), "program"),
+        result.merge_seconds);
+    print_gaps(results.gaps);
+    print_findings(results.findings, workspace);
   }
-  if (command != "learn") refuse_gaps(gaps, findings, settings);
-  return status;
+  return command == "learn" ? ExitStatus::kClean : conclude(results);
 }
 
 }  // namespace tensorhound

@@ -373,7 +373,7 @@ class Interface {
                       "Include fixed findings, and failures that did not reproduce");
     findings
         .add_option("--write-baseline", settings_.baseline_to_write,
-                    "Add the open findings to this file of known ones")
+                    "Add the open findings and the gaps to this file of known ones")
         ->type_name("FILE");
     findings
         .add_option("--upgrade-baseline", settings_.baseline_to_upgrade,
@@ -393,6 +393,7 @@ class Interface {
         .add_option("-o,--output", settings_.output,
                     "The folder for them (default: report, in the workspace)")
         ->type_name("DIR");
+    for (CLI::App* command : {&findings, &report}) add_strict_flag(*command, settings_);
     for (CLI::App* command : {&replay, &report})
       command
           ->add_option(

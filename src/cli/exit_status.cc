@@ -4,13 +4,12 @@
 
 #include <algorithm>
 
+#include "cli/output.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace tensorhound {
 namespace {
-
-constexpr size_t kMostListedCauses = 20;
 
 void warn_of_old_lines(const std::vector<Finding>& findings, const Baseline& baseline) {
   const auto hidden = baseline.hidden_among(findings);
@@ -27,43 +26,54 @@ void warn_of_old_lines(const std::vector<Finding>& findings, const Baseline& bas
              baseline.path().string());
 }
 
-std::string causes_of(const std::vector<Gaps::Untested>& untested) {
-  std::string text;
-  for (size_t index = 0; index < std::min(untested.size(), kMostListedCauses); ++index)
-    text += fmt::format("{}{}: {}", untested.size() > 1 ? "\n  " : " ", untested[index].name,
-                        untested[index].cause);
-  if (untested.size() > kMostListedCauses)
-    text += fmt::format("\n  and {} more", untested.size() - kMostListedCauses);
-  return text;
-}
-
 }  // namespace
 
-ExitStatus judge_findings(std::vector<Finding>& findings, const Baseline& baseline) {
-  for (Finding& finding : findings) finding.is_known = baseline.holds(finding);
-  warn_of_old_lines(findings, baseline);
-  const bool has_news = std::ranges::any_of(findings, [](const Finding& finding) {
-    return finding.state == FindingState::kConfirmed && !finding.is_known;
-  });
-  return has_news ? ExitStatus::kFindings : ExitStatus::kClean;
+Results results_of(const Tally& tally, std::vector<Gap> gaps) {
+  return {tally.findings(FindingState::kConfirmed), tally.findings(FindingState::kPending),
+          std::move(gaps)};
 }
 
-void refuse_gaps(const Gaps& gaps, const std::vector<Finding>& findings, const Settings& settings) {
-  if (!std::ranges::all_of(findings, &Finding::is_known)) return;
-  const auto unchecked =
-      static_cast<size_t>(std::ranges::count(findings, true, &Finding::is_unchecked));
-  std::string message;
-  if (gaps.tested == 0 && unchecked == findings.size()) {
-    message = "nothing could be tested." +
-              (gaps.untested.empty() ? " Give it more --time." : causes_of(gaps.untested));
-  } else if (settings.is_strict && gaps.untested.size() + gaps.pending + unchecked > 0) {
-    message = fmt::format("--strict: the run leaves {} untested and {} pending or unchecked.{}",
-                          counted(gaps.untested.size(), "target"),
-                          counted(gaps.pending + unchecked, "finding"), causes_of(gaps.untested));
+Results results_of(const std::vector<Finding>& findings, const Workspace& workspace) {
+  Results results{.gaps = workspace.gaps()};
+  for (const Finding& finding : findings) {
+    if (finding.state == FindingState::kConfirmed) results.findings.push_back(finding);
+    if (finding.state == FindingState::kPending) results.pending.push_back(finding);
   }
-  if (message.empty()) return;
+  rank_findings(results.findings);
+  return results;
+}
+
+void weigh(Results& results, const Baseline& baseline, const Settings& settings) {
+  apply_baseline(results, baseline, settings.is_strict);
+  warn_of_old_lines(results.findings, baseline);
+}
+
+nlohmann::ordered_json gaps_to_json(const std::vector<Gap>& gaps) {
+  nlohmann::ordered_json list = nlohmann::ordered_json::array();
+  for (const Gap& gap : gaps) {
+    list.push_back({{"target", gap.target},
+                    {"missing", gap.missing},
+                    {"cause", gap.cause},
+                    {"counts", gap.counts},
+                    {"known", gap.is_known},
+                    {"fails", status_of(gap) != ExitStatus::kClean},
+                    {"line", gap.line()}});
+  }
+  return list;
+}
+
+void add_results(nlohmann::ordered_json& document, const Results& results,
+                 const Workspace& workspace) {
+  document["findings"] = findings_to_json(results.findings, workspace);
+  document["pending"] = findings_to_json(results.pending, workspace);
+  document["gaps"] = gaps_to_json(results.gaps);
+}
+
+ExitStatus conclude(const Results& results) {
+  const ExitStatus status = status_of(results);
+  if (status != ExitStatus::kCannotTell) return status;
   if (Deadline::interrupted()) throw Interrupted();
-  throw UserError(message);
+  throw UserError(why_no_pass(results));
 }
 
 }  // namespace tensorhound

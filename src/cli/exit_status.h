@@ -1,29 +1,30 @@
-// What a run's exit status is. It is 0 only if the run has shown something.
+// How a command ends, by the rule of store/exit_rule.h.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <nlohmann/json.hpp>
 
+#include "campaign/tally.h"
 #include "cli/settings.h"
+#include "store/exit_rule.h"
 
 namespace tensorhound {
 
-// Marks those that the baseline holds, and gives the status that the others call for. Says on
-// standard error which findings the baseline's lines of version 1 are hiding.
-ExitStatus judge_findings(std::vector<Finding>& findings, const Baseline& baseline);
+// The open findings of a run, with its gaps.
+Results results_of(const Tally& tally, std::vector<Gap> gaps);
 
-// What a run has left unchecked.
-struct Gaps {
-  struct Untested {
-    std::string name;
-    std::string cause;
-  };
-  std::vector<Untested> untested{};
-  size_t tested = 0;
-  size_t pending = 0;
-};
+// These findings of a workspace, with all its gaps.
+Results results_of(const std::vector<Finding>& findings, const Workspace& workspace);
 
-// Throws UserError where a run without new findings must not pass for clean.
-void refuse_gaps(const Gaps& gaps, const std::vector<Finding>& findings, const Settings& settings);
+// Applies the baseline and --strict. Says on standard error which findings the baseline's lines of
+// version 1 are hiding.
+void weigh(Results& results, const Baseline& baseline, const Settings& settings);
+
+// Adds "findings", "pending" and "gaps".
+void add_results(nlohmann::ordered_json& document, const Results& results,
+                 const Workspace& workspace);
+nlohmann::ordered_json gaps_to_json(const std::vector<Gap>& gaps);
+
+// Throws UserError, with each gap, where there is neither a new finding nor a pass.
+ExitStatus conclude(const Results& results);
 
 }  // namespace tensorhound

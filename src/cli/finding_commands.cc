@@ -17,10 +17,6 @@ namespace {
 
 using nlohmann::ordered_json;
 
-bool is_open(const Finding& finding) {
-  return finding.state == FindingState::kConfirmed || finding.state == FindingState::kPending;
-}
-
 void mark_fixed(const Settings& settings) {
   Workspace workspace = existing_workspace(settings, Workspace::Purpose::kWriting);
   for (Finding& finding : findings_named(workspace.findings(), settings.fixed_ids)) {
@@ -45,7 +41,7 @@ void upgrade_baseline(const std::string& path, const Workspace& workspace) {
 std::vector<Finding> findings_named(std::vector<Finding> stored,
                                     const std::vector<std::string>& ids) {
   if (ids.empty()) {
-    std::erase_if(stored, std::not_fn(is_open));
+    std::erase_if(stored, std::not_fn(&Finding::is_open));
     return stored;
   }
   std::vector<Finding> chosen;
@@ -71,52 +67,64 @@ ExitStatus findings_command(const Settings& settings) {
   if (!Workspace::exists(settings.workspace)) {
     fmt::print(stderr, "There is no workspace at {} yet; `tensorhound fuzz` makes one.\n",
                settings.workspace);
-    if (settings.json) print_json({{"findings", ordered_json::array()}});
+    if (settings.json)
+      print_json({{"findings", ordered_json::array()}, {"gaps", ordered_json::array()}});
     return ExitStatus::kClean;
   }
   const Workspace workspace = existing_workspace(settings);
   std::vector<Finding> findings = workspace.findings();
   if (!settings.all) findings = findings_named(std::move(findings), {});
   rank_findings(findings);
+  Results results = results_of(findings, workspace);
   if (!settings.baseline_to_write.empty()) {
-    const size_t added =
-        Baseline::add_to_file(settings.baseline_to_write, findings_named(findings, {}));
-    fmt::print(stderr, "Added {} to {}.\n", counted(added, "finding"), settings.baseline_to_write);
+    std::vector<Gap> gaps = results.gaps;
+    std::erase_if(gaps, [&](const Gap& gap) { return gap.counts.empty() && !settings.is_strict; });
+    const std::string& path = settings.baseline_to_write;
+    const size_t added = Baseline::add_to_file(path, findings_named(findings, {}), {});
+    const size_t accepted = Baseline::add_to_file(path, {}, gaps);
+    fmt::print(stderr, "Added {}{} to {}.\n", counted(added, "finding"),
+               accepted > 0 ? " and " + counted(accepted, "gap") : "", path);
   }
   const std::string& written = settings.baseline_to_write.empty() ? settings.baseline_to_upgrade
                                                                   : settings.baseline_to_write;
-  const ExitStatus status =
-      judge_findings(findings, written.empty() ? baseline_from(settings) : Baseline(written));
+  const Baseline baseline = written.empty() ? baseline_from(settings) : Baseline(written);
+  weigh(results, baseline, settings);
+  for (Finding& finding : findings) finding.is_known = baseline.holds(finding);
   if (settings.json) {
-    print_json({{"findings", findings_to_json(findings, workspace)}});
+    print_json({{"findings", findings_to_json(findings, workspace)},
+                {"gaps", gaps_to_json(results.gaps)}});
   } else if (findings.empty()) {
     fmt::print("No findings.\n");
   } else {
     print_findings(findings, workspace);
   }
-  return status;
+  return conclude(results);
 }
 
 ExitStatus replay_command(const Settings& settings) {
   const Workspace workspace = existing_workspace(settings);
   std::vector<Finding> findings = findings_named(workspace.findings(), settings.subjects);
-  judge_findings(findings, baseline_from(settings));
+  Results open{.findings = std::move(findings)};
+  weigh(open, baseline_from(settings), settings);
+  findings = std::exchange(open.findings, {});
   const std::unique_ptr<Executor> worker = replaying_worker(settings);
   auto elsewhere = try_on_other_installs(findings, settings, workspace);
   ordered_json results = findings_to_json(findings, workspace);
-  bool any_fails = false;
-  std::string undecided;
   for (size_t index = 0; index < findings.size(); ++index) {
     const Finding& finding = findings[index];
     const Replay shown = replay(finding, workspace, *worker, {});
     if (Deadline::interrupted()) throw Interrupted();
-    if (shown.result != Replay::Answer::kCannotTell) {
-      any_fails = any_fails || (shown.result != Replay::Answer::kFixed && !finding.is_known);
-    } else if (undecided.empty()) {
-      undecided = fmt::format(
-          "{} cannot run the script of {} to a verdict ({}). It was found in {}. Run this in the "
-          "checkout, and choose an interpreter that holds the library with --python.",
-          worker->options().python.string(), finding.id, shown.detail, finding.library);
+    if (shown.result == Replay::Answer::kCannotTell) {
+      open.gaps.push_back(
+          {finding.api, "check of " + finding.id,
+           fmt::format("{} cannot run the script of {} to a verdict ({}). It was found in {}. Run "
+                       "this in the checkout, and choose an interpreter that holds the library "
+                       "with --python",
+                       worker->options().python.string(), finding.id, shown.detail,
+                       finding.library)});
+    } else if (shown.result != Replay::Answer::kFixed) {
+      open.findings.push_back(finding);
+      open.findings.back().state = FindingState::kConfirmed;
     }
     results[index]["result"] = shown.name();
     results[index]["detail"] = shown.detail;
@@ -131,8 +139,8 @@ ExitStatus replay_command(const Settings& settings) {
   }
   if (settings.json) print_json({{"findings", results}});
   if (!settings.json && findings.empty()) fmt::print("No findings.\n");
-  if (!any_fails && !undecided.empty()) throw UserError(undecided);
-  return any_fails ? ExitStatus::kFindings : ExitStatus::kClean;
+  if (status_of(open) == ExitStatus::kCannotTell) throw UserError(open.gaps.front().cause + ".");
+  return status_of(open);
 }
 
 }  // namespace tensorhound

@@ -125,8 +125,9 @@ void add_baseline_flag(CLI::App& command, Settings& settings) {
 }
 
 void add_strict_flag(CLI::App& command, Settings& settings) {
-  command.add_flag("--strict", settings.is_strict,
-                   "Exit with status 2 if a target is left untested, or a finding pending");
+  command.add_flag(
+      "--strict", settings.is_strict,
+      "Exit with status 2 even for an untested API of a library that only a glob names");
 }
 
 void add_ray_flag(CLI::App& command, Settings& settings) {

@@ -76,6 +76,28 @@ std::string why_untested(const ModelTally& tally) {
   return tally.problem.empty() ? "no mutant ran; give the run more --time" : tally.problem;
 }
 
+// Each mode that was asked for, and the CPU beside a device, must have been compared.
+void add_gaps_of(const ModelTally& tally, const models::ModelFuzzOptions& options,
+                 std::vector<Gap>& gaps) {
+  if (tally.mutants == 0) return gaps.push_back({tally.name, "mutant", why_untested(tally)});
+  for (const Setting& setting : options.other_settings()) {
+    if (tally.canaries.contains(setting.name()) || tally.failed_settings.contains(setting.name()))
+      continue;
+    const bool is_asked = options.were_modes_chosen || setting.device != options.plain.device;
+    gaps.push_back({tally.name, setting.name(),
+                    fmt::format("no run in {} mode on {} was compared; give the run more --time, "
+                                "or choose other --modes",
+                                setting.mode.name, setting.device),
+                    is_asked ? kAlways : ""});
+  }
+  for (const auto& [setting, canaries] : tally.canaries) {
+    if (canaries.have_survived())
+      gaps.push_back({tally.name, "canary of " + setting,
+                      "the judge caught none of the outputs that were spoilt on purpose; check "
+                      "that the model's outputs are finite"});
+  }
+}
+
 ordered_json to_json(const models::ModelCampaignResult& result, const ModelTally& total) {
   const CoverageCount code = CoverageMap().add(result.reached);
   ordered_json document = {{"mutants", total.mutants},
@@ -85,7 +107,10 @@ ordered_json to_json(const models::ModelCampaignResult& result, const ModelTally
                            {"code_coverage", coverage_to_json(code)},
                            {"models", ordered_json::array()}};
   for (const ModelTally& tally : result.models) {
+    Canaries canaries;
+    for (const auto& [setting, some] : tally.canaries) canaries.add(some);
     document["models"].push_back({{"name", tally.name},
+                                  {"canaries", canaries_to_json(canaries)},
                                   {"nodes", tally.nodes},
                                   {"mutants", tally.mutants},
                                   {"runs", tally.runs},
@@ -139,19 +164,23 @@ ExitStatus mutate_models(const Settings& settings) {
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, result.reached);
 
   const ModelTally total = total_of(result.models);
-  std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
-  const ExitStatus status = judge_findings(findings, baseline);
+  Results results = results_of(tally, {});
   std::vector<ApiTotal> totals;
-  Gaps gaps{.pending = tally.findings(FindingState::kPending).size()};
   for (const ModelTally& each : result.models) {
     const auto mutants = static_cast<int64_t>(each.mutants);
     totals.push_back({each.name, mutants, mutants, each.seconds, "", why_untested(each),
                       each.verdicts, each.inconclusive});
-    if (mutants == 0) gaps.untested.push_back({each.name, why_untested(each)});
+    add_gaps_of(each, options.hunt, results.gaps);
   }
-  gaps.tested = result.models.size() - gaps.untested.size();
+  workspace.replace_gaps(
+      [&](const std::string& target) {
+        return std::ranges::count(result.models, target, &ModelTally::name) > 0;
+      },
+      results.gaps);
+  weigh(results, baseline, settings);
   workspace.add_progress(totals, clock.seconds(), std::ssize(result.reached));
-  if (total.mutants == 0 && findings.empty()) {
+  if (total.mutants == 0 && status_of(results) == ExitStatus::kCannotTell &&
+      results.pending.empty()) {
     if (Deadline::interrupted()) throw Interrupted();
     const std::string& problem = result.models.front().problem;
     throw UserError(
@@ -160,16 +189,14 @@ ExitStatus mutate_models(const Settings& settings) {
   }
   if (settings.json) {
     ordered_json document = to_json(result, total);
-    document["findings"] = findings_to_json(findings, workspace);
-    document["pending"] = findings_to_json(tally.findings(FindingState::kPending), workspace);
+    add_results(document, results, workspace);
     document["interrupted"] = Deadline::interrupted();
     print_json(document);
   } else {
-    print_summary(result.models, total, findings.size(), clock.seconds());
-    print_findings(findings, workspace);
+    print_summary(result.models, total, results.findings.size(), clock.seconds());
+    print_findings(results.findings, workspace);
   }
-  refuse_gaps(gaps, findings, settings);
-  return status;
+  return conclude(results);
 }
 
 }  // namespace

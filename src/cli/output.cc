@@ -124,14 +124,6 @@ void print_skipped(const Tally& tally) {
   print_by_reason("Skipped", by_reason);
 }
 
-void print_untested(const Tally& tally) {
-  std::map<std::string, std::vector<std::string>> untested;
-  for (const ApiTally& api : tally.apis()) {
-    if (!api.has_accepted_a_call) untested[api.why_untested()].push_back(api.name);
-  }
-  print_by_reason("Left untested,", untested);
-}
-
 void print_comparisons(const Comparisons& comparisons) {
   for (const auto& [heading, by_name] : {std::pair("Comparisons", &comparisons.by_oracle),
                                          {"Verdicts from references", &comparisons.by_reference},
@@ -143,6 +135,9 @@ void print_comparisons(const Comparisons& comparisons) {
       fmt::print("{}: {}.\n", heading,
                  fmt::join(counts, by_name == &comparisons.inconclusive ? "; " : ", "));
   }
+  if (const Canaries canaries = comparisons.all_canaries(); canaries.planted > 0)
+    fmt::print("Results spoilt on purpose: {}, of which the judge caught {}.\n",
+               with_commas(canaries.planted), with_commas(canaries.caught));
 }
 
 void print_api_table(const Tally& tally) {
@@ -164,6 +159,9 @@ void print_api_table(const Tally& tally) {
 
 std::string headline_of(const Finding& finding) {
   std::string state = finding.severity == "imprecise" ? ", imprecise" : "";
+  if (finding.rate.is_flaky())
+    state += fmt::format(", in {} of {} tries", finding.rate.failures,
+                         with_commas(static_cast<uint64_t>(finding.rate.tries)));
   if (finding.is_known) state += ", known";
   if (finding.is_unchecked) state += ", not checked in this run";
   if (finding.state != FindingState::kConfirmed)
@@ -200,6 +198,8 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
          {"input", finding.input},
          {"reproducer", workspace.reproducer(finding).string()},
          {"state", name_of(finding.state)},
+         {"rate", {{"failures", finding.rate.failures}, {"tries", finding.rate.tries}}},
+         {"needs", finding.needs},
          {"known", finding.is_known},
          {"unchecked", finding.is_unchecked},
          {"symptom", finding.symptom},
@@ -230,11 +230,16 @@ ordered_json tally_to_json(const Tally& tally) {
          {"comparisons", api.comparisons.by_oracle},
          {"inconclusive", api.comparisons.inconclusive},
          {"references", api.comparisons.by_reference},
+         {"canaries", canaries_to_json(api.comparisons.all_canaries())},
          {"judged_seconds", api.comparisons.judged_seconds},
          {"coverage", coverage_to_json(api.discovered)},
          {"valid_mode",
           {{"calls", api.meant_valid.calls}, {"valid_calls", api.meant_valid.accepted}}},
          {"learning", learning_to_json(api)}});
+    ordered_json& canaries = result["apis"].back()["canaries_by_oracle"] = ordered_json::object();
+    for (const auto& [oracle, some] : api.comparisons.canaries)
+      canaries[oracle] = canaries_to_json(some);
+    result["apis"].back()["canary_seconds"] = api.comparisons.canary_seconds;
     if (api.classifier) result["apis"].back()["classifier"] = classifier_to_json(*api.classifier);
   }
   for (const ApiSkipped& skipped : tally.skipped()) {
@@ -279,10 +284,24 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
   }
 }
 
-void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double seconds) {
+ordered_json canaries_to_json(const Canaries& canaries) {
+  return {{"planted", canaries.planted}, {"caught", canaries.caught}};
+}
+
+void print_gaps(const std::vector<Gap>& gaps) {
+  std::map<std::string, std::vector<std::string>> by_cause;
+  for (const Gap& gap : gaps) by_cause[gap.cause].push_back(gap.target);
+  print_by_reason("Left untested,", by_cause);
+}
+
+void print_fuzz_summary(const Tally& tally, std::vector<Gap> gaps, const Workspace& workspace,
+                        double seconds) {
   if (tally.apis().size() <= kMostTableRows) print_api_table(tally);
   print_skipped(tally);
-  print_untested(tally);
+  std::erase_if(gaps, [&](const Gap& gap) {
+    return std::ranges::count(tally.skipped(), gap.target, &ApiSkipped::api) > 0;
+  });
+  print_gaps(gaps);
   print_learning_notes(tally);
   const std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
   const CallCount& calls = tally.total().fuzzing;
@@ -316,9 +335,9 @@ void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double s
       fmt::print("{} {}.\n", counted(count, "failure"), what);
   };
   mention(FindingState::kFixed, "from earlier runs did not occur again, and now counts as fixed");
-  mention(FindingState::kPending, "could not be confirmed in time; the next run takes that up");
+  mention(FindingState::kPending, "could not be confirmed; the next run takes that up");
   mention(FindingState::kUnreproduced,
-          "did not recur reliably in a fresh process; see `tensorhound findings --all`");
+          "proved to be no bug of its own; see `tensorhound findings --all`");
 }
 
 void print_learn_summary(const Tally& tally) {

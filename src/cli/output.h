@@ -4,6 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "campaign/tally.h"
+#include "store/gap.h"
 #include "store/workspace.h"
 
 namespace tensorhound {
@@ -24,7 +25,10 @@ nlohmann::ordered_json tally_to_json(const Tally& tally);
 void write_coverage(const std::string& path, std::span<const Place> places);
 
 void print_findings(const std::vector<Finding>& findings, const Workspace& workspace);
-void print_fuzz_summary(const Tally& tally, const Workspace& workspace, double seconds);
+nlohmann::ordered_json canaries_to_json(const Canaries& canaries);
+void print_gaps(const std::vector<Gap>& gaps);
+void print_fuzz_summary(const Tally& tally, std::vector<Gap> gaps, const Workspace& workspace,
+                        double seconds);
 void print_learn_summary(const Tally& tally);
 
 nlohmann::ordered_json coverage_to_json(const CoverageCount& count);

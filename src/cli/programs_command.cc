@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "campaign/calls/gaps.h"
 #include "campaign/programs/campaign.h"
 #include "cli/commands.h"
 #include "cli/exit_status.h"
@@ -57,21 +58,45 @@ CountsByName compiled_by_api(const Tally& tally, const ProgramCampaignResult& re
   return counts;
 }
 
-Gaps gaps_in_programs(const Tally& tally, const ProgramCampaignResult& result) {
-  const CountsByName counts = compiled_by_api(tally, result);
-  Gaps gaps{.tested = result.targets.empty() ? tally.programs().compiled : 0,
-            .pending = tally.findings(FindingState::kPending).size() + tally.programs().unexamined};
+std::string name_of_run(const ProgramCampaignResult& result) {
+  return "programs under " + result.compiler;
+}
+
+// What `fuzz` has left untested is another matter, so the targets of these say which compiler.
+std::vector<Gap> gaps_in_programs(const Tally& tally, const ProgramCampaignResult& result,
+                                  const std::vector<Target>& targets) {
+  const std::string run = name_of_run(result);
+  const ProgramCounts& counts = tally.programs();
+  std::vector<Gap> gaps;
+  const auto add = [&](const std::string& api, const std::string& cause, bool is_missing) {
+    const bool is_of_the_library = std::ranges::count(result.packages, split(api, '.').front()) > 0;
+    gaps.push_back({api + " in " + run, "program", cause,
+                    !is_of_the_library                      ? kBecauseOwnCode
+                    : is_named(api, targets) && !is_missing ? kBecauseNamed
+                                                            : ""});
+  };
+  const CountsByName compiled = compiled_by_api(tally, result);
   for (const std::string& target : result.targets) {
-    if (counts.at(target) > 0) {
-      ++gaps.tested;
-    } else {
-      gaps.untested.push_back({target, std::string(kNeverCompiled) +
-                                           "; --trace FILE shows why, if the compiler refuses it; "
-                                           "else give it more --time, or --examples"});
-    }
+    if (compiled.at(target) > 0) continue;
+    add(target,
+        std::string(kNeverCompiled) +
+            "; --trace FILE shows why, if the compiler refuses it; else give it more --time, or "
+            "--examples",
+        false);
   }
+  const bool has_no_target = !targets.empty() && gaps.size() == result.targets.size();
   for (const ApiSkipped& skipped : tally.skipped()) {
-    if (!skipped.is_excluded) gaps.untested.push_back({skipped.api, skipped.reason});
+    if (!skipped.is_excluded) add(skipped.api, skipped.reason, skipped.is_missing);
+  }
+  if (has_no_target || counts.verdicts == 0) {
+    for (Gap& gap : gaps) gap.counts = gap.counts.empty() ? kAlways : gap.counts;
+    gaps.push_back({run, "comparison",
+                    "nothing could be tested. --trace FILE shows why, if the compiler refuses the "
+                    "programs; else give it more --time"});
+  } else if (counts.canaries.have_survived()) {
+    gaps.push_back({run, "canary",
+                    "the judge caught none of the results that were spoilt on purpose; name other "
+                    "targets, or give it more --time"});
   }
   return gaps;
 }
@@ -85,6 +110,7 @@ ordered_json programs_to_json(const Tally& tally, const ProgramCampaignResult& r
       {"inconclusive", counts.inconclusive}, {"repeats", counts.repeats},
       {"unexamined", counts.unexamined},     {"coverage", coverage_to_json(reached)},
       {"apis", ordered_json::array()},       {"skipped", tally_to_json(tally)["skipped"]}};
+  document["canaries"] = canaries_to_json(counts.canaries);
   for (const auto& [api, count] : compiled_by_api(tally, result)) {
     const bool is_untested = count == 0 && std::ranges::count(result.targets, api) > 0;
     document["apis"].push_back(
@@ -93,11 +119,10 @@ ordered_json programs_to_json(const Tally& tally, const ProgramCampaignResult& r
   return document;
 }
 
-void print_programs_summary(const Tally& tally, const std::string& compiler, const Gaps& gaps,
-                            size_t findings, double seconds) {
+void print_programs_summary(const Tally& tally, const std::string& compiler,
+                            const std::vector<Gap>& gaps, size_t findings, double seconds) {
   const ProgramCounts& counts = tally.programs();
-  for (const auto& [name, cause] : gaps.untested)
-    fmt::print("Left untested, {}: {}\n", name, cause);
+  print_gaps(gaps);
   const auto apis = std::ranges::count_if(counts.compiled_by_api,
                                           [](const auto& each) { return each.second > 0; });
   fmt::print("{} from {} in {:.0f} s. {} compiled {} of them, with {}, and gave {}.\n",
@@ -114,7 +139,7 @@ void print_programs_summary(const Tally& tally, const std::string& compiler, con
     fmt::print("The time ran out before {} could be examined.\n",
                counted(counts.unexamined, "failure"));
   if (const size_t pending = tally.findings(FindingState::kPending).size())
-    fmt::print("{} could not be confirmed in time; the next run takes that up.\n",
+    fmt::print("{} could not be confirmed; the next run takes that up.\n",
                counted(pending, "failure"));
   if (findings > 0) fmt::print("\n");
 }
@@ -144,29 +169,33 @@ ExitStatus programs_command(const Settings& settings) {
   const Tally& tally = progress.finish();
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, reached);
   const ProgramCounts& counts = tally.programs();
-  workspace.add_progress(
-      {{"programs under " + result.compiler, static_cast<int64_t>(counts.programs),
-        static_cast<int64_t>(counts.compiled), clock.seconds(), "",
-        counts.compiled > 0 ? "" : "no program was compiled", static_cast<int64_t>(counts.verdicts),
-        counts.inconclusive}},
-      clock.seconds(), std::ssize(reached));
+  workspace.add_progress({{name_of_run(result), static_cast<int64_t>(counts.programs),
+                           static_cast<int64_t>(counts.compiled), clock.seconds(), "",
+                           counts.compiled > 0 ? "" : "no program was compiled",
+                           static_cast<int64_t>(counts.verdicts), counts.inconclusive}},
+                         clock.seconds(), std::ssize(reached));
 
-  std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
-  if (settings.localizes) localize_findings(settings, findings, workspace);
-  const ExitStatus status = judge_findings(findings, baseline);
-  const Gaps gaps = gaps_in_programs(tally, result);
+  Results results = results_of(tally, gaps_in_programs(tally, result, options.common.targets));
+  workspace.replace_gaps(
+      [&, suffix = " in " + name_of_run(result)](const std::string& target) {
+        return target == name_of_run(result) ||
+               (target.ends_with(suffix) &&
+                any_names(options.common.targets, target.substr(0, target.size() - suffix.size())));
+      },
+      results.gaps);
+  if (settings.localizes) localize_findings(settings, results.findings, workspace);
+  weigh(results, baseline, settings);
   if (settings.json) {
     ordered_json document = programs_to_json(tally, result, CoverageMap().add(reached));
-    document["findings"] = findings_to_json(findings, workspace);
-    document["pending"] = findings_to_json(tally.findings(FindingState::kPending), workspace);
+    add_results(document, results, workspace);
     document["interrupted"] = Deadline::interrupted();
     print_json(document);
   } else {
-    print_programs_summary(tally, result.compiler, gaps, findings.size(), clock.seconds());
-    print_findings(findings, workspace);
+    print_programs_summary(tally, result.compiler, results.gaps, results.findings.size(),
+                           clock.seconds());
+    print_findings(results.findings, workspace);
   }
-  refuse_gaps(gaps, findings, settings);
-  return status;
+  return conclude(results);
 }
 
 }  // namespace tensorhound

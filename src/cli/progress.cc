@@ -45,6 +45,8 @@ void Progress::show(const Event& event) {
   tally_.add(event);
   if (const auto* ran = std::get_if<CallsRan>(&event)) {
     activity_ = (ran->intents.empty() ? "learning " : "fuzzing ") + ran->api;
+  } else if (subject_ == Of::kCalls && std::holds_alternative<RulesObtained>(event)) {
+    // The summary says why an API is untested, once fuzzing has failed at it too.
   } else if (const std::string line = line_for(event); !line.empty()) {
     print_line(line);
   }
@@ -103,7 +105,8 @@ std::string line_for(const Event& event) {
     const std::string& problem = obtained->provenance.problem;
     if (!problem.empty()) return fmt::format("{}: {}", obtained->subject.description.name, problem);
   }
-  if (const auto* updated = std::get_if<FindingUpdated>(&event)) {
+  if (const auto* updated = std::get_if<FindingUpdated>(&event);
+      updated != nullptr && !updated->is_provisional) {
     const Finding& finding = updated->finding;
     const std::string_view state =
         finding.state == FindingState::kPending ? "saved" : name_of(finding.state);

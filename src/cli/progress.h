@@ -13,7 +13,7 @@ namespace tensorhound {
 
 class Progress {
  public:
-  enum class Of : uint8_t { kCalls, kPrograms };
+  enum class Of : uint8_t { kCalls, kRules, kPrograms };
 
   explicit Progress(std::optional<double> planned_seconds, Of subject = Of::kCalls);
   Progress(const Progress&) = delete;

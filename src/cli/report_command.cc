@@ -20,12 +20,11 @@ namespace tensorhound {
 ExitStatus report_command(const Settings& settings) {
   const Workspace workspace = existing_workspace(settings);
   Report report{.timeline = workspace.timeline(), .reviews = workspace.reviews()};
-  for (const Finding& finding : workspace.findings()) {
-    if (finding.state == FindingState::kConfirmed) report.findings.push_back(finding);
-    if (finding.state == FindingState::kPending) report.pending.push_back(finding);
-  }
-  rank_findings(report.findings);
-  const ExitStatus status = judge_findings(report.findings, baseline_from(settings));
+  Results results = results_of(workspace.findings(), workspace);
+  weigh(results, baseline_from(settings), settings);
+  report.findings = results.findings;
+  report.pending = results.pending;
+  report.gaps = results.gaps;
   report.groups = Groups(workspace.findings()).sorted(report.findings);
   report.elsewhere = try_on_other_installs(report.findings, settings, workspace);
   std::vector<std::string> known;
@@ -73,7 +72,7 @@ ExitStatus report_command(const Settings& settings) {
     if (!report.support.empty())
       fmt::print("  support.csv       operators by dtype, on the device\n");
   }
-  return status;
+  return conclude(results);
 }
 
 }  // namespace tensorhound

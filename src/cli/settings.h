@@ -7,10 +7,9 @@
 
 #include "campaign/calls/campaign.h"
 #include "store/baseline.h"
+#include "store/exit_rule.h"
 
 namespace tensorhound {
-
-enum class ExitStatus : uint8_t { kClean = 0, kFindings = 1, kUsage = 2, kInternal = 3 };
 
 // From the environment.
 struct LlmKeys {

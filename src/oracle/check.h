@@ -38,6 +38,14 @@ struct Cost {
   size_t values_per_shape = 1;
 };
 
+// What a check holds the tested results to, and so the canaries that it must catch.
+struct Demands {
+  bool values = true;
+  bool shapes = false;
+  bool dtypes = false;
+};
+inline constexpr Demands kAllDemands = {true, true, true};
+
 struct Check {
   Claim claim;
   Mode tested{};
@@ -45,6 +53,7 @@ struct Check {
   std::function<Verdict(Facts&)> judge;
   Applicability scope{};
   Cost cost{};
+  Demands demands{};
 
   Case case_of(Program program) const { return {std::move(program), tested, trusted}; }
   bool applies(const Call& call, const ApiTraits& api_traits) const;
@@ -64,6 +73,14 @@ struct OracleOptions {
 
   bool includes(std::string_view oracle) const {
     return chosen.empty() || std::ranges::count(chosen, oracle) > 0;
+  }
+  // Whether a flag names this oracle, or gives what only it uses.
+  bool asks_for(std::string_view oracle) const {
+    return includes(oracle) && (!chosen.empty() || is_given(oracle));
+  }
+  bool is_given(std::string_view oracle) const {
+    return (oracle == "reference" && !reference.empty()) ||
+           (oracle == "device" && !device.empty()) || (oracle == "version" && !against.empty());
   }
   bool compares() const {
     return chosen.empty() || std::ranges::count(chosen, "crash") < std::ssize(chosen);

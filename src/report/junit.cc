@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "report/templates.h"
+#include "store/exit_rule.h"
 
 namespace tensorhound {
 namespace {
@@ -28,6 +29,12 @@ void skip(pugi::xml_node test, const std::string& reason) {
   set(test.append_child("skipped"), "message", reason);
 }
 
+// Neither a failure nor a pass.
+void leave_open(pugi::xml_node test, ExitStatus status, const std::string& reason) {
+  if (status == ExitStatus::kClean) return skip(test, reason);
+  set(test.append_child("error"), "message", reason);
+}
+
 void fail(pugi::xml_node test, const Finding& finding) {
   pugi::xml_node failure = test.append_child("failure");
   set(failure, "type", finding.kind);
@@ -43,18 +50,24 @@ std::string to_junit(const Report& report) {
   pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
   for (const Finding& finding : report.findings) {
     const pugi::xml_node test = add_case(suite, finding.api, "finding " + finding.id);
-    finding.is_known ? skip(test, "known: " + finding.title) : fail(test, finding);
+    status_of(finding) == ExitStatus::kClean ? skip(test, "known: " + finding.title)
+                                             : fail(test, finding);
   }
   for (const Finding& finding : report.pending)
-    skip(add_case(suite, finding.api, "finding " + finding.id), "pending: " + finding.title);
+    leave_open(add_case(suite, finding.api, "finding " + finding.id), status_of(finding),
+               "pending: " + finding.title);
+  for (const Gap& gap : report.gaps)
+    leave_open(
+        add_case(suite, gap.target, gap.missing == "call" ? "untested" : "no " + gap.missing),
+        status_of(gap), "untested: " + gap.cause);
   for (const auto& [total, rules] : report.apis) {
     const auto is_own = [api = total.api](const Finding& finding) { return finding.api == api; };
-    if (!total.untested.empty()) {
-      skip(add_case(suite, total.api, "untested", total.seconds), "untested: " + total.untested);
-    } else if (std::ranges::none_of(report.findings, is_own) &&
-               std::ranges::none_of(report.pending, is_own)) {
+    if (std::ranges::count(report.gaps, total.api, &Gap::target) == 0 &&
+        std::ranges::none_of(report.findings, is_own) &&
+        std::ranges::none_of(report.pending, is_own)) {
       const pugi::xml_node test = add_case(suite, total.api, "no findings", total.seconds);
-      if (!total.skipped.empty()) skip(test, total.skipped);
+      if (!total.skipped.empty() || !total.untested.empty())
+        skip(test, total.skipped + total.untested);
     }
   }
   set(suite, "name", "tensorhound");

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "store/gap.h"
 #include "store/support_table.h"
 #include "store/workspace.h"
 
@@ -32,6 +33,7 @@ struct OtherInstall {
 struct Report {
   std::vector<Finding> findings{};  // confirmed, and ranked
   std::vector<Finding> pending{};
+  std::vector<Gap> gaps{};
   std::vector<ReportedApi> apis{};
   std::vector<Moment> timeline{};
   std::vector<SupportRow> support{};

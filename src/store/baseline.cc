@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "store/fingerprint.h"
+#include "store/migrations/fingerprint_v1.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format_version.h"
@@ -19,61 +19,50 @@ constexpr std::string_view kHeading = "format ";
 
 std::string heading() { return fmt::format("{}{}", kHeading, kBaselineFormatVersion); }
 
-std::string comment_on(const Finding& finding) {
-  return fmt::format("# {} {}", finding.id, printable(finding.api + ": " + finding.title, 160));
+constexpr std::string_view kNeedsLabel = "needs:";
+
+bool is_entry(const std::string& line) {
+  return std::ranges::count(line, '|') >= 2 &&
+         (line.starts_with("v1|") || line.starts_with("v2|") || line.starts_with("gap|"));
 }
 
-// Of the findings that a line of version 1 holds. The comment above it names the API and the title
-// of the one that was meant. Without that comment, the id tells, or else all of them stay known.
-std::vector<Finding> meant_by(const std::string& line, const std::string& comment,
-                              std::vector<Finding> findings) {
-  const auto keep = [&](const auto& is_meant) { std::erase_if(findings, std::not_fn(is_meant)); };
-  keep([&](const Finding& finding) { return finding.fingerprint_v1 == line; });
-  const std::string id = id_from(line);
-  const std::string opening = fmt::format("# {} ", id);
-  if (std::ranges::count(findings, id, &Finding::id) > 0 && !comment.starts_with(opening))
-    keep([&](const Finding& finding) { return finding.id == id; });
-  if (!comment.starts_with(opening)) return findings;
-  const std::string_view words = std::string_view(comment).substr(opening.size());
-  // Where version 2 adds nothing, as for a crash in a named function, any API may reach the bug.
-  keep([&](const Finding& finding) {
-    const bool is_same_key = finding.fingerprint.substr(2) == line.substr(2);
-    return is_same_key || words.starts_with(finding.api + ": ");
-  });
-  const auto has_title = [&](const Finding& finding) {
-    return comment_on(finding).ends_with(words);
-  };
-  if (std::ranges::any_of(findings, has_title)) keep(has_title);
-  return findings;
+Needs needs_in(std::string_view line) {
+  Needs needs = split(trim(line.substr(kNeedsLabel.size())), ' ');
+  std::erase(needs, "");
+  std::erase(needs, "nothing");
+  return needs;
 }
 
-// A bug that shows on ordinary values is not reported again for NaN, but an old baseline may have a
-// line for that too. These are the findings that such a line stands for.
-std::vector<Finding> as_if_given_nan(std::vector<Finding> findings) {
-  constexpr std::string_view kOrdinary = "|ordinary";
-  std::erase_if(findings, [&](const Finding& finding) {
-    return !finding.fingerprint.ends_with(kOrdinary) ||
-           !finding.fingerprint_v1.ends_with(kOrdinary);
-  });
-  for (Finding& finding : findings) {
-    for (std::string* key : {&finding.fingerprint, &finding.fingerprint_v1})
-      key->replace(key->size() - kOrdinary.size(), kOrdinary.size(), "|not finite");
-    finding.title += ", given NaN or infinity";
-    finding.id = id_from(finding.fingerprint);
-  }
-  return findings;
+std::vector<std::string> lines_for(const Finding& finding) {
+  std::vector<std::string> lines = {comment_on(finding), finding.fingerprint};
+  if (is_told_by_its_input(finding))
+    lines.push_back(fmt::format(
+        "{} {}", kNeedsLabel,
+        finding.needs.empty() ? "nothing" : fmt::to_string(fmt::join(finding.needs, " "))));
+  return lines;
 }
 
 }  // namespace
 
+std::string comment_on(const Finding& finding) {
+  return fmt::format("# {} {}", finding.id, printable(finding.api + ": " + finding.title, 160));
+}
+
 Baseline::Baseline(std::filesystem::path path) : path_(std::move(path)) {
+  auto last = entries_.end();
   for (const std::string& untrimmed : split(read_user_text(path_, "baseline"), '\n')) {
     const std::string& line = lines_.emplace_back(trim(untrimmed));
     if (line.empty() || line.starts_with('#')) continue;
     std::string problem;
     if (line.starts_with(kHeading)) {
       problem = problem_with_format(trim(line.substr(kHeading.size())), kBaselineFormatVersion);
-    } else if (std::ranges::count(line, '|') < 2) {
+    } else if (is_entry(line)) {
+      last = entries_.emplace(line, std::nullopt);
+    } else if (line.starts_with(kNeedsLabel) && last != entries_.end() && !last->second) {
+      last->second = needs_in(line);
+    } else if (line.starts_with(kNeedsLabel)) {
+      problem = "these needs follow no fingerprint. Delete the line.";
+    } else {
       problem = fmt::format(
           "'{}' is not a fingerprint. Add findings with `tensorhound findings --write-baseline "
           "FILE`.",
@@ -81,13 +70,26 @@ Baseline::Baseline(std::filesystem::path path) : path_(std::move(path)) {
     }
     if (!problem.empty())
       throw UserError(fmt::format("{}:{}: {}", path_.string(), lines_.size(), problem));
-    fingerprints_.insert(line);
   }
 }
 
 bool Baseline::has_own_line(const Finding& finding) const {
-  return fingerprints_.contains(finding.fingerprint) ||
-         fingerprints_.contains(fingerprint_by_own_name(finding));
+  const std::string_view family = family_of(finding.fingerprint);
+  for (auto entry = entries_.lower_bound(family);
+       entry != entries_.end() && entry->first.starts_with(family); ++entry) {
+    const auto& [fingerprint, needs] = *entry;
+    if (needs ? family_of(fingerprint) == family && first_unmet(*needs, finding.needs).empty()
+              : fingerprint == finding.fingerprint)
+      return true;
+  }
+  const auto [first, end] = entries_.equal_range(migrated_fingerprint(finding));
+  return family == finding.fingerprint &&
+         std::any_of(first, end, [](const auto& entry) { return !entry.second; });
+}
+
+bool Baseline::holds(const Finding& finding) const {
+  return has_own_line(finding) || (family_of(finding.fingerprint) == finding.fingerprint &&
+                                   entries_.contains(finding.fingerprint_v1));
 }
 
 std::map<size_t, std::vector<Finding>> Baseline::hidden_among(
@@ -105,24 +107,34 @@ void Baseline::save() const {
   std::vector<std::string> lines = lines_;
   std::ranges::replace_if(
       lines, [](const std::string& line) { return line.starts_with(kHeading); }, heading());
-  write_file_atomically(path_, fmt::format("{}\n", trim(fmt::to_string(fmt::join(lines, "\n")))));
+  // A link stays a link, even one whose file is yet to be made.
+  const std::filesystem::path file = std::filesystem::weakly_canonical(
+      std::filesystem::is_symlink(path_)
+          ? path_.parent_path() / std::filesystem::read_symlink(path_)
+          : path_);
+  write_file_atomically(file, fmt::format("{}\n", trim(fmt::to_string(fmt::join(lines, "\n")))));
 }
 
 size_t Baseline::add_to_file(const std::filesystem::path& path,
-                             const std::vector<Finding>& findings) {
+                             const std::vector<Finding>& findings, const std::vector<Gap>& gaps) {
   Baseline baseline;
   baseline.path_ = path;
   baseline.lines_ = {
-      "# Known findings, which do not fail a run. Delete the lines of one that is fixed.",
+      "# Known findings and gaps, which do not fail a run. Delete the lines of one that is fixed.",
       heading()};
   const bool exists = std::filesystem::exists(path);
   if (exists) baseline = Baseline(path);
   size_t added = 0;
-  for (const Finding& finding : findings) {
-    if (baseline.holds(finding)) continue;
+  const auto add = [&](const std::vector<std::string>& lines) {
     ++added;
-    if (!baseline.lines_.back().empty()) baseline.lines_.emplace_back();
-    baseline.lines_.insert(baseline.lines_.end(), {comment_on(finding), finding.fingerprint});
+    if (!baseline.lines_.empty() && !baseline.lines_.back().empty()) baseline.lines_.emplace_back();
+    baseline.lines_.insert(baseline.lines_.end(), lines.begin(), lines.end());
+  };
+  for (const Finding& finding : findings) {
+    if (!baseline.holds(finding)) add(lines_for(finding));
+  }
+  for (const Gap& gap : gaps) {
+    if (!baseline.holds(gap)) add({"# Not tested: " + printable(gap.cause, 160), gap.line()});
   }
   if (added > 0 || !exists) baseline.save();
   return added;
@@ -136,9 +148,8 @@ Baseline::Upgrade Baseline::upgrade_file(const std::filesystem::path& path,
   for (const std::string& line : baseline.lines_) {
     const std::string comment = lines.empty() ? "" : lines.back();
     const bool is_old = line.starts_with(kFingerprintV1Prefix);
-    std::vector<Finding> meant;
-    if (is_old) meant = meant_by(line, comment, findings);
-    if (is_old && meant.empty()) meant = meant_by(line, comment, as_if_given_nan(findings));
+    const std::vector<Finding> meant =
+        is_old ? findings_meant_by(line, comment, findings) : std::vector<Finding>();
     if (meant.empty()) {
       lines.push_back(line);
       if (is_old) upgrade.kept.push_back(lines.size());

@@ -8,13 +8,14 @@
 #include <vector>
 
 #include "ir/case.h"
+#include "store/rate.h"
 
 namespace tensorhound {
 
 enum class FindingState : uint8_t {
-  kPending,       // seen and saved, but not yet tried in a fresh process
+  kPending,       // seen and saved, but no script has shown it yet
   kConfirmed,     // its script fails with its symptom
-  kUnreproduced,  // its script does not, or not every time
+  kUnreproduced,  // it was pending, and proved no bug of its own, or did not show in a later run
   kFixed,         // it was confirmed, and a later run saw its script pass
 };
 inline constexpr std::array<std::string_view, 4> kFindingStateNames = {"pending", "confirmed",
@@ -51,11 +52,14 @@ struct Finding {
   std::string reason{};
   std::vector<std::string> suspects{};  // functions, likeliest first, where it was localised
   std::string severity{};               // "wrong" or "imprecise", where a number is at fault
+  Rate rate{};
+  std::vector<std::string> needs{};  // of its input; store/needs.h
 
   // These are not stored.
   bool is_known = false;      // it is in the baseline
   bool is_unchecked = false;  // an earlier run found it, and this one could not try it
 
+  bool is_open() const { return state <= FindingState::kConfirmed; }
   bool is_settled() const {
     return state == FindingState::kConfirmed || state == FindingState::kFixed;
   }

@@ -6,10 +6,14 @@
 #include <algorithm>
 #include <array>
 
+#include "store/migrations/fingerprint_v1.h"
 #include "support/text.h"
 
 namespace tensorhound {
 namespace {
+
+constexpr std::string_view kWithout = "|without ";
+constexpr size_t kLongestFingerprint = 600;
 
 // Such as AveragePool3d. Masking takes every word with a digit for a value.
 bool names_a_dimension(const std::string& word) {
@@ -18,25 +22,64 @@ bool names_a_dimension(const std::string& word) {
          (contains(lower, "1d") || contains(lower, "2d") || contains(lower, "3d"));
 }
 
+// A finding has had this id since version 1, where that version told it apart.
+std::string id_of_fingerprint(const std::string& fingerprint) {
+  return id_from("v1" + fingerprint.substr(2));
+}
+
 }  // namespace
 
 std::string id_from(std::string_view text) {
   return fmt::format("{:08x}", stable_hash(text) >> 32);
 }
 
-std::string fingerprint_of(const Finding& finding, std::string_view operation) {
-  std::vector<std::string> fields = split(finding.fingerprint_v1, '|');
-  fields.front() = "v2";
-  if (!operation.empty() && !finding.got.empty() && fields.size() > 2) {
-    fields[2] = fmt::format("{}|{}", operation, finding.oracle);
-  } else if (finding.kind == "assert") {
-    std::ranges::copy_if(words_of(finding.title), std::back_inserter(fields), names_a_dimension);
+void set_identity(Finding& finding, std::string_view essence) {
+  finding.fingerprint =
+      printable(fmt::format("v2|{}|{}", finding.kind, essence), kLongestFingerprint);
+  finding.fingerprint_v1 = fingerprint_v1_of(finding.kind, essence);
+  if (finding.kind == "assert") {
+    for (const std::string& word : words_of(finding.title))
+      finding.fingerprint += names_a_dimension(word) ? "|" + word : "";
     // Unlike a library's own assert, it does not say in which file it was raised.
-    if (finding.symptom == "SystemError") fields.push_back(finding.api);
-  } else if (fields.back() == finding.api && !finding.fails_by_itself()) {
-    fields.push_back(finding.oracle);  // no function was named, so only this tells the causes apart
+    if (finding.symptom == "SystemError") finding.fingerprint += "|" + finding.api;
   }
-  return fmt::to_string(fmt::join(fields, "|"));
+  refresh_identity(finding);
+}
+
+void refresh_identity(Finding& finding) {
+  // No function was named, so only the oracle tells the causes apart.
+  if (finding.kind != "assert" && finding.fingerprint.ends_with("|" + finding.api) &&
+      !finding.fails_by_itself())
+    finding.fingerprint += "|" + finding.oracle;
+  finding.id = id_of_fingerprint(finding.fingerprint);
+}
+
+void set_identity(Finding& finding, const Disagreement& disagreement) {
+  const auto& [operation, subject, trigger, loss] = disagreement;
+  finding.fingerprint = fmt::format("v2|{}|{}|{}|{}", finding.kind, operation, finding.oracle,
+                                    printable(subject + "|" + trigger, kLongestFingerprint));
+  if (!loss.empty()) finding.fingerprint += "|" + loss;
+  finding.id = loss.empty() ? id_of_fingerprint(finding.fingerprint) : id_from(finding.fingerprint);
+}
+
+Disagreement disagreement_in(const Finding& finding) {
+  std::vector<std::string> fields = split(family_of(finding.fingerprint), '|');
+  fields.resize(6);
+  return {fields[2], fields[4], fields[5]};
+}
+
+std::string place_of_failure(const Finding& finding) {
+  const std::vector<std::string> fields = split(finding.fingerprint, '|');
+  return finding.kind == "hang" || fields.size() < 4 ? finding.api : fields[3];
+}
+
+void set_apart(Finding& finding, std::string_view unmet_need) {
+  finding.fingerprint += fmt::format("{}{}", kWithout, unmet_need);
+  finding.id = id_from(finding.fingerprint);
+}
+
+std::string_view family_of(std::string_view fingerprint) {
+  return fingerprint.substr(0, fingerprint.find(kWithout));
 }
 
 std::string group_of(const Finding& finding) {
@@ -46,18 +89,6 @@ std::string group_of(const Finding& finding) {
       std::ranges::any_of(std::array{"pattern ", "pass ", "lowering ", "optimizer "},
                           [&](const char* kind) { return cause.starts_with(kind); });
   return is_named ? id_from(split(finding.library, ' ').front() + cause) : finding.id;
-}
-
-void set_identity(Finding& finding, std::string_view essence_v1, std::string_view operation) {
-  finding.fingerprint_v1 =
-      printable(fmt::format("{}{}|{}", kFingerprintV1Prefix, finding.kind, essence_v1), 600);
-  refresh_identity(finding, operation);
-}
-
-void refresh_identity(Finding& finding, std::string_view operation) {
-  finding.fingerprint = fingerprint_of(finding, operation);
-  // Where version 2 adds nothing, the id is the one that version 1 gave.
-  finding.id = id_from("v1" + finding.fingerprint.substr(2));
 }
 
 }  // namespace tensorhound

@@ -1,6 +1,5 @@
-// The identity of a finding. Version 2 is version 1 with what that left out: the namespace and the
-// dimension of an operation, and the oracle. It follows from a finding's stored fields alone, so a
-// migrated finding is recognised when it is found again.
+// The identity of a finding: what kind of bug it is and where, without what varies from call to
+// call. Users keep fingerprints in baselines and ids in bug reports, so neither may change.
 #pragma once
 
 #include <string>
@@ -10,22 +9,32 @@
 
 namespace tensorhound {
 
-inline constexpr std::string_view kFingerprintV1Prefix = "v1|";
-
-// Gives a finding of known kind both its fingerprints and its id. `operation` is the dotted name
-// that stands for the API of a comparison and for its aliases.
-void set_identity(Finding& finding, std::string_view essence_v1, std::string_view operation = "");
+// Gives a finding of known kind its fingerprints and its id. `essence` tells it from the other bugs
+// of that kind.
+void set_identity(Finding& finding, std::string_view essence);
 
 // For a finding whose oracle has changed since.
-void refresh_identity(Finding& finding, std::string_view operation = "");
+void refresh_identity(Finding& finding);
 
-// Version 2, from version 1 and the other fields.
-std::string fingerprint_of(const Finding& finding, std::string_view operation);
+// Of two ways to make the same calls.
+struct Disagreement {
+  std::string operation;  // the dotted name that stands for the API and for its aliases
+  std::string subject;    // what was compared
+  std::string trigger;    // the class of input, or the error
+  std::string loss{};     // of an imprecise result: how its digits are lost
+};
+// Leaves the fingerprint of version 1 to the caller.
+void set_identity(Finding& finding, const Disagreement& disagreement);
+// Reads that back, but for the loss.
+Disagreement disagreement_in(const Finding& finding);
 
-// What a migration gives it, which cannot ask the library for aliases.
-inline std::string fingerprint_by_own_name(const Finding& finding) {
-  return fingerprint_of(finding, finding.api);
-}
+// The function in which a crash or a hang was met, or its API where none has a name.
+std::string place_of_failure(const Finding& finding);
+
+// Makes it a finding of its own, beside the one with its fingerprint that has this need.
+void set_apart(Finding& finding, std::string_view unmet_need);
+// The fingerprint that it had before that.
+std::string_view family_of(std::string_view fingerprint);
 
 // Shared by findings that bisection has put down to the same named part of a compiler. Any other
 // finding is a group of its own.

@@ -135,10 +135,9 @@ bool has_scalar_of_another_dtype(const Call& call) {
 }
 
 void mark_comparison(const Finding& finding, const std::vector<std::string>& places, Marks& marks) {
-  // Its fields are the version, the kind, its operation, what was compared, and its trigger.
-  const std::vector<std::string> fields = split(finding.fingerprint_v1, '|');
+  const Disagreement what = disagreement_in(finding);
   const Call call = finding.test->program.call_at(0);
-  const std::vector<std::string> symptoms = symptoms_of(finding, call, fields[3], fields[4]);
+  const std::vector<std::string> symptoms = symptoms_of(finding, call, what.subject, what.trigger);
   const std::string symptom = "|" + symptoms.front();
   for (const std::string& place : places) marks.owned.push_back(place + symptom);
   for (const std::string& other : std::span(symptoms).subspan(1))
@@ -158,7 +157,8 @@ void mark_comparison(const Finding& finding, const std::vector<std::string>& pla
   if (std::ranges::count(call.arguments, Value::of_list({})) > 0)
     marks.owned.push_back("an empty list" + symptom);
   // Maintainers want one fix for all operators that lack this check.
-  if (finding.oracle == "variants" && fields[3] == "overlap") marks.owned.push_back(fields[3]);
+  if (finding.oracle == "variants" && what.subject == "overlap")
+    marks.owned.push_back(what.subject);
   if (finding.oracle == "vmap" && symptoms.front() == "dtype" && has_scalar_of_another_dtype(call))
     marks.owned.emplace_back("vmap of a scalar");
   // Only the same code errs alike to the last digit.
@@ -189,7 +189,7 @@ void mark_failure(const Finding& finding, const std::vector<std::string>& places
   // Each trial takes so long that shrinking leaves much that is not needed.
   if (is_heap_corruption(finding)) marks.owned.push_back(places.front() + "|heap");
   if (finding.kind == "assert") mark_line_of_assert(finding, marks);
-  const std::string function = split(finding.fingerprint_v1, '|').back();
+  const std::string function = place_of_failure(finding);
   const bool goes_by_title =
       finding.symptom == "SystemError" || finding.title.starts_with("hang in ");
   const bool names_a_function = finding.kind != "assert" && function != finding.api;
@@ -200,7 +200,7 @@ void mark_failure(const Finding& finding, const std::vector<std::string>& places
 
 // Its fields are the version, the kind, the library, the oracle, the mode and the cause.
 void mark_model(const Finding& finding, Marks& marks) {
-  std::vector<std::string> fields = split(finding.fingerprint_v1, '|');
+  std::vector<std::string> fields = split(finding.fingerprint, '|');
   if (fields.size() < 6 || !fields[2].ends_with(" model")) return;
   fields.erase(fields.begin() + 4);
   marks.owned.push_back(fmt::to_string(fmt::join(fields, "|")));
@@ -230,7 +230,7 @@ Marks marks_of(const Finding& finding) {
   if (!finding.suspects.empty()) places.push_back(finding.suspects.front());
   if (!test.broken_rule.empty()) marks.owned.push_back(operation + "|" + test.broken_rule);
   const bool is_a_comparison = !finding.got.empty() && finding.kind != "memory" &&
-                               std::ranges::count(finding.fingerprint_v1, '|') >= 4;
+                               std::ranges::count(finding.fingerprint, '|') >= 5;
   (is_a_comparison ? mark_comparison : mark_failure)(finding, places, marks);
   return marks;
 }
@@ -241,7 +241,7 @@ Groups::Groups(std::span<const Finding> all) {
   std::map<std::string, std::string> owners;
   std::vector<std::pair<std::string, std::vector<std::string>>> mentions;
   for (const Finding& finding : all) {
-    if (finding.state > FindingState::kConfirmed) continue;
+    if (!finding.is_open()) continue;
     const std::string library = split(finding.library, ' ').front() + "|";
     const std::string id = group_of(finding);
     auto [owned, mentioned] = marks_of(finding);

@@ -11,7 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include "store/fingerprint.h"
-#include "store/schema.h"
+#include "store/migrations/schema.h"
 #include "store/write_transaction.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -185,14 +185,16 @@ Finding Workspace::save(Finding finding) {
     } else {
       finding.id = stored.front().id;
     }
-    execute(*database_,
-            "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,'',?,?,?,?,?,?,?,?)",
-            finding.fingerprint, finding.id, finding.api, finding.kind, finding.oracle,
-            finding.input, std::string(name_of(finding.state)), finding.symptom, finding.title,
-            fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.script,
-            finding.got, finding.want, finding.reason,
-            fmt::format("{}", fmt::join(finding.suspects, "\n")), finding.fingerprint_v1,
-            finding.test ? case_to_text(*finding.test) : "", finding.severity);
+    execute(
+        *database_,
+        "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,'',?,?,?,?,?,?,?,?,?,?,?)",
+        finding.fingerprint, finding.id, finding.api, finding.kind, finding.oracle, finding.input,
+        std::string(name_of(finding.state)), finding.symptom, finding.title,
+        fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.script,
+        finding.got, finding.want, finding.reason,
+        fmt::format("{}", fmt::join(finding.suspects, "\n")), finding.fingerprint_v1,
+        finding.test ? case_to_text(*finding.test) : "", finding.severity, finding.rate.failures,
+        finding.rate.tries, fmt::format("{}", fmt::join(finding.needs, "\n")));
     execute(*database_, kAddSighting, finding.api, finding.fingerprint);
     if (finding.state == FindingState::kUnreproduced) {
       std::error_code ignored;
@@ -202,6 +204,19 @@ Finding Workspace::save(Finding finding) {
     }
     transaction.commit();
     return finding;
+  });
+}
+
+void Workspace::withdraw(const std::string& fingerprint) {
+  with_database([&] {
+    WriteTransaction transaction(*database_);
+    const std::vector<Finding> stored = findings_where(*database_, "fingerprint = ?", fingerprint);
+    if (stored.empty() || stored.front().state != FindingState::kPending) return;
+    execute(*database_, "DELETE FROM findings WHERE fingerprint = ?", fingerprint);
+    execute(*database_, "DELETE FROM sightings WHERE fingerprint = ?", fingerprint);
+    transaction.commit();
+    std::error_code ignored;
+    fs::remove(script_path(stored.front().id), ignored);
   });
 }
 
@@ -336,6 +351,25 @@ std::vector<ApiTotal> Workspace::totals() const {
   });
 }
 
+void Workspace::replace_gaps(const std::function<bool(const std::string&)>& is_of_the_run,
+                             const std::vector<Gap>& gaps) {
+  with_database([&] {
+    WriteTransaction transaction(*database_);
+    for (const std::string& target : texts_of(*database_, "SELECT DISTINCT target FROM gaps")) {
+      if (is_of_the_run(target)) execute(*database_, "DELETE FROM gaps WHERE target = ?", target);
+    }
+    for (const Gap& gap : gaps)
+      execute(*database_, "INSERT OR REPLACE INTO gaps VALUES (?,?,?,?)", gap.target, gap.missing,
+              gap.cause, gap.counts);
+    transaction.commit();
+  });
+}
+
+std::vector<Gap> Workspace::gaps() const {
+  return with_database(
+      [&] { return rows_of<Gap, 4>(*database_, "SELECT * FROM gaps ORDER BY target, missing"); });
+}
+
 void Workspace::add_support(const SeenSupport& seen) {
   with_database([&] {
     execute(*database_, "INSERT OR IGNORE INTO support VALUES (?,?,?,?)", seen.device, seen.api,
@@ -395,7 +429,8 @@ std::vector<Moment> Workspace::timeline() const {
       [&] { return rows_of<Moment, 3>(*database_, "SELECT * FROM timeline ORDER BY rowid"); });
 }
 
-void Workspace::merge(const Workspace& other, const std::vector<std::string>& apis) {
+std::vector<Finding> Workspace::merge(const Workspace& other,
+                                      const std::vector<std::string>& apis) {
   const std::string names = json_text(nlohmann::json(apis));
   const std::string is_wanted =
       apis.empty() ? "? != ''" : "api IN (SELECT value FROM json_each(?))";
@@ -417,14 +452,19 @@ void Workspace::merge(const Workspace& other, const std::vector<std::string>& ap
     }
     database_->exec("DETACH other");
   });
+  std::vector<Finding> called_fixed;
   for (const Finding& theirs : other.select_findings(
            "fingerprint IN (SELECT fingerprint FROM sightings WHERE " + is_wanted + ")", names)) {
     const std::optional<Finding> own = finding(theirs.fingerprint);
 
-    if (!own || (theirs.state != own->state &&
-                 (theirs.is_settled() || own->state == FindingState::kPending)))
+    if (own && own->state == FindingState::kConfirmed && theirs.state == FindingState::kFixed) {
+      called_fixed.push_back(*own);
+    } else if (!own || (theirs.state != own->state && theirs.state != FindingState::kFixed &&
+                        (theirs.is_open() || own->state == FindingState::kPending))) {
       save(theirs);
+    }
   }
+  return called_fixed;
 }
 
 std::string Workspace::latest_rules(const std::string& api) const {

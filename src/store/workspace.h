@@ -4,12 +4,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 
 #include "store/finding.h"
+#include "store/gap.h"
 #include "store/model_review.h"
 
 namespace SQLite {
@@ -77,6 +79,8 @@ class Workspace {
   // Replaces the finding with the same fingerprint, and writes its script. A confirmed one stays
   // unless this is confirmed too, or fixed. Returns what is stored, whose id may differ.
   Finding save(Finding finding);
+  // Takes back a pending finding, with its script.
+  void withdraw(const std::string& fingerprint);
   void add_sighting(const std::string& fingerprint, const std::string& api);
 
   std::optional<Finding> finding(const std::string& fingerprint) const;
@@ -106,6 +110,11 @@ class Workspace {
   // Adds to the totals of all runs, and lets so many seconds pass on the timeline.
   void add_progress(const std::vector<ApiTotal>& added, double seconds, int64_t places);
   std::vector<ApiTotal> totals() const;
+  // Each run replaces the gaps of its own targets.
+  void replace_gaps(const std::function<bool(const std::string& target)>& is_of_the_run,
+                    const std::vector<Gap>& gaps);
+  std::vector<Gap> gaps() const;
+
   void add_support(const SeenSupport& seen);
   // By device, and then by API.
   std::vector<SeenSupport> seen_support() const;
@@ -117,8 +126,9 @@ class Workspace {
   std::vector<Moment> timeline() const;
 
   // Takes over the other's rules, classifiers, corpus, sightings and findings, without duplicates:
-  // those of these APIs, or all.
-  void merge(const Workspace& other, const std::vector<std::string>& apis = {});
+  // those of these APIs, or all. The other may have run on another release of the library, so the
+  // findings that only it calls fixed stay open here. They are returned.
+  std::vector<Finding> merge(const Workspace& other, const std::vector<std::string>& apis = {});
 
   const std::filesystem::path& folder() const { return folder_; }
 

@@ -22,13 +22,15 @@ struct Replay {
   }
 };
 
-// Only a script that ran to its end shows a fix. The workspace has valid calls for a script that
-// holds none of its own.
+// Only a script that runs to its end shows a fix, and it must do so as often as the finding's rate
+// calls for. The workspace has valid calls for a script that holds none of its own.
 Replay replay(const Finding& finding, const Workspace& workspace, Executor& executor,
               const Deadline& deadline);
 
-// Confirmed, unreproduced, or pending if time ran out. Throws UserError if the script cannot even
-// start, since that says nothing of the bug.
+// Whether a stray address is mapped, and what lies there, changes from one process to the next.
+bool depends_on_addresses(const Finding& finding);
+
+// Confirmed, or else pending. Throws UserError if the script cannot even start.
 FindingState state_shown_by(const Outcome& script_run, const Finding& finding, Executor& executor,
                             const Deadline& deadline);
 

@@ -110,7 +110,7 @@ class ScriptWriter {
         options_(options) {}
 
   std::string write() const {
-    return opening_of_script(finding_, api_) + own_imports() +
+    return opening_of_script(finding_, api_) + in_new_processes() + own_imports() +
            (test_.tested.bare_calls > 0 ? bare_call() : in_modes()) + std::string(kGoneLine);
   }
 
@@ -119,6 +119,26 @@ class ScriptWriter {
   bool compares() const { return aspect() != Aspect::kFailure && aspect() != Aspect::kRaised; }
   Host host_of_want() const {
     return compares() && test_.trusted ? test_.trusted->host : Host::kMain;
+  }
+
+  std::string in_new_processes() const {
+    if (options_.processes == 1) return "";
+    return fmt::format(R"(
+import os, subprocess
+for _ in range(0 if "--once" in sys.argv else {}):  # it fails in some processes only
+    run = subprocess.run([sys.executable, "-", "--once"], input=open(__file__, "rb").read(), stdout=subprocess.PIPE, env=dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path)))
+    if run.returncode:
+        os.write(1, run.stdout)
+        if run.returncode < 0: os.kill(os.getpid(), -run.returncode)
+        sys.exit(run.returncode)
+
+)",
+                       options_.processes - 1);
+  }
+
+  static std::string looped(const std::string& lines, size_t times) {
+    return times > 1 ? fmt::format("for _ in range({}):\n{}", times, indented(lines, "    "))
+                     : lines;
   }
 
   std::string own_imports() const {
@@ -148,12 +168,10 @@ class ScriptWriter {
     if (python.expression.size() > kLongestCallWithItsInputs)
       python = to_python(call, api_.library.dialect);
     const std::string& wait = api_.library.dialect.wait;
-    std::string body =
-        as_lines(python.assignments) + attempt(drained(python.expression, failure_.got) + "\n" +
-                                               (wait.empty() ? "" : wait + "\n"));
-    if (test_.tested.bare_calls > 1)
-      body =
-          fmt::format("for _ in range({}):\n{}", test_.tested.bare_calls, indented(body, "    "));
+    const std::string body =
+        looped(as_lines(python.assignments) + attempt(drained(python.expression, failure_.got) +
+                                                      "\n" + (wait.empty() ? "" : wait + "\n")),
+               test_.tested.bare_calls * options_.loops);
     return with_imports_joined(api_.setup_lines) + (body.starts_with("try:") ? "" : "\n") + body;
   }
 
@@ -162,7 +180,8 @@ class ScriptWriter {
     std::vector<Mode> modes = {test_.tested};
     if (compares() && test_.trusted) modes.push_back(*test_.trusted);
     return definitions(test_.program, modes, api_, compares()) +
-           (compares() ? comparison() : failing(leaves_of(test_.tested) + "\n"));
+           (compares() ? comparison()
+                       : looped(failing(leaves_of(test_.tested) + "\n"), options_.loops));
   }
 
   std::string in_idioms(SpelledProgram program) const {
@@ -213,8 +232,8 @@ want = json.loads(output.splitlines()[-1]))",
   }
 
   std::string comparison() const {
-    const std::string runs =
-        fmt::format("{}\ngot = {}\n", lines_for_want(), results_of(test_.tested));
+    const std::string want = lines_for_want() + "\n";
+    const std::string got = fmt::format("got = {}\n", results_of(test_.tested));
     const bool is_long = aspect() != Aspect::kCost &&
                          std::ranges::any_of(failure_.want.results, [](const Result& result) {
                            return result.numbers && result.numbers->size() > kMostPrintedNumbers;
@@ -226,13 +245,16 @@ want = json.loads(output.splitlines()[-1]))",
       return fmt::format("{0}[{1}][:2], {0}[{1}][2][{2}:{3}]", name, at.result, at.number,
                          at.number + 8);
     };
+    const std::string prints =
+        fmt::format("print(\"got \", {})\nprint(\"want\", {})\n", shown("got"), shown("want"));
+    const bool is_looped = options_.loops > 1;
     const std::string verdict = fmt::format(
-        "print(\"got \", {})\nprint(\"want\", {})\n{}\nif not agree:\n    sys.exit({})\n",
-        shown("got"), shown("want"), test_of_agreement(failure_.difference),
+        "{}{}\nif not agree:\n{}    sys.exit({})\n", is_looped ? "" : prints,
+        test_of_agreement(failure_.difference), is_looped ? indented(prints, "    ") : "",
         quote(finding_.symptom + ". " + finding_.reason));
     return may_be_fixed_by_refusing(finding_)
-               ? attempt(runs) + "else:\n" + indented(verdict, "    ")
-               : runs + verdict;
+               ? looped(attempt(want + got) + "else:\n" + indented(verdict, "    "), options_.loops)
+               : want + looped(got + verdict, options_.loops);
   }
 
   const Finding& finding_;

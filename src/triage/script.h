@@ -18,6 +18,9 @@ struct ScriptOptions {
   // A valid call, which shows that an API that now refuses the finding's call still works.
   std::string control{};
   int watchdog_seconds = 0;  // for a hang; 0 for the usual
+  // For a failure that comes and goes: how often to try it in a process, and in how many processes.
+  size_t loops = 1;
+  int processes = 1;
   // If given, a failure that compares nothing is written in its idioms.
   const SpelledProgram* spelled = nullptr;
   size_t spelled_result = 0;  // where an idiom gives only one

@@ -248,7 +248,9 @@ class Prover {
     for (const std::string& line : split(run.message, '\n')) {
       if (!returned(run) || !line.starts_with(kProvenWords)) continue;
       const std::vector<std::string> fields = split(trim(line), ':');
-      if (fields.size() == 3) return script.text(fields[1], fields[2], options_.control);
+      if (fields.size() != 3) continue;
+      std::string text = script.text(fields[1], fields[2], options_.control);
+      if (shows_symptom(run_once(text), finding_.symptom)) return text;
     }
     return std::nullopt;
   }

@@ -1,5 +1,5 @@
-// The one path from a failure to a finding, for calls and for models: shrink it, write its script,
-// and confirm that outside the worker.
+// The one path from a failure to a finding, for calls and for models: see how often it shows,
+// shrink it, write its script, and confirm that outside the worker.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,7 @@ struct TriageTime {
 // and says whether it is worth confirming.
 using Admission = std::function<bool(const Suspect&, Finding&)>;
 
-// Confirmed, unreproduced, or still pending if time ran out. Nothing unless it was admitted.
+// As confirm() leaves it. Nothing if it was not admitted, or if the trusted side proved to vary.
 std::optional<Finding> triage(const Suspect& suspect, const TestContext& context,
                               const TriageTime& time, const Admission& admit);
 

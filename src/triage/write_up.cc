@@ -9,6 +9,8 @@
 
 #include "gen/drawer.h"
 #include "store/fingerprint.h"
+#include "store/migrations/fingerprint_v1.h"
+#include "store/needs.h"
 #include "store/script_guard.h"
 #include "support/text.h"
 #include "triage/explanation.h"
@@ -18,24 +20,6 @@ namespace tensorhound {
 namespace {
 
 constexpr size_t kShownNumbers = 8;
-
-// As fingerprints of version 1 have it, which baselines hold. It must never change.
-std::string operation_v1(const ApiDescription& api) {
-  std::string name = api.name;
-  const std::string opening = lowercase(api.doc.substr(0, 300));
-  for (const std::string_view phrase : {"alias for :", "alias of :"}) {
-    const size_t start = opening.find('`', opening.find(phrase));
-    if (start != std::string::npos)
-      name = opening.substr(start + 1, opening.find_first_of("`(", start + 1) - start - 1);
-  }
-  std::string operation = lowercase(last_component(name));
-  if (operation.ends_with("_ex")) operation.resize(operation.size() - 3);
-  std::erase(operation, '_');
-  for (const char* rank : {"1d", "2d", "3d"}) {
-    if (operation.ends_with(rank)) operation.resize(operation.size() - 2);
-  }
-  return split(api.name, '.').front() + " " + operation;
-}
 
 // "float32 [2, 3]: 1, 2, nan, ...", around this one of its numbers.
 std::string to_text(const Result& result, size_t number) {
@@ -151,14 +135,14 @@ void identify_in_calls(const Suspect& suspect, const ApiDescription& api, Findin
     apis.push_back(statement.call.signature->api);
   const std::string together = fmt::to_string(fmt::join(apis, " "));
   const bool is_one = suspect.test.program.is_one_call();
-  set_identity(finding,
-               fmt::format("{}|{}|{}", is_one ? operation_v1(api) : together, subject, trigger),
-               is_one ? api.operation : together);
   // Or one loss of precision would hide another, and a wrong result too.
-  constexpr std::array kCauses = {"", "|range", "|running total", "|lost digits"};
-  if (finding.severity != "imprecise") return;
-  finding.fingerprint += kCauses[static_cast<size_t>(difference.naive_cause)];
-  finding.id = id_from(finding.fingerprint);
+  constexpr std::array kLosses = {"", "range", "running total", "lost digits"};
+  const bool is_imprecise = finding.severity == "imprecise";
+  set_identity(finding, {is_one ? api.operation : together, subject, trigger,
+                         is_imprecise ? kLosses[static_cast<size_t>(difference.naive_cause)] : ""});
+  finding.fingerprint_v1 = fingerprint_v1_of(
+      finding.kind,
+      fmt::format("{}|{}|{}", is_one ? operation_v1(api) : together, subject, trigger));
 }
 
 void identify_in_model(const Suspect& suspect, const ApiDescription& api, Finding& finding) {
@@ -203,6 +187,7 @@ Finding write_up(const Suspect& suspect, const TestContext& context) {
     if (suspect.claim().is_misuse) finding.input = "invalid";
   }
   finding.test = std::move(shown.test);
+  finding.needs = needs_of(finding);
   return finding;
 }
 

@@ -39,6 +39,25 @@ def test_a_closure_fails_with_its_shrunk_case_until_it_is_mended(tensorhound):
     run(None, 12, "--oracles=reference", "--no-coverage")
 
 
+def test_a_failure_that_cannot_be_tried_again_stays_open(tensorhound):
+    def run(is_first):
+        def sums(x: torch.Tensor):
+            return row_sums(x) + 1
+
+        def scaled_sums(x: torch.Tensor, scale: float):
+            return row_sums(x) * scale
+
+        scaled_sums.__name__ = "sums"
+        reference = (lambda x: row_sums(x)) if is_first else (lambda x, scale: scale * row_sums(x))
+        flags = ["--oracles=reference", "--calls=200"]
+        tensorhound.check(sums if is_first else scaled_sums, reference, time=120, flags=flags)
+
+    with pytest.raises(AssertionError, match="differs from the reference"):
+        run(True)
+    with pytest.raises(AssertionError, match="cannot tell whether it is fixed"):
+        run(False)
+
+
 class Squares(torch.autograd.Function):
     @staticmethod
     def forward(context, x: torch.Tensor):

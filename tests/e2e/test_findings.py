@@ -6,7 +6,7 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from conftest import AS_REPORTED
+from conftest import CLEAN_OR_FINDINGS
 
 
 def test_sound_code_has_no_findings(hound):
@@ -82,7 +82,9 @@ def test_failure_met_while_learning_is_saved_and_confirmed_later(hound):
 def test_one_seed_gives_the_same_calls(hound):
     def calls(*flags):
         targets = ("planted_ops.sound", "planted_ops.pool")
-        hound.json("fuzz", *targets, "--calls", 8000, "--trace", "t", *flags, status=AS_REPORTED)
+        hound.json(
+            "fuzz", *targets, "--calls", 8000, "--trace", "t", *flags, status=CLEAN_OR_FINDINGS
+        )
         lines = (hound.folder / "t").read_text().splitlines()
         return sorted(lines, key=lambda line: json.loads(line)["api"])
 

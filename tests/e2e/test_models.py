@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import AS_REPORTED
+from conftest import CLEAN_OR_FINDINGS
 
 NETS = Path(__file__).resolve().parents[1] / "targets/user_nets.py"
 MINDSPORE = os.environ.get("TENSORHOUND_TEST_MINDSPORE")
@@ -31,7 +31,7 @@ needs_onnx = pytest.mark.skipif(
 def test_every_seed_runs_and_mutates(hound, framework, mode):
     python = MINDSPORE if framework == "mindspore" else sys.executable
     flags = ("--framework", framework, "--modes", mode, "--python", python, "--mutants", 1)
-    report = hound.json("models", *flags, status=AS_REPORTED)
+    report = hound.json("models", *flags, status=CLEAN_OR_FINDINGS)
     assert [(each["mutants"], each["problem"]) for each in report["models"]] == [(1, "")] * 17
     assert report["runs"][mode] >= report["mutants"] == 17
     assert all(0 < report["coverage"][measure] < 1 for measure in ("lic", "lpc", "lsc"))

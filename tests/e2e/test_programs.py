@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import AS_REPORTED
+from conftest import CLEAN_OR_FINDINGS
 
 
 def hunt(hound, backend, *targets, calls, status=1):
@@ -89,7 +89,7 @@ def test_a_compile_that_hangs_or_takes_all_memory_costs_only_its_program(hound):
 def test_inductor_compiles_packs_of_layers_and_functions(hound):
     targets = ("torch.nn.Linear", "torch.sigmoid")
     report = hound.json(
-        "programs", *targets, "--calls", 20, "--jobs", 1, "--no-coverage", status=AS_REPORTED
+        "programs", *targets, "--calls", 20, "--jobs", 1, "--no-coverage", status=CLEAN_OR_FINDINGS
     )
     compiled = {api["name"]: api["compiled"] for api in report["apis"]}
     assert all(compiled[target] > 0 for target in targets)
@@ -108,7 +108,7 @@ def test_other_compilers_give_verdicts(hound, package, compiler, target):
     pytest.importorskip(package, reason=f"{package} is not installed")
     flags = ("--compiler", compiler, "--calls", 30, "--jobs", 1, "--trace", "trace.jsonl")
     report = hound.json(
-        "programs", target, *flags, "--no-coverage", "--learn-time", "2s", status=AS_REPORTED
+        "programs", target, *flags, "--no-coverage", "--learn-time", "2s", status=CLEAN_OR_FINDINGS
     )
     assert report["verdicts"] >= report["compiled"] > 3
     judged = map(json.loads, (hound.folder / "trace.jsonl").read_text().splitlines())

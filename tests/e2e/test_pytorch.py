@@ -4,7 +4,7 @@ import json
 import signal
 
 import pytest
-from conftest import AS_REPORTED
+from conftest import CLEAN_OR_FINDINGS
 
 F = "torch.nn.functional"
 CORE_APIS = [
@@ -21,7 +21,7 @@ CORE_APIS = [
 def valid_mode_calls(module_hound):
     flags = ("--calls", 3000 * len(CORE_APIS), "--invalid-share", 0, "--trace", "t")
     module_hound.json(
-        "fuzz", *CORE_APIS, *flags, "--oracles", "crash", "--jobs", 1, status=AS_REPORTED
+        "fuzz", *CORE_APIS, *flags, "--oracles", "crash", "--jobs", 1, status=CLEAN_OR_FINDINGS
     )
     return [json.loads(line) for line in (module_hound.folder / "t").read_text().splitlines()]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from conftest import BAD
+from conftest import BAD, GOOD
 
 BROKEN = "def broken(n: int):\n    import missing_ext\n"
 FINE = "def fine(n: int):\n    return n\n"
@@ -20,27 +20,57 @@ def test_a_run_without_a_valid_call_is_an_error(hound):
     assert CAUSE in hound.json("fuzz", "mine", "--time", "2s", status=2)["apis"][0]["untested"]
 
 
-def test_an_untested_api_is_shown_as_such_everywhere(hound):
+def junit_of(hound, *flags, status):
+    path = hound.json("report", *flags, status=status)["junit"]
+    cases = ElementTree.parse(path).getroot()[0]
+    return {case.get("classname"): [each.tag for each in case] for case in cases}
+
+
+def test_an_untested_function_is_a_gap_everywhere_until_it_is_accepted(hound):
     hound.write("mine.py", BROKEN + FINE)
     fuzz = ("fuzz", "mine", "--calls", 400)
-    summary = hound.run(*fuzz, status=0).stdout
-    assert any("untested, mine.broken" in x and CAUSE in x for x in summary.splitlines())
-    paths = hound.json("report", status=0)
-    cases = {x.get("classname"): list(x) for x in ElementTree.parse(paths["junit"]).getroot()[0]}
-    assert cases["mine.fine"] == []
-    assert [(x.tag, CAUSE in x.get("message")) for x in cases["mine.broken"]] == [("skipped", True)]
-    assert "<b>untested</b>: no call was accepted" in Path(paths["html"]).read_text()
+    result = hound.run(*fuzz, status=2)
+    assert any("untested, mine.broken" in x and CAUSE in x for x in result.stdout.splitlines())
+    assert "mine.broken" in result.stderr
+    assert result.stderr.count("No module named") == 1
+    assert "mine.broken" in hound.run("findings", status=2).stderr
+    assert junit_of(hound, status=2) == {"mine.fine": [], "mine.broken": ["error"]}
+    page = Path(hound.json("report", status=2)["html"]).read_text()
+    assert "<b>untested</b>: no call was accepted" in page
 
-    assert "mine.broken" in hound.run(*fuzz, "--strict", status=2).stderr
+    hound.run("findings", "--write-baseline", "known", status=0)
+    hound.run(*fuzz, "--baseline", "known", "--strict", status=0)
+    assert junit_of(hound, "--baseline", "known", status=0)["mine.broken"] == ["skipped"]
+
     hound.run(*fuzz, "--strict", "--exclude", "mine.broken", status=0)
     hound.write("missing_ext.py", "")
     hound.run(*fuzz, "--strict", status=0)
-    assert "untested" not in Path(hound.json("report", status=0)["junit"]).read_text()
+    assert junit_of(hound, status=0) == {"mine.fine": [], "mine.broken": []}
 
 
-def test_strict_fails_on_a_skipped_target_and_on_a_pending_finding(hound):
-    hound.write("mine.py", FINE + "def save_file(path: str):\n    open('x', 'w')\n")
-    assert "mine.save_file" in hound.run("fuzz", "mine", "--calls", 9, "--strict", status=2).stderr
+def test_a_function_that_stops_working_is_a_gap(hound):
+    hound.write("mine.py", FINE + FINE.replace("fine", "other"))
+    hound.run("fuzz", "mine", "--calls", 400, status=0)
+    hound.write("mine.py", FINE + "def other(n: int):\n    return m\n")
+    (gap,) = hound.json("fuzz", "mine", "--calls", 400, status=2)["gaps"]
+    assert (gap["target"], "NameError" in gap["cause"]) == ("mine.other", True)
+
+
+def test_a_librarys_api_is_a_gap_only_by_name_or_under_strict(hound):
+    flags = ("numpy.cbrt", "--calls", 200, "--oracles", "crash", "--no-coverage")
+    (gap,) = hound.json("fuzz", "numpy.savetx?", *flags, status=0)["gaps"]
+    assert gap["target"] == "numpy.savetxt"
+    hound.run("fuzz", "numpy.savetx?", *flags, "--strict", status=2)
+    hound.run("fuzz", "numpy.savetxt", *flags, status=2)
+
+
+def test_a_target_without_a_turn_is_a_gap(hound):
+    hound.write("mine.py", "".join(FINE.replace("fine", f"op{n:03}") for n in range(500)))
+    report = hound.json("fuzz", "mine", "--time", "3s", "--no-coverage", status=2)
+    assert "gap|mine.op499|turn" in [gap["line"] for gap in report["gaps"]]
+
+
+def test_a_pending_failure_is_a_gap_everywhere(hound):
     # Only its script hangs, and for longer than the run lasts.
     hound.write(
         "slow.py",
@@ -49,9 +79,48 @@ def test_strict_fails_on_a_skipped_target_and_on_a_pending_finding(hound):
         "def op(n: int):\n    if n == 3:\n        os.abort()\n",
     )
     hound.environment.pop("PYTHONHASHSEED", None)
-    report = hound.json("fuzz", "slow", "--time", "3s", "--jobs", 1, "--strict", status=2)
+    report = hound.json("fuzz", "slow", "--time", "3s", "--jobs", 1, status=2)
     assert (report["findings"], len(report["pending"])) == ([], 1)
-    assert "pending: SIGABRT" in Path(hound.json("report", status=0)["junit"]).read_text()
+    assert "SIGABRT" in hound.run("findings", status=2).stderr
+    assert junit_of(hound, status=2) == {"slow.op": ["error"]}
+
+
+def test_a_slow_kernel_is_compared_however_short_the_run(hound):
+    hound.write(
+        "mine.py",
+        "import time, numpy as np\n"
+        "def right(x: np.ndarray):\n    assert x.dtype == np.float32 and x.size\n    return x * 2\n"
+        "def op(x: np.ndarray):\n    y = right(x) + 1\n    time.sleep(0.5)\n    return y\n",
+    )
+    flags = ("--reference", "mine:right", "--time", "6s", "--jobs", 1, "--fail-fast")
+    assert hound.json("fuzz", "mine.op", *flags, status=1)["findings"][0]["oracle"] == "reference"
+
+
+def test_an_oracle_that_was_asked_for_must_compare(hound):
+    hound.write("mine.py", GOOD + "def refuses(x):\n    raise ValueError('never')\n")
+    fuzz = ("fuzz", "mine.op", "--calls", 200, "--no-coverage")
+    assert "`gradient`" in hound.run(*fuzz, "--oracles", "layout,gradient", status=2).stderr
+    hound.run(*fuzz, "--reference", "mine:refuses", status=2)
+
+
+def test_the_judge_shows_that_it_can_see(hound):
+    hound.write("mine.py", GOOD)
+    (api,) = hound.json("fuzz", "mine.op", "--calls", 2000, "--no-coverage", status=0)["apis"]
+    assert api["canaries"]["caught"] > api["canaries"]["planted"] / 2
+
+
+def test_a_judge_that_would_excuse_anything_gives_no_pass(hound):
+    # One rounding step of its input changes every digit of its result.
+    hound.write(
+        "mine.py",
+        "import numpy as np\n"
+        "def op(x: np.ndarray):\n"
+        "    assert x.dtype == np.float32 and x.size and 1 <= x.min() and x.max() < 100\n"
+        "    return np.sin(x.astype(float) * 1e12).astype(np.float32)\n",
+    )
+    flags = ("--reference", "mine:op", "--oracles", "reference", "--calls", 500, "--no-coverage")
+    (gap,) = hound.json("fuzz", "mine.op", *flags, status=2)["gaps"]
+    assert gap["missing"] == "canary of reference"
 
 
 def test_a_known_finding_does_not_cover_for_an_api_that_no_longer_runs(hound):
@@ -108,18 +177,17 @@ def test_a_crash_inside_a_generator_is_found(hound):
     assert hound.plain_python(finding["reproducer"]).returncode == -6
 
 
-def test_a_result_that_cannot_be_compared_is_counted_and_named(hound):
+def test_a_result_that_cannot_be_compared_is_a_gap(hound):
     hound.write("mine.py", "class Box: pass\n" + BAD.replace(RETURNS, "return Box()") + FINE)
     fuzz = ("fuzz", "mine.op", "mine.fine", "--calls", 1000)
     reason = "a result of type Box cannot be compared"
-    apis = {api["name"]: api for api in hound.json(*fuzz, status=0)["apis"]}
+    apis = {api["name"]: api for api in hound.json(*fuzz, status=2)["apis"]}
     assert apis["mine.op"]["inconclusive"][reason] > 0
     assert sum(apis["mine.op"]["comparisons"].values()) == 0
-    result = hound.run(*fuzz, status=0)
-    assert f"no result of mine.op was compared: {reason}" in result.stderr
-    assert reason in result.stdout
-    assert reason in Path(hound.json("report", status=0)["html"]).read_text()
-    assert "no result" not in hound.run(*fuzz, "--oracles", "crash", status=0).stderr
+
+    assert f"mine.op: no result was compared: {reason}" in hound.run(*fuzz, status=2).stderr
+    assert junit_of(hound, status=2) == {"mine.op": ["error"], "mine.fine": []}
+    hound.run(*fuzz, "--oracles", "crash", status=0)
 
 
 def test_what_an_earlier_call_printed_does_not_excuse_a_crash(hound):

@@ -17,7 +17,7 @@ Finding wrong_number(const std::string& api, const std::string& subject, const s
   Finding finding{.api = api, .kind = "wrong-result", .oracle = "precision", .got = got};
   finding.severity = "wrong";
   finding.test = Case{.program = program_of(call_on(api, dtype)), .kernels = std::move(kernels)};
-  set_identity(finding, api + "|" + subject + "|ordinary");
+  set_identity(finding, Disagreement{api, subject, "ordinary"});
   return finding;
 }
 
@@ -116,7 +116,7 @@ TEST(Groups, AScalarThatChangesTheDTypeUnderVmapIsOneCause) {
     finding.title = "gives under vmap another dtype";
     finding.test->program = program_of(call_from(signature_from(api + "(x: tensor, y: tensor)"),
                                                  "(x=tensor(float32, [2]), y=" + other + ")"));
-    set_identity(finding, api + "|vmap|type");
+    set_identity(finding, Disagreement{api, "vmap", "type"});
     return finding;
   };
   EXPECT_THAT(leaders_of({beside("f", "tensor(float64, [])"), beside("g", "tensor(complex64, [])"),

@@ -7,6 +7,7 @@
 #include "fixtures.h"
 #include "store/baseline.h"
 #include "store/fingerprint.h"
+#include "store/migrations/fingerprint_v1.h"
 #include "store/workspace.h"
 #include "support/files.h"
 #include "triage/replay.h"
@@ -24,7 +25,8 @@ Finding wrong_result(const std::string& api, const std::string& oracle) {
                   .title = "differs by " + oracle,
                   .script = "pass",
                   .got = "1"};
-  set_identity(finding, "pk pool|result|ordinary", api);
+  set_identity(finding, Disagreement{api, "result", "ordinary"});
+  finding.fingerprint_v1 = fingerprint_v1_of(finding.kind, "pk pool|result|ordinary");
   return finding;
 }
 
@@ -78,6 +80,15 @@ TEST_F(Store, NeverOverwritesAConfirmedFindingWithLessThanProof) {
   EXPECT_EQ(save_as(kUnreproduced).state, kConfirmed);
   EXPECT_EQ(workspace.findings().at(0).state, kConfirmed);
   EXPECT_EQ(save_as(kFixed).state, kFixed);
+}
+
+TEST_F(Store, TakesNoFixFromAWorkspaceThatItMerges) {
+  Finding finding = save_as(kConfirmed);
+  Workspace node(folder / "node");
+  finding.state = kFixed;
+  node.save(finding);
+  EXPECT_THAT(workspace.merge(node), testing::SizeIs(1));
+  EXPECT_EQ(workspace.findings().at(0).state, kConfirmed);
 }
 
 TEST_F(Store, GivesAnotherIdWhereTwoWouldClash) {

@@ -143,7 +143,7 @@ TEST_F(Confirmation, RefusesAScriptWithAnotherSymptom) {
   executor.on_script = [](const std::string& source) {
     return contains(source, "fake.f(") ? death_by(SIGABRT) : script_that_ends();
   };
-  EXPECT_EQ(confirm_last({bulky}).state, FindingState::kUnreproduced);
+  EXPECT_EQ(confirm_last({bulky}).state, FindingState::kPending);
 }
 
 TEST_F(Confirmation, BlamesTheCallThatDamagedMemoryAndNotItsVictim) {

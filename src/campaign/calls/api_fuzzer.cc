@@ -6,6 +6,7 @@
 
 #include "campaign/calls/classifier_supply.h"
 #include "exec/outcome_kind.h"
+#include "oracle/oracles.h"
 #include "support/text.h"
 #include "triage/control.h"
 
@@ -25,16 +26,44 @@ constexpr uint64_t kFirstComparisons = 200;
 constexpr double kSecondsBetweenSavings = 5;
 constexpr double kSecondsWorthTraining = 25;
 constexpr double kSecondsToStartOnHangs = 5;
+constexpr double kSecondsOfOvertime = 2;
+constexpr double kCallsOfOvertime = 40;
 constexpr double kSecondsToImportAKernel = 30;
 // Ends a --calls budget that steering would otherwise never let it spend.
 constexpr uint64_t kMostGeneratedPerCall = 20;
 
 }  // namespace
 
+ApiFuzzer::ApiFuzzer(const std::shared_ptr<const Subject>& subject, Job& job,
+                     const FuzzContext& context, const std::shared_ptr<ApiMemory>& known)
+    : subject_(*subject),
+      job_(job),
+      context_(context),
+      known_(*known),
+      executor_(std::make_shared<PacedExecutor>(
+          job.workers, known->pace,
+          PaceOptions{!subject->description.is_of_the_library, context.options.seconds_per_call,
+                      context.end.shrinking},
+          context.events)),
+      failures_(
+          [subject, known, executor = executor_] {
+            return TestContext{subject->description, *executor, known->traits, subject->rules};
+          },
+          [this] { return start_up_seconds(); }, job.queue) {}
+
+double ApiFuzzer::start_up_seconds() const {
+  return executor_->least_seconds_per_call() + (has_gate() ? kSecondsToImportAKernel : 0);
+}
+
 TriageTime ApiFuzzer::end() const {
-  const double start_up =
-      executor_.least_seconds_per_call() + (has_gate() ? kSecondsToImportAKernel : 0);
-  return {context_.end.shrinking, context_.end.all.later_by(start_up)};
+  return {context_.end.shrinking, context_.end.all.later_by(start_up_seconds())};
+}
+
+void ApiFuzzer::resume_findings() {
+  const ApiDescription& api = subject_.description;
+  const Checks checks = checks_for(api, context_.options.oracles);
+  for (const Finding& stored : context_.workspace.findings_reached_through(api.name))
+    failures_.resume(stored, checks, end().all);
 }
 
 void ApiFuzzer::keep_to_the_reference(std::vector<Call>& batch, const Deadline& deadline) {
@@ -123,7 +152,6 @@ uint64_t ApiFuzzer::run_batch(CallMix& mix, uint64_t size, CheckRunner& checks,
     const Stopwatch comparing;
     if (!context_.options.is_repeatable) checks.set_slow_seconds(known_.pace.slow_seconds());
     const auto compared = checks.work(seconds, watched_, deadline, end());
-    for (const auto& [oracle, count] : compared.by_oracle) known_.comparisons[oracle] += count;
     context_.events.emit(ResultsCompared{subject_.description.name, compared, comparing.seconds()});
   }
   return ran;
@@ -140,9 +168,31 @@ void ApiFuzzer::check_rules_against_returns() {
   }
 }
 
+void ApiFuzzer::complete(CallMix& mix, CheckRunner& checks, bool lacks_calls) {
+  const ApiDescription& api = subject_.description;
+  const OracleOptions& oracles = context_.options.oracles;
+  // Another worker may have to start for it.
+  const bool has_asked =
+      std::ranges::any_of(oracle_names(), std::bind_front(&OracleOptions::asks_for, &oracles));
+  const double seconds = kSecondsOfOvertime + start_up_seconds() +
+                         (kCallsOfOvertime * known_.pace.slow_seconds()) +
+                         (has_asked ? kSecondsToImportAKernel : 0);
+  const Deadline overtime = context_.options.is_repeatable ? end().all : end().all.within(seconds);
+  if (lacks_calls && mix.can_make_calls()) run_batch(mix, kBatchCallsWhereSlow, checks, overtime);
+  if (!checks.has_checks() || !mix.can_make_valid_calls()) return;
+  for (const Call& call : likely_valid_calls(subject_.rules, api.library)) {
+    if (checks.has_accepted_calls()) break;
+    for (const Outcome& outcome : watched_.run({&call, 1}, {overtime})) checks.offer(call, outcome);
+  }
+  const Stopwatch comparing;
+  const Comparisons compared = checks.complete(watched_, overtime);
+  context_.events.emit(ResultsCompared{api.name, compared, comparing.seconds()});
+}
+
 double ApiFuzzer::news() const {
-  uint64_t count = discoveries_.places() + (kPlacesWorthAFinding * job_.desk.findings());
-  for (const auto& [oracle, made] : known_.comparisons) count += std::min(made, kFirstComparisons);
+  uint64_t count = discoveries_.places() + (kPlacesWorthAFinding * job_.queue.confirmed());
+  for (const auto& [oracle, made] : known_.comparisons.by_oracle)
+    count += std::min(made, kFirstComparisons);
   return static_cast<double>(count);
 }
 
@@ -162,7 +212,7 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
   if (options.is_repeatable) watched_.forget_failures();
   watched_.restart_clock();
   // Learning may have damaged the process. A later turn starts in a new one anyway.
-  if (lane == 0) executor_.forget_state();
+  if (lane == 0) executor_->forget_state();
   if (options.search == Search::kGuided) {
     std::vector<Call> from_learning = discoveries_.take();
     // A kernel may be too slow for so many, and their new places were mostly its library's.
@@ -174,18 +224,19 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
   CheckRunner checks(
       test_context(),
       {options.oracles, options.is_repeatable, stable_hash(api.name, options.seed + lane)},
-      job_.accounts, context_.ledger, job_.desk);
+      job_.accounts, known_.comparisons, context_.workspace, failures_);
   Deadline first_half = deadline.within(deadline.seconds_left() / 2);
   double news_of_first_half = news();
   Stopwatch second_half;
   Stopwatch since_saving;
-  uint64_t left = calls.value_or(std::numeric_limits<uint64_t>::max());
+  const uint64_t allowed = calls.value_or(std::numeric_limits<uint64_t>::max());
+  uint64_t left = allowed;
   for (uint64_t generated = 0; mix.can_make_calls() && left > 0 && !deadline.passed() &&
                                (!calls || generated / kMostGeneratedPerCall < *calls);) {
     const bool is_slow = !options.is_repeatable && known_.pace.slow_seconds() > 0;
     const uint64_t size = std::min(left, is_slow ? kBatchCallsWhereSlow : batch_calls_);
     generated += size;
-    const double triage_before = job_.desk.seconds();
+    const double triage_before = job_.queue.seconds();
     left -= run_batch(mix, size, checks, deadline);
     for (Call& call : discoveries_.take()) mix.reward(std::move(call));
     if (since_saving.seconds() > kSecondsBetweenSavings) {
@@ -197,11 +248,9 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
       second_half = {};
     }
     // The run's grace is too short to both shrink and confirm a hang.
-    const bool is_near_the_end =
-        first_half.passed() && context_.end.shrinking.seconds_left() < kSecondsToStartOnHangs;
-    crashes_.work(end(), /*with_hangs=*/is_near_the_end);
-    job_.desk.catch_up(end());
-    const double pause = job_.desk.seconds() - triage_before;
+    job_.queue.work(/*is_end_of_turn=*/first_half.passed() &&
+                    context_.end.shrinking.seconds_left() < kSecondsToStartOnHangs);
+    const double pause = job_.queue.seconds() - triage_before;
     if (deadline.seconds_left() + pause < context_.end.shrinking.seconds_left()) {
       deadline = deadline.later_by(pause);
       first_half = first_half.later_by(pause);
@@ -210,9 +259,12 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
     watched_.restart_clock();
   }
   const double yield = (news() - news_of_first_half) / std::max(0.1, second_half.seconds());
-  if (lane == 0) check_rules_against_returns();
+  if (lane == 0) {
+    complete(mix, checks, left == allowed && left > 0 && deadline.passed());
+    check_rules_against_returns();
+  }
   discoveries_.save();
-  crashes_.work(end(), /*with_hangs=*/true);
+  job_.queue.work(/*is_end_of_turn=*/true);
   return yield;
 }
 

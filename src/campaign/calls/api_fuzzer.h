@@ -1,6 +1,7 @@
 // The work on one API in one job.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "campaign/calls/check_runner.h"
@@ -30,7 +31,7 @@ struct ApiMemory {
   Sieve sieve{};
   RejectionFilter rejections{};
   Pace pace{};
-  std::map<std::string, uint64_t> comparisons{};  // by oracle
+  Comparisons comparisons{};
   bool has_tried_training = false;
 };
 
@@ -49,19 +50,21 @@ struct FuzzContext {
 struct Job {
   Job(Executor& main, const FuzzContext& context)
       : workers(main, context.options.oracles.against, context.options.oracles.device),
-        desk(context.ledger, workers, !context.options.is_repeatable) {}
+        queue(context.ledger, workers, context.end, !context.options.is_repeatable) {}
 
   WorkerPool workers;
   CheckAccounts accounts;
-  TriageDesk desk;
+  TriageQueue queue;
 };
 
 class ApiFuzzer {
  public:
-  ApiFuzzer(const Subject& subject, Job& job, const FuzzContext& context, ApiMemory& known)
-      : subject_(subject), job_(job), context_(context), known_(known) {}
+  // Failures that wait in the job's queue share the subject and the memory.
+  ApiFuzzer(const std::shared_ptr<const Subject>& subject, Job& job, const FuzzContext& context,
+            const std::shared_ptr<ApiMemory>& known);
 
-  void resume_findings() { crashes_.resume(end().all); }
+  // Finishes the pending findings of earlier runs, and checks that the confirmed ones still fail.
+  void resume_findings();
 
   // For learning, so that the crashes which it meets are saved too.
   Executor& watched_executor() { return has_gate() ? static_cast<Executor&>(gate_) : watched_; }
@@ -72,12 +75,13 @@ class ApiFuzzer {
 
  private:
   TestContext test_context() {
-    return {subject_.description, executor_, known_.traits, subject_.rules};
+    return {subject_.description, *executor_, known_.traits, subject_.rules};
   }
   bool has_gate() const {
     return !context_.options.oracles.reference.empty() && !subject_.description.is_of_the_library;
   }
-  // Confirming may go on for longer where the API is slow to start.
+  // Confirming may go on for so much longer where the API is slow to start.
+  double start_up_seconds() const;
   TriageTime end() const;
   // Where only valid calls are wanted, takes out those that the reference rejects.
   void keep_to_the_reference(std::vector<Call>& batch, const Deadline& deadline);
@@ -85,6 +89,8 @@ class ApiFuzzer {
   // Where the rules have turned out to be incomplete, and the turn has time for it.
   void train_if_wanted(const Deadline& deadline);
   void check_rules_against_returns();
+  // A first turn goes into overtime for the few calls and comparisons that a pass needs.
+  void complete(CallMix& mix, CheckRunner& checks, bool lacks_calls);
   // New places, each oracle's first comparisons, and findings.
   double news() const;
   // Returns how many of the calls ran.
@@ -94,19 +100,15 @@ class ApiFuzzer {
   Job& job_;
   const FuzzContext& context_;
   ApiMemory& known_;
-  PacedExecutor executor_{job_.workers,
-                          known_.pace,
-                          {!subject_.description.is_of_the_library,
-                           context_.options.seconds_per_call, context_.end.shrinking},
-                          context_.events};
+  std::shared_ptr<PacedExecutor> executor_;
   uint64_t batch_calls_ = 64;
   std::vector<Classifier> classifiers_;
-  CrashQueue crashes_{[this] { return test_context(); }, context_.ledger, job_.desk};
+  FailureReporter failures_;
 
   Discoveries discoveries_{subject_, context_.coverage, context_.workspace};
   WatchedExecutor watched_{subject_.description,
-                           executor_,
-                           crashes_,
+                           *executor_,
+                           failures_,
                            discoveries_,
                            known_.steering,
                            context_.events,

@@ -73,7 +73,7 @@ class Campaign {
   Campaign(const CampaignOptions& options, Workspace& workspace, EventStream& events)
       : options_(options),
         events_(events),
-        ledger_(workspace, events),
+        ledger_(workspace, events, options.baseline),
         supply_(options.learning, workspace, events),
         context_{options.hunt,
                  workspace,
@@ -109,37 +109,45 @@ class Campaign {
       work(*own, schedule);
     });
     for (size_t index = schedule.first_unstarted(); index < apis_.size(); ++index)
-      leave_untested(apis_[index], kUnstarted);
+      leave_untested({.api = apis_[index], .reason = kUnstarted, .had_no_turn = true});
     events_.emit(RunEnded{coverage_});
   }
 
  private:
   void work(Executor& worker, Schedule& schedule) {
     Job job(worker, context_);
-    std::map<size_t, ApiMemory> known;
+    std::map<size_t, std::shared_ptr<ApiMemory>> known;
     while (const std::optional<Schedule::Turn> turn = schedule.next()) {
       if (known.size() > kMostRememberedApis) known.clear();
+      std::shared_ptr<ApiMemory>& memory = known[turn->api];
+      if (!memory) memory = std::make_shared<ApiMemory>();
       try {
-        take(*turn, job, schedule, known[turn->api]);
+        take(*turn, job, schedule, memory);
       } catch (const Untestable& reason) {
         schedule.drop(turn->api);
-        leave_untested(apis_[turn->api], reason.what());
+        const std::string& api = apis_[turn->api];
+        leave_untested({.api = api,
+                        .reason = reason.what(),
+                        .is_own_code = origin_of(worker, api).is_own_code});
       }
       if (!Deadline::interrupted() && worker.status().has_lost_coverage &&
           !has_lost_coverage_.exchange(true))
         events_.emit(Warned{std::string(kLostCoverageWarning)});
       worker.forget_state();
     }
-    job.desk.catch_up({Deadline(0), context_.end.all});
+    if (!options_.only_learns) job.queue.finish();
   }
 
   // Little of an API stays in memory between its turns, so a run can cover any number of them.
-  void take(const Schedule::Turn& turn, Job& job, Schedule& schedule, ApiMemory& known) {
+  void take(const Schedule::Turn& turn, Job& job, Schedule& schedule,
+            const std::shared_ptr<ApiMemory>& known) {
     Executor& worker = job.workers;
-    Subject subject = make_subject(worker, apis_[turn.api], options_.subject);
+    const auto shared =
+        std::make_shared<Subject>(make_subject(worker, apis_[turn.api], options_.subject));
+    Subject& subject = *shared;
     if (!options_.only_learns && !is_set_up_checked_.exchange(true))
       check_set_up(subject.description, options_.hunt.oracles, worker);
-    ApiFuzzer hunt(subject, job, context_, known);
+    ApiFuzzer hunt(shared, job, context_, known);
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});
       if (!options_.only_learns) hunt.resume_findings();
@@ -168,17 +176,16 @@ class Campaign {
     return (*options_.calls / apis_.size()) + (api < *options_.calls % apis_.size() ? 1 : 0);
   }
 
-  void leave_untested(const std::string& api, const std::string& reason) {
-    events_.emit(ApiSkipped{api, reason});
-    if (!options_.only_learns) keep_findings_of(api);
+  void leave_untested(const ApiSkipped& skipped) {
+    events_.emit(skipped);
+    if (!options_.only_learns) keep_findings_of(skipped.api);
   }
 
   // They were not seen to be fixed, so they still count.
   void keep_findings_of(const std::string& api) {
     for (Finding& finding : context_.workspace.findings_reached_through(api)) {
       finding.is_unchecked = true;
-      if (finding.state <= FindingState::kConfirmed && ledger_.is_open(finding.fingerprint, api))
-        events_.emit(FindingUpdated{finding});
+      if (ledger_.claim_stored(finding, api)) ledger_.record(finding);
     }
   }
 

@@ -15,6 +15,7 @@ struct CampaignOptions {
   SubjectOptions subject;
   LearningOptions learning;
   FuzzOptions hunt;
+  Baseline baseline{};
   size_t jobs = 1;
   bool only_learns = false;
   std::optional<TrainingOptions> classifier;  // where learning is to train one

@@ -29,7 +29,8 @@ Subject Catalogue::prepare(const std::string& api) {
   Executor& worker = worker_importing(api);
   if (expand_targets({{api}}, worker, events_) != std::vector{api})
     throw UserError(api + " is a module. Name one API in it.");
-  Subject subject = make_subject(worker, api, options_.subject);
+  const auto shared = std::make_shared<Subject>(make_subject(worker, api, options_.subject));
+  Subject& subject = *shared;
   refuse_mistyped_rules(options_.subject.user_rules, {api}, worker);
   subject.classifiers = stored_classifiers(subject, workspace_);
   if (!needs_.rules && !subject.classifiers.empty()) return subject;
@@ -38,8 +39,7 @@ Subject Catalogue::prepare(const std::string& api) {
   CoverageMap unused;
   const FuzzContext context{options_.hunt, workspace_, ledger, unused, events_, {}};
   Job job(worker, context);
-  ApiMemory known;
-  ApiFuzzer hunt(subject, job, context, known);
+  ApiFuzzer hunt(shared, job, context, std::make_shared<ApiMemory>());
   supply_.obtain(subject, hunt.watched_executor(), {});
   if (subject.rules.empty()) {
     throw UserError(fmt::format(

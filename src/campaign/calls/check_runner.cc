@@ -8,7 +8,6 @@
 #include "oracle/oracles.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "triage/write_up.h"
 
 namespace tensorhound {
 namespace {
@@ -24,7 +23,7 @@ constexpr double kWarmUpSeconds = 0.1;
 constexpr double kShareWithTwoLongAxes = 0.3;
 constexpr int64_t kLongestSecondAxis = 1025;
 constexpr int kMostTries = 2;
-constexpr double kShrinkSeconds = 2;
+constexpr int kMostRoundsToComplete = 48;
 constexpr double kSetUpSeconds = 120;
 // For all the runs of one large case. Its check pays only for a part, since the size budget already
 // limits them, and a debt would keep the check from its small cases too.
@@ -44,18 +43,20 @@ Host dearest_host_of(const Check& check) {
 }  // namespace
 
 CheckRunner::CheckRunner(const TestContext& context, const CheckRunnerOptions& options,
-                         CheckAccounts& accounts, FindingLedger& ledger, TriageDesk& desk)
+                         CheckAccounts& accounts, Comparisons& so_far, Workspace& workspace,
+                         FailureReporter& failures)
     : context_(context),
       options_(options),
       accounts_(accounts),
-      ledger_(ledger),
-      desk_(desk),
+      so_far_(so_far),
+      failures_(failures),
       checks_(checks_for(context.api, options.oracles)),
       random_(options.seed),
       sizes_(context.api.library.dialect.tiled.empty()
                  ? std::min(4096.0, options.oracles.most_elements)
                  : options.oracles.most_elements,
-             !options.is_repeatable) {
+             !options.is_repeatable),
+      support_(workspace, options.oracles.device, context.api.name) {
   for (const Check& check : checks_) {
     // Who names the oracles wants them to run, even in a short hunt.
     if (options.oracles.chosen.empty())
@@ -121,6 +122,18 @@ Verdict CheckRunner::examine_in_time(const Check& check, const Case& test,
   return examine(impatient, test, watched, deadline, recording);
 }
 
+// The API needs one oracle that has shown that it can see, and each that the user has asked for.
+bool CheckRunner::is_needed(const std::string& oracle, const Comparisons& made) const {
+  const auto has_seen = [&](const std::string& name) {
+    return so_far_.has_caught_a_canary(name) || made.has_caught_a_canary(name);
+  };
+  return options_.oracles.asks_for(oracle)
+             ? !has_seen(oracle)
+             : std::ranges::none_of(
+                   checks_, has_seen,
+                   [](const Check& check) -> const std::string& { return check.claim.oracle; });
+}
+
 Verdict CheckRunner::judge(const Check& check, const Case& test, const TestContext& watched,
                            const Deadline& deadline, Comparisons& made) {
   const Stopwatch clock;
@@ -128,11 +141,18 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
   const double elements = test.program.call_at(0).largest_tensor();
   Verdict verdict = examine_in_time(check, test, watched, deadline, recording);
   if (check.claim.oracle == "device") support_.note(test, verdict, recording);
+  CheckAccount& account = *yields_[&check].account;
+  const auto* failure = std::get_if<Failure>(&verdict);
+  const bool has_raised = failure != nullptr && failure->difference.aspect == Aspect::kRaised;
+  if (has_raised && !account.has_worked && !check.scope.may_never_work)
+    verdict = Inconclusive{"the mode has never worked"};
+  account.has_worked |= was_compared(verdict) && !has_raised;
   const auto* open = std::get_if<Inconclusive>(&verdict);
   yields_[&check].runs += static_cast<double>(recording.size());
   if (open != nullptr) ++made.inconclusive[open->reason];
   if (open == nullptr) {
     ++made.verdicts;
+    ++made.verdicts_by_oracle[check.claim.oracle];
     made.judged_seconds += clock.seconds();
   }
   if (std::holds_alternative<Agree>(verdict))
@@ -153,14 +173,24 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
     sizes_.note(elements,
                 options_.is_repeatable ? 1 + (elements / kElementsOfADoubleCost) : clock.seconds(),
                 met_a_limit);
+  if (!std::holds_alternative<Agree>(verdict)) return verdict;
+
+  const Stopwatch planting;
+  const std::string& oracle = check.claim.oracle;
+  Canaries of_oracle = so_far_.canaries[oracle];
+  of_oracle.add(made.canaries[oracle]);
+  made.canaries[oracle].add(canaries_.offer(check, test, context_, std::move(recording), of_oracle,
+                                            is_needed(oracle, made), deadline));
+  made.canary_seconds += planting.seconds();
   return verdict;
 }
 
-void CheckRunner::charge(const Check& check, const Call& call, double seconds, bool has_compared) {
+void CheckRunner::charge(const Check& check, const Call& call, double seconds, bool has_compared,
+                         bool had_worked) {
   CheckAccount& account = *yields_[&check].account;
   // Starting up was paid for in advance.
-  const bool was_first = check.cost.start_seconds > 0 && (!std::exchange(account.has_run, true) ||
-                                                          (has_compared && !account.has_worked));
+  const bool was_first = check.cost.start_seconds > 0 &&
+                         (!std::exchange(account.has_run, true) || (has_compared && !had_worked));
   const bool is_reused = check.cost.values_per_shape > 1;
   const double nominal =
       check.cost.seconds * (is_reused ? 1 : 1 + (call.largest_tensor() / kElementsOfADoubleCost));
@@ -177,6 +207,7 @@ std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
                                         Comparisons& made) {
   const Stopwatch clock;
   const bool is_reused = check.cost.values_per_shape > 1;
+  const bool had_worked = yields_[&check].account->has_worked;
   uint64_t compared = 0;
   std::optional<Suspect> suspect;
   Deadline end = deadline;
@@ -201,51 +232,47 @@ std::optional<Suspect> CheckRunner::run(const Check& check, const Call& call,
       suspect = suspect_in(crash_check({.bare_calls = 1}), test.program, watched, deadline);
     if (suspect && suspect->failure.got.status == Status::kTimedOut) suspect.reset();
   }
-  charge(check, call, clock.seconds(), compared > 0);
-  CheckAccount& account = *yields_[&check].account;
-  const bool has_raised = suspect && suspect->failure.difference.aspect == Aspect::kRaised;
-  account.has_worked |= compared > 0 && !has_raised;
-  if (account.has_worked || !has_raised || check.scope.may_never_work) return suspect;
-  ++made.inconclusive["the mode has never worked"];
-  return std::nullopt;
+  charge(check, call, clock.seconds(), compared > 0, had_worked);
+  return suspect;
 }
 
-void CheckRunner::follow_up(Suspect suspect, const TriageTime& end, Comparisons& made) {
-  const auto fingerprint_now = [&] { return ledger_.fingerprint_for(write_up(suspect, context_)); };
-  if (tries_by_fingerprint_[fingerprint_now()] >= kMostTries) return;
-  suspect = on_finite_values_if_possible(std::move(suspect), context_, end.shrinking);
-  const std::string fingerprint = fingerprint_now();
-  // Shrinking may show it to be another finding, so a later case gets a try too.
-  if (++tries_by_fingerprint_[fingerprint] > kMostTries ||
-      !ledger_.is_open(fingerprint, context_.api.name))
-    return;
-  // Earlier calls may have damaged the process, or changed its settings.
-  if (suspect.check.tested.host == Host::kMain) {
-    context_.executor.forget_state();
-    std::optional<Suspect> again =
-        suspect_in(suspect.check, suspect.test.program, context_, end.all);
-    if (!again) {
-      // A dear case may outlast the run. The next run looks into what is saved.
-      if (end.all.passed()) {
-        Finding unconfirmed = pending_finding(suspect, context_);
-        ledger_.admit(unconfirmed);
-      }
-      return;
-    }
-    // An operator may draw its random numbers once in a process.
-    if (suspect.failure.difference.is_in_numbers() && suspect.claim().kind != "memory" &&
-        !are_identical(again->failure.want.results, suspect.failure.want.results)) {
-      ++made.inconclusive["the result varies"];
-      return;
-    }
-    suspect = std::move(*again);
+// Surveys go on, since rare options may make an API random.
+void CheckRunner::survey_calls(const TestContext& watched, const Deadline& turn,
+                               const Deadline& deadline, Comparisons& made) {
+  const size_t first_surveys = slow_seconds_ > 0 ? kFirstSurveysWhereSlow : kFirstSurveys;
+  do {
+    survey_call(pool_.some_accepted_call(), watched, deadline);
+  } while (++surveys_ < 2 * first_surveys && watched.api_traits.surveyed < first_surveys &&
+           !turn.passed());
+  if (!watched.api_traits.is_repeatable())
+    ++made.inconclusive["the API is random, or leaves its result unwritten"];
+}
+
+Comparisons CheckRunner::complete(Executor& watched, const Deadline& deadline) {
+  Comparisons made;
+  const TestContext context = {context_.api, watched, context_.api_traits};
+  std::vector<const Check*> left;
+  for (const Check& check : checks_) {
+    // One that has to start a worker of its own must have been asked for.
+    if (options_.oracles.asks_for(check.claim.oracle) ||
+        (check.cost.start_seconds == 0 && dearest_host_of(check) == Host::kMain))
+      left.push_back(&check);
   }
-  const TriageTime time = {end.shrinking.within(kShrinkSeconds + (2 * suspect.check.cost.seconds)),
-                           end.all};
-  const auto admit = [this](const Suspect& /*small*/, Finding& finding) {
-    return ledger_.admit(finding);
-  };
-  desk_.take(suspect, context_, time, admit);
+  const auto is_done = [&](const Check* check) { return !is_needed(check->claim.oracle, made); };
+  std::erase_if(left, is_done);
+  if (left.empty() || !pool_.has_accepted_calls()) return made;
+  if (context.api_traits.surveyed == 0) survey_calls(context, Deadline(0), deadline, made);
+  for (int round = 0; round < kMostRoundsToComplete && !deadline.passed(); ++round) {
+    for (const Check* check : left) {
+      // A dear case has many sets of values, so a few show whether there is anything to judge.
+      if (is_done(check) || deadline.passed() || round * check->cost.seconds > 1) continue;
+      const std::optional<Call> call = pool_.choose(*check, 0, 0);
+      const auto suspect = call ? run(*check, *call, context, deadline, made) : std::nullopt;
+      if (suspect) failures_.report(*suspect);
+    }
+  }
+  so_far_.add(made);
+  return made;
 }
 
 Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const Deadline& turn,
@@ -253,14 +280,7 @@ Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const D
   Comparisons made;
   if (!pool_.has_accepted_calls()) return made;
   const TestContext context = {context_.api, watched, context_.api_traits};
-  // Surveys go on, since rare options may make an API random.
-  const size_t first_surveys = slow_seconds_ > 0 ? kFirstSurveysWhereSlow : kFirstSurveys;
-  do {
-    survey_call(pool_.some_accepted_call(), context, end.shrinking);
-  } while (++surveys_ < 2 * first_surveys && context.api_traits.surveyed < first_surveys &&
-           !turn.passed());
-  if (!context.api_traits.is_repeatable())
-    ++made.inconclusive["the API is random, or leaves its result unwritten"];
+  survey_calls(context, turn, end.shrinking, made);
 
   const auto weight_of = [this](const Check& check) {
     return check.cost.weight * yields_[&check].share();
@@ -283,9 +303,10 @@ Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const D
       yields_[&check].applies = call.has_value();
       if (!call) credit = 0;
       if (auto suspect = call ? run(check, *call, context, end.shrinking, made) : std::nullopt)
-        desk_.charge([&] { follow_up(std::move(*suspect), end, made); });
+        failures_.report(*suspect);
     }
   }
+  so_far_.add(made);
   return made;
 }
 

@@ -7,9 +7,10 @@
 #include <vector>
 
 #include "campaign/calls/call_pool.h"
+#include "campaign/calls/failure_reporter.h"
 #include "campaign/calls/size_budget.h"
 #include "campaign/calls/support_log.h"
-#include "campaign/calls/triage_desk.h"
+#include "campaign/canary_keeper.h"
 
 namespace tensorhound {
 
@@ -46,8 +47,10 @@ struct CheckRunnerOptions {
 
 class CheckRunner {
  public:
+  // `so_far` is what this job has compared of the API, and gains what this runner does.
   CheckRunner(const TestContext& context, const CheckRunnerOptions& options,
-              CheckAccounts& accounts, FindingLedger& ledger, TriageDesk& desk);
+              CheckAccounts& accounts, Comparisons& so_far, Workspace& workspace,
+              FailureReporter& failures);
 
   // Of a call, where the API is slow. It may only show once the first calls have been made.
   void set_slow_seconds(double seconds);
@@ -57,29 +60,36 @@ class CheckRunner {
   Comparisons work(double fuzzing_seconds, Executor& watched, const Deadline& turn,
                    const TriageTime& end);
 
+  // Where a turn was too short for that, runs the checks that a pass cannot do without.
+  Comparisons complete(Executor& watched, const Deadline& deadline);
+  bool has_accepted_calls() const { return pool_.has_accepted_calls(); }
+
  private:
+  bool is_needed(const std::string& oracle, const Comparisons& made) const;
+  void survey_calls(const TestContext& watched, const Deadline& turn, const Deadline& deadline,
+                    Comparisons& made);
   Verdict examine_in_time(const Check& check, const Case& test, const TestContext& watched,
                           const Deadline& deadline, Recording& recording);
   Verdict judge(const Check& check, const Case& test, const TestContext& watched,
                 const Deadline& deadline, Comparisons& made);
   std::optional<Suspect> run(const Check& check, const Call& call, const TestContext& watched,
                              const Deadline& deadline, Comparisons& made);
-  void charge(const Check& check, const Call& call, double seconds, bool has_compared);
+  void charge(const Check& check, const Call& call, double seconds, bool has_compared,
+              bool had_worked);
   std::optional<Call> choose(const Check& check);
-  void follow_up(Suspect suspect, const TriageTime& end, Comparisons& made);
 
   TestContext context_;
   CheckRunnerOptions options_;
   CheckAccounts& accounts_;
-  FindingLedger& ledger_;
-  TriageDesk& desk_;
+  Comparisons& so_far_;
+  FailureReporter& failures_;
   Checks checks_;
   Random random_;
   CallPool pool_{context_, random_};
   SizeBudget sizes_;
-  SupportLog support_{ledger_.workspace(), options_.oracles.device, context_.api.name};
+  SupportLog support_;
+  CanaryKeeper canaries_{options_.seed, !options_.is_repeatable};
   std::map<const Check*, CheckYield> yields_;
-  std::map<std::string, int> tries_by_fingerprint_;
   size_t surveys_ = 0;
   double slow_seconds_ = 0;
   int timeouts_ = 0;

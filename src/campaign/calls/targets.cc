@@ -121,7 +121,7 @@ std::vector<std::string> expand_targets(const std::vector<Target>& targets, Exec
             : fmt::format("{} holds nothing to call. Name a function, a class or their module.",
                           target.pattern);
     if (!target.is_from_list) throw UserError(complaint);
-    events.emit(ApiSkipped{target.pattern, complaint});
+    events.emit(ApiSkipped{.api = target.pattern, .reason = complaint, .is_missing = true});
   }
   std::set<std::string> seen;
   std::erase_if(apis, [&](const std::string& api) { return !seen.insert(api).second; });

@@ -61,7 +61,7 @@ std::vector<Outcome> WatchedExecutor::observe(const Program& program, std::span<
   std::vector<Outcome> outcomes = inner().observe(program, modes, api, limits);
   if (program.is_one_call() && modes.front() == Mode() &&
       outcomes.front().status == Status::kTimedOut)
-    crashes_.note_timeout(program.call_at(0));
+    failures_.note_timeout(program.call_at(0));
   CoverageCount discovered;
   for (const Outcome& outcome : outcomes) discovered.add(discoveries_.count(outcome));
   if (discovered.places() > 0) events_.emit(CallsRan{api_.name, {}, {}, {}, 0, discovered});
@@ -90,7 +90,7 @@ void WatchedExecutor::react(std::span<const Call> history, const Outcome& outcom
       limits.seconds_per_call < RunLimits().seconds_per_call) {
     steering_.add_failure(call, "impatience", Expense::kTimeout);
   } else if (is_finding(kind_of(outcome, api_.library))) {
-    steering_.add_failure(call, crashes_.report(outcome, history), expense_of(outcome));
+    steering_.add_failure(call, failures_.report(outcome, history), expense_of(outcome));
   } else if (ended_the_process(outcome)) {
     if (!std::exchange(has_warned_, true)) {
       std::string_view how = "ran out of memory or was killed";

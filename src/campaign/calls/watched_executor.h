@@ -3,8 +3,8 @@
 // It throws Untestable if the API turns out to reach beyond its arguments.
 #pragma once
 
-#include "campaign/calls/crash_queue.h"
 #include "campaign/calls/discoveries.h"
+#include "campaign/calls/failure_reporter.h"
 #include "campaign/calls/steering.h"
 #include "exec/forwarding_executor.h"
 
@@ -13,12 +13,12 @@ namespace tensorhound {
 class WatchedExecutor : public ForwardingExecutor {
  public:
   // With `minds_the_clock` it also steers around slow calls, at the price of repeatability.
-  WatchedExecutor(const ApiDescription& api, Executor& inner, CrashQueue& crashes,
+  WatchedExecutor(const ApiDescription& api, Executor& inner, FailureReporter& failures,
                   Discoveries& discoveries, Steering& steering, EventStream& events,
                   bool minds_the_clock)
       : ForwardingExecutor(inner),
         api_(api),
-        crashes_(crashes),
+        failures_(failures),
         discoveries_(discoveries),
         steering_(steering),
         events_(events),
@@ -45,7 +45,7 @@ class WatchedExecutor : public ForwardingExecutor {
   void react(std::span<const Call> history, const Outcome& outcome, const RunLimits& limits);
 
   const ApiDescription& api_;
-  CrashQueue& crashes_;
+  FailureReporter& failures_;
   Discoveries& discoveries_;
   Steering& steering_;
   EventStream& events_;

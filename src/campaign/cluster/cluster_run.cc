@@ -88,7 +88,8 @@ json tasks_for(const ClusterJob& job, size_t count, size_t spares, uint64_t seed
 void take_result(const json& reply, const json& task, Workspace& workspace, ClusterResult& result) {
   const Stopwatch clock;
   const Workspace theirs(task.at("workspace").get<std::string>());
-  workspace.merge(theirs);
+  for (const Finding& finding : workspace.merge(theirs))
+    result.called_fixed[finding.fingerprint] = finding;
   workspace.add_progress(theirs.totals(), 0, 0);
   result.merge_seconds += clock.seconds();
   json document = json::parse(reply.value("output", ""), nullptr, false);

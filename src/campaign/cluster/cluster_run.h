@@ -28,6 +28,8 @@ struct ClusterJob {
 
 struct ClusterResult {
   std::vector<nlohmann::json> documents;  // one for each task that ran
+  // A node may have another release of the library, so its word is no proof of a fix.
+  std::map<std::string, Finding> called_fixed{};  // by fingerprint
   std::vector<std::string> failures;
   double merge_seconds = 0;
   size_t most_cores = 0;

@@ -9,6 +9,7 @@
 #include "campaign/finding_ledger.h"
 #include "campaign/jobs.h"
 #include "campaign/programs/compilers.h"
+#include "campaign/triage_queue.h"
 #include "exec/introspection.h"
 #include "exec/outcome_kind.h"
 #include "support/error.h"
@@ -81,11 +82,8 @@ class Reviewer {
     tally_ = {file_.name(), facts_.library, file_.framework->as_is_trusted, facts_.sizes};
     for (const AsIsMode* mode : modes_) review_in(*mode);
     // Only a script's own run shows that an earlier finding is fixed.
-    for (const Finding& finding : ledger_.workspace().findings_reached_through(tally_.name)) {
-      if (finding.state <= FindingState::kConfirmed &&
-          ledger_.claim(finding.fingerprint, tally_.name))
-        ledger_.recheck(finding, *worker_, grace());
-    }
+    for (const Finding& finding : ledger_.workspace().findings_reached_through(tally_.name))
+      queue_.resume(finding, tally_.name, grace());
     tally_.seconds = clock.seconds();
     return tally_;
   }
@@ -195,7 +193,7 @@ class Reviewer {
     if (!is_finding(kind) && !should_have_run) return;
     Finding finding = finding_of(failed, context());
     tally_.modes.back().differs = true;
-    if (ledger_.admit(finding)) record(confirmed(finding, *worker_, grace()));
+    take(finding, [&](const Finding& seen) { return confirmed(seen, *worker_, grace()); });
   }
 
   void follow_up(const ExaminedRun& whole, const ExaminedRun& watched) {
@@ -209,19 +207,18 @@ class Reviewer {
   void report(const std::vector<WrongLayer>& layers) {
     for (const WrongLayer& wrong : layers) {
       tally_.modes.back().differs = true;
-      if (Finding finding = finding_of(wrong, context()); ledger_.admit(finding))
-        record(triage_layer(wrong, context(), grace()));
+      take(finding_of(wrong, context()),
+           [&](const Finding& /*seen*/) { return triage_layer(wrong, context(), grace()); });
     }
   }
 
-  // The worker has seen the difference, so it must not vanish with a script that does not show it.
-  void record(Finding finding) {
-    if (finding.state == FindingState::kUnreproduced) {
-      events_.emit(
-          Warned{fmt::format("{}; no script shows it, so it stays pending", finding.title)});
-      finding.state = FindingState::kPending;
-    }
-    ledger_.record(finding);
+  // The model is only open for now, so nothing is left waiting.
+  void take(Finding seen, const std::function<Finding(const Finding&)>& confirm) {
+    if (!queue_.wants(seen)) return;
+    queue_.add(seen, {[&](const TriageTime& /*time*/, const Admit& admit) {
+                 return admit(seen) ? std::optional(confirm(seen)) : std::nullopt;
+               }});
+    queue_.finish();
   }
 
   const ModelFile& file_;
@@ -231,6 +228,7 @@ class Reviewer {
   EventStream& events_;
   Deadline end_;
   std::unique_ptr<Executor> worker_;
+  TriageQueue queue_{ledger_, *worker_, {end_, grace()}, false};
   RealModel model_;
   Library library_;
   ModelFacts facts_;

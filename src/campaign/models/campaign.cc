@@ -113,6 +113,7 @@ ModelCampaignResult run_model_campaign(ModelCampaignOptions options, Workspace& 
           name, graph, by_sections,
           end.shrinking.within(end.shrinking.seconds_left() / static_cast<double>(turns)));
     }
+    fuzzer.finish();
     if (!Deadline::interrupted() && worker.status().has_lost_coverage)
       events.emit(Warned{std::string(kLostCoverageWarning)});
   });

@@ -10,6 +10,9 @@
 #include "gen/models/sections.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "triage/canary.h"
+#include "triage/script.h"
+#include "triage/write_up.h"
 
 namespace tensorhound::models {
 namespace {
@@ -23,6 +26,8 @@ constexpr int kTriesPerSection = 20;
 constexpr uint64_t kMostTriesPerMutant = 3;
 constexpr size_t kCalibrationNodes = 40;
 constexpr double kMostShrinkSeconds = 180;
+constexpr double kUsualSecondsOfTriage = 15;
+constexpr double kShareWithACanary = 0.05;
 
 double nodes_in(const Program& model) { return static_cast<double>(model.live().size()); }
 
@@ -51,6 +56,14 @@ Program trivial_model() {
 
 }  // namespace
 
+std::vector<Setting> ModelFuzzOptions::other_settings() const {
+  std::vector<Setting> others;
+  others.reserve(modes.size() + 1);
+  for (const ModelMode& mode : modes) others.push_back({mode, plain.device});
+  if (plain.device != "cpu") others.push_back({plain.mode, "cpu"});
+  return others;
+}
+
 ModelFuzzer::Model::Model(const Graph& graph)
     : whole(lower(graph)),
       newest(graph.round == 0 ? whole : lower(newest_part(graph))),
@@ -74,8 +87,6 @@ ModelFuzzer::ModelFuzzer(const ModelFuzzOptions& options, ApiDescription framewo
       grown_(std::move(grown)),
       policy_(make_policy(options.policy, options.seed, grown_ != nullptr)) {
   const Setting& plain = options.plain;
-  for (const ModelMode& mode : options.modes) others_.push_back({mode, plain.device});
-  if (plain.device != "cpu") others_.push_back({plain.mode, "cpu"});
   const Program trivial = trivial_model();
   const Outcome outcome = train(trivial, plain, {}, CostScale::kLeakSteps);
   if (Deadline::interrupted()) throw Interrupted();
@@ -105,10 +116,8 @@ Outcome ModelFuzzer::train(const Program& model, const Setting& setting, const D
 
 void ModelFuzzer::resume_findings() {
   for (const Finding& finding : ledger_.workspace().findings_reached_through(api_.name)) {
-    if (finding.state <= FindingState::kConfirmed &&
-        finding.library.starts_with(api_.library.name + " ") &&
-        ledger_.claim(finding.fingerprint, api_.name))
-      ledger_.recheck(finding, executor_, end_.all);
+    if (finding.library.starts_with(api_.library.name + " "))
+      queue_.resume(finding, api_.name, end_.all);
   }
 }
 
@@ -185,9 +194,23 @@ ModelTally ModelFuzzer::fuzz(const std::string& name, const Graph& seed, bool by
     }
     tally_.building_seconds += learning.seconds();
   }
+  queue_.work(/*is_end_of_turn=*/true);
   tally_.map = mutator.map();
   tally_.seconds = clock.seconds();
   return tally_;
+}
+
+bool ModelFuzzer::compare(const Setting& setting, const Outcome& got, const Outcome& want) {
+  if (!look_alike(got, want)) return false;
+  Canaries& canaries = tally_.canaries[setting.name()];
+  if (canaries.caught > 0 && !of_canaries_.chance(kShareWithACanary)) return true;
+  Outcome wrong = got;
+  const auto output = spoilt({got.results[kOutputs]}, Canary::kElement, {}, of_canaries_);
+  if (!output) return true;
+  wrong.results[kOutputs] = output->front();
+  const uint64_t caught = look_alike(wrong, want) ? 0 : 1;
+  canaries.add({1, caught, 1, caught});
+  return true;
 }
 
 std::optional<Outcome> ModelFuzzer::check(const Graph& graph, const Outcome* parent) {
@@ -203,12 +226,12 @@ std::optional<Outcome> ModelFuzzer::check(const Graph& graph, const Outcome* par
   tally_.mutants += parent != nullptr ? 1 : 0;
   ++tally_.runs[plain.mode.name];
 
-  if (parent != nullptr && !look_alike(outcome, *parent)) {
+  if (parent != nullptr && !compare(plain, outcome, *parent)) {
     follow_up(model, relation_check(plain));
     return std::nullopt;
   }
   if (const auto cost = scale_.suspect_cost(model.whole, model.newest, plain, outcome, parent);
-      cost && !is_grown_ && follow_up(model, *cost))
+      cost && !is_grown_ && queue_.is_due(cost->key()) && follow_up(model, *cost))
     return std::nullopt;
   check_in_other_settings(model, outcome);
   return outcome;
@@ -237,11 +260,13 @@ void ModelFuzzer::check_in(const Setting& setting, const Model& model, const Out
   if (returned(outcome)) ++tally_.runs[setting.mode.name];
   const std::optional<Check> check =
       !returned(outcome) ? model_failure_check(setting)
-      : !look_alike(outcome, plain)
+      : !compare(setting, outcome, plain)
           ? setting_check(setting, options_.plain)
           : scale_.suspect_cost(model.whole, model.newest, setting, outcome, &plain);
   // Nothing tells what the calls of a grown structure should cost.
-  if (check && (!is_grown_ || !returned(outcome) || check->trusted)) follow_up(model, *check);
+  if (check &&
+      (!returned(outcome) || check->trusted || (!is_grown_ && queue_.is_due(check->key()))))
+    follow_up(model, *check);
 }
 
 void ModelFuzzer::check_compiled(const Setting& setting, const Model& model, const Outcome& plain) {
@@ -276,7 +301,8 @@ bool ModelFuzzer::shows_on_other_data(const Suspect& suspect) {
     for (Input& input : model.inputs) input.tensor.seed += data << 24;
     return suspect_in(suspect.check, model, context(), end_.all).has_value();
   };
-  if (!suspect.test.trusted || (shows_on(1) && (shows_on(2) || shows_on(3)))) return true;
+  if (!suspect.test.trusted || (shows_on(1) && (shows_on(2) || shows_on(3))) || end_.all.passed())
+    return true;
   ++tally_.inconclusive["it shows on one set of data only"];
   return false;
 }
@@ -296,7 +322,6 @@ bool ModelFuzzer::is_unsupported(const Suspect& suspect) {
   if (const Operator* op = operator_named(name);
       is_own_fault && op != nullptr && op->family != Family::kNone)
     banned_.insert(op);
-  if (is_plain) patience_[suspect.check.key()] = {};
   ++tally_.inconclusive["the framework lacks an operator"];
   events_.emit(Warned{fmt::format("{} fails in {} mode, which is not counted as a bug: {}", name,
                                   split(suspect.claim().subject, ' ').front(),
@@ -304,35 +329,56 @@ bool ModelFuzzer::is_unsupported(const Suspect& suspect) {
   return true;
 }
 
-bool ModelFuzzer::follow_up(const Model& model, const Check& check) {
-  Patience& patience = patience_[check.key()];
-  if (patience.to_skip > 0 || end_.shrinking.passed()) {
-    patience.to_skip -= patience.to_skip > 0 ? 1 : 0;
-    ++tally_.inconclusive["a sign was not followed up"];
-    return false;
-  }
-  patience.to_skip = (uint64_t{1} << std::min<uint64_t>(patience.fruitless++ / 2, 6)) - 1;
+std::optional<Finding> ModelFuzzer::investigate(const Suspect& suspect, const ApiDescription& api,
+                                                const Deadline& deadline, const Admit& admit) {
+  const double seconds = std::min(
+      {suspect.check.cost.most_seconds, kMostShrinkSeconds, deadline.seconds_left() * 0.7});
+  return triage(suspect, {api, executor_, traits_}, {deadline.within(seconds), deadline},
+                [&](const Suspect& small, Finding& finding) {
+                  return !is_unsupported(small) && shows_on_other_data(small) && admit(finding);
+                });
+}
 
+// The confirmed finding of this check whose operators the model has; empty if there is none.
+std::string ModelFuzzer::likely_cause_of(const Finding& seen) const {
+  const std::vector<std::string> operators = seen.apis();
+  for (const Finding& known : ledger_.workspace().findings()) {
+    if (known.state == FindingState::kConfirmed && known.test && known.kind == seen.kind &&
+        known.test->tested == seen.test->tested &&
+        std::ranges::all_of(known.apis(), [&](const std::string& name) {
+          return std::ranges::count(operators, name) > 0;
+        }))
+      return known.fingerprint;
+  }
+  return "";
+}
+
+bool ModelFuzzer::follow_up(const Model& model, const Check& check) {
   executor_.forget_state();
   // In a large model, a cost can hide in what the rest is allowed.
   std::optional<Suspect> suspect = examined(check, model.newest);
   if (!suspect && model.round > 0) suspect = examined(check, model.whole);
-  if (!suspect || !shows_on_other_data(*suspect)) return false;
-
-  bool is_real = true;
-  const auto admit = [&](const Suspect& small, Finding& finding) {
-    if (is_unsupported(small)) return false;
-    is_real = shows_on_other_data(small);
-    return is_real && ledger_.admit(finding);
-  };
-  const double seconds =
-      std::min({check.cost.most_seconds, kMostShrinkSeconds, end_.all.seconds_left() * 0.7});
-  if (const auto finding =
-          triage(*suspect, context(), {end_.all.within(seconds), end_.all}, admit)) {
-    ledger_.record(*finding);
-    if (finding->state == FindingState::kConfirmed) patience = {};
+  if (!suspect) return false;
+  Finding seen = write_up(*suspect, context());
+  // A refusal is no failure. Shrinking it names the operator that the mutants should leave out.
+  if (suspect->failure.difference.aspect == Aspect::kRaised && admits_a_gap(suspect->failure.got)) {
+    if (queue_.is_due(seen.fingerprint))
+      investigate(*suspect, api_, end_.shrinking, [](Finding&) { return false; });
+    return true;
   }
-  return is_real;
+  tally_.failed_settings.insert(check.claim.subject);
+  if (const std::string cause = likely_cause_of(seen);
+      !cause.empty() && ledger_.is_confirmed(cause) && !queue_.is_due(cause))
+    return true;
+  if (!shows_on_other_data(*suspect)) return false;
+  if (!queue_.wants(seen)) return true;
+  seen.script = write_script(seen, *suspect, api_);
+  queue_.add(seen, {[this, suspect, api = api_](const TriageTime& time, const Admit& admit) {
+                      return investigate(*suspect, api, time.all, admit);
+                    },
+                    0, kUsualSecondsOfTriage});
+  queue_.work();
+  return true;
 }
 
 }  // namespace tensorhound::models

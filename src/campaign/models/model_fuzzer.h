@@ -5,11 +5,12 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "campaign/finding_ledger.h"
+#include "campaign/triage_queue.h"
 #include "gen/models/mutator.h"
 #include "oracle/model_oracles.h"
 #include "triage/triage.h"
@@ -27,6 +28,8 @@ struct ModelTally {
   DiversityMap map{};
   int64_t verdicts = 0;
   CountsByName inconclusive{};
+  std::map<std::string, Canaries> canaries{};  // by the setting that was compared
+  std::set<std::string> failed_settings{};
   std::string problem{};  // why the seed itself does not run
 };
 
@@ -37,6 +40,9 @@ struct ModelFuzzOptions {
   std::string policy = "qr-dqn";
   uint64_t seed = 0;
   std::optional<uint64_t> mutants{};
+
+  // Those that are compared with the plain one.
+  std::vector<Setting> other_settings() const;
 };
 
 // One job's work, which shares what it has learned of the framework.
@@ -50,6 +56,9 @@ class ModelFuzzer {
   // With `by_sections`, only a few of its layers run at a time.
   ModelTally fuzz(const std::string& name, const Graph& seed, bool by_sections,
                   const Deadline& turn);
+
+  // Looks into the failures that still wait.
+  void finish() { queue_.finish(); }
 
  private:
   // A mutant, and what its last mutation added.
@@ -78,14 +87,13 @@ class ModelFuzzer {
   // Whether the check really fails.
   bool follow_up(const Model& model, const Check& check);
   std::optional<Suspect> examined(const Check& check, const Program& model);
+  // Whether the two runs look alike. Where they do, it now and then plants a canary.
+  bool compare(const Setting& setting, const Outcome& got, const Outcome& want);
+  std::optional<Finding> investigate(const Suspect& suspect, const ApiDescription& api,
+                                     const Deadline& deadline, const Admit& admit);
+  std::string likely_cause_of(const Finding& seen) const;
   bool is_unsupported(const Suspect& suspect);
   bool shows_on_other_data(const Suspect& suspect);
-
-  // A check that keeps leading nowhere, or to known findings, is made less and less.
-  struct Patience {
-    uint64_t fruitless = 0;
-    uint64_t to_skip = 0;
-  };
 
   const ModelFuzzOptions& options_;
   ApiDescription api_;  // named after the seed at hand
@@ -95,9 +103,10 @@ class ModelFuzzer {
   EventStream& events_;
   TriageTime end_;
   CostScale scale_;
-  std::vector<Setting> others_;
+  std::vector<Setting> others_ = options_.other_settings();
   Banned banned_;
-  std::map<std::string, Patience> patience_;
+  TriageQueue queue_{ledger_, executor_, end_, !options_.mutants};
+  Random of_canaries_{0};
   StructureBuilder grown_;
   std::shared_ptr<Policy> policy_;
   Deadline turn_;

@@ -45,11 +45,9 @@ std::vector<Finding> earlier_findings(const Workspace& workspace, const std::str
   std::erase_if(findings, [&](const Finding& finding) {
     const std::vector<std::string> apis = finding.apis();
     return !finding.is_of_a_compiled_program() || !is_found_under(finding, backend) ||
-           finding.state > FindingState::kConfirmed ||
+           !finding.is_open() ||
            (!targets.empty() && std::ranges::find_first_of(apis, targets) == apis.end());
   });
-  // A pending one has yet to be seen outside a worker at all.
-  std::ranges::stable_sort(findings, {}, &Finding::state);
   return findings;
 }
 
@@ -70,7 +68,8 @@ ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options
   const std::unique_ptr<Executor> first = make_worker(eager);
   const SuppliedOperations operations = supply_operations(
       *chosen.library, common, *first, workspace, events, share_of_the_time(kShareOfLearning));
-  if (!common.targets.empty() && operations.targets.empty()) return {chosen.backend, {}};
+  if (!common.targets.empty() && operations.targets.empty())
+    return {chosen.backend, {}, chosen.library->packages};
 
   FindingLedger ledger(workspace, events);
   CoverageMap coverage;
@@ -85,21 +84,15 @@ ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options
     ProgramWorkers workers(own ? *own : *first, compiling_options(eager, common.worker.covering),
                            coverage);
     const Compiler compiler = check_compiler(chosen, context.device, operations.set_up, workers);
-    const Deadline rechecking = share_of_the_time(kShareOfEarlierFindings);
-    for (const Finding& finding : earlier) {
-      if (ledger.claim(finding.fingerprint, finding.api))
-        ledger.recheck(finding, workers, rechecking);
-    }
     ProgramFuzzer fuzzer(context, compiler, workers, stable_hash(std::to_string(job), seed));
-    for (const Finding& finding : earlier_findings(workspace, chosen.backend, operations.targets))
-      fuzzer.know(finding);
+    fuzzer.resume(earlier, share_of_the_time(kShareOfEarlierFindings));
     fuzzer.run(common.calls ? std::optional((*common.calls + common.jobs - 1 - job) / common.jobs)
                             : std::nullopt);
     if (!Deadline::interrupted() && workers.compiler().status().has_lost_coverage)
       events.emit(Warned{std::string(kLostCoverageWarning)});
   });
   events.emit(RunEnded{coverage});
-  return {chosen.backend, operations.targets};
+  return {chosen.backend, operations.targets, chosen.library->packages};
 }
 
 }  // namespace tensorhound

@@ -17,6 +17,7 @@ struct ProgramCampaignOptions {
 struct ProgramCampaignResult {
   std::string compiler;
   std::vector<std::string> targets;
+  std::vector<std::string> packages;  // of the compiler's library
 };
 
 ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options,

@@ -5,6 +5,7 @@
 
 #include "exec/outcome_kind.h"
 #include "store/fingerprint.h"
+#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -30,12 +31,12 @@ void KnownCauses::add(const Finding& finding) {
   const bool raises = finding.kind == "exception" || finding.kind == "assert";
   known_.push_back({sorted_apis(finding.test->program), backend_of(finding.test->tested),
                     cause.starts_with("stage ") ? "" : cause, group_of(finding),
-                    raises ? finding.fingerprint_v1 : ""});
+                    raises ? finding.fingerprint + "|" : ""});
 }
 
 bool KnownCauses::has_error(const Outcome& outcome) const {
   return outcome.status == Status::kRaised && std::ranges::any_of(known_, [&](const Known& known) {
-           return known.error.ends_with("|" + gist_of_error(outcome));
+           return contains(known.error, "|" + gist_of_error(outcome) + "|");
          });
 }
 

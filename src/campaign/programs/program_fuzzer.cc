@@ -10,6 +10,8 @@
 #include "oracle/programs/definedness.h"
 #include "oracle/programs/tracing.h"
 #include "support/error.h"
+#include "triage/script.h"
+#include "triage/write_up.h"
 
 namespace tensorhound {
 namespace {
@@ -20,12 +22,10 @@ constexpr double kMissesOfADeath = 3;
 constexpr int kMostEmptyPacks = 12;
 // Compilers keep what they have loaded, so their process is replaced after so many programs.
 constexpr uint64_t kProgramsPerProcess = 1000;
-constexpr size_t kMostWaiting = 64;
 // Shrinking and bisecting each get the time of so many compiles, and more in a long run.
 constexpr double kCompilesOfShrinking = 10;
 constexpr double kSecondsOfALongRun = 600;
 constexpr double kLeastSecondsOfShrinking = 8;
-constexpr double kLeastSecondsOfTriage = 30;
 constexpr double kMostAvoided = 0.95;
 
 bool has_a_gradient(const Program& program) {
@@ -51,6 +51,23 @@ std::optional<Inconclusive> excuse_of_first_call(const Suspect& suspect, const T
       examine(check, check.case_of(program_of(program.call_at(0))), context, deadline, recording);
   const auto* open = std::get_if<Inconclusive>(&verdict);
   return open != nullptr && open->was_compared ? std::optional(*open) : std::nullopt;
+}
+
+// The reverse of compiler_check().
+Scenario scenario_of(const Mode& tested, const std::string& device) {
+  Scenario scenario{.backend = "", .device = device};
+  for (const auto& [way, arguments] : tested.steps) {
+    if (way == "compiled_by" && arguments.size() == 3) {
+      scenario.backend = arguments[0].text;
+      if (arguments[1].text != "static")
+        scenario.shapes = arguments[1].text == "symbolic" ? Shapes::kSymbolic : Shapes::kAutomatic;
+      scenario.option = arguments[2].text;
+    }
+    if (way == "after_other_calls" && !arguments.empty())
+      scenario.history = arguments[0].integer != 0 ? History::kOtherSizes : History::kOtherNumbers;
+    scenario.has_gradients |= way == "with_gradients";
+  }
+  return scenario;
 }
 
 }  // namespace
@@ -112,7 +129,7 @@ bool ProgramFuzzer::passes_screen(Candidate& candidate, const Scenario& scenario
   Scenario first = scenario;
   first.backend = compiler_.stages.front();
   first.option.clear();
-  const Verdict verdict = judge(candidate, first, check_for(first), true);
+  const Verdict verdict = judge(candidate, first, check_for(first));
   if (was_compared(verdict) && !is_failure(verdict)) return true;
   count(verdict);
   count(candidate.program, false);
@@ -181,7 +198,7 @@ void ProgramFuzzer::count(const Verdict& verdict) {
 }
 
 Verdict ProgramFuzzer::judge(Candidate& candidate, const Scenario& scenario, const Check& check,
-                             bool was_alone) {
+                             Candidates pack) {
   const Case test = check.case_of(candidate.program);
   Verdict verdict = examine(check, test, context_, shared_.end.shrinking, candidate.recording);
   const auto got =
@@ -191,9 +208,20 @@ Verdict ProgramFuzzer::judge(Candidate& candidate, const Scenario& scenario, con
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure != nullptr || (got != candidate.recording.end() && !returned(got->second)))
     failure_rates_.note_failure(candidate.program);
+  if (std::holds_alternative<Agree>(verdict) && scenario.backend == shared_.chosen.backend) {
+    const Canaries planted =
+        canaries_.offer(check, test, context_, candidate.recording, all_canaries_,
+                        all_canaries_.caught_in_values == 0, shared_.end.all);
+    all_canaries_.add(planted);
+    unreported_.canaries.add(planted);
+  }
   if (failure == nullptr) return verdict;
   candidate.is_settled = true;
-  waiting_.add({candidate.program, scenario, *failure, was_alone});
+  std::vector<Program> programs(pack.size());
+  std::ranges::transform(pack, programs.begin(), &Candidate::program);
+  report({{check, test, *failure},
+          scenario,
+          pack.size() > 1 ? std::make_shared<const Program>(packed(programs)) : nullptr});
   return verdict;
 }
 
@@ -217,7 +245,7 @@ bool ProgramFuzzer::judge_each(Candidates candidates, const Outcome& outcome,
     Candidate& candidate = candidates[index];
     if (candidate.is_settled || candidate.recording.empty()) continue;
     candidate.recording.emplace_back(check.tested, std::move(outcomes[index]));
-    count(judge(candidate, scenario, check, candidates.size() == 1));
+    count(judge(candidate, scenario, check, candidates));
     candidate.recording.clear();
   }
   return !outcomes.empty();
@@ -263,66 +291,104 @@ void ProgramFuzzer::test(Candidates candidates, const Scenario& scenario) {
     test(candidates.subspan(first, std::min(step, candidates.size() - first)), scenario);
 }
 
-void ProgramFuzzer::investigate(FailedProgram waiting) {
-  const Deadline& deadline = shared_.end.all;
-  Scenario& scenario = waiting.scenario;
-  const Check check = check_for(scenario);
-  std::optional<Suspect> suspect =
-      waiting.was_alone ? Suspect{check, check.case_of(waiting.program), waiting.failure}
-                        : suspect_in(check, waiting.program, context_, deadline);
-  if (!suspect) return count(Inconclusive{"it fails only beside other programs"});
+double ProgramFuzzer::seconds_of_shrinking() const {
   const double compiles =
-      kCompilesOfShrinking * (deadline.seconds_left() > kSecondsOfALongRun ? 3 : 1);
-  const double seconds = shared_.is_repeatable
-                             ? HUGE_VAL
-                             : std::max(kLeastSecondsOfShrinking, compiles * compiler_.seconds);
+      kCompilesOfShrinking * (shared_.end.all.seconds_left() > kSecondsOfALongRun ? 3 : 1);
+  return std::max(kLeastSecondsOfShrinking, compiles * compiler_.seconds);
+}
+
+std::optional<Finding> ProgramFuzzer::investigate(FailedProgram failed, const Deadline& deadline,
+                                                  const Admit& admit) {
+  Scenario& scenario = failed.scenario;
+  Suspect& suspect = failed.suspect;
+  if (known_.has_error(suspect.failure.got)) {
+    ++unreported_.repeats;
+    return std::nullopt;
+  }
+  if (failed.pack) {
+    // It may fail only beside the others, and shrinking then finds the ones that it needs.
+    std::optional<Suspect> again =
+        suspect_in(suspect.check, suspect.test.program, context_, deadline);
+    if (!again) again = suspect_in(suspect.check, *failed.pack, context_, deadline);
+    if (again) suspect = std::move(*again);
+  }
+  const double seconds = shared_.is_repeatable ? HUGE_VAL : seconds_of_shrinking();
   // Some of what is left must go to bisecting and confirming.
   const auto allowance = [&] {
     return deadline.within(std::min(seconds, deadline.seconds_left() / 3));
   };
   const Bisection bisection(compiler_, context_, allowance());
-  if (!known_.has_error(suspect->failure.got)) bisection.find_stage(*suspect, scenario);
-  if (known_.explain(*suspect, bisection, random_)) {
+  bisection.find_stage(suspect, scenario);
+  if (known_.explain(suspect, bisection, random_)) {
+    ++unreported_.repeats;
+    return std::nullopt;
+  }
+  bisection.simplify(suspect, scenario);
+  if (scenario.backend == shared_.chosen.backend) bisection.skip_kernels_if_possible(suspect);
+  const auto name_and_admit = [&](const Suspect& small, Finding& finding) {
+    if (const std::optional<Inconclusive> excuse =
+            excuse_of_first_call(small, context_, deadline)) {
+      count(*excuse);
+      return false;
+    }
+    name_cause(finding, small, shared_.chosen.backend, scenario.backend,
+               Bisection(compiler_, context_, allowance()).first_part_at_fault(small));
+    if (admit(finding)) return true;
+    if (shared_.ledger.is_confirmed(finding.fingerprint)) known_.add(finding);
+    return false;
+  };
+  std::optional<Finding> finding =
+      triage(suspect, context_, {allowance(), deadline}, name_and_admit);
+  if (finding && finding->state == FindingState::kConfirmed) known_.add(*finding);
+  return finding;
+}
+
+// Wrong values and crashes come first, then dtypes and aliasing, and errors last. A short program
+// shrinks soonest.
+double ProgramFuzzer::promise_of(const Suspect& suspect) const {
+  const Program& program = suspect.test.program;
+  const bool is_of_types =
+      suspect.failure.difference.aspect == Aspect::kDType || suspect.claim().subject == "aliasing";
+  const double gravity = suspect.failure.got.status == Status::kRaised ? 1 : is_of_types ? 2 : 3;
+  const auto targets = std::ranges::count_if(program.apis(), [&](const std::string& api) {
+    return std::ranges::count(shared_.operations.targets, api) > 0;
+  });
+  return std::max(0.0, (10 * gravity) + (known_.may_explain(program) ? 0 : 8) +
+                           static_cast<double>((2 * targets) - std::ssize(program.statements)));
+}
+
+void ProgramFuzzer::report(FailedProgram failed) {
+  const Suspect& suspect = failed.suspect;
+  Finding seen = write_up(suspect, context_);
+  name_cause(seen, suspect, shared_.chosen.backend, failed.scenario.backend, "");
+  if (known_.has_error(suspect.failure.got) || !queue_.wants(seen)) {
     ++unreported_.repeats;
     return;
   }
-  bisection.simplify(*suspect, scenario);
-  if (scenario.backend == shared_.chosen.backend) bisection.skip_kernels_if_possible(*suspect);
-  const auto admit = [&](const Suspect& small, Finding& finding) {
-    const std::optional<Inconclusive> excuse = excuse_of_first_call(small, context_, deadline);
-    const std::string part =
-        excuse ? "" : Bisection(compiler_, context_, allowance()).first_part_at_fault(small);
-    name_cause(finding, small, shared_.chosen.backend, scenario.backend, part);
-    known_.add(finding);
-    if (excuse) count(*excuse);
-    return !excuse && shared_.ledger.admit(finding);
-  };
-  if (const std::optional<Finding> finding =
-          triage(*suspect, context_, {allowance(), deadline}, admit))
-    shared_.ledger.record(*finding);
+  seen.script = write_script(seen, suspect, set_up_);
+  const double promise = promise_of(suspect);
+  queue_.add(seen, {[this, kept = std::move(failed)](const TriageTime& time, const Admit& admit) {
+                      return investigate(kept, time.all, admit);
+                    },
+                    promise, seconds_of_shrinking()});
 }
 
-double ProgramFuzzer::interest_in(const FailedProgram& failed) const {
-  const auto targets = std::ranges::count_if(failed.program.apis(), [&](const std::string& api) {
-    return std::ranges::count(shared_.operations.targets, api) > 0;
-  });
-  return (known_.may_explain(failed.program) ? 0 : 8) + (2 * static_cast<double>(targets));
-}
-
-void ProgramFuzzer::investigate_waiting(bool is_the_end) {
-  // The time to confirm what was found last is also enough for one more.
-  const auto has_time = [&] {
-    return is_the_end ? shared_.end.all.seconds_left() >= kLeastSecondsOfTriage
-                      : !shared_.end.shrinking.passed();
-  };
-  do {
-    unreported_.repeats += waiting_.drop_if(
-        [&](const FailedProgram& each) { return known_.has_error(each.failure.got); });
-  } while (has_time() &&
-           waiting_.look_into_one(!is_the_end && !shared_.is_repeatable,
-                                  std::bind_front(&ProgramFuzzer::investigate, this)));
-  unreported_.unexamined += waiting_.shorten_to(is_the_end ? 0 : kMostWaiting);
-  workers_.take_discovered();
+void ProgramFuzzer::resume(const std::vector<Finding>& earlier, const Deadline& deadline) {
+  for (const Finding& stored : earlier) {
+    const Scenario scenario = scenario_of(stored.test->tested, shared_.device);
+    const Check check = check_for(scenario);
+    const auto run = [=, this](const TriageTime& time, const Admit& admit) {
+      std::optional<Suspect> again = suspect_in(check, stored.test->program, context_, time.all);
+      return again ? investigate({std::move(*again), scenario, nullptr}, time.all, admit) : stored;
+    };
+    queue_.resume(stored, stored.api, deadline,
+                  check.tested == stored.test->tested
+                      ? std::optional(Investigation{run, 0, seconds_of_shrinking()})
+                      : std::nullopt);
+  }
+  for (const Finding& stored : earlier) {
+    if (shared_.ledger.is_confirmed(stored.fingerprint)) known_.add(stored);
+  }
 }
 
 void ProgramFuzzer::run(std::optional<uint64_t> calls) {
@@ -344,13 +410,14 @@ void ProgramFuzzer::run(std::optional<uint64_t> calls) {
     schedule_.charge(shared_.is_repeatable ? 1 : clock.seconds() + (empty * compiler_.seconds));
     programs_by_process += unreported_.programs;
     shared_.events.emit(ProgramsRan{std::exchange(unreported_, {})});
-    investigate_waiting(false);
+    queue_.work();
+    workers_.take_discovered();
     if (programs_by_process < kProgramsPerProcess || shared_.chosen.compiler->seconds < 0.01)
       continue;
     workers_.compiler().forget_state();
     programs_by_process = 0;
   }
-  investigate_waiting(true);
+  unreported_.unexamined += queue_.finish();
   shared_.events.emit(ProgramsRan{std::exchange(unreported_, {})});
 }
 

@@ -6,14 +6,14 @@
 #include <optional>
 #include <vector>
 
-#include "campaign/finding_ledger.h"
+#include "campaign/canary_keeper.h"
 #include "campaign/programs/compilers.h"
-#include "campaign/programs/failure_queue.h"
 #include "campaign/programs/failure_rates.h"
 #include "campaign/programs/known_causes.h"
 #include "campaign/programs/operation_supply.h"
 #include "campaign/programs/program_workers.h"
 #include "campaign/programs/scenario_schedule.h"
+#include "campaign/triage_queue.h"
 #include "gen/programs/grower.h"
 #include "triage/triage.h"
 
@@ -36,7 +36,8 @@ class ProgramFuzzer {
   ProgramFuzzer(const ProgramContext& context, const Compiler& compiler, ProgramWorkers& workers,
                 uint64_t seed);
 
-  void know(const Finding& finding) { known_.add(finding); }
+  // Takes up what earlier runs have left open.
+  void resume(const std::vector<Finding>& earlier, const Deadline& deadline);
   // Until the time is up, or the programs have made so many calls.
   void run(std::optional<uint64_t> calls);
 
@@ -46,6 +47,11 @@ class ProgramFuzzer {
     Program program;
     Recording recording{};
     bool is_settled = false;  // it has failed, or been left out of its pack
+  };
+  struct FailedProgram {
+    Suspect suspect;
+    Scenario scenario;
+    std::shared_ptr<const Program> pack;  // null where it was compiled alone
   };
   using Candidates = std::span<Candidate>;
 
@@ -61,12 +67,15 @@ class ProgramFuzzer {
   Outcome run_packed(Candidates candidates, const Check& check);
   bool judge_each(Candidates candidates, const Outcome& outcome, const Scenario& scenario,
                   const Check& check);
-  Verdict judge(Candidate& candidate, const Scenario& scenario, const Check& check, bool was_alone);
+  Verdict judge(Candidate& candidate, const Scenario& scenario, const Check& check,
+                Candidates pack = {});
   void count(const Program& program, bool was_compiled, double discoveries = 0);
   void count(const Verdict& verdict);
-  double interest_in(const FailedProgram& failed) const;
-  void investigate_waiting(bool is_the_end);
-  void investigate(FailedProgram waiting);
+  void report(FailedProgram failed);
+  double promise_of(const Suspect& suspect) const;
+  double seconds_of_shrinking() const;
+  std::optional<Finding> investigate(FailedProgram failed, const Deadline& deadline,
+                                     const Admit& admit);
 
   Check check_for(const Scenario& scenario) const {
     return compiler_check(compiler_, scenario, set_up_.library);
@@ -87,7 +96,9 @@ class ProgramFuzzer {
                              set_up_.library.ways.contains("with_gradients")};
   KnownCauses known_;
   FailureRates failure_rates_;
-  FailureQueue waiting_{[this](const FailedProgram& failed) { return interest_in(failed); }};
+  TriageQueue queue_{shared_.ledger, workers_, shared_.end, !shared_.is_repeatable};
+  CanaryKeeper canaries_{0, !shared_.is_repeatable};
+  Canaries all_canaries_;
   ProgramCounts unreported_;
   uint64_t calls_ = 0;
 };

@@ -58,7 +58,8 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
                  Mode().on(Host::kCompiler),
                  std::move(judge),
                  {.applies = applies, .sizes = Sizes::kMedium},
-                 {weight, own_seconds, 1 + seconds, kSecondsToCompile, values_per_shape}};
+                 {weight, own_seconds, 1 + seconds, kSecondsToCompile, values_per_shape},
+                 kAllDemands};
   };
   // Running what is compiled costs next to nothing, so a slow compiler's work is used more often.
   const size_t many_values = seconds > 1 ? 512 : 64;

@@ -19,6 +19,18 @@ bool raises_nearby_too(Facts& facts, const Outcome& error) {
              [](const Outcome* nearby) { return returned(*nearby); });
 }
 
+// Where the CPU repeats itself, a device that does not has a race.
+Verdict judge_beside_the_cpu(Facts& facts) {
+  Verdict verdict =
+      Agreement{.is_wrong_to_raise = raises_nearby_too, .excuses_varying = false}(facts);
+  const auto* failure = std::get_if<Failure>(&verdict);
+  const Mode& cpu = *facts.test.trusted;
+  if (failure == nullptr || !failure->difference.is_in_numbers() ||
+      repeats(facts, {cpu, cpu, on_clean_heap(cpu), on_soiled_heap(cpu)}, failure->want))
+    return verdict;
+  return Inconclusive{"the result varies", true};
+}
+
 }  // namespace
 
 Mode on_device(const Library& library, const std::string& device) {
@@ -40,8 +52,9 @@ Checks device_checks(const ApiDescription& api, const OracleOptions& options) {
            .tested = there,
            .trusted = api.library.prefers_devices ? on_device(api.library, "cpu")
                                                   : Mode().on(Host::kDevice),
-           .judge = Agreement{.is_wrong_to_raise = raises_nearby_too},
-           .cost = {.weight = 20, .most_seconds = 90}}};
+           .judge = judge_beside_the_cpu,
+           .cost = {.weight = 20, .most_seconds = 90},
+           .demands = kAllDemands}};
 }
 
 }  // namespace tensorhound

@@ -42,6 +42,16 @@ void prepare_for_reference(Call& call, const ApiTraits& known, Random& random) {
   });
 }
 
+Claim unwritten_claim(const std::string& reference) {
+  return {"reference", "unwritten", "leaves some of its output unwritten",
+          reference + " gives `want`. `got` depends on what the heap held."};
+}
+
+Claim varying_claim(const std::string& reference) {
+  return {"reference", "varying", "gives other results from one run to the next",
+          reference + " gives `want`."};
+}
+
 // The reference has shown that it repeats, so an API that does not is the more wrong.
 Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
   agreement.dtypes = Mismatch::kIsFine;
@@ -59,12 +69,25 @@ Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
   const Mode& trusted = *facts.test.trusted;
   if (!repeats(facts, {trusted, trusted, on_soiled_heap(trusted)}, failure->want))
     return Inconclusive{"the result varies", true};
-  // Its script would fail only by chance. The checks for just that fault have surer ones.
   const Mode& tested = facts.test.tested;
-  if (agreement.premise.empty() && tested.steps.size() == trusted.steps.size() &&
-      !repeats(facts, {tested, tested, on_soiled_heap(tested)}, failure->got))
-    return Inconclusive{"a simpler check fails first", true};
-  return verdict;
+  if (!agreement.premise.empty() || tested.steps.size() != trusted.steps.size() ||
+      repeats(facts, {tested, tested, on_soiled_heap(tested)}, failure->got))
+    return verdict;
+  const Mode soiled = on_soiled_heap(tested);
+  const Mode clean = on_clean_heap(tested);
+  const bool follows_the_heap =
+      repeats(facts, {soiled, soiled}, facts.outcome(soiled)) &&
+      repeats(facts, {clean, clean}, facts.outcome(clean)) &&
+      !are_identical(facts.outcome(soiled).results, facts.outcome(clean).results);
+  Verdict on_soil = follows_the_heap ? agreement.judge_results(facts, soiled) : Agree();
+  if (auto* unwritten = std::get_if<Failure>(&on_soil)) {
+    unwritten->tested = soiled;
+    unwritten->claim = unwritten_claim(trusted.substitute);
+    return on_soil;
+  }
+  Failure varying = *failure;
+  varying.claim = varying_claim(trusted.substitute);
+  return varying;
 }
 
 class ReferenceChecks {
@@ -95,21 +118,26 @@ class ReferenceChecks {
 
   Check& add(const char* subject, const char* title, const Mode& mode, double weight,
              const Agreement& agreement = {}) {
+    return add({"reference", subject, title, reference_ + " gives `want`."}, mode, weight,
+               agreement);
+  }
+
+  Check& add(Claim claim, const Mode& mode, double weight, const Agreement& agreement = {}) {
     return checks_.emplace_back(Check{
-        .claim = {"reference", subject, title, reference_ + " gives `want`."},
+        .claim = std::move(claim),
         .tested = mode,
         .trusted = by_reference(mode),
         .judge = [agreement](Facts& facts) { return judge_beside_reference(facts, agreement); },
         .scope = {.prepare = prepare_for_reference, .takes_random_apis = true},
-        .cost = {.weight = weight}});
+        .cost = {.weight = weight},
+        .demands = {.shapes = true}});
   }
 
   void add_for_each_run() {
     const Mode clean = on_clean_heap(plain_);
-    Check& unwritten =
-        add("unwritten", "leaves some of its output unwritten", on_soiled_heap(plain_), 4);
+    Check& unwritten = add(unwritten_claim(reference_), on_soiled_heap(plain_), 4);
+    unwritten.demands = {};
     unwritten.trusted = by_reference(plain_);
-    unwritten.claim.reason += " `got` depends on what the heap held.";
     unwritten.judge = [=](Facts& facts) -> Verdict {
       Verdict verdict = judge_beside_reference(facts, {});
       if (!is_failure(verdict)) return verdict;
@@ -119,9 +147,10 @@ class ReferenceChecks {
                  : Inconclusive{"a simpler check fails first", true};
     };
 
-    Check& varying = add("varying", "gives other results from one run to the next",
+    Check& varying = add(varying_claim(reference_),
                          on_clean_heap(plain_.then("extremes_over_runs", kRunsToShowARace)), 6);
     varying.claim.reason += " The results are the least and the greatest of several runs.";
+    varying.demands = {};
     varying.cost.seconds *= kRunsToShowARace;
     varying.judge = [](Facts& facts) -> Verdict {
       Verdict verdict = judge_beside_reference(facts, {.premise = {*facts.test.trusted}});

@@ -16,7 +16,8 @@ Checks version_checks(const ApiDescription& /*api*/, const OracleOptions& option
                                     return facts.api_traits.is_repeatable();
                                   }},
            .scope = {.takes_rejected_calls = true, .sizes = Sizes::kSmall},
-           .cost = {.weight = 20}}};
+           .cost = {.weight = 20},
+           .demands = kAllDemands}};
 }
 
 }  // namespace tensorhound

@@ -150,7 +150,8 @@ Check compiler_check(const Compiler& compiler, const Scenario& scenario, const L
           .tested = compiled_as_in(scenario, library),
           .trusted = called_as_in({}, scenario, library),
           .judge = judge,
-          .cost = {.most_seconds = kSecondsToWarmUp + (kCompilesOfAHang * compiler.seconds)}};
+          .cost = {.most_seconds = kSecondsToWarmUp + (kCompilesOfAHang * compiler.seconds)},
+          .demands = kAllDemands};
 }
 
 Check single_call_check(const Check& of_programs) {

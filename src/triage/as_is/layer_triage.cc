@@ -210,7 +210,7 @@ Finding triage_layer(const WrongLayer& wrong, const LayerContext& context,
   const Finding whole = finding_of(wrong, context);
   if (const std::optional<Finding> part = finding_of_part(whole, wrong, context, deadline)) {
     if (Finding small = confirmed(*part, context.executor, deadline);
-        small.state != FindingState::kUnreproduced)
+        small.state == FindingState::kConfirmed)
       return small;
   }
   return confirmed(whole, context.executor, deadline);

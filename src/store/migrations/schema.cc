@@ -1,15 +1,17 @@
-#include "store/schema.h"
+#include "store/migrations/schema.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <SQLiteCpp/VariadicBind.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
 #include "spec/rules/rule_file.h"
-#include "store/fingerprint.h"
-#include "store/script_upgrade.h"
+#include "store/migrations/fingerprint_v1.h"
+#include "store/migrations/script_upgrade.h"
+#include "store/needs.h"
 #include "store/write_transaction.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -44,11 +46,45 @@ CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT NOT N
 )");
 }
 
-std::string migrated_fingerprint(Finding finding) {
-  if (!finding.is_of_a_model()) return fingerprint_by_own_name(finding);
-  // What the title says of the model was added after the failure had been identified.
-  finding.title.erase(0, finding.title.find(": ", finding.title.find(" mode on ")) + 1);
-  return fingerprint_of(finding, "");
+// Format 1 has a rule file with the call as its one example. Its script works without either.
+std::optional<Case> stored_case(const std::string& json, const std::string& rule_file) try {
+  if (!json.empty()) return case_from_text(json);
+  const std::vector<RuleSet> sets = parse_rule_file(rule_file, "a finding's call");
+  if (sets.empty() || sets.front().examples.empty()) return std::nullopt;
+  return Case{program_of(sets.front().examples.front())};
+} catch (const UserError&) {
+  return std::nullopt;
+}
+
+std::vector<std::string> lines_in(SQLite::Statement& row, const char* column) {
+  const std::string text = row.getColumn(column).getString();
+  return text.empty() ? std::vector<std::string>() : split(text, '\n');
+}
+
+Finding read_finding_of_format_2(SQLite::Statement& row) {
+  const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
+  const auto* state = std::ranges::find(kFindingStateNames, text("state"));
+  return {.id = text("id"),
+          .fingerprint = text("fingerprint"),
+          .fingerprint_v1 = text("fingerprint_v1"),
+          .api = text("api"),
+          .kind = text("kind"),
+          .oracle = text("oracle"),
+          .input = text("input"),
+          .state = state == kFindingStateNames.end()
+                       ? FindingState::kPending
+                       : static_cast<FindingState>(state - kFindingStateNames.begin()),
+          .symptom = text("symptom"),
+          .title = text("title"),
+          .stack = lines_in(row, "stack"),
+          .library = text("library"),
+          .test = stored_case(text("test_case"), text("call")),
+          .script = text("script"),
+          .got = text("got"),
+          .want = text("want"),
+          .reason = text("reason"),
+          .suspects = lines_in(row, "suspects"),
+          .severity = text("severity")};
 }
 
 void to_format_2(SQLite::Database& database, Changes& changes) {
@@ -65,7 +101,7 @@ CREATE TABLE inconclusive (
 )");
   std::vector<Finding> findings;
   for (SQLite::Statement rows(database, "SELECT * FROM findings"); rows.executeStep();)
-    findings.push_back(read_finding(rows));
+    findings.push_back(read_finding_of_format_2(rows));
   for (const Finding& finding : findings) {
     const std::string fingerprint = migrated_fingerprint(finding);
     changes.push_back({finding.id, finding.script, upgraded_script(finding)});
@@ -92,17 +128,28 @@ void to_format_4(SQLite::Database& database, Changes& /*changes*/) {
   database.exec("CREATE TABLE reviews (model TEXT PRIMARY KEY, review TEXT NOT NULL)");
 }
 
-// Format 1 has a rule file with the call as its one example. Its script works without either.
-std::optional<Case> stored_case(const std::string& json, const std::string& rule_file) try {
-  if (!json.empty()) return case_from_text(json);
-  const std::vector<RuleSet> sets = parse_rule_file(rule_file, "a finding's call");
-  if (sets.empty() || sets.front().examples.empty()) return std::nullopt;
-  return Case{program_of(sets.front().examples.front())};
-} catch (const UserError&) {
-  return std::nullopt;
+// What was left untested is not known to have been asked for, so only --strict counts it.
+void to_format_5(SQLite::Database& database, Changes& /*changes*/) {
+  database.exec(R"(
+ALTER TABLE findings ADD COLUMN failures INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE findings ADD COLUMN tries INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE findings ADD COLUMN needs TEXT NOT NULL DEFAULT '';
+CREATE TABLE gaps (
+  target TEXT NOT NULL, missing TEXT NOT NULL, cause TEXT NOT NULL, counts TEXT NOT NULL,
+  PRIMARY KEY (target, missing));
+INSERT INTO gaps SELECT api, 'call', untested, '' FROM totals WHERE untested != '';
+)");
+  std::vector<Finding> findings;
+  for (SQLite::Statement rows(database, "SELECT * FROM findings"); rows.executeStep();)
+    findings.push_back(read_finding_of_format_2(rows));
+  for (const Finding& finding : findings) {
+    SQLite::Statement row(database, "UPDATE findings SET needs = ? WHERE fingerprint = ?");
+    SQLite::bind(row, fmt::to_string(fmt::join(needs_of(finding), "\n")), finding.fingerprint);
+    row.exec();
+  }
 }
 
-constexpr std::array kSteps = {to_format_1, to_format_2, to_format_3, to_format_4};
+constexpr std::array kSteps = {to_format_1, to_format_2, to_format_3, to_format_4, to_format_5};
 static_assert(kSteps.size() == kWorkspaceFormatVersion);
 
 }  // namespace
@@ -124,32 +171,10 @@ std::vector<ChangedScript> migrate(SQLite::Database& database) {
 }
 
 Finding read_finding(SQLite::Statement& row) {
-  const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
-  const auto lines = [&](const char* column) {
-    return text(column).empty() ? std::vector<std::string>() : split(text(column), '\n');
-  };
-  const auto* state = std::ranges::find(kFindingStateNames, text("state"));
-  return {.id = text("id"),
-          .fingerprint = text("fingerprint"),
-          .fingerprint_v1 = text("fingerprint_v1"),
-          .api = text("api"),
-          .kind = text("kind"),
-          .oracle = text("oracle"),
-          .input = text("input"),
-          .state = state == kFindingStateNames.end()
-                       ? FindingState::kPending
-                       : static_cast<FindingState>(state - kFindingStateNames.begin()),
-          .symptom = text("symptom"),
-          .title = text("title"),
-          .stack = lines("stack"),
-          .library = text("library"),
-          .test = stored_case(text("test_case"), text("call")),
-          .script = text("script"),
-          .got = text("got"),
-          .want = text("want"),
-          .reason = text("reason"),
-          .suspects = lines("suspects"),
-          .severity = text("severity")};
+  Finding finding = read_finding_of_format_2(row);
+  finding.rate = {row.getColumn("failures").getInt(), row.getColumn("tries").getInt()};
+  finding.needs = lines_in(row, "needs");
+  return finding;
 }
 
 }  // namespace tensorhound

@@ -1,4 +1,4 @@
-#include "store/script_upgrade.h"
+#include "store/migrations/script_upgrade.h"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,131 @@
+#include "campaign/calls/failure_reporter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "store/fingerprint.h"
+#include "triage/identity.h"
+#include "triage/isolation.h"
+#include "triage/script.h"
+#include "triage/write_up.h"
+
+namespace tensorhound {
+namespace {
+
+constexpr size_t kCallsThatMayBeToBlame = 200;
+constexpr double kCrashShrinkSeconds = 4;
+constexpr double kShrinkSeconds = 2;
+constexpr double kSecondsToConfirmAHang = 15;
+
+// On a logarithmic scale. Any whole number may be a size, even inside a tensor.
+double work_asked_by(const Call& call) {
+  double work = 0;
+  for (const Value& argument : call.arguments) {
+    for_each_leaf(argument, [&](const Value& leaf) {
+      const Tensor& tensor = leaf.tensor;
+      const bool holds_sizes =
+          leaf.kind == Kind::kTensor && traits(tensor.dtype).holds_whole_numbers();
+      if (leaf.kind == Kind::kTensor) work += std::log1p(tensor.shape.elements());
+      work += holds_sizes ? tensor.shape.elements() * std::log1p(std::abs(tensor.high))
+                          : std::log1p(std::min(1e4, std::abs(static_cast<double>(leaf.integer))));
+    });
+  }
+  return work;
+}
+
+std::optional<Finding> triage_call(const Suspect& suspect, const TestContext& context,
+                                   const TriageTime& time, double shrink_seconds,
+                                   const Admit& admit) {
+  std::optional<Finding> finding =
+      triage(suspect, context, {time.shrinking.within(shrink_seconds), time.all},
+             [&](const Suspect& /*small*/, Finding& shrunk) { return admit(shrunk); });
+  if (suspect.test.tested.bare_calls > 0) context.executor.forget_state();
+  return finding;
+}
+
+}  // namespace
+
+// A stored finding has no outcome.
+Investigation FailureReporter::investigation_of(const Finding& seen, const History& history,
+                                                const std::optional<Outcome>& outcome) const {
+  const bool is_hang = seen.kind == "hang";
+  const auto run = [=, context = context_](const TriageTime& time,
+                                           const Admit& admit) -> std::optional<Finding> {
+    std::optional<Suspect> suspect = isolate(*history, context(), time.all);
+    if (time.all.passed()) return seen;
+    // By itself the call ends in time, so the machine was busy.
+    if (!suspect && is_hang) return std::nullopt;
+    if (!suspect && !outcome) return seen;
+    if (!suspect) suspect = crash_suspect(history->back(), *outcome);
+    return triage_call(*suspect, context(), time, kCrashShrinkSeconds, admit);
+  };
+  // Hangs take longest and matter least.
+  return {run, is_hang ? -1.0 : 1.0, is_hang ? kSecondsToConfirmAHang : kCrashShrinkSeconds,
+          start_up_seconds_()};
+}
+
+// A stored finding has no suspect.
+Investigation FailureReporter::investigation_of(const Finding& seen, const Check& check,
+                                                const std::optional<Suspect>& suspect) const {
+  const double seconds = kShrinkSeconds + (2 * check.cost.seconds);
+  const auto run = [=, context = context_](const TriageTime& time,
+                                           const Admit& admit) -> std::optional<Finding> {
+    const std::optional<Suspect> failed =
+        suspect ? suspect : suspect_in(check, seen.test->program, context(), time.all);
+    if (!failed) return seen;
+    return triage_call(on_finite_values_if_possible(*failed, context(), time.shrinking), context(),
+                       time, seconds, admit);
+  };
+  return {run, seen.severity == "imprecise" ? 0.0 : 2.0, seconds, start_up_seconds_()};
+}
+
+void FailureReporter::note_timeout(const Call& call) {
+  if (of_hang_ && work_asked_by(call) < work_asked_by(of_hang_->back())) *of_hang_ = {call};
+}
+
+std::string FailureReporter::report(const Outcome& outcome, std::span<const Call> history) {
+  const Suspect suspect = crash_suspect(history.back(), outcome);
+  Finding seen = write_up(suspect, context_());
+  if (seen.kind == "hang") note_timeout(history.back());
+  if (queue_.wants(seen)) {
+    seen.script = write_script(seen, suspect, context_().api);
+    history =
+        history.last(seen.kind == "crash" ? std::min(history.size(), kCallsThatMayBeToBlame) : 1);
+    const History kept = std::make_shared<std::vector<Call>>(history.begin(), history.end());
+    if (seen.kind == "hang") of_hang_ = kept;
+    queue_.add(seen, investigation_of(seen, kept, outcome));
+  }
+  return std::string(family_of(seen.fingerprint));
+}
+
+void FailureReporter::report(const Suspect& suspect) {
+  Finding seen = write_up(suspect, context_());
+  if (!queue_.wants(seen)) return;
+  seen.script = write_script(seen, suspect, context_().api);
+  queue_.add(seen, investigation_of(seen, suspect.check, suspect));
+  queue_.work();
+}
+
+void FailureReporter::resume(const Finding& stored, const Checks& checks,
+                             const Deadline& deadline) {
+  const TestContext context = context_();
+  const std::string& api = context.api.name;
+  if (stored.api != api || !stored.is_of_one_call()) return queue_.resume(stored, api, deadline);
+  if (!stored.fails_by_itself()) {
+    const auto check = std::ranges::find_if(checks, [&](const Check& each) {
+      return each.tested == stored.test->tested && each.trusted == stored.test->trusted;
+    });
+    if (check == checks.end()) return queue_.resume(stored, api, deadline);
+    return queue_.resume(stored, api, deadline, investigation_of(stored, *check, std::nullopt));
+  }
+  const History call = std::make_shared<std::vector<Call>>(1, stored.test->program.call_at(0));
+  // Quicker than the script, which has to import the library.
+  const auto still_fails = [&] {
+    const auto again = isolate(*call, context, deadline);
+    return again && identify(again->failure.got, api, context.api.library).fingerprint ==
+                        family_of(stored.fingerprint);
+  };
+  queue_.resume(stored, api, deadline, investigation_of(stored, call, std::nullopt), still_fails);
+}
+
+}  // namespace tensorhound

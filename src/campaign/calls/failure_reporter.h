@@ -1,0 +1,47 @@
+// Hands the failures of one API's calls to the triage queue, each with the way to look into it.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "campaign/triage_queue.h"
+
+namespace tensorhound {
+
+class FailureReporter {
+ public:
+  // A failure may wait beyond the API's turn, so `context` must own what it refers to.
+  FailureReporter(std::function<TestContext()> context, std::function<double()> start_up_seconds,
+                  TriageQueue& queue)
+      : context_(std::move(context)),
+        start_up_seconds_(std::move(start_up_seconds)),
+        queue_(queue) {}
+
+  // For the last call of `history`, which crashed, hung or failed an assert. Returns its
+  // fingerprint.
+  std::string report(const Outcome& outcome, std::span<const Call> history);
+
+  void report(const Suspect& suspect);
+
+  // A call that asks for much work may only be slow. So of all that time out while a hang waits,
+  // the one that asks for the least is tried.
+  void note_timeout(const Call& call);
+
+  // Takes up a finding that an earlier run has left.
+  void resume(const Finding& stored, const Checks& checks, const Deadline& deadline);
+
+ private:
+  using History = std::shared_ptr<std::vector<Call>>;
+
+  Investigation investigation_of(const Finding& seen, const History& history,
+                                 const std::optional<Outcome>& outcome) const;
+  Investigation investigation_of(const Finding& seen, const Check& check,
+                                 const std::optional<Suspect>& suspect) const;
+
+  std::function<TestContext()> context_;  // its rules come only with learning
+  std::function<double()> start_up_seconds_;
+  TriageQueue& queue_;
+  History of_hang_;
+};
+
+}  // namespace tensorhound

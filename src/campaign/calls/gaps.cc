@@ -1,0 +1,141 @@
+#include "campaign/calls/gaps.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "oracle/oracles.h"
+#include "support/text.h"
+
+namespace tensorhound {
+namespace {
+
+// So many that chance does not explain their survival, where others were caught.
+constexpr uint64_t kTellingCanaries = 12;
+
+std::string why_uncompared(const Comparisons& comparisons) {
+  // What is wrong with the results explains more than which inputs were left out.
+  const auto main = std::ranges::max_element(comparisons.inconclusive, {}, [](const auto& each) {
+    return std::pair(each.first.starts_with("a result"), each.second);
+  });
+  return main == comparisons.inconclusive.end()
+             ? "no check applied to its calls in the time that it had"
+             : main->first;
+}
+
+std::string advice_for(const std::string& oracle) {
+  if (oracle == "reference") return "Check that the reference takes the same arguments";
+  if (oracle == "device") return "Check that the API runs on the device and on the CPU";
+  return "Check that the API runs in the other install";
+}
+
+std::string on_blindness(const Canaries& canaries) {
+  return fmt::format(
+      "the judge let each result pass that was spoilt on purpose ({} in all), so its agreement "
+      "shows nothing. "
+      "Give --examples with ordinary values, or a --reference",
+      canaries.planted_in_values);
+}
+
+void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
+                             const std::string& counts, std::vector<Gap>& gaps) {
+  const Comparisons& made = api.comparisons;
+  const size_t before = gaps.size();
+  for (const std::string& oracle : oracle_names()) {
+    const auto found = made.canaries.find(oracle);
+    const Canaries canaries = found == made.canaries.end() ? Canaries() : found->second;
+    const bool is_asked = oracles.asks_for(oracle);
+    if (is_asked && oracles.is_given(oracle) && !made.verdicts_by_oracle.contains(oracle)) {
+      gaps.push_back({api.name, oracle,
+                      fmt::format("no result was compared by the oracle `{}`: {}. {}, or give the "
+                                  "run more --time",
+                                  oracle, why_uncompared(made), advice_for(oracle)),
+                      counts});
+    } else if (canaries.have_survived() &&
+               (is_asked || canaries.planted_in_values >= kTellingCanaries)) {
+      gaps.push_back({api.name, "canary of " + oracle,
+                      fmt::format("under the oracle `{}`, {}", oracle, on_blindness(canaries)),
+                      counts});
+    }
+  }
+  if (gaps.size() > before) return;
+  if (made.verdicts == 0) {
+    gaps.push_back({api.name, "comparison",
+                    fmt::format("no result was compared: {}. Give a --reference or more --time, or "
+                                "hunt for crashes alone with --oracles crash",
+                                why_uncompared(made)),
+                    counts});
+  } else if (made.all_canaries().have_survived()) {
+    gaps.push_back({api.name, "canary", on_blindness(made.all_canaries()), counts});
+  }
+}
+
+}  // namespace
+
+bool is_named(const std::string& api, const std::vector<Target>& targets) {
+  return std::ranges::count(targets, api, &Target::pattern) > 0;
+}
+
+std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
+                         const OracleOptions& oracles, const std::vector<ApiTotal>& earlier) {
+  const auto why_it_counts = [&](const std::string& api, bool is_own_code,
+                                 int64_t ApiTotal::* work) -> std::string {
+    const auto total = std::ranges::find(earlier, api, &ApiTotal::api);
+    if (is_own_code) return kBecauseOwnCode;
+    if (total != earlier.end() && (*total).*work > 0) return kBecauseWorkedBefore;
+    return is_named(api, targets) ? kBecauseNamed : "";
+  };
+
+  std::vector<Gap> gaps;
+  for (const ApiTally& api : tally.apis()) {
+    const std::string counts = why_it_counts(api.name, api.is_own_code, &ApiTotal::valid_calls);
+    if (!api.has_accepted_a_call) {
+      gaps.push_back({api.name, "call", api.why_untested(), counts});
+    } else if (api.fuzzing.calls == 0) {
+      gaps.push_back({api.name, "call",
+                      "no call could be made. Give it more --time, or wider --dtypes and "
+                      "--max-elements",
+                      counts});
+    } else if (oracles.compares()) {
+      add_gaps_in_comparisons(api, oracles,
+                              why_it_counts(api.name, api.is_own_code, &ApiTotal::verdicts), gaps);
+    }
+  }
+  for (const ApiSkipped& skipped : tally.skipped()) {
+    if (skipped.is_excluded) continue;
+    Gap gap{skipped.api, "turn", skipped.reason};
+    if (!skipped.had_no_turn) {
+      gap.missing = "call";
+      gap.counts = why_it_counts(skipped.api, skipped.is_own_code, &ApiTotal::valid_calls);
+    }
+    // A list is shared between releases of a library, so some of its names are not in this one.
+    if (gap.counts == kBecauseNamed && skipped.is_missing) gap.counts.clear();
+    gaps.push_back(std::move(gap));
+  }
+
+  const auto was_tested = [](const ApiTally& api) {
+    return api.has_accepted_a_call && api.fuzzing.calls > 0;
+  };
+  if (std::ranges::none_of(tally.apis(), was_tested)) {
+    // That alone names no cause.
+    for (Gap& gap : gaps) gap.counts = gap.counts.empty() ? kAlways : gap.counts;
+    gaps.push_back({kWholeFuzzRun, "target", "nothing could be tested"});
+    return gaps;
+  }
+  for (const std::string& oracle : oracle_names()) {
+    const auto is_told = [&](const Gap& gap) {
+      return gap.missing == oracle && !gap.counts.empty();
+    };
+    if (oracle != "crash" && oracles.asks_for(oracle) &&
+        !tally.total().comparisons.verdicts_by_oracle.contains(oracle) &&
+        std::ranges::none_of(gaps, is_told))
+      gaps.push_back({kWholeFuzzRun, oracle,
+                      fmt::format("the oracle `{}` was asked for, and compared no result of any "
+                                  "API: {}. Leave it out, or give the run more --time",
+                                  oracle, why_uncompared(tally.total().comparisons))});
+  }
+  return gaps;
+}
+
+}  // namespace tensorhound
