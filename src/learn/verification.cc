@@ -82,10 +82,11 @@ bool excludes_accepted_calls(const RuleSet& rules, const Library& library,
     }
   }
   for (size_t index = 0; index < rules.rules.size(); ++index) {
-    const bool is_exact = is_exacting && rules.rules[index].strength == Strength::kRequire;
-    if (is_exact ? accepted[index] >= kExceptionsThatRefute
-                 : rejected[index] == 0 && accepted[index] >= size_t{kTriesPerRule})
-      return true;
+    const bool is_required = rules.rules[index].strength == Strength::kRequire;
+    const bool is_idle = rejected[index] == 0 && accepted[index] >= size_t{kTriesPerRule};
+    if (is_exacting && is_required && accepted[index] >= kExceptionsThatRefute) return true;
+    // A library's preferences guard against errors that are too rare to show in so few calls.
+    if (is_idle && (is_required || is_exacting)) return true;
   }
   return false;
 }

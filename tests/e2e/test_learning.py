@@ -48,13 +48,14 @@ def test_bad_examples_are_named(hound, text, complaint):
 
 
 def test_shipped_rules_start_at_once_and_show_this_installs_errors(hound):
-    shipped = learning(hound, "fuzz", "torch.bmm", "--calls", 100)
+    command = ("fuzz", "torch.bmm", "--calls", 100, "--oracles", "crash")
+    shipped = learning(hound, *command)
     assert shipped["source"] == "shipped"
     assert shipped["calls"] < 1000
     rules = hound.json("rules", "torch.bmm", status=0)["overloads"][0]["rules"]
     assert any(rule["rule"] == "rank(mat2) == 3" and "3D" in rule["prevents"] for rule in rules)
     flags = ("--no-shipped-rules", "--workspace", "other")
-    assert learning(hound, "fuzz", "torch.bmm", "--calls", 100, *flags)["source"] == "learned"
+    assert learning(hound, *command, *flags)["source"] == "learned"
 
 
 def test_shipped_rules_that_no_longer_hold_are_learned_again(hound):
@@ -63,10 +64,10 @@ def test_shipped_rules_that_no_longer_hold_are_learned_again(hound):
         "torch.__version__ = '99.0'\n"
         "torch.equal = lambda input, other, old=torch.equal: old(input, other[0, 0])\n"
     )
-    flags = ("--calls", 200, "--import", "next_release")
-    report = hound.json("fuzz", "torch.equal", "torch.outer", *flags, status=0)
+    flags = ("--calls", 200, "--oracles", "crash", "--import", "next_release")
+    report = hound.json("fuzz", "torch.equal", "torch.trace", *flags, status=0)
     sources = {api["name"]: api["learning"]["source"] for api in report["apis"]}
-    assert sources == {"torch.equal": "learned", "torch.outer": "shipped"}
+    assert sources == {"torch.equal": "learned", "torch.trace": "shipped"}
 
 
 @pytest.mark.parametrize(
