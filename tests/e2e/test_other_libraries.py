@@ -132,3 +132,10 @@ def test_onnx_runtime_is_imported_without_telemetry_in_workers_and_scripts(hound
     assert hound.plain_python(finding["reproducer"]).returncode == 1
     for script in (ROOT / "docs/bugs/onnxruntime").glob("*.py"):
         assert hound.plain_python(script).returncode != 99
+
+
+@needs("onnxruntime")
+def test_memory_that_onnx_runtime_cannot_get_is_no_error_of_the_program(hound):
+    flags = ("--compiler", "onnxruntime", "--import", "starved_runtime", "--calls", 20, "--jobs", 1)
+    run = hound.run("programs", "Tanh", *flags, "--no-coverage", status=2)  # nothing was compared
+    assert "Inconclusive: out of memory" in run.stdout

@@ -85,8 +85,8 @@ def test_a_mistake_in_a_back_end_is_a_finding_although_python_calls_it_unsupport
     assert any("unsupported operand" in each["title"] for each in findings)
 
 
-def test_a_back_end_may_lack_an_operator(hound):
-    report = programs(hound, "lacks_tanh", status=0)
+def test_a_back_end_may_say_that_it_lacks_something(hound):
+    report = programs(hound, "lacks_high_ranks", status=0)
     assert report["inconclusive"]["the tested mode refuses the call"] > 0
 
 

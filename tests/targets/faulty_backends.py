@@ -60,9 +60,9 @@ def adds_to_none(graph, example_inputs):
     return graph.forward
 
 
-def lacks_tanh(graph, example_inputs):
-    if has(graph, torch.tanh):
-        raise NotImplementedError("tanh")
+def lacks_high_ranks(graph, example_inputs):
+    if any(isinstance(x, torch.Tensor) and x.dim() > 2 for x in example_inputs):
+        raise NotImplementedError("too many axes")
     return graph.forward
 
 
