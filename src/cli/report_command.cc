@@ -10,9 +10,8 @@
 #include "cli/other_installs.h"
 #include "cli/output.h"
 #include "report/report.h"
+#include "report/report_folder.h"
 #include "store/groups.h"
-#include "support/error.h"
-#include "support/files.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -38,25 +37,21 @@ ExitStatus report_command(const Settings& settings) {
   const std::filesystem::path folder = settings.output.empty()
                                            ? workspace.folder() / "report"
                                            : std::filesystem::absolute(settings.output);
-  std::error_code error;
-  std::filesystem::create_directories(folder / "issues", error);
-  if (error) {
-    throw UserError(fmt::format("cannot create {}: {}. Choose another folder with --output.",
-                                folder.string(), error.message()));
-  }
-  const auto write = [&](const std::string& name, const std::string& text) {
-    write_file_atomically(folder / name, text);
+  std::map<std::string, std::string> files;
+  const auto add = [&](const std::string& name, const std::string& text) {
+    files[name] = text;
     return (folder / name).string();
   };
-  nlohmann::ordered_json paths = {{"html", write("report.html", to_html(report))},
-                                  {"junit", write("junit.xml", to_junit(report))},
-                                  {"pytest", write("test_findings.py", to_pytest(report))},
+  nlohmann::ordered_json paths = {{"html", add("report.html", to_html(report))},
+                                  {"junit", add("junit.xml", to_junit(report))},
+                                  {"pytest", add("test_findings.py", to_pytest(report))},
                                   {"issues", nlohmann::ordered_json::array()}};
-  if (!report.support.empty()) paths["support"] = write("support.csv", to_support_csv(report));
+  if (!report.support.empty()) paths["support"] = add("support.csv", to_support_csv(report));
   for (const std::vector<Finding>& group : report.groups)
     paths["issues"].push_back(
-        write(fmt::format("issues/{}.md", fmt::join(words_of(group.front().id), "")),
-              to_issue_draft(group, report)));
+        add(fmt::format("issues/{}.md", fmt::join(words_of(group.front().id), "")),
+            to_issue_draft(group, report)));
+  write_report_folder(folder, files);
   for (const auto& [id, others] : report.elsewhere) {
     for (const OtherInstall& other : others) paths["also"][id].emplace_back(nlohmann::json(other));
   }

@@ -104,3 +104,23 @@ def test_only_new_findings_fail_a_run_with_a_baseline(hound):
     }
     known.write_text("mine.loud\n")
     assert "known:1: 'mine.loud' is not a" in hound.run("fuzz", "mine", *flags, status=2).stderr
+
+
+def test_a_report_removes_the_drafts_of_fixed_findings_and_nothing_else(hound):
+    hound.write("mine.py", MODULE)
+    hound.run("fuzz", "mine.fatal", "--calls", 300, status=1)
+    (draft,) = map(Path, hound.json("report", "--output", "out", status=1)["issues"])
+    kept = [hound.write("out/issues/filed.md", draft.read_text())]
+    kept.append(hound.write("out/issues/20240131.md", "My notes.\n"))
+    hound.environment["FIXED"] = "1"
+    hound.run("fuzz", "mine.fatal", "--calls", 300, status=0)
+    hound.run("report", "--output", "out", status=0)
+    assert set(draft.parent.iterdir()) == set(kept)
+
+
+@pytest.mark.parametrize("name", ["junit.xml", "test_findings.py", "report.html"])
+def test_a_report_replaces_no_file_that_it_did_not_write(paths, module_hound, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    result = module_hound.run("report", "--output", tmp_path, status=2)
+    assert f"{name} is not from an earlier report" in result.stderr
+    assert {x.name: x.read_text() for x in tmp_path.iterdir()} == {name: "mine"}
