@@ -32,13 +32,15 @@ def distilgpt2() -> Any:
 def resnet18() -> Any:
     import timm
 
-    return timm.create_model("resnet18.a1_in1k", pretrained=True), torch.randn(1, 3, 224, 224)
+    return timm.create_model("resnet18.a1_in1k", pretrained=True).eval(), torch.randn(
+        1, 3, 224, 224
+    )
 
 
 def vit() -> Any:
     import timm
 
-    model = timm.create_model("vit_tiny_patch16_224.augreg_in21k_ft_in1k", pretrained=True)
+    model = timm.create_model("vit_tiny_patch16_224.augreg_in21k_ft_in1k", pretrained=True).eval()
     return model, torch.randn(1, 3, 224, 224)
 
 

@@ -3,7 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "campaign/models/as_is.h"
 #include "campaign/programs/compilers.h"
@@ -11,6 +13,7 @@
 #include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "oracle/layer_judge.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -20,18 +23,6 @@ namespace {
 using models::AsIsTally;
 using models::ModeTally;
 using nlohmann::ordered_json;
-
-void check_as_is_modes(const ModelFile& file, const std::vector<std::string>& chosen) {
-  std::vector<std::string> names;
-  for (const AsIsMode& mode : file.framework->as_is_modes) {
-    if (mode.kind != "device") names.push_back(mode.name);
-  }
-  for (const std::string& name : chosen) {
-    if (std::ranges::count(names, name) == 0)
-      throw UserError(fmt::format("--modes: {} has no mode '{}' with --as-is. Choose among {}.",
-                                  file.name(), printable(name, 40), fmt::join(names, ", ")));
-  }
-}
 
 models::AsIsOptions as_is_options_from(const Settings& settings) {
   if (settings.subjects.empty())
@@ -52,7 +43,7 @@ models::AsIsOptions as_is_options_from(const Settings& settings) {
       settings.time ? std::optional(parse_duration(*settings.time)) : std::nullopt};
   for (const std::string& subject : settings.subjects) {
     const ModelFile& file = options.files.emplace_back(ModelFile::named(subject));
-    check_as_is_modes(file, settings.modes);
+    models::modes_chosen(file, options);  // before any work is done
     if (!options.inputs.empty() && !file.factory.empty())
       throw UserError("--inputs is for .onnx files. A factory returns its inputs after its model.");
   }
@@ -62,8 +53,12 @@ models::AsIsOptions as_is_options_from(const Settings& settings) {
   return options;
 }
 
+bool agrees(const ModeTally& mode) {
+  return !mode.differs && !mode.is_in_doubt && mode.verdicts > 0;
+}
+
 std::string_view result_of(const ModeTally& mode) {
-  return mode.differs ? "differs" : mode.verdicts > 0 ? "agrees" : "not compared";
+  return mode.differs ? "differs" : agrees(mode) ? "agrees" : "not compared";
 }
 
 // With the most budgets that its mode allows.
@@ -76,43 +71,77 @@ std::pair<LayerError, double> worst_layer_of(const ModeTally& mode) {
   return worst;
 }
 
-std::string titles_where(const AsIsTally& tally, std::string_view result) {
+template <typename Predicate>
+std::string titles_where(std::span<const ModeTally> modes, const Predicate& holds) {
   std::vector<std::string> titles;
-  for (const ModeTally& mode : tally.modes) {
-    if (result_of(mode) == result) titles.push_back(mode.title);
+  for (const ModeTally& mode : modes) {
+    if (std::invoke(holds, mode)) titles.push_back(mode.title);
   }
   if (titles.size() < 2) return titles.empty() ? "" : titles.front();
   return fmt::format("{} and {}", fmt::join(std::span(titles).first(titles.size() - 1), ", "),
                      titles.back());
 }
 
+// "3 sizes", or "1 to 3 sizes" where the modes differ in it.
+std::string range_of(std::span<const ModeTally> modes, size_t ModeTally::* count,
+                     std::string_view noun) {
+  const auto [least, most] = std::ranges::minmax_element(modes, {}, count);
+  const std::string text = counted((*most).*count, noun);
+  return (*least).*count == (*most).*count ? text : fmt::format("{} to {}", (*least).*count, text);
+}
+
+// A further sentence, which names the modes unless it holds of them all.
+template <typename Predicate>
+std::string remark(std::span<const ModeTally> modes, const Predicate& holds,
+                   std::string_view text) {
+  if (std::ranges::none_of(modes, holds)) return "";
+  return std::ranges::all_of(modes, holds)
+             ? fmt::format(" {}.", text)
+             : fmt::format(" {} in {}.", text, titles_where(modes, holds));
+}
+
+std::string what_was_compared(const AsIsTally& tally, std::span<const ModeTally> modes) {
+  uint64_t verdicts = 0;
+  for (const ModeTally& mode : modes) verdicts += static_cast<uint64_t>(mode.verdicts);
+  const bool has_new_values =
+      tally.has_inputs && std::ranges::max(modes, {}, &ModeTally::calls).calls > 1;
+  std::string text = fmt::format(
+      "tensorhound compared {} of {}, on inputs of {}, and over {}{}.", counted(verdicts, "value"),
+      range_of(modes, &ModeTally::layers, "layer"), range_of(modes, &ModeTally::sizes, "size"),
+      range_of(modes, &ModeTally::calls, "call"), has_new_values ? " with new values" : "");
+  text += remark(modes, &ModeTally::has_backward, "Gradients were compared");
+  text += remark(
+      modes, [](const ModeTally& mode) { return mode.states > 0; },
+      "The state that a call changes was compared");
+  text += remark(modes, &ModeTally::is_put_in_eval, "For its export, the model was in eval()");
+  text += remark(modes, &ModeTally::is_without_dropout, "Dropout was off");
+  text += remark(modes, &ModeTally::has_nan, "Some elements were NaN on both sides");
+  uint64_t rough = 0;
+  for (const auto& [reason, count] : tally.inconclusive)
+    rough += reason == "ill-conditioned" || reason == kCanarySurvives ? count : 0;
+  if (rough == 0) return text;
+  return text + fmt::format(" Rounding leaves too few digits to judge in {}.",
+                            counted(rough, "more value"));
+}
+
 std::string sentence_for(const AsIsTally& tally) {
-  const std::string differing = titles_where(tally, "differs");
-  const std::string agreeing = titles_where(tally, "agrees");
-  std::string text = fmt::format("With {}, {} ", tally.library, tally.name);
-  if (!differing.empty())
+  const bool has_trained =
+      tally.is_training && !std::ranges::all_of(tally.modes, &ModeTally::is_put_in_eval);
+  std::string text =
+      fmt::format("With {}, {}{} ", tally.library, tally.name, has_trained ? " in train()" : "");
+  if (const std::string differing = titles_where(tally.modes, &ModeTally::differs);
+      !differing.empty())
     return text +
            fmt::format("differs from {} by more than rounding in {}.", tally.trusted, differing);
+  std::vector<ModeTally> agreeing;
+  std::ranges::copy_if(tally.modes, std::back_inserter(agreeing), agrees);
   if (agreeing.empty()) return text + "could not be compared in any mode.";
-  uint64_t verdicts = 0;
-  size_t sizes = 0;
-  size_t layers = 0;
+  text += fmt::format("differs from {} only by rounding in {}: {}", tally.trusted,
+                      titles_where(agreeing, agrees), what_was_compared(tally, agreeing));
   std::vector<std::string> partial;
   for (const ModeTally& mode : tally.modes) {
-    verdicts += static_cast<uint64_t>(mode.verdicts);
-    sizes = std::max(sizes, mode.sizes);
-    for (const ErrorCurve& curve : mode.curves) layers = std::max(layers, curve.layers.size());
-    if (!mode.gaps.empty()) partial.push_back(mode.title + (mode.verdicts > 0 ? " in part" : ""));
+    if (!mode.gaps.empty()) partial.push_back(mode.title + (agrees(mode) ? " in part" : ""));
   }
-  text += fmt::format(
-      "differs from {} only by rounding in {}: tensorhound compared {} of {}{}, on inputs of {}.",
-      tally.trusted, agreeing, counted(verdicts, "value"), counted(layers, "layer"),
-      std::ranges::any_of(tally.modes, &ModeTally::has_backward) ? ", gradients included" : "",
-      counted(sizes, "size"));
-  if (const auto rough = tally.inconclusive.find("ill-conditioned");
-      rough != tally.inconclusive.end())
-    text += fmt::format(" Rounding leaves too few digits to judge in {} more.",
-                        with_commas(rough->second));
   return partial.empty() ? text
                          : text + fmt::format(" Not compared: {}.", fmt::join(partial, "; "));
 }
@@ -130,13 +159,20 @@ ordered_json as_is_to_json(const AsIsTally& tally) {
                      {"result", result_of(mode)},
                      {"verdicts", mode.verdicts},
                      {"sizes", mode.sizes},
+                     {"calls", mode.calls},
+                     {"states", mode.states},
                      {"backward", mode.has_backward},
                      {"gaps", mode.gaps},
                      {"seconds", mode.seconds},
                      {"layers", layers}});
   }
-  return {{"name", tally.name},   {"library", tally.library}, {"sentence", sentence_for(tally)},
-          {"sizes", tally.sizes}, {"seconds", tally.seconds}, {"inconclusive", tally.inconclusive},
+  return {{"name", tally.name},
+          {"library", tally.library},
+          {"sentence", sentence_for(tally)},
+          {"sizes", tally.sizes},
+          {"seconds", tally.seconds},
+          {"inconclusive", tally.inconclusive},
+          {"training", tally.is_training},
           {"modes", modes}};
 }
 
@@ -154,21 +190,38 @@ void print_review(const AsIsTally& tally) {
   fmt::print("\n{}\n\n", sentence_for(tally));
 }
 
+// With what earlier runs have stored of other modes.
+ModelReview review_of(const AsIsTally& tally, const Workspace& workspace) {
+  const std::vector<ModelReview> stored = workspace.reviews();
+  const auto earlier = std::ranges::find(stored, tally.name, &ModelReview::model);
+  ModelReview review = earlier != stored.end() ? *earlier : ModelReview{tally.name};
+  review.sentence = sentence_for(tally);
+  for (const ModeTally& mode : tally.modes) {
+    std::erase_if(review.modes, [&](const ReviewedMode& each) { return each.title == mode.title; });
+    std::erase_if(review.curves, [&](const ErrorCurve& each) {
+      return each.title == mode.title || each.title == mode.title + ", backward";
+    });
+    review.modes.push_back({mode.title, std::string(result_of(mode)), tally.library});
+    std::ranges::copy(mode.curves, std::back_inserter(review.curves));
+  }
+  return review;
+}
+
 // Stores what the report shows, and notes what is left untested.
 ApiTotal store_review(const AsIsTally& tally, Workspace& workspace, std::vector<Gap>& gaps) {
-  ModelReview review{tally.name, sentence_for(tally)};
   ApiTotal total{.api = tally.name, .seconds = tally.seconds, .inconclusive = tally.inconclusive};
   for (const ModeTally& mode : tally.modes) {
-    std::ranges::copy(mode.curves, std::back_inserter(review.curves));
     total.valid_calls = total.calls += static_cast<int64_t>(mode.sizes);
     total.verdicts += mode.verdicts;
-    if (!mode.gaps.empty())
-      gaps.push_back({tally.name + " in " + mode.title, "comparison",
-                      fmt::to_string(fmt::join(mode.gaps, "; ")),
-                      mode.verdicts > 0 ? "" : kAlways});
+    if (mode.gaps.empty()) continue;
+    // A baseline that accepts the lack of a part must not accept the lack of it all.
+    const bool is_partial = mode.verdicts > 0 && !mode.is_in_doubt;
+    gaps.push_back({tally.name + " in " + mode.title, is_partial ? "part" : "comparison",
+                    fmt::to_string(fmt::join(mode.gaps, "; ")),
+                    is_partial || !mode.is_required || (mode.differs && !mode.is_in_doubt) ? "" : kAlways});
   }
   if (total.verdicts == 0) total.untested = "it could not be compared in any mode";
-  workspace.save_review(review);
+  workspace.save_review(review_of(tally, workspace));
   return total;
 }
 

@@ -313,16 +313,22 @@ class Interface {
     for (const std::string& name : framework_names()) {
       for (const ModelMode& mode : framework_named(name).model_modes) modes.push_back(mode.name);
     }
+    std::vector<std::string> as_is_modes;
+    for (const AsIsMode& mode : manifests().front().as_is_modes) {
+      if (mode.kind != "device" && mode.name != "all") as_is_modes.push_back(mode.name);
+    }
     command
         .add_option(
             "--framework", settings_.framework,
             fmt::format("What runs them (default: {}, unless it lacks an operator of your model)",
                         framework_names().front()))
         ->check(CLI::IsMember(framework_names()));
-    add_repeatable(command, "--modes", settings_.modes,
-                   fmt::format("Run every mutant in these (default: all of the framework's, with "
-                               "only the changed part compiled): {}",
-                               fmt::join(modes, ", ")))
+    add_repeatable(
+        command, "--modes", settings_.modes,
+        fmt::format("Run every mutant in these (default: all of the framework's, with "
+                    "only the changed part compiled): {}. With --as-is: {}; onnx for each level of "
+                    "ONNX Runtime, onnx-all for its highest, and all for every mode",
+                    fmt::join(modes, ", "), fmt::join(as_is_modes, ", ")))
         ->delimiter(',')
         ->type_name("LIST");
     command.add_option("--device", settings_.device, "Run there, and compare with the CPU")
@@ -361,7 +367,8 @@ class Interface {
         ->needs(as_is);
     command
         .add_option("--inputs", settings_.inputs_file,
-                    "With --as-is: an .npz file with the inputs of an .onnx file, by name")
+                    "With --as-is: the inputs of an .onnx file, by name in an .npz file, or the "
+                    "only one in an .npy file")
         ->type_name("FILE")
         ->needs(as_is);
   }

@@ -9,6 +9,8 @@
 
 namespace tensorhound {
 
+inline constexpr size_t kMostNodesOfAModel = 20'000;
+
 struct ModelFile {
   std::filesystem::path path;
   std::string factory;        // of a Python file

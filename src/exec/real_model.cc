@@ -8,9 +8,10 @@
 namespace tensorhound {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelValue, key, name, where, layer, is_gradient,
-                                                is_tap)
+                                                is_tap, is_output, is_state, call)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelFacts, library, sizes, has_gradients,
-                                                installed, folders)
+                                                installed, folders, has_inputs, calls_problem,
+                                                is_training, random_layers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelScript, imports, lines)
 
 namespace {
@@ -30,6 +31,8 @@ std::pair<SampledRuns, json> sample_runs(Executor& executor, const json& request
   auto [outcomes, reply] =
       executor.trace(json_text(request), kSides, {deadline, kSecondsOfAModelRun});
   if (Deadline::interrupted()) throw Interrupted();
+  // A process ends itself after an error that has left its device unusable.
+  if (outcomes.size() > 1 && outcomes.front().broke_the_device) outcomes.resize(1);
   const bool has_died = outcomes.size() < kSides;
   if (has_died || !reply.is_object()) {
     const bool is_late = outcomes.empty() || outcomes.back().status == Status::kNotRun;
@@ -55,7 +58,9 @@ RealModel::RealModel(Executor& executor, const ModelFile& file, const std::strin
                 {"path", file.path.string()},
                 {"module", file.path.stem().string()},
                 {"factory", file.factory},
-                {"inputs", inputs}}) {}
+                {"inputs", inputs},
+                {"calls", kCallsOfAModel},
+                {"most_nodes", kMostNodesOfAModel}}) {}
 
 json RealModel::request(std::string_view task, const ModelRun& run) const {
   return {{"real_model", subject_},
@@ -66,6 +71,9 @@ json RealModel::request(std::string_view task, const ModelRun& run) const {
             {"compiler", run.compiler},
             {"device", run.device},
             {"size", run.size},
+            {"calls", run.calls},
+            {"is_for_inference", run.is_for_inference()},
+            {"shares_draws", run.shares_draws()},
             {"has_backward", run.has_backward},
             {"first_watched", run.first_watched ? static_cast<int64_t>(*run.first_watched) : -1}}}};
 }

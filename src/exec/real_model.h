@@ -16,6 +16,9 @@
 
 namespace tensorhound {
 
+// Of a model that is run whole, one after the other and each with new values.
+inline constexpr size_t kCallsOfAModel = 3;
+
 struct ModelRun {
   const AsIsMode* mode = nullptr;
   std::string compiler{};
@@ -23,10 +26,19 @@ struct ModelRun {
   size_t size = 0;  // 0 for the given inputs; the others have other batch sizes and lengths
   bool has_backward = false;
   std::optional<size_t> first_watched{};  // the values before it are left alone
+  size_t calls = 1;
 
+  // The exporter to ONNX writes layers as they are in eval(), whatever it is given.
+  bool is_for_inference() const { return mode->kind == "onnx"; }
+
+  // Whether the mode takes the same random numbers from the same seed as the trusted run.
+  bool shares_draws() const {
+    return device.empty() && (mode->kind == "compile" || mode->kind == "export");
+  }
   ModelRun watching_from(std::optional<size_t> first) const {
     ModelRun run = *this;
     run.first_watched = first;
+    run.calls = 1;
     return run;
   }
 };
@@ -38,6 +50,12 @@ struct ModelValue {
   std::string layer;  // the class or operator of that
   bool is_gradient = false;
   bool is_tap = false;  // it is seen only by watching
+  bool is_output = false;
+  bool is_state = false;  // a buffer, a cache or an input that the call has changed
+  size_t call = 0;
+
+  // Only such a value can be traced to a layer, by watching one call.
+  bool is_of_the_first_call() const { return call == 0 && !is_state; }
 };
 
 // Each outcome that has returned has a result for each value: a sample, which takes in the elements
@@ -54,6 +72,10 @@ struct ModelFacts {
   bool has_gradients = false;
   std::vector<std::string> installed;  // of the packages that modes need
   std::vector<std::string> folders;    // of the modules that were asked about
+  bool has_inputs = true;
+  std::string calls_problem;  // why it cannot be called again with new values
+  bool is_training = false;
+  size_t random_layers = 0;  // that draw only in training, as dropout does
 };
 
 // It sets `got` and `want`.

@@ -55,20 +55,46 @@ JudgedValue judge_value(const ModelRun& run, const ModelValue& value, const Resu
   }
   if (const auto dtypes = comparison.difference_in_dtypes(); dtypes && !is_half)
     return {value, failure(*dtypes)};
-  if (!comparison.has_numbers(0)) return {value, Inconclusive{"a result has no numbers"}};
+  if (!comparison.has_numbers(0) || want.numbers->empty())
+    return {value, Inconclusive{"a result has no numbers"}};
   add_rounding_of_usual_size(want, comparison);
   for (const Result& each : nearby) comparison.add_spread({want}, {each});
   const bool is_rough = comparison.excuse_rough(kRoughShareOfAValue, false);
   JudgedValue judged{value, Agree(), comparison.most_budgets_in(0)};
+  judged.has_nan = std::ranges::any_of(*want.numbers, [](double x) { return std::isnan(x); });
   if (const auto difference = comparison.difference_in_numbers()) {
     judged.verdict = failure(*difference);
   } else if (const auto overflow = is_half ? overflow_in(got, want) : std::nullopt) {
     judged.verdict = failure(*overflow);
     judged.overflows = true;
+  } else if (judged.has_nan &&
+             std::ranges::none_of(*want.numbers, [](double x) { return std::isfinite(x); })) {
+    judged.verdict = Inconclusive{std::string(kOnlyNaN)};
   } else if (is_rough || comparison.has_vacuous_budget()) {
     judged.verdict = Inconclusive{"ill-conditioned", true};
   }
   return judged;
+}
+
+std::vector<Result> results_at(size_t index, std::span<const Outcome> shaken) {
+  std::vector<Result> nearby;
+  for (const Outcome& each : shaken) {
+    if (index < each.results.size()) nearby.push_back(each.results[index]);
+  }
+  return nearby;
+}
+
+// Its largest number has the wrong sign, or each whole number is off by one.
+Result with_a_canary(Result result) {
+  std::vector<double>& numbers = *result.numbers;
+  if (holds_whole_numbers(result)) {
+    for (double& number : numbers) number = std::max(number + 1, std::nextafter(number, HUGE_VAL));
+    return result;
+  }
+  double& largest = *std::ranges::max_element(
+      numbers, {}, [](double x) { return std::isfinite(x) ? std::abs(x) : -1; });
+  largest = largest == 0 || !std::isfinite(largest) ? 1 : -largest;
+  return result;
 }
 
 }  // namespace
@@ -80,15 +106,23 @@ DType precision_of(const AsIsMode& mode) {
 std::vector<JudgedValue> judge_layers(const ModelRun& run, const SampledRuns& runs,
                                       std::span<const Outcome> shaken) {
   std::vector<JudgedValue> judged;
-  for (size_t index = 0; index < runs.values.size(); ++index) {
-    std::vector<Result> nearby;
-    for (const Outcome& each : shaken) {
-      if (index < each.results.size()) nearby.push_back(each.results[index]);
-    }
+  judged.reserve(runs.values.size());
+  for (size_t index = 0; index < runs.values.size(); ++index)
     judged.push_back(judge_value(run, runs.values[index], runs.tested.results[index],
-                                 runs.trusted.results[index], nearby));
-  }
+                                 runs.trusted.results[index], results_at(index, shaken)));
   return judged;
+}
+
+void plant_canaries(const ModelRun& run, const SampledRuns& runs, std::span<const Outcome> shaken,
+                    std::vector<JudgedValue>& judged) {
+  for (size_t index = 0; index < judged.size(); ++index) {
+    if (!std::holds_alternative<Agree>(judged[index].verdict)) continue;
+    const JudgedValue spoiled =
+        judge_value(run, runs.values[index], with_a_canary(runs.tested.results[index]),
+                    runs.trusted.results[index], results_at(index, shaken));
+    if (!is_failure(spoiled.verdict))
+      judged[index].verdict = Inconclusive{std::string(kCanarySurvives), true};
+  }
 }
 
 }  // namespace tensorhound

@@ -15,7 +15,12 @@ struct JudgedValue {
   Verdict verdict;
   double budgets = 0;      // its largest error
   bool overflows = false;  // the right number lies outside the tested dtype's range
+  bool has_nan = false;    // on the trusted side
 };
+
+// Why a value that is alike on both sides is no evidence.
+inline constexpr std::string_view kOnlyNaN = "a result is all NaN";
+inline constexpr std::string_view kCanarySurvives = "a planted error goes unnoticed";
 
 // The dtype whose rounding the mode may add.
 DType precision_of(const AsIsMode& mode);
@@ -23,5 +28,10 @@ DType precision_of(const AsIsMode& mode);
 // Both sides have returned. With too few shaken runs, a failure may still be rounding.
 std::vector<JudgedValue> judge_layers(const ModelRun& run, const SampledRuns& runs,
                                       std::span<const Outcome> shaken);
+
+// Spoils the tested side of each value that has agreed, and judges it again. An agreement that
+// survives has shown nothing, and becomes inconclusive.
+void plant_canaries(const ModelRun& run, const SampledRuns& runs, std::span<const Outcome> shaken,
+                    std::vector<JudgedValue>& judged);
 
 }  // namespace tensorhound

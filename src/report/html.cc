@@ -173,8 +173,13 @@ std::string to_html(const Report& report) {
   for (const ModelReview& review : report.reviews) {
     json curves = json::array();
     for (const ErrorCurve& curve : review.curves) curves.push_back(plot(curve));
-    page["reviews"].push_back(
-        {{"model", review.model}, {"sentence", review.sentence}, {"curves", curves}});
+    json modes = json::array();
+    for (const auto& [title, result, library] : review.modes)
+      modes.push_back({{"title", title}, {"result", result}, {"library", library}});
+    page["reviews"].push_back({{"model", review.model},
+                               {"sentence", review.sentence},
+                               {"curves", curves},
+                               {"modes", modes}});
   }
   page["has_support"] = !report.support.empty();
   return fill_template(helper_path("templates/report.html.mustache"), page);

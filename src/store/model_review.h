@@ -18,10 +18,18 @@ struct ErrorCurve {
   std::vector<LayerError> layers{};
 };
 
+struct ReviewedMode {
+  std::string title;
+  std::string result;
+  std::string library;  // name and version
+};
+
 struct ModelReview {
-  std::string model;
-  std::string sentence{};
+  std::string model{};
+  std::string sentence{};  // of the last run
+  // These also hold the modes of earlier runs.
   std::vector<ErrorCurve> curves{};
+  std::vector<ReviewedMode> modes{};
 };
 
 }  // namespace tensorhound

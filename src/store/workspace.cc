@@ -16,6 +16,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "support/json_defaults.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -394,7 +395,8 @@ std::vector<SeenSupport> Workspace::seen_support() const {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerError, where, budgets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ErrorCurve, title, allowed, layers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelReview, model, sentence, curves)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReviewedMode, title, result, library)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelReview, model, sentence, curves, modes)
 
 void Workspace::save_review(const ModelReview& review) {
   with_database([&] {

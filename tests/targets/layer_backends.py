@@ -53,3 +53,39 @@ half_precision = planting(of_width(F.linear, 12), lambda y: y.half().float())
 fusion = planting(is_gelu_after_linear, lambda y: y * 1.1)
 other_sizes = planting(of_width(F.gelu, 12), lambda y: y * (1.1 if len(y) > 2 else 1))
 by_name = planting(is_in_second_down, lambda y: y * 1.01)
+
+
+def drops_writes(module, example_inputs):
+    """It takes a write for dead code if nothing in the graph reads it."""
+    for node in list(module.graph.nodes) if not os.environ.get("FAULTS_FIXED") else ():
+        if node.target == "copy_" and not node.users:
+            module.graph.erase_node(node)
+    module.recompile()
+    return module.forward
+
+
+def stale(module, example_inputs):
+    """It gives the first result again for inputs of the same shapes."""
+    seen = {}
+
+    def run(*inputs):
+        key = tuple(getattr(x, "shape", x) for x in inputs)
+        if key not in seen or os.environ.get("FAULTS_FIXED"):
+            seen[key] = module(*inputs)
+        return seen[key]
+
+    return run
+
+
+def frozen_statistics(module, example_inputs):
+    """In training, batch normalisation gives the right result, and does not learn."""
+    for node in module.graph.nodes if not os.environ.get("FAULTS_FIXED") else ():
+        if node.target is F.batch_norm and node.args[5]:
+            node.update_arg(6, 0.0)
+    module.recompile()
+    return module.forward
+
+
+unscaled_dropout = planting(
+    lambda node: node.target is F.dropout and node.args[2], lambda y: y * 0.7
+)

@@ -8,12 +8,12 @@ from __future__ import annotations
 import functools
 import importlib
 import json
-from typing import Any, Dict, Protocol
+from typing import Any, Callable, Dict, Protocol
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from . import channel, libs, names
+from . import channel, devices, libs, names
 from .observer import report_results
 from .runner import report_error
 
@@ -26,6 +26,8 @@ Values = Dict[Any, Any]
 
 
 class RealModel(Protocol):
+    """The key of a value of a later call, or of state, is a pair: the call's number, and a name."""
+
     def facts(self) -> dict[str, Any]: ...
     def tested(self, trial: Trial) -> Values: ...
     def trusted(self, trial: Trial, tested: Values, seed: int, epsilon: float) -> Values:
@@ -63,12 +65,14 @@ def answer(memory: channel.SharedMemory, request: dict[str, Any]) -> dict[str, A
         folders = map(names.added_folder_holding, modules)
         return {**model.facts(), "folders": sorted({*filter(None, folders)})}
     if task == "compare":
+        devices.start(libs.preferred())
         return _compare(memory, model, trial)
     if task == "shake":
         noisy = model.trusted(trial, _last["got"], request["seed"], request["epsilon"])
         report_results(memory, TRUSTED, [_shown(model, noisy, key) for key in _last["places"]], 0)
         return {}
     key = json.loads(request["key"])
+    key = tuple(key) if isinstance(key, list) else key
     return model.listing(trial, key) if task == "list" else model.script(trial, key)
 
 
@@ -84,6 +88,29 @@ def _compare(memory: channel.SharedMemory, model: RealModel, trial: Trial) -> di
     want = model.trusted(trial, got, 0, 0)
     keys = report_pairs(memory, model, got, want)
     return {"values": [{"key": json.dumps(key), **model.about(trial, key)} for key in keys]}
+
+
+def variation_for(
+    tensors: list[Any], calls: int, change: Callable[..., Any], attempt: Callable[[Any], Any]
+) -> tuple[bool, list[list[Any]], str]:
+    """Whether the model needs bold changes to get new values, the tensors of each call, and why
+    there are no later calls. `attempt` makes all the calls, and may raise."""
+    problem = "no new values could be made from its inputs"
+    for is_bold in (False, True):
+        try:
+            later = [[change(x, call, is_bold) for x in tensors] for call in range(1, calls)]
+            sets = [tensors, *later]
+            is_new = (any(map(_differ, *pair)) for pair in zip(sets, later))
+            if not tensors or all(is_new):
+                attempt(sets)
+                return is_bold, sets, ""
+        except Exception as error:
+            problem = f"it raises when it is called again with new values ({names.explain(error)})"
+    return False, [tensors], problem
+
+
+def _differ(x: Any, y: Any) -> bool:
+    return x is not y and bool(((x != y) & (x == x)).any())
 
 
 def innermost(error: BaseException) -> BaseException:

@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
+#include <ranges>
+#include <set>
 
 #include "campaign/finding_ledger.h"
 #include "campaign/jobs.h"
@@ -27,7 +30,7 @@ constexpr double kSecondsOfASlowRun = 20;
 ErrorCurve curve_of(const ExaminedRun& watched, bool of_gradients) {
   ErrorCurve curve{title_of(watched.run) + (of_gradients ? ", backward" : ""),
                    budgets_allowed_in(precision_of(*watched.run.mode))};
-  for (const auto& [value, verdict, budgets, overflows] : watched.values) {
+  for (const auto& [value, verdict, budgets, overflows, has_nan] : watched.values) {
     if (value.is_gradient != of_gradients || value.where.empty()) continue;
     auto layer = std::ranges::find(curve.layers, value.where, &LayerError::where);
     if (layer == curve.layers.end()) layer = curve.layers.insert(layer, {value.where});
@@ -38,6 +41,54 @@ ErrorCurve curve_of(const ExaminedRun& watched, bool of_gradients) {
   return curve;
 }
 
+bool has_verdict(const JudgedValue& judged) {
+  return !std::holds_alternative<Inconclusive>(judged.verdict);
+}
+
+bool has_judged_an_output(const ExaminedRun& run, size_t call = 0) {
+  return std::ranges::any_of(run.values, [&](const JudgedValue& each) {
+    return each.value.is_output && each.value.call == call && has_verdict(each);
+  });
+}
+
+// A watched run copies its outputs from the last value that it watches, so they show no more.
+bool has_judged_the_last_layer(const ExaminedRun& watched) {
+  const auto last = std::find_if(
+      watched.values.rbegin(), watched.values.rend(),
+      [](const JudgedValue& each) { return each.value.is_tap && !each.value.is_gradient; });
+  return last != watched.values.rend() && has_verdict(*last) && has_judged_an_output(watched);
+}
+
+// Empty unless the first call gives a value that is all NaN.
+std::string complaint_of_nan(const ExaminedRun& run) {
+  for (const JudgedValue& each : run.values) {
+    const auto* open = std::get_if<Inconclusive>(&each.verdict);
+    if (open != nullptr && open->reason == kOnlyNaN && !each.value.is_gradient &&
+        each.value.is_of_the_first_call())
+      return each.value.name + " is all NaN on both sides. Check the model's weights and inputs";
+  }
+  return "";
+}
+
+// For outputs of which none has a verdict.
+std::string why_unjudged(const ExaminedRun& run, size_t call = 0) {
+  for (const JudgedValue& each : run.values) {
+    const auto* open = std::get_if<Inconclusive>(&each.verdict);
+    if (open != nullptr && each.value.is_output && each.value.call == call)
+      return fmt::format("a wrong {} would pass ({})", each.value.name, open->reason);
+  }
+  return "it returns no tensor";
+}
+
+bool is_a_level(const AsIsMode& mode) { return mode.kind == "onnx" || mode.kind == "level"; }
+
+// "all" is also the name of ONNX Runtime's highest level, which it means beside other words.
+bool chooses(const std::string& word, bool is_alone, const AsIsMode& mode) {
+  if (mode.kind == "device") return false;
+  return word == mode.name || (word == "all" && is_alone) ||
+         (is_a_level(mode) && (word == "onnx" || word == "onnx-" + mode.name));
+}
+
 using Modes = std::vector<const AsIsMode*>;
 
 bool compiles(const AsIsMode* mode) { return mode->kind == "compile"; }
@@ -45,14 +96,11 @@ bool compiles(const AsIsMode* mode) { return mode->kind == "compile"; }
 // Compiling takes as long as all the other modes together, so a spare job takes those.
 std::vector<Modes> shares_of(const ModelFile& file, const AsIsOptions& options) {
   std::vector<Modes> shares(1);
-  for (const AsIsMode& mode : file.framework->as_is_modes) {
-    const bool is_chosen =
-        options.modes.empty() || std::ranges::count(options.modes, mode.name) > 0;
-    if (mode.kind == "device" ? options.device.empty() : !is_chosen) continue;
+  for (const AsIsMode* mode : modes_chosen(file, options)) {
     if (std::ranges::any_of(shares.back(), compiles) && options.jobs > options.files.size() &&
         options.device.empty())
       shares.emplace_back();
-    shares.back().push_back(&mode);
+    shares.back().push_back(mode);
   }
   return shares;
 }
@@ -79,7 +127,8 @@ class Reviewer {
     }
     library_ = describe_for_compilers(*worker_, file_.framework->name).set_up.library;
     facts_ = model_.open(modules, end_);
-    tally_ = {file_.name(), facts_.library, file_.framework->as_is_trusted, facts_.sizes};
+    tally_ = {file_.name(), facts_.library,     file_.framework->as_is_trusted,
+              facts_.sizes, facts_.is_training, facts_.has_inputs};
     for (const AsIsMode* mode : modes_) review_in(*mode);
     // Only a script's own run shows that an earlier finding is fixed.
     for (const Finding& finding : ledger_.workspace().findings_reached_through(tally_.name))
@@ -118,8 +167,12 @@ class Reviewer {
     });
     if (missing.empty()) {
       events_.emit(ApiStarted{fmt::format("{} in {}", tally_.name, tally.title)});
+      tally.is_put_in_eval = facts_.is_training && run.is_for_inference();
+      tally.is_without_dropout =
+          facts_.random_layers > 0 && !tally.is_put_in_eval && !run.shares_draws();
       compare_in(run);
     } else {
+      tally.is_required = !options_.modes.empty();
       tally.gaps.push_back(fmt::format("it needs `pip install {}`", fmt::join(missing, " ")));
     }
     tally.seconds = clock.seconds();
@@ -128,38 +181,95 @@ class Reviewer {
   // One wrong layer spoils every later run of the whole model, so the first finding ends it.
   void compare_in(ModelRun run) {
     ModeTally& tally = tally_.modes.back();
+    ModelRun repeated = run;
+    repeated.calls = facts_.calls_problem.empty() ? kCallsOfAModel : 1;
     const Stopwatch clock;
-    const ExaminedRun whole = examined(run, "");
-    const bool is_too_slow = run.mode->kind == "half" && clock.seconds() > kSecondsOfASlowRun;
+    const ExaminedRun whole = examined(repeated, "");
+    const bool is_too_slow =
+        run.mode->kind == "half" &&
+        clock.seconds() > kSecondsOfASlowRun * static_cast<double>(repeated.calls);
     if (!whole.problem.empty()) return;
-    ++tally.sizes;
     ModelRun training = run;
     training.has_backward = run.mode->has_backward && facts_.has_gradients;
     ExaminedRun watched =
         examined(training.watching_from(0), training.has_backward ? "backward" : "layer by layer");
     if (!watched.problem.empty() && training.has_backward)
       watched = examined(run.watching_from(0), "layer by layer");
-    tally.has_backward = watched.run.has_backward && watched.problem.empty();
+    report(wrong_layers_in(watched));
+    follow_up(whole, watched);
+    if (const std::string cause = why_worthless(whole, watched); !tally.differs && !cause.empty()) {
+      tally = {.name = tally.name, .title = tally.title, .gaps = {cause}};
+      return;
+    }
+    count_calls(whole);
+    count_layers(watched);
+    compare_other_sizes(run, watched, is_too_slow);
+    // Only a compiler fuses the backward pass.
+    if (training.has_backward && run.mode->kind == "compile" && !tally.differs)
+      follow_up(examined(training, "the whole backward pass"), watched);
+  }
+
+  // Empty if the agreement of these runs is evidence.
+  static std::string why_worthless(const ExaminedRun& whole, const ExaminedRun& watched) {
+    for (const ExaminedRun* run : {&watched, &whole}) {
+      if (std::string complaint = complaint_of_nan(*run); !complaint.empty()) return complaint;
+    }
+    if (has_judged_an_output(whole) || has_judged_the_last_layer(watched)) return "";
+    return why_unjudged(whole) +
+           ". Give the model inputs like its real ones, or leave this mode out";
+  }
+
+  void count_calls(const ExaminedRun& whole) {
+    ModeTally& tally = tally_.modes.back();
+    tally.sizes = tally.calls = 1;
+    while (tally.calls < whole.run.calls && has_judged_an_output(whole, tally.calls)) ++tally.calls;
+    if (!has_judged_an_output(whole))
+      tally.gaps.push_back("the layers together: " + why_unjudged(whole));
+    if (tally.calls < kCallsOfAModel)
+      tally.gaps.push_back("later calls: " + (whole.run.calls == 1
+                                                  ? facts_.calls_problem
+                                                  : why_unjudged(whole, tally.calls)));
+    std::set<std::string> states;
+    for (const JudgedValue& each : whole.values) {
+      if (each.value.is_state && has_verdict(each)) states.insert(each.value.name);
+    }
+    tally.states = states.size();
+  }
+
+  void count_layers(const ExaminedRun& watched) {
+    ModeTally& tally = tally_.modes.back();
+    std::map<std::string, bool> is_judged;  // by layer
+    for (const JudgedValue& each : watched.values) {
+      if (each.value.is_gradient) {
+        tally.has_backward = tally.has_backward || has_verdict(each);
+      } else if (!each.value.where.empty() && (each.value.is_tap || each.value.is_output)) {
+        is_judged.emplace(each.value.where, has_verdict(each));
+      }
+    }
+    tally.layers = static_cast<size_t>(std::ranges::count(std::views::values(is_judged), true));
     for (const bool of_gradients : {false, true}) {
       if (ErrorCurve curve = curve_of(watched, of_gradients); !curve.layers.empty())
         tally.curves.push_back(std::move(curve));
     }
-    report(wrong_layers_in(watched));
-    follow_up(whole, watched);
+  }
+
+  void compare_other_sizes(ModelRun run, const ExaminedRun& watched, bool is_too_slow) {
+    ModeTally& tally = tally_.modes.back();
     for (run.size = 1; run.size < facts_.sizes.size() && !tally.differs; ++run.size) {
       if (is_too_slow) {
         tally.gaps.emplace_back("other sizes: this machine is too slow in that precision");
         ++tally_.inconclusive["out of time"];
-        break;
+        return;
       }
       const ExaminedRun resized = examined(run, "other sizes");
-      if (!resized.problem.empty()) break;
-      ++tally.sizes;
+      if (!resized.problem.empty()) return;
       follow_up(resized, watched);
+      if (!has_judged_an_output(resized)) {
+        tally.gaps.push_back("other sizes: " + why_unjudged(resized));
+        return;
+      }
+      ++tally.sizes;
     }
-    // Only a compiler fuses the backward pass.
-    if (training.has_backward && run.mode->kind == "compile" && !tally.differs)
-      follow_up(examined(training, "the whole backward pass"), watched);
   }
 
   // `what` names the run among the mode's gaps.
@@ -172,10 +282,12 @@ class Reviewer {
       const auto* open = std::get_if<Inconclusive>(&judged.verdict);
       if (open != nullptr) ++tally_.inconclusive[open->reason];
       tally.verdicts += open == nullptr ? 1 : 0;
+      tally.has_nan = tally.has_nan || judged.has_nan;
     }
     if (result.problem.empty()) return result;
     tally.gaps.push_back(what.empty() ? result.problem
                                       : fmt::format("{}: {}", what, result.problem));
+    tally.is_in_doubt = tally.is_in_doubt || result.is_in_doubt;
     ++tally_.inconclusive["the model does not run in a mode"];
     if (!run.first_watched) report_ending(result);
     return result;
@@ -198,6 +310,8 @@ class Reviewer {
 
   void follow_up(const ExaminedRun& whole, const ExaminedRun& watched) {
     if (tally_.modes.back().differs || whole.failures().empty()) return;
+    if (const JudgedValue first = whole.failures().front(); !first.value.is_of_the_first_call())
+      return report({{whole.run, first}});
     const ModelRun run = whole.run.watching_from(0);
     const bool is_same = run.size == 0 && run.has_backward == watched.run.has_backward;
     report(wrong_layers_behind(whole, is_same ? watched : examine_layers(model_, run, grace()),
@@ -236,6 +350,34 @@ class Reviewer {
 };
 
 }  // namespace
+
+std::vector<const AsIsMode*> modes_chosen(const ModelFile& file, const AsIsOptions& options) {
+  const std::vector<AsIsMode>& all = file.framework->as_is_modes;
+  const bool is_alone = options.modes.size() == 1;
+  for (const std::string& word : options.modes) {
+    if (std::ranges::any_of(all,
+                            [&](const AsIsMode& mode) { return chooses(word, is_alone, mode); }))
+      continue;
+    std::vector<std::string> names;
+    for (const AsIsMode& mode : all) {
+      if (mode.kind != "device") names.push_back(mode.name == "all" ? "onnx-all" : mode.name);
+    }
+    throw UserError(
+        fmt::format("--modes: {} has no mode '{}' with --as-is. Choose among {}, onnx, all.",
+                    file.name(), printable(word, 40), fmt::join(names, ", ")));
+  }
+  Modes modes;
+  for (const AsIsMode& mode : all) {
+    const auto is_chosen_by = [&](const std::string& word) {
+      return chooses(word, is_alone, mode);
+    };
+    if (mode.kind == "device"
+            ? !options.device.empty()
+            : options.modes.empty() || std::ranges::any_of(options.modes, is_chosen_by))
+      modes.push_back(&mode);
+  }
+  return modes;
+}
 
 std::vector<AsIsTally> run_as_is(const AsIsOptions& options, Workspace& workspace,
                                  EventStream& events) {

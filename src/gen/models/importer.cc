@@ -23,7 +23,6 @@ namespace {
 
 using nlohmann::json;
 
-constexpr size_t kMostNodes = 20'000;
 // Of an output's largest element.
 constexpr double kShareLostInAnImport = 1e-3;
 constexpr double kShareLostInSixteenBits = 0.1;
@@ -40,8 +39,9 @@ struct Translation {
 
 Translation translate(const ModelFile& file, const json& question, Executor& worker) {
   const json reply = sample_runs(worker, question, {}).second;
-  if (reply.contains("error") || reply.at("nodes").size() > kMostNodes)
-    file.refuse("imported", reply.value("error", fmt::format("it has over {} nodes", kMostNodes)));
+  if (reply.contains("error") || reply.at("nodes").size() > kMostNodesOfAModel)
+    file.refuse("imported",
+                reply.value("error", fmt::format("it has over {} nodes", kMostNodesOfAModel)));
   Translation result;
   result.was_narrow = reply.at("was_narrow");
   result.can_run = reply.at("can_run");

@@ -36,6 +36,7 @@ ExaminedRun examine_layers(RealModel& model, const ModelRun& run, const Deadline
   examined.tested.results.clear();
   if (!returned(runs.tested) || !returned(runs.trusted)) {
     examined.problem = problem_of(returned(runs.tested) ? runs.trusted : runs.tested);
+    examined.is_in_doubt = ended_the_process(runs.tested) || runs.tested.broke_the_device;
     return examined;
   }
   std::vector<Outcome> shaken;
@@ -46,12 +47,13 @@ ExaminedRun examine_layers(RealModel& model, const ModelRun& run, const Deadline
        ++seed) {
     Outcome nearby = model.shaken(run, seed, epsilon_of(precision_of(*run.mode)), deadline);
     if (nearby.status != Status::kRaised && !returned(nearby))
-      return {run, examined.tested, problem_of(nearby)};
+      return {run, examined.tested, problem_of(nearby), {}, !examined.failures().empty()};
     if (returned(nearby)) shaken.push_back(std::move(nearby));
     examined.values = judge_layers(run, runs, shaken);
   }
   if (!is_identical && 2 * shaken.size() < kMostShakenRuns && !examined.failures().empty())
-    return {run, examined.tested, "most nearby inputs are refused"};
+    return {run, examined.tested, "most nearby inputs are refused", {}, true};
+  plant_canaries(run, runs, shaken, examined.values);
   return examined;
 }
 

@@ -12,6 +12,8 @@ struct ExaminedRun {
   Outcome tested;                     // without results
   std::string problem{};              // why there are no verdicts
   std::vector<JudgedValue> values{};  // in the order in which they are computed
+  // With a problem: the sides have differed, or the process has died, and nothing explains it.
+  bool is_in_doubt = false;
 
   // An overflow in a layer counts only if asked for, since later layers may not mind it.
   std::vector<JudgedValue> failures(bool counts_overflow = false) const;

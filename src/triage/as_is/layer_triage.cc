@@ -82,14 +82,16 @@ std::string text_of_value(const Outcome& side, const Difference& at) {
 
 void describe_failure(const WrongLayer& wrong, const LayerContext& context, Finding& finding) {
   const auto& failure = std::get<Failure>(wrong.judged.verdict);
+  const ModelValue& value = wrong.judged.value;
   finding.got = text_of_value(failure.got, failure.difference);
   finding.want = text_of_value(failure.want, failure.difference);
   const std::string trust = fmt::format(
       "That is what {} gives from the same inputs{}.", context.file.framework->as_is_trusted,
       wrong.judged.overflows ? ", so keep this layer in a dtype of a wider range" : "");
-  finding.reason =
-      fmt::format("This is {}. {}", wrong.judged.value.name,
-                  failure.difference.is_in_numbers() ? explanation_of(failure, trust) : trust);
+  finding.reason = fmt::format(
+      "This is {}{}. {}", value.name,
+      value.is_of_the_first_call() ? "" : fmt::format(", after call {}", value.call + 1),
+      failure.difference.is_in_numbers() ? explanation_of(failure, trust) : trust);
 }
 
 // The part's own failure, if it has one like the model's.
@@ -140,12 +142,14 @@ std::string title_of(const ModelRun& run) {
 }
 
 Finding finding_of(const WrongLayer& wrong, const LayerContext& context) {
-  const auto& [value, verdict, budgets, overflows] = wrong.judged;
+  const auto& [value, verdict, budgets, overflows, has_nan] = wrong.judged;
   const auto& failure = std::get<Failure>(verdict);
   const bool is_half = wrong.run.mode->kind == "half";
   Finding finding{.api = context.file.name(),
                   .kind = "wrong-result",
-                  .oracle = value.is_gradient ? "gradient" : "output",
+                  .oracle = value.is_gradient ? "gradient"
+                            : value.is_state  ? "state"
+                                              : "output",
                   .input = "valid",
                   .symptom = std::string(kWrongResultSymptom),
                   .library = context.facts.library,
@@ -154,12 +158,14 @@ Finding finding_of(const WrongLayer& wrong, const LayerContext& context) {
                               : is_half                           ? "imprecise"
                                                                   : "wrong"};
   finding.title = fmt::format(
-      "{} {} in {}{}{}{}",
+      "{} {} in {}{}{}{}{}",
       value.where.empty() ? "the model" : fmt::format("{} ({})", value.where, value.layer),
       overflows           ? "overflows"
       : value.is_gradient ? "has a wrong gradient"
+      : value.is_state    ? "leaves a wrong " + value.name
                           : "has a wrong result",
       title_of(wrong.run), wrong.run.size > 0 ? ", at other sizes" : "",
+      value.call > 0 ? ", when it is called again with new values" : "",
       wrong.run.first_watched > 0U ? ", when it is fused with the layer before" : "",
       wrong.like_it > 0
           ? fmt::format(", like {} of its class", counted(wrong.like_it, "later layer"))
@@ -169,7 +175,10 @@ Finding finding_of(const WrongLayer& wrong, const LayerContext& context) {
                                     is_half ? wrong.run.mode->name : wrong.run.mode->kind,
                                     wrong.run.mode->kind == "compile" ? wrong.run.compiler
                                                                       : wrong.run.device,
-                                    finding.oracle, value.where));
+                                    finding.oracle,
+                                    value.is_state   ? value.name
+                                    : value.call > 0 ? "a later call"
+                                                     : value.where));
   // The script's value also has the rounding of the layers before it.
   const double error =
       failure.difference.aspect == Aspect::kValue ? budgets * failure.difference.budget : 0;
@@ -208,6 +217,8 @@ Finding confirmed(Finding finding, Executor& executor, const Deadline& deadline)
 Finding triage_layer(const WrongLayer& wrong, const LayerContext& context,
                      const Deadline& deadline) {
   const Finding whole = finding_of(wrong, context);
+  if (!wrong.judged.value.is_of_the_first_call())
+    return confirmed(whole, context.executor, deadline);
   if (const std::optional<Finding> part = finding_of_part(whole, wrong, context, deadline)) {
     if (Finding small = confirmed(*part, context.executor, deadline);
         small.state == FindingState::kConfirmed)

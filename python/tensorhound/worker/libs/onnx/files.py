@@ -96,15 +96,28 @@ def inputs_of(model: Any) -> list[Any]:
     return [each for each in model.graph.input if each.name not in fixed]
 
 
+def _given_in(path: str, names: list[str]) -> Any:
+    """Arrays by name, or the one array of an .npy file."""
+    advice = f"write it with numpy.savez, with an array for each of {names}"
+    try:
+        held = numpy.load(path)
+        arrays = held if isinstance(held, numpy.ndarray) else dict(held)
+    except Exception:
+        raise ValueError(f"--inputs is no .npz or .npy file of numbers; {advice}") from None
+    if not isinstance(arrays, dict) and len(names) != 1:
+        raise ValueError(f"--inputs holds one array, and the model takes {len(names)}; {advice}")
+    if isinstance(arrays, dict) and set(arrays) != set(names):
+        raise ValueError(f"--inputs holds {list(arrays)}, and the model takes {names}")
+    return arrays
+
+
 class Feeds:
     """Inputs of several sizes that a model accepts. Each set is Python that a script can hold."""
 
     def __init__(self, model: Any, session: Any, given: str = "") -> None:
         self._model, self._session = model, session
-        self._given = dict(numpy.load(given)) if given else {}
-        names = [each.name for each in inputs_of(model)]
-        if given and set(self._given) != set(names):
-            raise ValueError(f"--inputs holds {list(self._given)}, and the model takes {names}")
+        self._given: Any = _given_in(given, [x.name for x in inputs_of(model)]) if given else {}
+        self._has_names = isinstance(self._given, dict)
         self._errors: list[Exception] = []
         # The second axis of an image may be free too, and still has to be its channels.
         guesses = itertools.product((0, 3, 1), _LENGTHS)
@@ -137,7 +150,8 @@ class Feeds:
     def _spelled(self, channels: int, length: int, rows: int, columns: int) -> str:
         items = []
         for each in inputs_of(self._model):
-            axes, given = each.type.tensor_type.shape.dim, self._given.get(each.name)
+            axes = each.type.tensor_type.shape.dim
+            given = self._given.get(each.name) if self._has_names else self._given
             shape = [2, *[length] * len(axes)][: len(axes)] if given is None else list(given.shape)
             for at, axis in enumerate(axes[: len(shape)]):
                 if axis.dim_value > 0:
@@ -146,7 +160,7 @@ class Feeds:
                     shape[at] = channels
                 else:
                     shape[at] += columns if at else rows
-            value = f"numpy.resize(given[{each.name!r}], {shape})"
+            value = f"numpy.resize(given{f'[{each.name!r}]' * self._has_names}, {shape})"
             items.append(f"{each.name!r}: {self._drawn(each, shape) if given is None else value}")
         return "{" + ", ".join(items) + "}"
 

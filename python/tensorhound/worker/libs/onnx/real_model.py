@@ -10,7 +10,8 @@ import numpy
 import onnx
 import onnxruntime
 
-from ...real_models import Trial, Values
+from ...real_models import Trial, Values, variation_for
+from ...ways.variation import varied
 from . import files, importer, real_model_script
 
 _OWN = "#own"  # after the name of a value, what its node computes from the tested run's values
@@ -30,8 +31,17 @@ class RealModel:
             self._model, self._feeds, self._texts = scope["model"], [scope["feeds"]] * 3, [""] * 3
         else:
             self._model = files.loaded(subject["path"])
+            nodes = sum(len(graph.node) for graph in files.graphs_in(self._model.graph))
+            if nodes > subject["most_nodes"]:
+                raise ValueError(f"it has {nodes} nodes, and the limit is {subject['most_nodes']}")
             feeds = files.Feeds(self._model, self._replay((), 0), subject["inputs"])
             self._feeds, self._texts = [feeds[at] for at in range(len(feeds.texts))], feeds.texts
+        self._is_bold, self._later, self._calls_problem = variation_for(
+            list(self._feeds[0].values()),
+            1 if "part" in subject else subject["calls"],
+            varied,
+            lambda calls: [self._replay((), 0).run(None, self._named(each)) for each in calls[1:]],
+        )
         results = files.results_in(self._model, self._folder, self._feeds[0])
         self._dtypes = {name: str(getattr(y, "dtype", "")) for name, y in results.items()}
         self._nodes = {name: node for node in self._model.graph.node for name in node.output}
@@ -43,7 +53,15 @@ class RealModel:
             "sizes": [next((list(x.shape) for x in feeds.values()), []) for feeds in self._feeds],
             "has_gradients": False,
             "installed": ["onnxruntime"],
+            "has_inputs": bool(self._feeds[0]),
+            "calls_problem": self._calls_problem,
         }
+
+    def _named(self, arrays: list[Any]) -> dict[str, Any]:
+        return dict(zip(self._feeds[0], arrays))
+
+    def _calls(self, trial: Trial) -> list[dict[str, Any]]:
+        return [self._feeds[trial["size"]], *map(self._named, self._later[1 : trial["calls"]])]
 
     def _reals(self) -> list[str]:
         return [
@@ -73,7 +91,7 @@ class RealModel:
 
     def tested(self, trial: Trial) -> Values:
         session = self._session(self._level(trial), trial["device"] or "cpu", self._watched(trial))
-        return _arrays(files.run(session, self._feeds[trial["size"]]))
+        return _joined([_arrays(files.run(session, feeds)) for feeds in self._calls(trial)])
 
     def _trusted_session(self, watched: tuple[str, ...], epsilon: float) -> Any:
         model = files.copy_of(self._model) if watched or epsilon else self._model
@@ -101,9 +119,15 @@ class RealModel:
         return files.session_of(model, self._folder)
 
     def trusted(self, trial: Trial, tested: Values, seed: int, epsilon: float) -> Values:
+        calls = self._calls(trial)
+        return _joined([self._trusted_call(trial, x, tested, seed, epsilon) for x in calls])
+
+    def _trusted_call(
+        self, trial: Trial, given: dict[str, Any], tested: Values, seed: int, epsilon: float
+    ) -> Values:
         watched, random = self._watched(trial), numpy.random.default_rng(seed)
         feeds = {name + "#tested": tested[name] for name in watched}
-        for name, x in self._feeds[trial["size"]].items():
+        for name, x in given.items():
             is_shaken = epsilon and x.dtype.kind == "f"
             noise = (
                 random.uniform(-epsilon, epsilon, x.shape) * (x * 256 % 1 != 0) if is_shaken else 0
@@ -117,8 +141,9 @@ class RealModel:
         return value.dtype.name, value
 
     def about(self, trial: Trial, key: Any) -> dict[str, Any]:
-        node = self._nodes.get(key) or onnx.NodeProto()
-        found = {"is_gradient": False, "is_tap": key not in self._outputs, "name": key}
+        call, key = key if isinstance(key, tuple) else (0, key)
+        node, is_output = self._nodes.get(key) or onnx.NodeProto(), key in self._outputs
+        found = {"call": call, "is_output": is_output, "is_tap": not is_output, "name": key}
         return {**found, "where": node.name or key, "layer": node.op_type}
 
     def listing(self, trial: Trial, key: Any) -> dict[str, Any]:
@@ -126,8 +151,15 @@ class RealModel:
         return {"nodes": listed.nodes, "at": listed.places.get(key, -1)}
 
     def script(self, trial: Trial, key: Any) -> dict[str, Any]:
-        feeds, key = self._texts[trial["size"]], key or self._outputs[0]
-        return real_model_script.script(self._subject, feeds, self._level(trial), trial, key)
+        key = key or (trial["calls"] - 1, self._outputs[0])
+        call, name = key if isinstance(key, tuple) else (0, key)
+        feeds, level = self._texts[trial["size"]], self._level(trial)
+        later = (call + 1, self._is_bold) if call else None
+        return real_model_script.script(self._subject, feeds, level, trial, name, later)
+
+
+def _joined(calls: list[Values]) -> Values:
+    return {(at, k) if at else k: y for at, each in enumerate(calls) for k, y in each.items()}
 
 
 def _arrays(results: dict[str, Any]) -> Values:

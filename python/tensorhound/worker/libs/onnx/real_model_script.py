@@ -6,11 +6,12 @@ import os
 from typing import Any
 
 from ...real_models import Trial
-from ...ways import ways_beside, ways_in
+from ...ways import shared_ways, ways_beside, ways_in
 
 
 def _source_of(*names: str) -> list[str]:
-    ways, needed = ways_in(ways_beside(__file__, "session_ways", "model_ways")), list(names)
+    files = (*ways_beside(__file__, "session_ways", "model_ways"), *shared_ways("variation"))
+    ways, needed = ways_in(files), list(names)
     for name in needed:
         needed += [each for each in ways[name]["needs"] if each not in needed]
     return [ways[name]["source"] for name in sorted(needed, key=lambda x: not ways[x]["is_import"])]
@@ -32,9 +33,10 @@ def definition_of(part: dict[str, Any]) -> list[str]:
 
 
 def script(
-    subject: dict[str, Any], feeds: str, level: str, trial: Trial, key: str
+    subject: dict[str, Any], feeds: str, level: str, trial: Trial, key: str, later: Any
 ) -> dict[str, Any]:
-    lines = _source_of("options_at", "session_on")
+    """For a value of a later call, `later` has the number of calls and whether they are bold."""
+    lines = _source_of("options_at", "session_on", *["varied"] * bool(later))
     found = "next(filter(os.path.exists, (os.path.join(each, {!r}) for each in sys.path)))"
     if "part" in subject:
         lines += definition_of(subject["part"])
@@ -53,13 +55,17 @@ def script(
             f"if {key!r} not in [each.name for each in model.graph.output]:",
             f"    model.graph.output.add().name = {key!r}",
         ]
+    results = f"session.run([{key!r}], feeds)[0]"
+    if later:
+        new = f"{{name: varied(x, call, {later[1]}) for name, x in feeds.items()}}"
+        results = f"[session.run([{key!r}], {new})[0] for call in range({later[0]})][-1]"
     setting = '"session.model_external_initializers_file_folder_path", os.path.dirname(path)'
     lines += [
         "def run(level, device):" + "  # It needs a device." * bool(trial["device"]),
         "    options = options_at(level)",
         *[f"    options.add_session_config_entry({setting})"] * ("part" not in subject),
         "    session = session_on(device, model.SerializeToString(), options)",
-        f"    return session.run([{key!r}], feeds)[0]",
+        f"    return {results}",
         f"want, got = run('unoptimized', 'cpu'), run({level!r}, {trial['device'] or 'cpu'!r})",
     ]
     return {"imports": ["numpy", "onnx", "os"], "lines": lines}

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import functools
 import importlib
-import os
-import tempfile
 from typing import Any, Callable
 
+import numpy
 import torch
 
 from . import watching
 from .factory import Flat, distinct_tensors_in
+
+_MOST_BYTES_OF_AN_INLINE_WEIGHT = 1 << 16
 
 
 class Exported:
@@ -38,19 +39,49 @@ class Exported:
 class InOnnx(Exported):
     def __init__(self, exported: Exported) -> None:
         super().__init__(exported.program, exported.numbers)
-        self._folder = tempfile.TemporaryDirectory()
-        self._path = os.path.join(self._folder.name, "model.onnx")
-        torch.onnx.export(self.program, dynamo=True, verbose=False).save(self._path)
+        self._onnx = torch.onnx.export(self.program, dynamo=True, verbose=False, optimize=False)
+        self._unoptimized = _with_weights_apart(self._onnx.model)
+        self._optimized = functools.lru_cache(maxsize=1)(self._optimize)
+        self._session = functools.lru_cache(maxsize=1)(self._session_at)
+
+    def _optimize(self) -> tuple[bytes, dict[str, Any]]:
+        """As the exporter does by default."""
+        self._onnx.optimize()
+        return _with_weights_apart(self._onnx.model)
+
+    def _session_at(self, level: str) -> Any:
         sessions = importlib.import_module("..onnx.session_ways", __package__)
-        self._session = functools.lru_cache(maxsize=1)(
-            lambda level: sessions.session_on("cpu", self._path, sessions.options_at(level))
-        )
+        graph, weights = self._unoptimized if level == "unoptimized" else self._optimized()
+        options = sessions.options_at(level)
+        options.add_external_initializers(list(weights), list(weights.values()))
+        return sessions.session_on("cpu", graph, options)
 
     def results(self, mode: str, tensors: list[Any]) -> list[Any]:
         session = self._session(mode)
         given = dict(zip(self.program.graph_signature.user_inputs, tensors))
         feeds = {each.name: given[each.name].numpy() for each in session.get_inputs()}
         return [torch.from_numpy(y) for y in session.run(None, feeds)]
+
+
+def _with_weights_apart(model: Any) -> tuple[bytes, dict[str, Any]]:
+    """They stay in memory, since a graph holds at most 2 GiB, and a worker's file at most 1 GiB."""
+    ir = importlib.import_module("onnxscript").ir
+    wrap = importlib.import_module("onnxruntime").OrtValue.ortvalue_from_numpy_with_onnx_type
+    large = [
+        (each, each.const_value)
+        for each in model.graph.initializers.values()
+        if each.const_value.nbytes > _MOST_BYTES_OF_AN_INLINE_WEIGHT
+    ]
+    for each, x in large:
+        each.const_value = ir.ExternalTensor(
+            "weights", 0, x.nbytes, x.dtype, shape=x.shape, name=each.name
+        )
+    graph = ir.to_proto(model).SerializeToString()
+    for each, x in large:
+        each.const_value = x
+    return graph, {
+        each.name: wrap(numpy.ascontiguousarray(x.numpy()), int(x.dtype)) for each, x in large
+    }
 
 
 def exported(model: Any, examples: list[Any], watch: Callable[[Any], Any]) -> Exported:
@@ -62,12 +93,12 @@ def exported(model: Any, examples: list[Any], watch: Callable[[Any], Any]) -> Ex
         return kept[number].clone()  # a later layer may write to it
 
     tensors, others = distinct_tensors_in(examples[0]), distinct_tensors_in(examples[-1])
-    free = [
-        {axis: torch.export.Dim.AUTO for axis, size in enumerate(x.shape) if size != y.shape[axis]}
-        for x, y in zip(tensors, others)
-    ]
     flat = Flat(model, examples[0], lambda: list(kept.values()))
     try:
+        free = [
+            {at: torch.export.Dim.AUTO for at, size in enumerate(x.shape) if size != y.shape[at]}
+            for x, y in zip(tensors, others)
+        ]
         with watch(through):
             shapes = (tuple(free),) if any(free) else None
             program = torch.export.export(flat, tuple(tensors), dynamic_shapes=shapes, strict=False)

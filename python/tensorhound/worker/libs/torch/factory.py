@@ -19,18 +19,20 @@ class Made(NamedTuple):
     results: list[Any] | None = None  # of a run on those inputs, unless it raises
 
 
-def made_by(module: str, factory: str, must_run: bool = True) -> Made:
+def made_by(module: str, factory: str, prepare: Callable[[Any], Any], must_run: bool) -> Made:
+    """`prepare` gets the model before each trial run."""
     torch.manual_seed(0)
     made = getattr(importlib.import_module(module), factory)()
     model, *given = made if isinstance(made, (tuple, list)) else (made,)
     if not isinstance(model, torch.nn.Module):
         raise TypeError(f"the factory returned {type(model).__name__}, and not an nn.Module")
-    model.eval().cpu()
+    model.cpu()
     first = "made" if model is made else "made[0]"
     failures = []
     for reading in _readings(model, given):
         inputs = with_tensors(eval(reading, {"torch": torch, "made": made}), torch.Tensor.cpu)
-        unpacking = f"model, (args, kwargs) = {first}.eval().cpu(), ({reading})"
+        unpacking = f"model, (args, kwargs) = {first}.cpu(), ({reading})"
+        prepare(model)
         try:
             with torch.no_grad():
                 results = run(model, with_tensors(inputs, torch.clone))

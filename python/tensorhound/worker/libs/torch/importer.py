@@ -20,7 +20,7 @@ _VIEWS = ("aten.view", "aten._unsafe_view")
 
 def listing_of(_path: str, module: str, factory: str, into: str) -> Listing:
     """`into` is the framework whose own operators the nodes should be."""
-    model, inputs, _, results = made_by(module, factory, must_run=False)
+    model, inputs, _, results = made_by(module, factory, lambda x: x.eval(), must_run=False)
     tensors = distinct_tensors_in(with_tensors(inputs, torch.clone))
     program = torch.export.export(Flat(model, inputs), tuple(tensors), strict=False)
     if into == "onnx":

@@ -4,14 +4,31 @@ from __future__ import annotations
 
 import inspect
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...real_models import Trial
-from .factory import Made
+from ...ways.variation import varied
+from .device_ways import prepare_device, synchronize
+from .factory import Made, tensors_in
 from .resizing import Growth, resized
 
 _TENSORS = "[y for y in torch.utils._pytree.tree_leaves({}) if torch.is_tensor(y)]"
 _MAPPED = "args, kwargs = torch.utils._pytree.tree_map_only(torch.Tensor, {}, (args, kwargs))"
+
+
+class Habits(NamedTuple):
+    """What a script must do for this model, besides calling it."""
+
+    growth: Growth
+    is_bold: bool
+    has_state: bool
+    draws: bool
+    in_eval: list[str]  # modules that were handed over in train()
+
+
+def _source_of(function: Any) -> list[str]:
+    notes = r": (Any|int|str|bool|frozenset\[int\])(?=[,) ])| -> \S+(?=:)"
+    return re.sub(notes, "", inspect.getsource(function)).splitlines()
 
 
 def definition_of(part: dict[str, Any]) -> list[str]:
@@ -53,7 +70,7 @@ def _drawn(recipe: dict[str, Any]) -> str:
 
 
 def script(
-    subject: dict[str, Any], made: Made, growth: Growth, trial: Trial, key: Any, tap: Any
+    subject: dict[str, Any], made: Made, habits: Habits, trial: Trial, key: Any, tap: Any
 ) -> dict[str, Any]:
     """`tap` says where the value is, if it is no output and no gradient."""
     is_part = "part" in subject
@@ -64,21 +81,64 @@ def script(
     else:
         imports = ["copy", "torch", subject["module"]]
         lines = ["torch.manual_seed(0)", f"made = {subject['module']}.{subject['factory']}()"]
-        lines += [made.unpacking, *_changes_to_inputs(growth, trial, key)]
+        lines += [made.unpacking, *_changes_to_inputs(habits.growth, trial, key)]
+    if habits.in_eval and trial["is_for_inference"]:
+        lines.append("model.eval()")
+    elif habits.in_eval and not is_part:
+        lines.append(f"for name in {habits.in_eval}: model.get_submodule(name).training = False")
     lines += ["torch.set_grad_enabled(False)"] * (not trial["has_backward"])
-    lines += _definition_of_run(is_part, key, tap)
-    setting, tested = _tested(trial, is_part, imports)
+    if isinstance(key, tuple):
+        imports += ["numpy", "types"]
+        lines += _definition_of_calls(key[0], key[1], habits.is_bold)
+    else:
+        run = _definition_of_run(is_part, key, tap)
+        at = run.index("def run(f):") + 1
+        lines += [*run[:at], *["    torch.manual_seed(0)"] * habits.draws, *run[at:]]
+    setting, tested = _tested(trial, is_part, imports, habits.draws)
+    if habits.has_state or (isinstance(key, tuple) and key[1].startswith("state")):
+        imports += ["copy"] * is_part
+        lines.append("untouched = copy.deepcopy(model)")
+        setting = ["model = untouched", *setting]
     if setting:
         lines += ["want = run(model)", *setting, f"got = run({tested})"]
     else:
         lines.append(f"want, got = run(model), run({tested})")
+    lines += [f"synchronize({trial['device']!r})"] * bool(trial["device"])
     return {"imports": imports, "lines": lines}
+
+
+def _definition_of_calls(last: int, name: str, is_bold: bool) -> list[str]:
+    role, _, rest = name.partition(" ")
+    new = f"torch.as_tensor(varied(numpy.array(x.cpu().tolist()), call, {is_bold})).view(x.shape)"
+    lines = [
+        "tree_leaves, given = torch.utils._pytree.tree_leaves, lambda: (args, kwargs)",
+        *_source_of(tensors_in),
+        *_source_of(varied),
+        "def run(f):",
+        f"    for call in range({last + 1}):",
+        f"        new = {{id(x): x.detach().clone().copy_({new}) for x in tensors_in(given())}}",
+        "        args, kwargs = copy.deepcopy(given(), new)",
+        "        torch.manual_seed(call)",
+        "        outputs = tensors_in(f(*args, **kwargs))",
+    ]
+    if role != "state":
+        return [
+            *lines,
+            "    return " + (f"outputs[{rest}]" if rest else "torch.tensor(len(outputs))"),
+        ]
+    return [
+        *lines,
+        "    try:",
+        f"        return torch.as_tensor({rest}).clone()",
+        "    except (AttributeError, LookupError, RuntimeError, TypeError):  # it was never set",
+        "        return torch.empty(0)",
+    ]
 
 
 def _changes_to_inputs(growth: Growth, trial: Trial, key: Any) -> list[str]:
     lines = []
     if trial["size"]:
-        lines += re.sub(r": (Any|int)| -> Any", "", inspect.getsource(resized)).splitlines()
+        lines += _source_of(resized)
         lines.append(_MAPPED.format(f"lambda x: resized(x, *{tuple(growth)})"))
     if str(key).startswith("input"):
         lines.append(_MAPPED.format("lambda x: x.detach().requires_grad_(x.is_floating_point())"))
@@ -117,7 +177,7 @@ def _definition_of_run(is_part: bool, key: Any, tap: Any) -> list[str]:
     ]
 
 
-def _tested(trial: Trial, is_part: bool, imports: list[str]) -> tuple[list[str], str]:
+def _tested(trial: Trial, is_part: bool, imports: list[str], draws: bool) -> tuple[list[str], str]:
     """The lines that prepare the mode, and the function that runs in it."""
     kind, lines = trial["kind"], []
     if kind == "half" or (trial["device"] and kind in ("compile", "device")):
@@ -126,25 +186,29 @@ def _tested(trial: Trial, is_part: bool, imports: list[str]) -> tuple[list[str],
         lines.append(f"args = [{change} for x in args]")
         lines = lines if is_part else [_MAPPED.format("lambda x: " + change)]
         if kind != "half":
-            lines.append("torch.backends.cudnn.allow_tf32 = False  # It needs a device.")
+            imports.append("os")
+            lines += [*_source_of(prepare_device), *_source_of(synchronize)]
+            lines.append(f"prepare_device({to})  # It needs a device.")
         lines.append(f"model.to({to})")
     if kind == "compile":
         module, colon, name = trial["compiler"].partition(":")
         imports += [module] * len(colon)
         backend = f"{module}.{name}" if colon else repr(module)
+        backend += ", options={'fallback_random': True}" * (draws and module == "inductor")
         return lines, f"torch.compile(model, backend={backend}, dynamic={trial['size'] > 0})"
     example = "model, tuple(args)" + ", kwargs=kwargs" * (not is_part)
     if kind == "export":
         return lines, f"torch.export.export({example}).module()"
     if kind == "onnx":
-        imports.append("onnxruntime")
         level = (
             "DISABLE_ALL" if trial["mode"] == "unoptimized" else "ENABLE_" + trial["mode"].upper()
         )
         lines = [
+            "import os; os.environ['ORT_DISABLE_TELEMETRY'] = '1'; import onnxruntime",
             "options = onnxruntime.SessionOptions()",
             f"options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_{level}",
-            f"exported = torch.onnx.export({example}, dynamo=True, verbose=False).model_proto",
+            f"exported = torch.onnx.export({example}, dynamo=True, verbose=False, "
+            f"optimize={trial['mode'] != 'unoptimized'}).model_proto",
             "session = onnxruntime.InferenceSession(exported.SerializeToString(), options)",
             f"feeds = lambda *xs: {{each.name: x.numpy() for each, x in zip(session.get_inputs(), "
             f"{_TENSORS.format('xs')})}}",
