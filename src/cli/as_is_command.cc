@@ -216,9 +216,10 @@ ApiTotal store_review(const AsIsTally& tally, Workspace& workspace, std::vector<
     if (mode.gaps.empty()) continue;
     // A baseline that accepts the lack of a part must not accept the lack of it all.
     const bool is_partial = mode.verdicts > 0 && !mode.is_in_doubt;
-    gaps.push_back({tally.name + " in " + mode.title, is_partial ? "part" : "comparison",
-                    fmt::to_string(fmt::join(mode.gaps, "; ")),
-                    is_partial || !mode.is_required || (mode.differs && !mode.is_in_doubt) ? "" : kAlways});
+    gaps.push_back(
+        {tally.name + " in " + mode.title, is_partial ? "full comparison" : "comparison",
+         fmt::to_string(fmt::join(mode.gaps, "; ")),
+         is_partial || !mode.is_required || (mode.differs && !mode.is_in_doubt) ? "" : kAlways});
   }
   if (total.verdicts == 0) total.untested = "it could not be compared in any mode";
   workspace.save_review(review_of(tally, workspace));

@@ -70,6 +70,11 @@ def test_a_fault_in_state_in_a_later_call_or_in_training_is_found(
     assert hound.json("replay", status=0)["findings"][0]["result"] == "fixed"
 
 
+def test_a_wrong_gradient_hides_no_wrong_result(hound):
+    findings = hound.json(*under("layer_backends:two_faults", "mlp"), status=1)["findings"]
+    assert sorted(each["oracle"] for each in findings) == ["gradient", "output"]
+
+
 def test_right_models_with_state_agree_and_the_sentence_says_what_was_compared(hound):
     flags = (f"{NETS}:training", "--compiler", "aot_eager", "--strict")
     streaming, training = hound.json(
@@ -130,6 +135,9 @@ def test_a_failed_export_is_a_gap_though_another_mode_agrees(hound):
     assert "branching in torch.export: " in result.stderr
     assert "only by rounding in float16: " in result.stdout
     assert "Not compared: torch.export." in result.stdout
+    hound.run("report", status=2)
+    hound.run("findings", "--write-baseline", "known", status=0)
+    hound.run("report", "--baseline", "known", status=0)
 
 
 def test_an_error_that_breaks_the_device_is_a_finding(hound):

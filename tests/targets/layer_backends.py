@@ -89,3 +89,9 @@ def frozen_statistics(module, example_inputs):
 unscaled_dropout = planting(
     lambda node: node.target is F.dropout and node.args[2], lambda y: y * 0.7
 )
+
+
+def two_faults(module, example_inputs):
+    """A wrong gradient, and a stale result."""
+    planting(of_width(torch.tanh, 8), lambda y: y + 0.05 * (y - y.detach()))(module, example_inputs)
+    return module.forward if torch.is_grad_enabled() else stale(module, example_inputs)

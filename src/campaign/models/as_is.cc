@@ -26,6 +26,8 @@ namespace {
 constexpr double kGraceSecondsOfAReview = 120;
 // A processor without half precision may take a hundred times as long in it.
 constexpr double kSecondsOfASlowRun = 20;
+// Cutting takes minutes, so the scripts of a run's further wrong layers load the whole model.
+constexpr size_t kMostLayersToCutOut = 3;
 
 ErrorCurve curve_of(const ExaminedRun& watched, bool of_gradients) {
   ErrorCurve curve{title_of(watched.run) + (of_gradients ? ", backward" : ""),
@@ -178,8 +180,9 @@ class Reviewer {
     tally.seconds = clock.seconds();
   }
 
-  // One wrong layer spoils every later run of the whole model, so the first finding ends it.
+  // One wrong layer spoils every later run of the whole model, so the first wrong result ends it.
   void compare_in(ModelRun run) {
+    is_spoiled_ = false;
     ModeTally& tally = tally_.modes.back();
     ModelRun repeated = run;
     repeated.calls = facts_.calls_problem.empty() ? kCallsOfAModel : 1;
@@ -255,7 +258,7 @@ class Reviewer {
 
   void compare_other_sizes(ModelRun run, const ExaminedRun& watched, bool is_too_slow) {
     ModeTally& tally = tally_.modes.back();
-    for (run.size = 1; run.size < facts_.sizes.size() && !tally.differs; ++run.size) {
+    for (run.size = 1; run.size < facts_.sizes.size() && !is_spoiled_; ++run.size) {
       if (is_too_slow) {
         tally.gaps.emplace_back("other sizes: this machine is too slow in that precision");
         ++tally_.inconclusive["out of time"];
@@ -304,12 +307,12 @@ class Reviewer {
     const bool should_have_run = is_error && mode.must_run && !admits_a_gap(failed.tested);
     if (!is_finding(kind) && !should_have_run) return;
     Finding finding = finding_of(failed, context());
-    tally_.modes.back().differs = true;
+    is_spoiled_ = tally_.modes.back().differs = true;
     take(finding, [&](const Finding& seen) { return confirmed(seen, *worker_, grace()); });
   }
 
   void follow_up(const ExaminedRun& whole, const ExaminedRun& watched) {
-    if (tally_.modes.back().differs || whole.failures().empty()) return;
+    if (is_spoiled_ || whole.failures().empty()) return;
     if (const JudgedValue first = whole.failures().front(); !first.value.is_of_the_first_call())
       return report({{whole.run, first}});
     const ModelRun run = whole.run.watching_from(0);
@@ -319,10 +322,14 @@ class Reviewer {
   }
 
   void report(const std::vector<WrongLayer>& layers) {
-    for (const WrongLayer& wrong : layers) {
+    for (size_t index = 0; index < layers.size(); ++index) {
+      const WrongLayer& wrong = layers[index];
       tally_.modes.back().differs = true;
-      take(finding_of(wrong, context()),
-           [&](const Finding& /*seen*/) { return triage_layer(wrong, context(), grace()); });
+      is_spoiled_ = is_spoiled_ || !wrong.judged.value.is_gradient;
+      take(finding_of(wrong, context()), [&](const Finding& seen) {
+        return index < kMostLayersToCutOut ? triage_layer(wrong, context(), grace())
+                                           : confirmed(seen, *worker_, grace());
+      });
     }
   }
 
@@ -347,6 +354,7 @@ class Reviewer {
   Library library_;
   ModelFacts facts_;
   AsIsTally tally_;
+  bool is_spoiled_ = false;  // the current mode has a wrong result, and not only a wrong gradient
 };
 
 }  // namespace

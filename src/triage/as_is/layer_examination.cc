@@ -11,7 +11,6 @@ namespace {
 
 constexpr size_t kLeastShakenRuns = 2;
 constexpr size_t kMostShakenRuns = 12;
-constexpr size_t kMostClassesOfLayers = 3;
 
 std::string problem_of(const Outcome& outcome) {
   if (outcome.status == Status::kNotRun) return "time ran out";
@@ -68,7 +67,7 @@ std::vector<WrongLayer> wrong_layers_in(const ExaminedRun& watched, bool counts_
         wrong, failed.value.layer, [](const WrongLayer& each) { return each.judged.value.layer; });
     if (alike != wrong.end()) {
       ++alike->like_it;
-    } else if (wrong.size() < kMostClassesOfLayers) {
+    } else {
       wrong.push_back({watched.run, failed});
     }
   }
