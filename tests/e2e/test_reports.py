@@ -108,12 +108,12 @@ def test_only_new_findings_fail_a_run_with_a_baseline(hound):
 
 def test_a_report_removes_the_drafts_of_fixed_findings_and_nothing_else(hound):
     hound.write("mine.py", MODULE)
-    hound.run("fuzz", "mine.fatal", "--calls", 300, status=1)
+    hound.run("fuzz", "mine.fatal", "--calls", 300, "--oracles", "crash", status=1)
     (draft,) = map(Path, hound.json("report", "--output", "out", status=1)["issues"])
     kept = [hound.write("out/issues/filed.md", draft.read_text())]
     kept.append(hound.write("out/issues/20240131.md", "My notes.\n"))
     hound.environment["FIXED"] = "1"
-    hound.run("fuzz", "mine.fatal", "--calls", 300, status=0)
+    hound.run("fuzz", "mine.fatal", "--calls", 300, "--oracles", "crash", status=0)
     hound.run("report", "--output", "out", status=0)
     assert set(draft.parent.iterdir()) == set(kept)
 
