@@ -107,12 +107,12 @@ def test_a_module_that_makes_an_array_of_jax_on_import_is_not_forked(hound):
         "BIAS, IMPORTER = jax.numpy.ones(3) + 1, os.getpid()\n"
         "def shift(x: jax.Array):\n"
         "    assert os.getpid() == IMPORTER\n"
-        "    return x + BIAS\n",
+        "    return os.abort() if x.shape == (3,) else x + BIAS\n",
     )
-    hound.write("r", "api early.shift(x: tensor)\nrequire rank(x) == 0\n")
+    hound.write("r", "api early.shift(x: tensor)\nrequire rank(x) == 1 and numel(x) in [1, 3]\n")
     flags = ("--rules", "r", "--dtypes", "float32", "--invalid-share", 0, "--oracles", "crash")
-    (api,) = hound.json("fuzz", "early.shift", *flags, "--calls", 10, status=0)["apis"]
-    assert api["valid_calls"] == api["calls"] > 0
+    report = hound.json("fuzz", "early.shift", *flags, "--calls", 10, "--fail-fast", status=1)
+    assert [(x["symptom"], x["state"]) for x in report["findings"]] == [("SIGABRT", "confirmed")]
 
 
 @needs("onnxruntime")

@@ -86,7 +86,7 @@ def test_a_mistake_in_a_back_end_is_a_finding_although_python_calls_it_unsupport
 
 
 def test_a_back_end_may_say_that_it_lacks_something(hound):
-    report = programs(hound, "lacks_high_ranks", status=0)
+    report = programs(hound, "lacks_training", status=0)
     assert report["inconclusive"]["the tested mode refuses the call"] > 0
 
 

@@ -35,20 +35,15 @@ def test_a_compiler_that_does_not_run_gives_no_comparison(hound, package, switch
     hound.write("r", "api own.double(x: tensor)\nrequire rank(x) == 1\n")
     flags = ("--rules", "r", "--import", package, "--dtypes", "float32", "--invalid-share", 0)
     flags += ("--oracles", "compile", "--calls", 60, "--no-coverage", "--jobs", 1)
-    (api,) = hound.json("fuzz", "own.double", *flags, status=UNCOMPARED)["apis"]
+    (api,) = hound.json("fuzz", "own.double", *flags, status=2)["apis"]
     assert api["valid_calls"] > 0
     assert not api["comparisons"].get("compile")
-
-
-UNCOMPARED = 0
 
 
 def test_a_model_is_not_compared_with_itself_while_dynamo_is_off(hound):
     hound.environment["TORCHDYNAMO_DISABLE"] = "1"
     flags = ("--modes", "compiled", "--mutants", 1, "--jobs", 1)
-    assert (
-        "nothing was compiled" in hound.run("models", "textcnn", *flags, status=UNCOMPARED).stderr
-    )
+    assert "nothing was compiled" in hound.run("models", "textcnn", *flags, status=2).stderr
 
 
 @needs("onnxruntime")

@@ -60,9 +60,9 @@ def adds_to_none(graph, example_inputs):
     return graph.forward
 
 
-def lacks_high_ranks(graph, example_inputs):
-    if any(isinstance(x, torch.Tensor) and x.dim() > 2 for x in example_inputs):
-        raise NotImplementedError("too many axes")
+def lacks_training(graph, example_inputs):
+    if any(getattr(x, "requires_grad", False) for x in example_inputs):
+        raise NotImplementedError("only for inference")
     return graph.forward
 
 
