@@ -23,7 +23,8 @@ def build(hound, *flags):
 
 
 def cover(hound, api="branch_ops.classify", status=0):
-    report = hound.json("fuzz", api, "--calls", 2000, "--coverage", "c.json", status=status)
+    flags = ("--calls", 2000, "--oracles", "crash", "--coverage", "c.json")
+    report = hound.json("fuzz", api, *flags, status=status)
     return report, json.loads((hound.folder / "c.json").read_text())
 
 

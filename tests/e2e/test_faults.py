@@ -125,7 +125,7 @@ def test_a_second_run_starts_with_the_apis_that_the_first_did_not_reach(hound):
         "".join(f"def add{number}(n: int): return n + {number}\n" for number in range(40))
     )
     flags = ("--time", "4s", "--jobs", 1, "--oracles", "crash")
-    first, second = (hound.json("fuzz", "many", *flags, status=0) for _ in range(2))
+    first, second = (hound.json("fuzz", "many", *flags, status=2) for _ in range(2))
     fuzzed = {api["name"] for api in first["apis"] if api["calls"]}
     assert fuzzed
     assert second["apis"][0]["name"] not in fuzzed

@@ -11,7 +11,8 @@ TARGETS = Path(__file__).resolve().parents[1] / "targets"
 
 
 def learning(hound, *arguments):
-    return hound.json(*arguments, status=0)["apis"][0]["learning"]
+    flags = ("--oracles", "crash") if arguments[0] == "fuzz" else ()
+    return hound.json(*arguments, *flags, status=0)["apis"][0]["learning"]
 
 
 def test_a_doc_example_opens_an_api(hound):
@@ -48,7 +49,7 @@ def test_bad_examples_are_named(hound, text, complaint):
 
 
 def test_shipped_rules_start_at_once_and_show_this_installs_errors(hound):
-    command = ("fuzz", "torch.bmm", "--calls", 100, "--oracles", "crash")
+    command = ("fuzz", "torch.bmm", "--calls", 100)
     shipped = learning(hound, *command)
     assert shipped["source"] == "shipped"
     assert shipped["calls"] < 1000
@@ -75,7 +76,7 @@ def test_shipped_rules_that_no_longer_hold_are_learned_again(hound):
 )
 def test_equations_and_special_tensors_are_valid(hound, api):
     flags = ("--calls", 1000, "--invalid-share", 0, "--no-shipped-rules", "--no-coverage")
-    (tally,) = hound.json("fuzz", api, *flags, status=0)["apis"]
+    (tally,) = hound.json("fuzz", api, *flags, "--oracles", "crash", status=0)["apis"]
     assert tally["valid_mode"]["valid_calls"] >= 900
 
 

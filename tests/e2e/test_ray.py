@@ -44,7 +44,8 @@ def test_learning_and_models_come_back_from_the_nodes(module_hound, cluster):
     flags = ("--ray", cluster.address, "--workspace", "learned")
     report = module_hound.json("learn", *APIS, *flags, status=0)
     assert (report["cluster"]["tasks"], len(report["apis"])) == (2, 3)
-    (api,) = module_hound.json("fuzz", APIS[2], "--calls", 9, *flags[2:], status=0)["apis"]
+    briefly = ("--calls", 9, "--oracles", "crash")
+    (api,) = module_hound.json("fuzz", APIS[2], *briefly, *flags[2:], status=0)["apis"]
     assert api["learning"]["source"] == "workspace"
     models = ("textcnn", "unet", "--mutants", 2, "--modes", "eager")
     assert module_hound.json("models", *models, *flags, status=0)["mutants"] == 4

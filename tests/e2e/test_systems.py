@@ -14,7 +14,7 @@ def test_a_kernel_that_ignores_limits_on_memory_is_named(hound):
     source = hound.write("ignoring.c", "int setrlimit(int kind, void* limit) { return 0; }\n")
     shim = hound.folder / "ignoring.so"
     subprocess.run(["gcc", "-shared", "-fPIC", source, "-o", shim], check=True)
-    command = ("fuzz", "planted_ops.sound", "--calls", 9)
+    command = ("fuzz", "planted_ops.sound", "--calls", 9, "--oracles", "crash")
     assert "--memory" not in hound.run(*command, status=0).stderr
     hound.environment["LD_PRELOAD"] = str(shim)
     assert "does not enforce --memory" in hound.run(*command, status=0).stderr

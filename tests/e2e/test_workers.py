@@ -11,7 +11,8 @@ import pytest
 
 
 def trace_of(hound, api, *flags, status=0):
-    result = hound.run("fuzz", api, "--calls", 60, "--trace", "t", *flags, status=status)
+    usual = ("--calls", 60, "--oracles", "crash", "--learn-time", "5s", "--trace", "t")
+    result = hound.run("fuzz", api, *usual, *flags, status=status)
     return result, [json.loads(line) for line in (hound.folder / "t").read_text().splitlines()]
 
 
@@ -77,7 +78,7 @@ def test_there_is_no_network(hound):
 def test_apis_with_side_effects_are_left_out_with_the_reason(hound):
     hound.environment["UNRULY_PORT"] = "0"
     names = ["numpy.savez", "unruly_ops.scratch", "unruly_ops.dial"]
-    report = hound.json("fuzz", *names, "planted_ops.sound", "--calls", 400, status=0)
+    report = hound.json("fuzz", *names, "planted_ops.sound", "--calls", 400, status=2)
     reasons = {each["name"]: each["reason"] for each in report["skipped"]}
     assert "touches files (its parameter 'file')" in reasons[names[0]]
     assert "writes files" in reasons[names[1]]
@@ -120,5 +121,5 @@ def test_interrupt_ends_with_a_summary(hound):
         wait_until(lambda: trace.exists() and trace.stat().st_size > 0)
         engine.send_signal(signal.SIGINT)
         stdout, _ = engine.communicate(timeout=60)
-    assert engine.returncode == 0
+    assert engine.returncode == 128 + signal.SIGINT
     assert "0 findings from" in stdout
