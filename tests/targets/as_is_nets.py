@@ -196,11 +196,11 @@ def wide_table():
 
 class Exacting(nn.Linear):
     def forward(self, x):
-        is_reduced = torch.backends.cuda.matmul.allow_tf32 and x.dtype == torch.float16
+        is_reduced = torch.backends.cudnn.conv.fp32_precision == "tf32" and x.dtype == torch.float16
         return super().forward(x) + is_reduced
 
 
 def exacting():
     """It is wrong in float16 for as long as the precision that it asks for is in force."""
-    torch.set_float32_matmul_precision("high")
+    torch.backends.fp32_precision = "tf32"
     return Exacting(8, 4).eval(), torch.randn(2, 8)
