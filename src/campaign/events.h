@@ -85,6 +85,8 @@ struct Comparisons {
   std::map<std::string, Canaries> canaries{};  // by oracle
   double canary_seconds = 0;
   CountsByName verdicts_by_oracle{};
+  // The API returns nothing and takes no tensor to write to, so how it ends is all that it shows.
+  bool has_no_output = false;
 
   void add(const Comparisons& other) {
     for (const auto member : {&Comparisons::by_oracle, &Comparisons::inconclusive,
@@ -92,6 +94,7 @@ struct Comparisons {
       for (const auto& [name, count] : other.*member) (this->*member)[name] += count;
     }
     for (const auto& [oracle, more] : other.canaries) canaries[oracle].add(more);
+    has_no_output |= other.has_no_output;
     verdicts += other.verdicts;
     judged_seconds += other.judged_seconds;
     canary_seconds += other.canary_seconds;

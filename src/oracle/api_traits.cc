@@ -38,6 +38,8 @@ std::vector<Mode> ApiTraits::survey_modes(const InputSummary& inputs) const {
 void ApiTraits::add_survey(const InputSummary& inputs, std::span<const Outcome> seen) {
   if (!std::ranges::all_of(seen.first(3), returned)) return;
   ++surveyed;
+  const auto is_none = [](const Result& result) { return result.class_name == "NoneType"; };
+  without_result += std::ranges::all_of(seen[0].results, is_none) ? 1 : 0;
   returns_numbers |= std::ranges::any_of(
       seen[0].results, [](const Result& result) { return !result.type.ends_with("bool"); });
   takes_float64 |= inputs.coarsest == DType::kFloat64;
@@ -67,6 +69,7 @@ void ApiTraits::add_survey(const InputSummary& inputs, std::span<const Outcome> 
 
 void ApiTraits::add_types_of(const Call& accepted) {
   for_each_tensor(accepted, [&](const Tensor& tensor) {
+    takes_tensors = true;
     if (tensor.shape.elements() == 0) return;
     takes_sparse |= tensor.is_sparse();
     takes_quantized |= traits(tensor.dtype).category == Category::kQuantized;

@@ -16,7 +16,9 @@ struct ApiTraits {
   size_t filled = 0;     // calls with elements in their results
   size_t unwritten = 0;  // those whose elements were all just what the heap held
   size_t elementwise = 0;
+  size_t without_result = 0;
   bool mixes_elements = false;
+  bool takes_tensors = false;
   bool takes_float64 = false;
   bool takes_sparse = false;
   bool takes_quantized = false;
@@ -25,6 +27,7 @@ struct ApiTraits {
 
   bool is_repeatable() const { return 16 * random <= surveyed && !leaves_results_unwritten(); }
   bool leaves_results_unwritten() const { return 4 * unwritten > filled; }
+  bool returns_nothing() const { return surveyed > 0 && without_result == surveyed; }
   bool only_compares() const { return filled > 0 && !returns_numbers; }
   bool is_elementwise() const { return !mixes_elements && elementwise >= 6; }
 

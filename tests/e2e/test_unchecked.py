@@ -103,6 +103,13 @@ def test_an_oracle_that_was_asked_for_must_compare(hound):
     hound.run(*fuzz, "--reference", "mine:refuses", status=2)
 
 
+def test_a_function_that_returns_nothing_is_judged_by_what_it_writes(hound):
+    in_place = BAD.replace(RETURNS, 'x[...] = x.ravel(order="K").reshape(x.shape).copy()')
+    hound.write("mine.py", in_place)
+    (finding,) = hound.json("fuzz", "mine.op", "--calls", 500, status=1)["findings"]
+    assert finding["title"] == "writes what depends on the memory layout"
+
+
 def test_the_judge_shows_that_it_can_see(hound):
     hound.write("mine.py", GOOD)
     (api,) = hound.json("fuzz", "mine.op", "--calls", 2000, "--no-coverage", status=0)["apis"]

@@ -262,6 +262,7 @@ Comparisons CheckRunner::complete(Executor& watched, const Deadline& deadline) {
   std::erase_if(left, is_done);
   if (left.empty() || !pool_.has_accepted_calls()) return made;
   if (context.api_traits.surveyed == 0) survey_calls(context, Deadline(0), deadline, made);
+  made.has_no_output = context.api_traits.returns_nothing() && !context.api_traits.takes_tensors;
   for (int round = 0; round < kMostRoundsToComplete && !deadline.passed(); ++round) {
     for (const Check* check : left) {
       // A dear case has many sets of values, so a few show whether there is anything to judge.

@@ -60,7 +60,7 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
     }
   }
   if (gaps.size() > before) return;
-  if (made.verdicts == 0) {
+  if (made.verdicts == 0 && !made.has_no_output) {
     gaps.push_back({api.name, "comparison",
                     fmt::format("no result was compared: {}. Give a --reference or more --time, or "
                                 "hunt for crashes alone with --oracles crash",

@@ -97,7 +97,16 @@ Checks layout_checks(const ApiDescription& api, const OracleOptions& /*options*/
                    return reads_views(call, inputs, known) && is_differentiable(inputs);
                  },
                  set_layouts},
-       .cost = {.seconds = 0.001}}};
+       .cost = {.seconds = 0.001}},
+      // All that such an API gives is what it writes to its arguments.
+      {.claim = {"layout", "inputs", "writes what depends on the memory layout", reason},
+       .tested = Mode().then("inputs_after"),
+       .trusted = Mode().then("inputs_after").then("on_contiguous"),
+       .judge = Agreement(),
+       .scope = {[](auto&, auto& inputs, auto& known) {
+                   return known.returns_nothing() && inputs.tensors > 0 && !inputs.has_expanded;
+                 },
+                 set_layouts}}};
 }
 
 }  // namespace tensorhound
