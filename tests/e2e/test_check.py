@@ -148,3 +148,10 @@ def test_what_cannot_be_checked_is_an_error(tensorhound):
         tensorhound.check(row_sums, "row_sums")
     with pytest.raises(tensorhound.Error, match="--time: 'soon' is not a duration"):
         tensorhound.check(row_sums, time="soon")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("index", range(30))
+def test_a_correct_function_passes(tensorhound, monkeypatch, index):
+    monkeypatch.syspath_prepend(ROOT / "tests/targets")
+    tensorhound.check(*importlib.import_module("correct_ops").PAIRS[index], time=15)
