@@ -62,7 +62,7 @@ struct Run {
     if (!options.only_learns) recorder.save();
     tally = progress.finish();
     if (options.only_learns && tally.apis().empty())
-      conclude({.gaps = gaps_in(tally, options.targets, {}, earlier)});
+      conclude({.gaps = gaps_in(tally, options.targets, {}, earlier), .has_tested_nothing = true});
   }
 };
 
@@ -146,6 +146,7 @@ ExitStatus fuzz_command(const Settings& settings) {
   });
   Results results =
       results_of(run.tally, gaps_in(run.tally, options.targets, options.hunt.oracles, run.earlier));
+  results.has_tested_nothing = has_tested_nothing(run.tally);
   run.workspace.replace_gaps(
       [&](const std::string& target) {
         return target == kWholeFuzzRun || any_names(options.targets, target);

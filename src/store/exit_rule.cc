@@ -73,13 +73,18 @@ std::string why_no_pass(const Results& results) {
   for (const auto& [cause, targets] : targets_by_cause)
     lines.push_back(fmt::format("{}: {}", first_few(targets), cause));
 
-  std::string text = fmt::format("this is no pass, since it leaves {}.", counted(count, "gap"));
+  std::string text =
+      results.has_tested_nothing
+          ? "nothing could be tested."
+          : fmt::format("this is no pass, since it leaves {}.", counted(count, "gap"));
+  const bool is_list = lines.size() > 1;
   for (size_t index = 0; index < std::min(lines.size(), kMostListedCauses); ++index)
-    text += "\n  " + lines[index];
-  if (lines.size() > kMostListedCauses) text += "\n  and more, which --json lists";
-  return text +
-         "\nTo accept these, run `tensorhound findings --write-baseline FILE`, and pass that file "
-         "as --baseline.";
+    text += (is_list ? "\n  " : " ") + lines[index] + (lines[index].ends_with('.') ? "" : ".");
+  if (lines.size() > kMostListedCauses) text += "\n  There are more, which --json lists.";
+  if (results.has_tested_nothing) return text;
+  return text + (is_list ? "\n" : " ") +
+         "To accept a gap, run `tensorhound findings --write-baseline FILE`, and pass that file as "
+         "--baseline.";
 }
 
 }  // namespace tensorhound

@@ -25,6 +25,7 @@ struct Results {
   std::vector<Finding> findings{};
   std::vector<Finding> pending{};
   std::vector<Gap> gaps{};
+  bool has_tested_nothing = false;
 };
 
 // Marks what the baseline accepts, and with `is_strict` makes every gap count. This comes first.

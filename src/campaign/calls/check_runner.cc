@@ -36,6 +36,10 @@ constexpr double kRunsLostToATimeout = 1000;
 // Where the clock may not decide, a call of so many elements costs as much as two small ones.
 constexpr double kElementsOfADoubleCost = 2048;
 
+constexpr std::string_view kAdviceOnDevices =
+    "Check that the library sees this device under plain Python. If it does, open the device's "
+    "files with --allow-write.";
+
 Host dearest_host_of(const Check& check) {
   return std::max(check.tested.host, check.trusted.value_or(Mode()).host);
 }
@@ -332,13 +336,12 @@ void check_set_up(const ApiDescription& api, const OracleOptions& options, Execu
   if (!options.against.empty())
     require({.host = Host::kOtherInstall}, "--against",
             "Name an interpreter that holds the library too.");
-  if (executor.options().has_inputs_on_device)
-    require({}, "--inputs-on", "Check that the library sees this device under plain Python.");
+  if (executor.options().has_inputs_on_device) require({}, "--inputs-on", kAdviceOnDevices);
   if (options.device.empty()) return;
   const Mode there = on_device(api.library, options.device);
   if (!can_run(there, api.library))
     throw UserError(fmt::format("--device: {} has no devices. Leave it out.", api.library.name));
-  require(there, "--device", "Check that the library sees this device under plain Python.");
+  require(there, "--device", kAdviceOnDevices);
 }
 
 }  // namespace tensorhound

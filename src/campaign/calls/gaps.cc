@@ -77,6 +77,12 @@ bool is_named(const std::string& api, const std::vector<Target>& targets) {
   return std::ranges::count(targets, api, &Target::pattern) > 0;
 }
 
+bool has_tested_nothing(const Tally& tally) {
+  return std::ranges::none_of(tally.apis(), [](const ApiTally& api) {
+    return api.has_accepted_a_call && api.fuzzing.calls > 0;
+  });
+}
+
 std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
                          const OracleOptions& oracles, const std::vector<ApiTotal>& earlier) {
   const auto why_it_counts = [&](const std::string& api, bool is_own_code,
@@ -114,13 +120,9 @@ std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
     gaps.push_back(std::move(gap));
   }
 
-  const auto was_tested = [](const ApiTally& api) {
-    return api.has_accepted_a_call && api.fuzzing.calls > 0;
-  };
-  if (std::ranges::none_of(tally.apis(), was_tested)) {
-    // That alone names no cause.
+  if (has_tested_nothing(tally)) {
     for (Gap& gap : gaps) gap.counts = gap.counts.empty() ? kAlways : gap.counts;
-    gaps.push_back({kWholeFuzzRun, "target", "nothing could be tested"});
+    if (gaps.empty()) gaps.push_back({kWholeFuzzRun, "target", "each target is excluded"});
     return gaps;
   }
   for (const std::string& oracle : oracle_names()) {
