@@ -87,6 +87,7 @@ struct Comparisons {
   CountsByName verdicts_by_oracle{};
   // The API returns nothing and takes no tensor to write to, so how it ends is all that it shows.
   bool has_no_output = false;
+  std::string against_itself{};  // why the other install shows nothing by agreeing
 
   void add(const Comparisons& other) {
     for (const auto member : {&Comparisons::by_oracle, &Comparisons::inconclusive,
@@ -94,6 +95,7 @@ struct Comparisons {
       for (const auto& [name, count] : other.*member) (this->*member)[name] += count;
     }
     for (const auto& [oracle, more] : other.canaries) canaries[oracle].add(more);
+    if (against_itself.empty()) against_itself = other.against_itself;
     has_no_output |= other.has_no_output;
     verdicts += other.verdicts;
     judged_seconds += other.judged_seconds;

@@ -80,7 +80,7 @@ bool FindingLedger::admit(Finding& small) {
   Entry& entry = sighted(small.fingerprint, small.api);
   if (covers(entry, small) || entry.is_being_confirmed) return false;
   entry.is_claimed = entry.is_being_confirmed = entry.is_unexplained = true;
-  store(entry, small);
+  store(entry, small, entry.was_announced && entry.was_reported);
   return true;
 }
 

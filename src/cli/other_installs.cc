@@ -56,6 +56,7 @@ struct Contrast {
   std::string name;
   bool is_older;
   bool is_newer;
+  std::string why_same{};  // where it has loaded the very code under test
 };
 
 Contrast contrast_for(const Finding& finding, Install& own, Install& other) {
@@ -71,7 +72,7 @@ Contrast contrast_for(const Finding& finding, Install& own, Install& other) {
   if (!code.problem.empty() || code.package == library.package) {
     Origin named = library;
     named.package = found_in.front();  // also where this interpreter lacks it
-    require_another_copy(named, their_library, "--also", python);
+    of_libraries.why_same = why_the_same_copy(named, their_library, "--also", python);
     return of_libraries;
   }
   const Origin& their_code = other.origin(code.package);
@@ -81,7 +82,8 @@ Contrast contrast_for(const Finding& finding, Install& own, Install& other) {
     of_libraries.name += " with this same copy of " + code.package;
     return of_libraries;
   }
-  require_another_copy(code, their_code, "--also", python);
+  if (std::string why = why_the_same_copy(code, their_code, "--also", python); !why.empty())
+    return {name_and_version(their_code), false, false, std::move(why)};
   const std::string name =
       name_and_version(their_code) + (has_other_release ? " with " + of_libraries.name : "");
   if (has_other_release && code.digest == their_code.digest && code.version == their_code.version)
@@ -95,7 +97,8 @@ Contrast contrast_for(const Finding& finding, Install& own, Install& other) {
 OtherInstall tried_on(Install& other, Install& own, const Finding& finding,
                       const Workspace& workspace) {
   const Contrast there = contrast_for(finding, own, other);
-  const Replay shown = replay(finding, workspace, other.worker(), {});
+  const Replay shown = there.why_same.empty() ? replay(finding, workspace, other.worker(), {})
+                                              : Replay{Replay::Answer::kCannotTell, there.why_same};
   if (Deadline::interrupted()) throw Interrupted();
   std::string status(shown.name());
   // A newer install that fails too says nothing of the bug's age.

@@ -223,19 +223,19 @@ Origin origin_of(Executor& worker, const std::string& name) {
           reply.at("is_own_code")};
 }
 
-void require_another_copy(const Origin& own, const Origin& other, std::string_view flag,
-                          const std::filesystem::path& python) {
+std::string why_the_same_copy(const Origin& own, const Origin& other, std::string_view flag,
+                              const std::filesystem::path& python) {
   if (!other.problem.empty()) {
     throw UserError(
         fmt::format("{}: {} cannot import {} ({}). Install the release to compare with there.",
                     flag, python.string(), own.package, other.problem));
   }
-  if (!own.is_same_copy(other)) return;
-  throw UserError(fmt::format(
-      "{}: {} loads the very copy of {} that is under test ({}), so it would be compared with "
+  if (!own.is_same_copy(other)) return "";
+  return fmt::format(
+      "{}: {} loads the very copy of {} that is under test ({}), so it is compared with "
       "itself. Install the release to compare with there, and see that PYTHONPATH does not lead "
-      "to this copy.",
-      flag, python.string(), own.package, printable(own.location, 300)));
+      "to this copy",
+      flag, python.string(), own.package, printable(own.location, 300));
 }
 
 ApiDescription describe_framework(Executor& worker, const std::string& adapter) {

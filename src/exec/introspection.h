@@ -42,9 +42,10 @@ struct Origin {
   }
 };
 Origin origin_of(Executor& worker, const std::string& name);
-// Throws UserError unless `other`, whose interpreter the flag names, has loaded another copy.
-void require_another_copy(const Origin& own, const Origin& other, std::string_view flag,
-                          const std::filesystem::path& python);
+// Empty if `other`, whose interpreter the flag names, has loaded another copy; else the cause and
+// the next step. Throws UserError if it has loaded none.
+std::string why_the_same_copy(const Origin& own, const Origin& other, std::string_view flag,
+                              const std::filesystem::path& python);
 
 // Where the library fails to answer, these throw UserError and Untestable.
 Survey survey(Executor& worker, const std::string& name);

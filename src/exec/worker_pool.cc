@@ -13,13 +13,13 @@ constexpr uint64_t kBytesForLateImports = uint64_t{4} << 30;
 
 std::vector<Outcome> WorkerPool::observe(const Program& program, std::span<const Mode> modes,
                                          const ApiDescription& api, const RunLimits& limits) {
-  Executor& worker = at(modes.front().host, api.library);
-  if (modes.front().host == Host::kOtherInstall && !with_another_copy_.contains(api.name)) {
-    require_another_copy(origin_of(inner(), api.name), origin_of(worker, api.name), "--against",
-                         other_install_);
-    with_another_copy_.insert(api.name);
-  }
-  return worker.observe(program, modes, api, limits);
+  return at(modes.front().host, api.library).observe(program, modes, api, limits);
+}
+
+std::string WorkerPool::why_against_itself(const ApiDescription& api) {
+  return why_the_same_copy(origin_of(inner(), api.name),
+                           origin_of(at(Host::kOtherInstall, api.library), api.name), "--against",
+                           other_install_);
 }
 
 Executor& WorkerPool::at(Host host, const Library& library) {

@@ -4,7 +4,6 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 
 #include "exec/forwarding_executor.h"
@@ -13,8 +12,7 @@ namespace tensorhound {
 
 class WorkerPool : public ForwardingExecutor {
  public:
-  // `other_install` is an interpreter. To use it is a UserError unless it has its own copy of the
-  // API.
+  // `other_install` is an interpreter.
   WorkerPool(Executor& main, std::string other_install, std::string device = "")
       : ForwardingExecutor(main),
         other_install_(std::move(other_install)),
@@ -23,13 +21,15 @@ class WorkerPool : public ForwardingExecutor {
   std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
                                const ApiDescription& api, const RunLimits& limits) override;
 
+  // As why_the_same_copy(), for the other install.
+  std::string why_against_itself(const ApiDescription& api);
+
  private:
   Executor& at(Host host, const Library& library);
 
   std::string other_install_;
   std::string device_;
   std::map<std::pair<Host, std::string>, std::unique_ptr<Executor>> others_;
-  std::set<std::string> with_another_copy_;  // APIs
 };
 
 }  // namespace tensorhound

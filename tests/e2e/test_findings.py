@@ -72,7 +72,7 @@ def test_stored_finding_keeps_the_run_red_until_it_is_fixed(hound):
 
 def test_failure_met_while_learning_is_saved_and_confirmed_later(hound):
     hound.run("learn", "planted_ops.pool_alias", status=0)
-    (pending,) = hound.json("findings", status=0)["findings"]
+    (pending,) = hound.json("findings", status=2)["findings"]
     assert pending["state"] == "pending"
     report = hound.json("fuzz", "planted_ops.pool_alias", "--calls", 1, status=1)
     assert [each["id"] for each in report["findings"]] == [pending["id"]]

@@ -1,6 +1,5 @@
 """Each oracle against its planted bug, the repaired twin, and results that may rightly vary."""
 
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -123,9 +122,7 @@ def test_compiled_code_and_a_reference_are_compared(name, flags, hound):
 
 def test_another_install_is_compared_and_the_script_carries_its_values(hound):
     other = hound.folder / "repaired"
-    copy = shutil.copytree(hound.environment["PYTHONPATH"], hound.folder / "copy")
-    settings = f'PLANTED_FIXED=1 PYTHONPATH="{copy}"'
-    other.write_text(f'#!/bin/sh\n{settings} exec "{sys.executable}" "$@"\n')
+    other.write_text(f'#!/bin/sh\nPLANTED_FIXED=1 exec "{sys.executable}" "$@"\n')
     other.chmod(0o755)
     flags = ("--oracles", "version", "--against", other)
     (finding,) = fuzz(hound, ["sine", "kinked"], *flags, status=1, calls=200)["findings"]

@@ -19,15 +19,17 @@ def interpreter(hound, name, search_path):
 @pytest.mark.parametrize(
     ("home", "cause"), [(".", "loads the very copy of pkg"), ("src", "cannot import pkg")]
 )
-def test_an_interpreter_without_its_own_copy_is_refused(hound, home, cause):
-    hound.write(f"{home}/pkg/__init__.py", ABORTS)
+def test_an_interpreter_without_its_own_copy_gives_no_pass(hound, home, cause):
+    hound.write(f"{home}/pkg/__init__.py", SOUND)
     hound.environment["PYTHONPATH"] = str(hound.folder / "src")
     bare = interpreter(hound, "bare", "empty")
     refusal = hound.run("fuzz", "pkg.op", "--calls", 60, "--against", bare, status=2).stderr
     assert cause in refusal
     assert "Install the release to compare with there" in refusal
+    hound.write(f"{home}/pkg/__init__.py", ABORTS)
     hound.run("fuzz", "pkg.op", "--calls", 60, status=1)
-    assert cause in hound.run("replay", "--also", bare, status=2).stderr
+    replayed = hound.run("replay", "--also", bare, status=1 if home == "." else 2)
+    assert cause in replayed.stdout + replayed.stderr
 
 
 def test_a_library_is_not_compared_with_itself(hound):

@@ -117,9 +117,10 @@ def test_nothing_outlives_a_killed_engine(hound):
 
 def test_interrupt_ends_with_a_summary(hound):
     trace = hound.folder / "t"
-    with hound.start("fuzz", "planted_ops.sound", "--time", "1h", "--trace", trace) as engine:
+    flags = ("--time", "1h", "--oracles", "crash", "--trace", trace)
+    with hound.start("fuzz", "planted_ops.sound", *flags) as engine:
         wait_until(lambda: trace.exists() and trace.stat().st_size > 0)
         engine.send_signal(signal.SIGINT)
         stdout, _ = engine.communicate(timeout=60)
-    assert engine.returncode == 128 + signal.SIGINT
+    assert engine.returncode == 0
     assert "0 findings from" in stdout

@@ -207,6 +207,10 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
                            "check that they do not contradict each other",
                            api.name)});
   }
+  if (lane == 0 && options.oracles.is_given("version") && options.oracles.includes("version")) {
+    const Comparisons sides{.against_itself = job_.workers.why_against_itself(api)};
+    context_.events.emit(ResultsCompared{api.name, sides, 0});
+  }
   classifiers_ = stored_classifiers(subject_, context_.workspace);
   // A run that finds its rules in the workspace has not seen what learning saw.
   if (options.is_repeatable) watched_.forget_failures();

@@ -38,10 +38,21 @@ std::string on_blindness(const Canaries& canaries) {
       canaries.planted_in_values);
 }
 
+// A finding shows that the judge can see, and its bug may well be what hides the canaries.
 void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
-                             const std::string& counts, std::vector<Gap>& gaps) {
+                             std::span<const Finding> findings, const std::string& counts,
+                             std::vector<Gap>& gaps) {
   const Comparisons& made = api.comparisons;
   const size_t before = gaps.size();
+  const auto has_finding = [&](const std::string& oracle) {
+    return std::ranges::any_of(findings, [&](const Finding& finding) {
+      return finding.api == api.name && !finding.got.empty() && !finding.is_unchecked &&
+             (oracle.empty() || finding.oracle == oracle);
+    });
+  };
+  const std::string canaries_count = has_finding("") ? "" : counts;
+  if (!made.against_itself.empty() && !has_finding("version"))
+    return gaps.push_back({api.name, "version", made.against_itself});
   for (const std::string& oracle : oracle_names()) {
     const auto found = made.canaries.find(oracle);
     const Canaries canaries = found == made.canaries.end() ? Canaries() : found->second;
@@ -56,7 +67,7 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
                (is_asked || canaries.planted_in_values >= kTellingCanaries)) {
       gaps.push_back({api.name, "canary of " + oracle,
                       fmt::format("under the oracle `{}`, {}", oracle, on_blindness(canaries)),
-                      counts});
+                      canaries_count});
     }
   }
   if (gaps.size() > before) return;
@@ -67,7 +78,7 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
                                 why_uncompared(made)),
                     counts});
   } else if (made.all_canaries().have_survived()) {
-    gaps.push_back({api.name, "canary", on_blindness(made.all_canaries()), counts});
+    gaps.push_back({api.name, "canary", on_blindness(made.all_canaries()), canaries_count});
   }
 }
 
@@ -93,6 +104,7 @@ std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
     return is_named(api, targets) ? kBecauseNamed : "";
   };
 
+  const std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
   std::vector<Gap> gaps;
   for (const ApiTally& api : tally.apis()) {
     const std::string counts = why_it_counts(api.name, api.is_own_code, &ApiTotal::valid_calls);
@@ -104,7 +116,7 @@ std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
                       "--max-elements",
                       counts});
     } else if (oracles.compares()) {
-      add_gaps_in_comparisons(api, oracles,
+      add_gaps_in_comparisons(api, oracles, findings,
                               why_it_counts(api.name, api.is_own_code, &ApiTotal::verdicts), gaps);
     }
   }
