@@ -5,9 +5,9 @@
 namespace tensorhound {
 namespace {
 
-// An oracle that has yet to catch one gets the rest of 2%, so that the others do not starve it.
+// Of a job's time. An oracle that has yet to catch one may go further, or others would starve it.
 constexpr double kShareOfCanaries = 0.005;
-constexpr double kShareOfFirstCanaries = 0.015;
+constexpr double kShareOfFirstCanaries = 0.01;
 constexpr uint64_t kMostNeededCanaries = 16;
 constexpr size_t kMostNumbersOfACheapCanary = 256;
 constexpr size_t kEarlierResults = 8;

@@ -50,6 +50,7 @@ struct FuzzContext {
 struct Job {
   Job(Executor& main, const FuzzContext& context)
       : workers(main, context.options.oracles.against, context.options.oracles.device),
+        accounts{{context.options.seed, !context.options.is_repeatable}},
         queue(context.ledger, workers, context.end, !context.options.is_repeatable) {}
 
   WorkerPool workers;

@@ -183,8 +183,8 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
   const std::string& oracle = check.claim.oracle;
   Canaries of_oracle = so_far_.canaries[oracle];
   of_oracle.add(made.canaries[oracle]);
-  made.canaries[oracle].add(canaries_.offer(check, test, context_, std::move(recording), of_oracle,
-                                            is_needed(oracle, made), deadline));
+  made.canaries[oracle].add(accounts_.canaries.offer(check, test, context_, std::move(recording),
+                                                     of_oracle, is_needed(oracle, made), deadline));
   made.canary_seconds += planting.seconds();
   return verdict;
 }

@@ -23,9 +23,10 @@ struct CheckAccount {
 };
 
 struct CheckAccounts {
-  std::map<std::string, CheckAccount> by_check;
+  CanaryKeeper canaries;
+  std::map<std::string, CheckAccount> by_check{};
   // The checks that need a worker of their own save up together for its start.
-  std::map<Host, double> start_debts;
+  std::map<Host, double> start_debts{};
 };
 
 // What one check has yielded for the current API.
@@ -88,7 +89,6 @@ class CheckRunner {
   CallPool pool_{context_, random_};
   SizeBudget sizes_;
   SupportLog support_;
-  CanaryKeeper canaries_{options_.seed, !options_.is_repeatable};
   std::map<const Check*, CheckYield> yields_;
   size_t surveys_ = 0;
   double slow_seconds_ = 0;

@@ -58,7 +58,8 @@ Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/
                       .judge = [side](Facts& facts) { return judge_fenced(facts, {}, side); },
                       .scope = {[](auto&, auto& inputs, auto&) { return inputs.elements > 0; },
                                 make_contiguous, true, false, false, Sizes::kMedium},
-                      .cost = {.weight = 1.5}});
+                      .cost = {.weight = 1.5},
+                      .demands = {.values = false}});
   }
   // What works in place has new memory only where it is asked to grow.
   if (api.name.ends_with('_')) return checks;
@@ -95,7 +96,8 @@ Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/
        .tested = gradient.then("fenced", "end", 0),
        .judge = [gradient](Facts& facts) { return judge_fenced(facts, gradient, "end"); },
        .scope = {backward.scope.applies, make_contiguous, true, false, false, Sizes::kMedium},
-       .cost = {1, 0.001}});
+       .cost = {1, 0.001},
+       .demands = {.values = false}});
   checks.push_back(std::move(backward));
   return checks;
 }

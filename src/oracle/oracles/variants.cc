@@ -142,7 +142,8 @@ void add_schema(const ApiDescription& api, Checks& checks) {
                     .tested = Mode().then("on_fake_tensors"),
                     .judge = Agreement{.values = Values::kIgnored},
                     .scope = {.is_exact = true, .sizes = Sizes::kSmall},
-                    .cost = {.seconds = 0.002}});
+                    .cost = {.seconds = 0.002},
+                    .demands = {.values = false}});
   const auto promise = [&](Claim claim, const char* tested, const char* trusted) {
     checks.push_back({std::move(claim),
                       Mode().then(tested),

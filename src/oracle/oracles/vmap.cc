@@ -16,7 +16,8 @@ void add_result_and_gradient(const Step& batching, size_t fewest_tensors, Checks
                                            auto&) { return inputs.tensors >= fewest_tensors; },
                             .prepare = make_contiguous,
                             .sizes = Sizes::kSmall},
-                  .cost = {.weight = 1.5, .seconds = 0.001}};
+                  .cost = {.weight = 1.5, .seconds = 0.001},
+                  .demands = kAllDemands};
   Check gradient = result;
   gradient.claim.subject = "vmap gradient";
   gradient.claim.title = "has a gradient that differs under vmap";
