@@ -10,6 +10,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENSORHOUND_BUILD", ROOT / "build"))
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before any test imports ONNX Runtime
 
+# To show that the tests of the search do not pass by the luck of one seed.
+SEED = os.environ.get("TENSORHOUND_TEST_SEED")
 # For a real library, whose bugs change from release to release. A gap is still a failure.
 CLEAN_OR_FINDINGS = (0, 1)
 
@@ -41,6 +43,8 @@ class Tensorhound:
     def start(self, *arguments, **streams):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
         command = [BUILD / "bin/tensorhound", *map(str, arguments)]
+        if SEED and {"--calls", "--mutants"} & set(command) and "--seed" not in command:
+            command += ["--seed", SEED]
         return subprocess.Popen(
             command, cwd=self.folder, env=self.environment, text=True, **streams
         )

@@ -49,8 +49,10 @@ def test_a_failure_that_cannot_be_tried_again_stays_open(tensorhound):
 
         scaled_sums.__name__ = "sums"
         reference = (lambda x: row_sums(x)) if is_first else (lambda x, scale: scale * row_sums(x))
-        flags = ["--oracles=reference", "--calls=200"]
-        tensorhound.check(sums if is_first else scaled_sums, reference, time=120, flags=flags)
+        flags = ["--oracles=reference"]
+        tensorhound.check(
+            sums if is_first else scaled_sums, reference, time=60 if is_first else 2, flags=flags
+        )
 
     with pytest.raises(AssertionError, match="differs from the reference"):
         run(True)

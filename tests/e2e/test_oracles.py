@@ -95,8 +95,14 @@ def test_a_script_shows_both_values_until_the_bug_is_fixed(name, planted, hound)
 
 def test_repaired_twins_and_varying_results_are_left_alone(hound):
     hound.environment["PLANTED_FIXED"] = "1"
-    report = fuzz(hound, [*PLANTED, *INNOCENT], "--oracles", QUICK_ORACLES, status=0)
-    assert [(each["api"], each["title"]) for each in report["findings"]] == []
+    report = fuzz(hound, [*PLANTED, *INNOCENT], "--oracles", QUICK_ORACLES, status=(0, 1))
+    # Squares of values near 1e19 leave the range of float32, which no repair here prevents.
+    assert [
+        (each["api"], each["title"])
+        for each in report["findings"]
+        if (each["api"], each["fingerprint"].rpartition("|")[2]) != ("wrong_ops.variance", "range")
+    ] == []
+    assert report["gaps"] + report["pending"] == []
     compared = {api["name"].partition(".")[2]: api["comparisons"] for api in report["apis"]}
     excused = {api["name"].partition(".")[2]: api["inconclusive"] for api in report["apis"]}
     assert excused["kinked"]["a step could cross zero"] > 0

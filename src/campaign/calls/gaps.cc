@@ -56,8 +56,8 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
   for (const std::string& oracle : oracle_names()) {
     const auto found = made.canaries.find(oracle);
     const Canaries canaries = found == made.canaries.end() ? Canaries() : found->second;
-    const bool is_asked = oracles.asks_for(oracle);
-    if (is_asked && oracles.is_given(oracle) && !made.verdicts_by_oracle.contains(oracle)) {
+    const bool is_asked = oracles.includes(oracle) && oracles.is_given(oracle);
+    if (is_asked && !made.verdicts_by_oracle.contains(oracle)) {
       gaps.push_back({api.name, oracle,
                       fmt::format("no result was compared by the oracle `{}`: {}. {}, or give the "
                                   "run more --time",

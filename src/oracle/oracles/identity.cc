@@ -131,7 +131,8 @@ Check range_is_used(DType dtype) {
                     .prepare = make_contiguous,
                     .needs_elementwise_api = true,
                     .sizes = Sizes::kSmall},
-          .cost = {0.2, 0.003}};
+          .cost = {0.2, 0.003},
+          .demands = {.values = false}};
 }
 
 }  // namespace
