@@ -31,8 +31,8 @@ def run(options: argparse.Namespace, workspace: Path, *arguments: str) -> Any:
     result = subprocess.run(
         command(options, workspace, *arguments), capture_output=True, text=True, check=False
     )
-    # A run that could test nothing ends with status 2, and still has a report.
-    if result.returncode > 1 and "nothing could be tested" not in result.stderr:
+    # A run that leaves a gap ends with status 2, and still has a report.
+    if result.returncode > 2 or not result.stdout:
         sys.exit(result.stderr)
     return json.loads(result.stdout)
 

@@ -145,7 +145,8 @@ void FindingLedger::withdraw(const std::string& fingerprint) {
     return;
   Finding withdrawn = *entry.stored;
   withdrawn.state = FindingState::kUnreproduced;
-  if (entry.was_announced) return store(entry, entry.closed.value_or(withdrawn), true);
+  if (entry.was_announced)
+    return store(entry, entry.closed.value_or(withdrawn), entry.closed.has_value());
   workspace_.withdraw(fingerprint);
   entry.stored.reset();
   entry.apis.clear();

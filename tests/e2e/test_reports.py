@@ -51,7 +51,7 @@ def test_the_page_filters_its_findings_and_keeps_text_as_text(paths, tmp_path, v
     assert "&lt;script&gt;document.title" in page
     assert page.count("<polyline") == 2
     assert "n must not be negative" in page
-    assert "touches files" in page
+    assert "writes files" in page
 
 
 def test_junit_has_a_case_for_each_finding_and_each_other_api(paths):
@@ -60,7 +60,7 @@ def test_junit_has_a_case_for_each_finding_and_each_other_api(paths):
         "mine.loud": ["failure"],
         "mine.fatal": ["failure"],
         "mine.quiet": [],
-        "mine.save_file": ["skipped"],
+        "mine.save_file": ["error"],
     }
     assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["4", "2", "1"]
 

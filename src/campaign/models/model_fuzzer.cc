@@ -151,7 +151,8 @@ std::optional<Outcome> ModelFuzzer::start_on_section(const Graph& seed, ModelMut
     }
     if (!returned(outcome)) problem = problem_with(outcome);
     if (outcome.status == Status::kNotRun) break;
-    if (ended_the_process(outcome)) follow_up(Model(*section), model_failure_check(options_.plain));
+    if (ended_the_process(outcome))
+      follow_up(Model(*section), model_failure_check(options_.plain), outcome);
     ++tally_.inconclusive["a section does not run on drawn inputs"];
   }
   if (tally_.mutants == 0) tally_.problem = problem;
@@ -220,18 +221,18 @@ std::optional<Outcome> ModelFuzzer::check(const Graph& graph, const Outcome* par
   if (!returned(outcome)) {
     // It was grown on other values, and need not be valid on these.
     if (is_grown_) ++tally_.inconclusive["an inserted program refuses the model's values"];
-    if (!is_grown_) follow_up(model, model_failure_check(plain));
+    if (!is_grown_) follow_up(model, model_failure_check(plain), outcome);
     return std::nullopt;
   }
   tally_.mutants += parent != nullptr ? 1 : 0;
   ++tally_.runs[plain.mode.name];
 
   if (parent != nullptr && !compare(plain, outcome, *parent)) {
-    follow_up(model, relation_check(plain));
+    follow_up(model, relation_check(plain), outcome);
     return std::nullopt;
   }
   if (const auto cost = scale_.suspect_cost(model.whole, model.newest, plain, outcome, parent);
-      cost && !is_grown_ && queue_.is_due(cost->key()) && follow_up(model, *cost))
+      cost && !is_grown_ && queue_.is_due(cost->key()) && follow_up(model, *cost, outcome))
     return std::nullopt;
   check_in_other_settings(model, outcome);
   return outcome;
@@ -266,7 +267,7 @@ void ModelFuzzer::check_in(const Setting& setting, const Model& model, const Out
   // Nothing tells what the calls of a grown structure should cost.
   if (check &&
       (!returned(outcome) || check->trusted || (!is_grown_ && queue_.is_due(check->key()))))
-    follow_up(model, *check);
+    follow_up(model, *check, outcome);
 }
 
 void ModelFuzzer::check_compiled(const Setting& setting, const Model& model, const Outcome& plain) {
@@ -353,11 +354,14 @@ std::string ModelFuzzer::likely_cause_of(const Finding& seen) const {
   return "";
 }
 
-bool ModelFuzzer::follow_up(const Model& model, const Check& check) {
+bool ModelFuzzer::follow_up(const Model& model, const Check& check, const Outcome& run) {
   executor_.forget_state();
   // In a large model, a cost can hide in what the rest is allowed.
   std::optional<Suspect> suspect = examined(check, model.newest);
   if (!suspect && model.round > 0) suspect = examined(check, model.whole);
+  // A crash is no mere sign, even if it does not come again.
+  if (!suspect && kind_of(run, api_.library) == OutcomeKind::kCrash && !run.allocation_had_failed)
+    suspect = {check, check.case_of(model.whole), {{Aspect::kFailure}, run}};
   if (!suspect) return false;
   Finding seen = write_up(*suspect, context());
   // A refusal is no failure. Shrinking it names the operator that the mutants should leave out.

@@ -85,7 +85,8 @@ class ModelFuzzer {
   void check_in(const Setting& setting, const Model& model, const Outcome& plain);
   void check_compiled(const Setting& setting, const Model& model, const Outcome& plain);
   // Whether the check really fails.
-  bool follow_up(const Model& model, const Check& check);
+  // `run` is the one that gave cause for it.
+  bool follow_up(const Model& model, const Check& check, const Outcome& run);
   std::optional<Suspect> examined(const Check& check, const Program& model);
   // Whether the two runs look alike. Where they do, it now and then plants a canary.
   bool compare(const Setting& setting, const Outcome& got, const Outcome& want);
