@@ -39,10 +39,11 @@ bool is_word_letter(char letter) {
 }
 
 bool is_identifier(std::string_view text) {
-  if (text.empty() || g_utf8_validate(text.data(), std::ssize(text), nullptr) == 0) return false;
-  for (const char* at = text.data(); at < text.data() + text.size(); at = g_utf8_next_char(at)) {
+  const std::string name(text);
+  if (name.empty() || g_utf8_validate(name.c_str(), std::ssize(name), nullptr) == 0) return false;
+  for (const char* at = name.c_str(); *at != '\0'; at = g_utf8_next_char(at)) {
     const gunichar letter = g_utf8_get_char(at);
-    if (!starts_a_name(letter) && (at == text.data() || !continues_a_name(letter))) return false;
+    if (!starts_a_name(letter) && (at == name.c_str() || !continues_a_name(letter))) return false;
   }
   return true;
 }

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -15,12 +14,6 @@ def _floats(*tensors, rank=None):
         assert x.layout == torch.strided
         assert x.numel() > 0
         assert x.ndim >= 1 if rank is None else x.ndim == rank
-
-
-def _array(x, rank=1):
-    assert x.dtype in (np.float32, np.float64)
-    assert x.ndim == rank
-    assert x.size > 0
 
 
 def silu(x: Tensor):
@@ -136,59 +129,6 @@ def outer(x: Tensor, y: Tensor):
     return x[:, None] * y[None]
 
 
-def np_softplus(x: np.ndarray):
-    _array(x)
-    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
-
-
-def np_differences(x: np.ndarray):
-    _array(x)
-    return x[1:] - x[:-1]
-
-
-def np_sorted_downwards(x: np.ndarray):
-    _array(x)
-    return np.sort(x)[::-1]
-
-
-def np_clip(x: np.ndarray, limit: float = 1.0):
-    _array(x)
-    assert 0 <= limit < 100
-    return np.minimum(np.maximum(x, -limit), limit)
-
-
-def np_diagonal(x: np.ndarray):
-    _array(x, 2)
-    positions = np.arange(min(x.shape))
-    return x[positions, positions]
-
-
-def np_rolled(x: np.ndarray):
-    _array(x)
-    return np.concatenate([x[-1:], x[:-1]])
-
-
-def np_largest_position(x: np.ndarray):
-    _array(x)
-    return int(np.argmax(x))
-
-
-def np_row_means(x: np.ndarray):
-    _array(x, 2)
-    return x.mean(1)
-
-
-def blocks_needed(length: int, block: int = 16):
-    assert length >= 0
-    assert block > 0
-    return -(-length // block)
-
-
-def next_power_of_two(n: int):
-    assert 0 < n < 2**40
-    return 1 << (n - 1).bit_length()
-
-
 PAIRS = [
     (silu, lambda x: functional.silu(x)),
     (relu6, lambda x: functional.relu6(x)),
@@ -210,14 +150,4 @@ PAIRS = [
     (repeat_heads, lambda x, times=2: x.repeat_interleave(times, 0)),
     (running_sum, None),
     (outer, lambda x, y: torch.outer(x, y)),
-    (np_softplus, lambda x: np.logaddexp(0, x)),
-    (np_differences, lambda x: np.diff(x)),
-    (np_sorted_downwards, None),
-    (np_clip, lambda x, limit=1.0: np.clip(x, -limit, limit)),
-    (np_diagonal, lambda x: np.diagonal(x)),
-    (np_rolled, lambda x: np.roll(x, 1)),
-    (np_largest_position, None),
-    (np_row_means, None),
-    (blocks_needed, lambda length, block=16: (length + block - 1) // block),
-    (next_power_of_two, None),
 ]

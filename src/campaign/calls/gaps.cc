@@ -82,6 +82,22 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
   }
 }
 
+void add_oracles_that_never_ran(const Tally& tally, const OracleOptions& oracles,
+                                std::vector<Gap>& gaps) {
+  for (const std::string& oracle : oracle_names()) {
+    const auto is_told = [&](const Gap& gap) {
+      return gap.missing == oracle && !gap.counts.empty();
+    };
+    if (oracle != "crash" && oracles.asks_for(oracle) &&
+        !tally.total().comparisons.verdicts_by_oracle.contains(oracle) &&
+        std::ranges::none_of(gaps, is_told))
+      gaps.push_back({kWholeFuzzRun, oracle,
+                      fmt::format("the oracle `{}` was asked for, and compared no result of any "
+                                  "API: {}. Leave it out, or give the run more --time",
+                                  oracle, why_uncompared(tally.total().comparisons))});
+  }
+}
+
 }  // namespace
 
 bool is_named(const std::string& api, const std::vector<Target>& targets) {
@@ -137,18 +153,7 @@ std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
     if (gaps.empty()) gaps.push_back({kWholeFuzzRun, "target", "each target is excluded"});
     return gaps;
   }
-  for (const std::string& oracle : oracle_names()) {
-    const auto is_told = [&](const Gap& gap) {
-      return gap.missing == oracle && !gap.counts.empty();
-    };
-    if (oracle != "crash" && oracles.asks_for(oracle) &&
-        !tally.total().comparisons.verdicts_by_oracle.contains(oracle) &&
-        std::ranges::none_of(gaps, is_told))
-      gaps.push_back({kWholeFuzzRun, oracle,
-                      fmt::format("the oracle `{}` was asked for, and compared no result of any "
-                                  "API: {}. Leave it out, or give the run more --time",
-                                  oracle, why_uncompared(tally.total().comparisons))});
-  }
+  add_oracles_that_never_ran(tally, oracles, gaps);
   return gaps;
 }
 

@@ -181,7 +181,7 @@ class Reviewer {
   }
 
   // One wrong layer spoils every later run of the whole model, so the first wrong result ends it.
-  void compare_in(ModelRun run) {
+  void compare_in(const ModelRun& run) {
     is_spoiled_ = false;
     ModeTally& tally = tally_.modes.back();
     ModelRun repeated = run;
