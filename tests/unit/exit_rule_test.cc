@@ -127,6 +127,15 @@ TEST_F(GapsOfARun, IncludeCanariesThatSurvive) {
   EXPECT_THAT(lines(), testing::ElementsAre("gap|lib.named|canary named"));
 }
 
+TEST_F(GapsOfARun, CountOneBlindOracleOnlyIfItWasAskedFor) {
+  Comparisons made = compared("layout", 2);
+  made.add({.canaries = {{"vector", {20, 0, 20, 0}}}, .verdicts_by_oracle = {{"vector", 20}}});
+  ran("lib.named", made);
+  EXPECT_THAT(lines(), testing::ElementsAre("gap|lib.named|canary of vector "));
+  oracles.chosen = {"layout", "vector"};
+  EXPECT_THAT(lines(), testing::ElementsAre("gap|lib.named|canary of vector named"));
+}
+
 TEST_F(GapsOfARun, IncludeAnOracleThatWasAskedForAndNeverRan) {
   EXPECT_THAT(lines(), testing::IsEmpty());
   oracles.device = "gpu";

@@ -67,10 +67,12 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
                (is_asked || canaries.planted_in_values >= kTellingCanaries)) {
       gaps.push_back({api.name, "canary of " + oracle,
                       fmt::format("under the oracle `{}`, {}", oracle, on_blindness(canaries)),
-                      canaries_count});
+                      oracles.asks_for(oracle) ? canaries_count : ""});
     }
   }
-  if (gaps.size() > before) return;
+  const auto does_count = [](const Gap& gap) { return !gap.counts.empty(); };
+  const std::span<const Gap> added = std::span(gaps).subspan(before);
+  if (counts.empty() ? !added.empty() : std::ranges::any_of(added, does_count)) return;
   if (made.verdicts == 0 && !made.has_no_output) {
     gaps.push_back({api.name, "comparison",
                     fmt::format("no result was compared: {}. Give a --reference or more --time, or "
