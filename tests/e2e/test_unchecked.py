@@ -195,6 +195,8 @@ def test_a_result_that_cannot_be_compared_is_a_gap(hound):
     assert f"mine.op: no result was compared: {reason}" in hound.run(*fuzz, status=2).stderr
     assert junit_of(hound, status=2) == {"mine.op": ["error"], "mine.fine": []}
     hound.run(*fuzz, "--oracles", "crash", status=0)
+    against_itself = ("--reference", "mine:op", "--calls", 300)
+    assert reason in hound.run("fuzz", "mine.op", *against_itself, status=2).stderr
 
 
 def test_what_an_earlier_call_printed_does_not_excuse_a_crash(hound):

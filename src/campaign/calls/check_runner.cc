@@ -151,12 +151,14 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
   if (has_raised && !account.has_worked && !check.scope.may_never_work)
     verdict = Inconclusive{"the mode has never worked"};
   account.has_worked |= was_compared(verdict) && !has_raised;
+  // That the arguments end up alike says nothing of what an API returns.
+  const bool is_evidence = check.claim.subject != "inputs" || context_.api_traits.returns_nothing();
   const auto* open = std::get_if<Inconclusive>(&verdict);
   yields_[&check].runs += static_cast<double>(recording.size());
   if (open != nullptr) ++made.inconclusive[open->reason];
   if (open == nullptr) {
     ++made.verdicts;
-    ++made.verdicts_by_oracle[check.claim.oracle];
+    if (is_evidence || is_failure(verdict)) ++made.verdicts_by_oracle[check.claim.oracle];
     made.judged_seconds += clock.seconds();
   }
   if (std::holds_alternative<Agree>(verdict))
@@ -177,7 +179,7 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
     sizes_.note(elements,
                 options_.is_repeatable ? 1 + (elements / kElementsOfADoubleCost) : clock.seconds(),
                 met_a_limit);
-  if (!std::holds_alternative<Agree>(verdict)) return verdict;
+  if (!std::holds_alternative<Agree>(verdict) || !is_evidence) return verdict;
 
   const Stopwatch planting;
   const std::string& oracle = check.claim.oracle;
