@@ -30,7 +30,7 @@ RULES = "# Mine\napi planted_ops.sound(x: tensor, axis: int = 0)\n\n  require ra
         ("fuzz planted_ops.sound --oracles luck", "no oracle 'luck'"),
         ("fuzz planted_ops.sound --sede 3", "Did you mean --seed?"),
         ("fuzz planted_ops.sound --rules missing", "cannot read the rule file missing"),
-        ("fuzz unruly_ops.save_model", "nothing could be tested"),
+        ("fuzz numpy.savez", "nothing could be tested"),
         ("fuz planted_ops.sound", "Did you mean fuzz?"),
         ("replay abc", "there is no workspace"),
     ],

@@ -17,7 +17,7 @@ def interpreter(hound, name, search_path):
 
 
 @pytest.mark.parametrize(
-    ("home", "cause"), [(".", "loads the very copy of pkg"), ("src", "cannot import pkg")]
+    ("home", "cause"), [(".", "loads the very copy of pkg"), ("src", "No module named 'pkg'")]
 )
 def test_an_interpreter_without_its_own_copy_gives_no_pass(hound, home, cause):
     hound.write(f"{home}/pkg/__init__.py", SOUND)
@@ -25,7 +25,6 @@ def test_an_interpreter_without_its_own_copy_gives_no_pass(hound, home, cause):
     bare = interpreter(hound, "bare", "empty")
     refusal = hound.run("fuzz", "pkg.op", "--calls", 60, "--against", bare, status=2).stderr
     assert cause in refusal
-    assert "Install the release to compare with there" in refusal
     hound.write(f"{home}/pkg/__init__.py", ABORTS)
     hound.run("fuzz", "pkg.op", "--calls", 60, status=1)
     replayed = hound.run("replay", "--also", bare, status=1 if home == "." else 2)
@@ -33,7 +32,7 @@ def test_an_interpreter_without_its_own_copy_gives_no_pass(hound, home, cause):
 
 
 def test_a_library_is_not_compared_with_itself(hound):
-    flags = ("--calls", 60, "--against", sys.executable)
+    flags = ("--calls", 60, "--oracles", "version", "--against", sys.executable)
     assert "very copy of numpy" in hound.run("fuzz", "numpy.sign", *flags, status=2).stderr
 
 

@@ -62,7 +62,7 @@ def test_junit_has_a_case_for_each_finding_and_each_other_api(paths):
         "mine.quiet": [],
         "mine.save_file": ["error"],
     }
-    assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["4", "2", "1"]
+    assert [suite.get(count) for count in ("tests", "failures", "errors")] == ["4", "2", "1"]
 
 
 @pytest.mark.parametrize(
