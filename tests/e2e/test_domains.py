@@ -27,16 +27,24 @@ EXCUSES = {
 }
 
 
-@pytest.mark.parametrize("oracle", ["precision", "layout", "gradient", "dense"])
-def test_an_excuse_is_counted_and_hides_no_fault(oracle, hound):
+# Only one call in about 350 meets its excuse, so it gets a longer hunt of its own.
+RARE = ("padded",)
+
+
+@pytest.mark.parametrize(
+    ("oracle", "is_rare"),
+    [*((each, False) for each in ("precision", "layout", "gradient", "dense")), ("layout", True)],
+)
+def test_an_excuse_is_counted_and_hides_no_fault(oracle, is_rare, hound):
     source = (ROOT / "tests/targets/domain_ops.py").read_text()
     hound.write("faulty_ops.py", source.replace("_fault = 1", "_fault = 2"))
-    names = [name for name, (own, _) in EXCUSES.items() if own == oracle]
+    names = [name for name, (own, _) in EXCUSES.items() if (own, name in RARE) == (oracle, is_rare)]
     apis = [f"{module}.{name}" for module in ("domain_ops", "faulty_ops") for name in names]
     narrow = {"precision": "float16", "dense": "float8_e5m2"}
     dtypes = "float32,float64,int64," + narrow.get(oracle, "complex64")
     limits = ("--dtypes", dtypes, "--max-elements", 64, "--no-coverage")
-    flags = ("--oracles", oracle, "--calls", 600 * len(apis), "--jobs", 1, *limits)
+    calls = (4000 if is_rare else 600) * len(apis)
+    flags = ("--oracles", oracle, "--calls", calls, "--jobs", 1, *limits)
     report = hound.json("fuzz", *apis, *flags, status=1)
     assert {each["api"] for each in report["findings"]} == {f"faulty_ops.{name}" for name in names}
     reasons = {api["name"]: api["inconclusive"] for api in report["apis"]}
