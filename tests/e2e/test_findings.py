@@ -56,14 +56,14 @@ def test_stored_finding_keeps_the_run_red_until_it_is_fixed(hound):
     (finding,) = hound.json(*fuzz, 60000, status=1)["findings"]
     assert hound.json("findings", status=1)["findings"] == [finding]
     assert hound.json(*fuzz, 1, status=1)["findings"] == [finding]
-    assert hound.json("fuzz", "planted_ops.sound", "--calls", 1, status=0)["findings"] == []
+    assert hound.json("fuzz", "planted_ops.sound", "--calls", 50, status=0)["findings"] == []
     Path(finding["reproducer"]).unlink()
     assert "fails: SIGSEGV" in hound.run("replay", finding["id"][:4], status=1).stdout
     assert Path(finding["reproducer"]).exists()
 
     hound.environment["PLANTED_FIXED"] = "1"
     assert hound.json("replay", status=0)["findings"][0]["result"] == "fixed"
-    assert hound.json(*fuzz, 1, status=0)["findings"] == []
+    assert hound.json(*fuzz, 50, status=0)["findings"] == []
     assert hound.json("findings", "--all", status=0)["findings"][0]["state"] == "fixed"
 
     del hound.environment["PYTHONPATH"]
