@@ -14,7 +14,7 @@ namespace tensorhound {
 std::unique_ptr<Executor> replaying_worker(const Settings& settings);
 
 // For each finding that is given, one entry for each install. Throws UserError where one
-// does not load its own copy of the code at fault.
+// cannot import the code at fault.
 std::map<std::string, std::vector<OtherInstall>> try_on_other_installs(
     const std::vector<Finding>& findings, const Settings& settings, const Workspace& workspace);
 

@@ -87,12 +87,6 @@ bool is_tried_in_the_worker(const Suspect& suspect, const TestContext& context) 
 
 }  // namespace
 
-Finding pending_finding(const Suspect& suspect, const TestContext& context) {
-  Finding finding = write_up(suspect, context);
-  finding.script = write_script(finding, suspect, context.api);
-  return finding;
-}
-
 std::optional<Finding> triage(const Suspect& suspect, const TestContext& context,
                               const TriageTime& time, const Admission& admit) {
   Suspect seen = suspect;
@@ -111,7 +105,8 @@ std::optional<Finding> triage(const Suspect& suspect, const TestContext& context
   if (of_small.has_varying_want) return std::nullopt;
   if (has_shrunk && of_small.rate.failures == 0) std::tie(small, of_small) = std::pair(seen, again);
 
-  Finding finding = pending_finding(small, context);
+  Finding finding = write_up(small, context);
+  finding.script = write_script(finding, small, context.api);
   finding.rate = of_small.rate;
   if (!admit(small, finding)) return std::nullopt;
   confirm(finding, small, of_small.loops(), context, time.all);

@@ -23,7 +23,4 @@ using Admission = std::function<bool(const Suspect&, Finding&)>;
 std::optional<Finding> triage(const Suspect& suspect, const TestContext& context,
                               const TriageTime& time, const Admission& admit);
 
-// With its script, but neither shrunk nor confirmed.
-Finding pending_finding(const Suspect& suspect, const TestContext& context);
-
 }  // namespace tensorhound

@@ -197,6 +197,12 @@ void ProgramFuzzer::count(const Verdict& verdict) {
   }
 }
 
+std::vector<Program> ProgramFuzzer::programs_of(Candidates candidates) {
+  std::vector<Program> programs(candidates.size());
+  std::ranges::transform(candidates, programs.begin(), &Candidate::program);
+  return programs;
+}
+
 Verdict ProgramFuzzer::judge(Candidate& candidate, const Scenario& scenario, const Check& check,
                              Candidates pack) {
   const Case test = check.case_of(candidate.program);
@@ -217,17 +223,14 @@ Verdict ProgramFuzzer::judge(Candidate& candidate, const Scenario& scenario, con
   }
   if (failure == nullptr) return verdict;
   candidate.is_settled = true;
-  std::vector<Program> programs(pack.size());
-  std::ranges::transform(pack, programs.begin(), &Candidate::program);
   report({{check, test, *failure},
           scenario,
-          pack.size() > 1 ? std::make_shared<const Program>(packed(programs)) : nullptr});
+          pack.size() > 1 ? std::make_shared<const Program>(packed(programs_of(pack))) : nullptr});
   return verdict;
 }
 
 Outcome ProgramFuzzer::run_packed(Candidates candidates, const Check& check) {
-  std::vector<Program> programs(candidates.size());
-  std::ranges::transform(candidates, programs.begin(), &Candidate::program);
+  const std::vector<Program> programs = programs_of(candidates);
   const double seconds =
       check.cost.most_seconds + (3 * compiler_.seconds * static_cast<double>(programs.size()));
   return workers_
@@ -238,8 +241,7 @@ Outcome ProgramFuzzer::run_packed(Candidates candidates, const Check& check) {
 // False if the outcome is not that of these programs one after the other.
 bool ProgramFuzzer::judge_each(Candidates candidates, const Outcome& outcome,
                                const Scenario& scenario, const Check& check) {
-  std::vector<Program> programs(candidates.size());
-  std::ranges::transform(candidates, programs.begin(), &Candidate::program);
+  const std::vector<Program> programs = programs_of(candidates);
   std::vector<Outcome> outcomes = unpacked(outcome, programs, scenario.has_gradients);
   for (size_t index = 0; index < outcomes.size(); ++index) {
     Candidate& candidate = candidates[index];

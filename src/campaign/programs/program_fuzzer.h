@@ -55,6 +55,7 @@ class ProgramFuzzer {
   };
   using Candidates = std::span<Candidate>;
 
+  static std::vector<Program> programs_of(Candidates candidates);
   std::optional<ProgramTrace> trace(const Program& program);
   size_t pack_size_for(const Scenario& scenario) const;
   std::optional<Candidate> fit_to_judge(Program program, const Check& check);

@@ -64,7 +64,7 @@ class InOnnx(Exported):
 
 
 def _with_weights_apart(model: Any) -> tuple[bytes, dict[str, Any]]:
-    """They stay in memory, since a graph holds at most 2 GiB, and a worker's file at most 1 GiB."""
+    """They stay in memory, since a graph holds at most 2 GiB, and a worker's files are limited."""
     ir = importlib.import_module("onnxscript").ir
     wrap = importlib.import_module("onnxruntime").OrtValue.ortvalue_from_numpy_with_onnx_type
     large = [
