@@ -162,7 +162,8 @@ std::vector<Finding> findings_among(const std::vector<json>& documents, const Wo
 // A gap is the run's if each task that had its target left it. A task is given its APIs by name,
 // and its share alone may well lack an oracle.
 std::vector<Gap> gaps_of_all(const ClusterResult& result, const ordered_json& skipped,
-                             const std::vector<Target>& targets, bool divides_subjects) {
+                             const std::vector<Target>& targets, bool divides_subjects,
+                             const std::vector<ApiTotal>& totals) {
   const auto has = [](const json& document, const char* list, const char* key,
                       const std::string& value) {
     return std::ranges::any_of(document.value(list, json::array()),
@@ -187,8 +188,12 @@ std::vector<Gap> gaps_of_all(const ClusterResult& result, const ordered_json& sk
   gaps.reserve(by_line.size());
   for (auto& [line, gap] : by_line) gaps.push_back(std::move(gap));
   for (const ordered_json& entry : skipped) {
-    if (!entry.value("excluded", false))
-      gaps.push_back({entry.value("name", ""), "call", entry.value("reason", ""), ""});
+    if (entry.value("excluded", false)) continue;
+    const std::string api = entry.value("name", "");
+    const auto total = std::ranges::find(totals, api, &ApiTotal::api);
+    const bool has_worked = total != totals.end() && total->valid_calls > 0;
+    gaps.push_back(
+        {api, "call", entry.value("reason", ""), has_worked ? kBecauseWorkedBefore : ""});
   }
   if (!result.failures.empty())
     gaps.push_back({kClusterRun, "task",
@@ -269,7 +274,8 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
 
   const std::vector<Target> targets =
       command == "models" ? std::vector<Target>() : campaign_options_from(settings).targets;
-  Results results{.gaps = gaps_of_all(result, document["skipped"], targets, job.divides_subjects)};
+  Results results{.gaps = gaps_of_all(result, document["skipped"], targets, job.divides_subjects,
+                                      workspace.totals())};
   for (const json& part : result.documents) add_document(part, document);
   const std::vector<Finding> unfixed = check_fixes(result, workspace, settings);
   results.findings = findings_among(result.documents, workspace, FindingState::kConfirmed);

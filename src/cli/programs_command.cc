@@ -68,25 +68,25 @@ std::vector<Gap> gaps_in_programs(const Tally& tally, const ProgramCampaignResul
   const std::string run = name_of_run(result);
   const ProgramCounts& counts = tally.programs();
   std::vector<Gap> gaps;
-  const auto add = [&](const std::string& api, const std::string& cause, bool is_missing) {
-    const bool is_of_the_library = std::ranges::count(result.packages, split(api, '.').front()) > 0;
-    gaps.push_back({api + " in " + run, "program", cause,
-                    !is_of_the_library                      ? kBecauseOwnCode
-                    : is_named(api, targets) && !is_missing ? kBecauseNamed
-                                                            : ""});
+  const auto add = [&](const ApiSkipped& untested) {
+    const bool was_named = is_named(untested.api, targets) && !untested.is_missing;
+    gaps.push_back({untested.api + " in " + run, "program", untested.reason,
+                    untested.is_own_code ? kBecauseOwnCode
+                    : was_named          ? kBecauseNamed
+                                         : ""});
   };
   const CountsByName compiled = compiled_by_api(tally, result);
   for (const std::string& target : result.targets) {
     if (compiled.at(target) > 0) continue;
-    add(target,
-        std::string(kNeverCompiled) +
-            "; --trace FILE shows why, if the compiler refuses it; else give it more --time, or "
-            "--examples",
-        false);
+    add({.api = target,
+         .reason = std::string(kNeverCompiled) +
+                   "; --trace FILE shows why, if the compiler refuses it; else give it more "
+                   "--time, or --examples",
+         .is_own_code = std::ranges::count(result.own_targets, target) > 0});
   }
   const bool has_no_target = !targets.empty() && gaps.size() == result.targets.size();
   for (const ApiSkipped& skipped : tally.skipped()) {
-    if (!skipped.is_excluded) add(skipped.api, skipped.reason, skipped.is_missing);
+    if (!skipped.is_excluded) add(skipped);
   }
   if (has_no_target || counts.verdicts == 0) {
     for (Gap& gap : gaps) gap.counts = gap.counts.empty() ? kAlways : gap.counts;

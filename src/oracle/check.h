@@ -43,6 +43,8 @@ struct Demands {
   bool values = true;
   bool shapes = false;
   bool dtypes = false;
+  // It looks at the arguments after the call, which say nothing of what an API returns.
+  bool is_of_arguments = false;
 };
 inline constexpr Demands kAllDemands = {true, true, true};
 

@@ -48,6 +48,8 @@ def fuzz(hound, names, *flags, status, calls=1000):
 
 @pytest.fixture(scope="module")
 def planted(module_hound):
+    # Beside the others, `identity` gets a dozen comparisons, and its bug needs rows far apart.
+    fuzz(module_hound, ["shares"], "--oracles", "identity", status=1, calls=3000)
     return fuzz(module_hound, PLANTED, "--oracles", QUICK_ORACLES, status=1)["findings"]
 
 

@@ -110,6 +110,16 @@ def test_a_function_that_returns_nothing_is_judged_by_what_it_writes(hound):
     assert finding["title"] == "writes what depends on the memory layout"
 
 
+def test_agreeing_on_empty_results_earns_no_pass(hound):
+    hound.write("mine.py", BAD.replace(RETURNS, "return x.ravel()[:0]"))
+    assert "no result was compared" in hound.run("fuzz", "mine", "--calls", 300, status=2).stderr
+
+
+def test_a_single_call_on_an_empty_tensor_is_not_all_that_is_compared(hound):
+    report = hound.json("fuzz", "planted_ops.sound", "--calls", 1, "--seed", 13, status=0)
+    assert report["apis"][0]["canaries"]["caught"] > 0
+
+
 def test_the_judge_shows_that_it_can_see(hound):
     hound.write("mine.py", GOOD)
     (api,) = hound.json("fuzz", "mine.op", "--calls", 2000, "--no-coverage", status=0)["apis"]

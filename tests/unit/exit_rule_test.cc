@@ -103,6 +103,11 @@ class GapsOfARun : public testing::Test {
   std::vector<ApiTotal> earlier;
 };
 
+TEST_F(GapsOfARun, CountWhereNoVerdictWasEvidence) {
+  ran("lib.named", {.verdicts = 9});
+  EXPECT_THAT(lines(), testing::ElementsAre("gap|lib.named|comparison named"));
+}
+
 TEST_F(GapsOfARun, CountWhereTheApiWasNamedOrIsOwnOrHasWorked) {
   for (const char* api : {"lib.named", "lib.other", "lib.old"}) ran(api, {}, Status::kRaised);
   tally.add(ApiSkipped{.api = "mine.f", .reason = "unsafe", .is_own_code = true});

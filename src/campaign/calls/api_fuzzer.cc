@@ -181,7 +181,7 @@ void ApiFuzzer::complete(CallMix& mix, CheckRunner& checks, bool lacks_calls) {
   if (lacks_calls && mix.can_make_calls()) run_batch(mix, kBatchCallsWhereSlow, checks, overtime);
   if (!checks.has_checks() || !mix.can_make_valid_calls()) return;
   for (const Call& call : likely_valid_calls(subject_.rules, api.library)) {
-    if (checks.has_accepted_calls()) break;
+    if (checks.has_calls_with_elements()) break;
     for (const Outcome& outcome : watched_.run({&call, 1}, {overtime})) checks.offer(call, outcome);
   }
   const Stopwatch comparing;

@@ -44,6 +44,11 @@ void CallPool::add(const Call& call, bool was_accepted, double most_elements) {
     pooled.arguments[*out] = {};
 }
 
+bool CallPool::has_calls_with_elements() const {
+  return std::ranges::any_of(accepted_,
+                             [](const Call& call) { return !summarize_types(call).has_empty; });
+}
+
 std::optional<Call> CallPool::choose(const Check& check, int64_t length, double most_elements) {
   const bool takes_rejected =
       check.scope.takes_rejected_calls && !rejected_.empty() && random_.chance(0.3);

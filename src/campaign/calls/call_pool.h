@@ -15,6 +15,8 @@ class CallPool {
 
   void add(const Call& call, bool was_accepted, double most_elements);
   bool has_accepted_calls() const { return !accepted_.empty(); }
+  // An accepted call in which no tensor is empty.
+  bool has_calls_with_elements() const;
   const Call& some_accepted_call() { return random_.pick(accepted_); }
 
   // One that the check applies to. Above 0, `length` is that of one of its axes.

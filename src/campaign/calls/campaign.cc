@@ -129,6 +129,7 @@ class Campaign {
         leave_untested({.api = api,
                         .reason = reason.what(),
                         .is_own_code = origin_of(worker, api).is_own_code});
+        job.queue.work(/*is_end_of_turn=*/true);
       }
       if (!Deadline::interrupted() && worker.status().has_lost_coverage &&
           !has_lost_coverage_.exchange(true))

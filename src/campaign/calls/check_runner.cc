@@ -44,6 +44,15 @@ Host dearest_host_of(const Check& check) {
   return std::max(check.tested.host, check.trusted.value_or(Mode()).host);
 }
 
+// Any code agrees on those, and no canary fits into them.
+bool has_only_empty_results(const Case& test, const Recording& recording) {
+  const auto got = std::ranges::find(recording, test.tested, &Recording::value_type::first);
+  return got != recording.end() && !got->second.results.empty() &&
+         std::ranges::all_of(got->second.results, [](const Result& result) {
+           return std::ranges::count(result.shape, 0) > 0;
+         });
+}
+
 }  // namespace
 
 CheckRunner::CheckRunner(const TestContext& context, const CheckRunnerOptions& options,
@@ -151,8 +160,9 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
   if (has_raised && !account.has_worked && !check.scope.may_never_work)
     verdict = Inconclusive{"the mode has never worked"};
   account.has_worked |= was_compared(verdict) && !has_raised;
-  // That the arguments end up alike says nothing of what an API returns.
-  const bool is_evidence = check.claim.subject != "inputs" || context_.api_traits.returns_nothing();
+  const bool is_evidence =
+      (!check.demands.is_of_arguments || context_.api_traits.returns_nothing()) &&
+      !has_only_empty_results(test, recording);
   const auto* open = std::get_if<Inconclusive>(&verdict);
   yields_[&check].runs += static_cast<double>(recording.size());
   if (open != nullptr) ++made.inconclusive[open->reason];

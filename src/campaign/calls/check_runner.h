@@ -63,7 +63,7 @@ class CheckRunner {
 
   // Where a turn was too short for that, runs the checks that a pass cannot do without.
   Comparisons complete(Executor& watched, const Deadline& deadline);
-  bool has_accepted_calls() const { return pool_.has_accepted_calls(); }
+  bool has_calls_with_elements() const { return pool_.has_calls_with_elements(); }
 
  private:
   bool is_needed(const std::string& oracle, const Comparisons& made) const;

@@ -19,9 +19,9 @@ std::string why_uncompared(const Comparisons& comparisons) {
   const auto main = std::ranges::max_element(comparisons.inconclusive, {}, [](const auto& each) {
     return std::pair(each.first.starts_with("a result"), each.second);
   });
-  return main == comparisons.inconclusive.end()
-             ? "no check applied to its calls in the time that it had"
-             : main->first;
+  if (main != comparisons.inconclusive.end()) return main->first;
+  return comparisons.verdicts > 0 ? "its results were empty, or only its arguments were compared"
+                                  : "no check applied to its calls in the time that it had";
 }
 
 std::string advice_for(const std::string& oracle) {
@@ -73,7 +73,7 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
   const auto does_count = [](const Gap& gap) { return !gap.counts.empty(); };
   const std::span<const Gap> added = std::span(gaps).subspan(before);
   if (counts.empty() ? !added.empty() : std::ranges::any_of(added, does_count)) return;
-  if (made.verdicts == 0 && !made.has_no_output) {
+  if (made.verdicts_by_oracle.empty() && !made.has_no_output) {
     gaps.push_back({api.name, "comparison",
                     fmt::format("no result was compared: {}. Give a --reference or more --time, or "
                                 "hunt for crashes alone with --oracles crash",

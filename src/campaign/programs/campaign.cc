@@ -68,8 +68,7 @@ ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options
   const std::unique_ptr<Executor> first = make_worker(eager);
   const SuppliedOperations operations = supply_operations(
       *chosen.library, common, *first, workspace, events, share_of_the_time(kShareOfLearning));
-  if (!common.targets.empty() && operations.targets.empty())
-    return {chosen.backend, {}, chosen.library->packages};
+  if (!common.targets.empty() && operations.targets.empty()) return {chosen.backend, {}, {}};
 
   FindingLedger ledger(workspace, events);
   CoverageMap coverage;
@@ -92,7 +91,7 @@ ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options
       events.emit(Warned{std::string(kLostCoverageWarning)});
   });
   events.emit(RunEnded{coverage});
-  return {chosen.backend, operations.targets, chosen.library->packages};
+  return {chosen.backend, operations.targets, operations.own_targets};
 }
 
 }  // namespace tensorhound

@@ -17,7 +17,7 @@ struct ProgramCampaignOptions {
 struct ProgramCampaignResult {
   std::string compiler;
   std::vector<std::string> targets;
-  std::vector<std::string> packages;  // of the compiler's library
+  std::vector<std::string> own_targets;  // those that are the user's own code
 };
 
 ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options,

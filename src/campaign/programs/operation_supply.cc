@@ -126,7 +126,7 @@ class OperationSupply {
           fmt::format("{} has no operator {} that can be called.{}", library().name, target.pattern,
                       did_you_mean(target.pattern, names));
       if (!target.is_from_list) throw UserError(complaint + " Targets are names such as Relu.");
-      events_.emit(ApiSkipped{target.pattern, complaint});
+      events_.emit(ApiSkipped{.api = target.pattern, .reason = complaint, .is_missing = true});
     }
     for (const std::string& name : options_.targets.empty() ? names : supplied_.targets)
       add(name, Role::kTarget);
@@ -166,7 +166,9 @@ class OperationSupply {
         add_target(apis[index], rules,
                    deadline.seconds_left() / static_cast<double>(apis.size() - index));
       } catch (const Untestable& reason) {
-        events_.emit(ApiSkipped{apis[index], reason.what()});
+        events_.emit(ApiSkipped{.api = apis[index],
+                                .reason = reason.what(),
+                                .is_own_code = origin_of(worker_, apis[index]).is_own_code});
       }
     }
   }
@@ -178,6 +180,7 @@ class OperationSupply {
       throw UserError(
           fmt::format("{} works on {}, and the compiler on {}. Choose another with --compiler.",
                       api, description.library.name, library().name));
+    if (description.is_own_code) supplied_.own_targets.push_back(api);
     add_missing(supplied_.set_up.setup_lines, description.setup_lines);
     add_missing(supplied_.set_up.folders, description.folders);
     if (!have_rules_.contains(api) && seconds >= kLeastSecondsOfLearning)

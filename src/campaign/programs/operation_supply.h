@@ -14,6 +14,7 @@ struct SuppliedOperations {
   ApiDescription set_up;  // of the library, with what the targets need imported
   std::vector<OperationSource> sources{};
   std::vector<std::string> targets{};  // those that the user named, and that can be called
+  std::vector<std::string> own_targets{};
   ValueLimits limits{};
 };
 

@@ -106,7 +106,8 @@ Checks layout_checks(const ApiDescription& api, const OracleOptions& /*options*/
        .scope = {[](auto&, auto& inputs, auto& known) {
                    return known.returns_nothing() && inputs.tensors > 0 && !inputs.has_expanded;
                  },
-                 set_layouts}}};
+                 set_layouts},
+       .demands = {.is_of_arguments = true}}};
 }
 
 }  // namespace tensorhound

@@ -105,7 +105,8 @@ class ReferenceChecks {
     add("reference", "differs from the reference", plain_, 60).scope.takes_text = true;
     add_for_each_run();
     add("inputs", "leaves other values in an input than the reference does",
-        plain_.then("inputs_after"), 3);
+        plain_.then("inputs_after"), 3)
+        .demands.is_of_arguments = true;
     add_for_training();
     return std::move(checks_);
   }

@@ -150,7 +150,8 @@ void add_schema(const ApiDescription& api, Checks& checks) {
                       Mode().then(trusted),
                       Agreement{.values = Values::kExact},
                       {.is_exact = true},
-                      {.weight = 0.3}});
+                      {.weight = 0.3},
+                      {.is_of_arguments = true}});
   };
   if (variants.never_mutates)
     promise({"variants", "mutation", "changes an input",
