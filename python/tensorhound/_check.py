@@ -8,6 +8,7 @@ import os
 import shlex
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from typing import Any, Iterable, Sequence
 
@@ -16,6 +17,8 @@ from .worker import examples as recorded
 from .worker import libs
 
 __tracebackhide__ = True  # for pytest
+
+_FATAL_KINDS = ("crash", "memory", "assert", "hang")
 
 
 def check(
@@ -28,17 +31,22 @@ def check(
     dtypes: Sequence[Any] = (),
     seed: int = 0,
     flags: Sequence[str] = (),
-) -> None:
+    contract: str = "",
+    fail_on: str = "ordinary",
+) -> dict[str, Any]:
     """Hunt for a bug in a function, a custom operator, an autograd.Function or a layer.
 
     Raises AssertionError with the first one, shrunk. That failure is stored, and the next check
     tries it first. Raises Error if the function could not be tested. `reference` takes the same
     arguments, and gives the right results. Each example is a tuple of arguments, a dict of named
     ones, or (args, kwargs). `time` is in seconds, or as for --time. `flags` go to
-    `tensorhound fuzz`.
+    `tensorhound fuzz`. `contract` holds the clauses that say where results may differ.
+
+    A wrong result that needs rarer input than the tier `fail_on` only gives a warning. Returns
+    what was covered, as `tensorhound fuzz --json` gives it for one API.
     """
     if "TENSORHOUND_JAIL_WRITABLE" in os.environ:
-        return  # a worker is importing the script that has this call
+        return {}  # a worker is importing the script that has this call
     for name, value in (("function", function), ("reference", reference or check)):
         if not callable(value):
             raise TypeError(f"{name} must be callable, and is {type(value).__name__}")
@@ -47,7 +55,8 @@ def check(
     options = ["--time", time if isinstance(time, str) else f"{time:f}s", "--seed", str(seed)]
     options += ["--inputs-on", str(device)] if device else []
     options += ["--dtypes", ",".join(map(str, dtypes))] if dtypes else []
-    options += [*hunt.flags_for(list(examples)), *flags]
+    options += [] if any(each.startswith("--fail-on") for each in flags) else ["--fail-on", fail_on]
+    options += [*hunt.flags_for(list(examples)), *hunt.flags_to_state(contract), *flags]
 
     report = hunt.fuzz(options)
     failures = _failures_in(report)
@@ -56,6 +65,10 @@ def check(
     gaps = [f"{each['target']}: {each['cause']}" for each in report["gaps"] if each["fails"]]
     if gaps:
         raise _error("\n".join(gaps))
+    for each in filter(_is_news, report["findings"]):
+        described = _describe(each, hunt.workspace)
+        warnings.warn(f"on {each['tier']} input only, {described}", stacklevel=2)
+    return dict(report["apis"][0]) if report["apis"] else {}
 
 
 class _Hunt:
@@ -106,6 +119,13 @@ class _Hunt:
         path = self.workspace / "examples.jsonl"
         path.write_text("".join(json.dumps(call) + "\n" for call in calls), encoding="utf-8")
         return [f"--examples={path}"]
+
+    def flags_to_state(self, clauses: str) -> list[str]:
+        if not clauses:
+            return []
+        path = self.workspace / "contract.rules"
+        path.write_text(f"contract {json.dumps(self.api)}\n{clauses}\n", encoding="utf-8")
+        return [f"--rules={path}"]
 
     def fuzz(self, options: list[str]) -> Any:
         settings = ["--fail-fast", "--allow-side-effects", "--no-coverage"]
@@ -169,12 +189,17 @@ def _stages_of(example: Any) -> list[Any]:
     return [*([init] if init else []), tuple(example) if is_pair else (example, {})]
 
 
-def _failures_in(report: Any) -> list[Any]:
+def _is_news(finding: Any) -> bool:
     """A loss of digits only counts where the reference keeps them."""
+    is_lost = finding["severity"] == "imprecise" and finding["oracle"] != "reference"
+    return not finding["known"] and not is_lost
+
+
+def _failures_in(report: Any) -> list[Any]:
     failures = [
         each
-        for each in report["findings"]
-        if not each["known"] and (each["severity"] != "imprecise" or each["oracle"] == "reference")
+        for each in filter(_is_news, report["findings"])
+        if each["fails"] or (each["kind"] in _FATAL_KINDS and each["tier"] != "misuse")
     ]
     return failures or [each for each in report["pending"] if not each["known"]]
 

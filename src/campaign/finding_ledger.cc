@@ -64,10 +64,9 @@ void FindingLedger::identify(Finding& seen) {
     set_apart(seen, unmet_need_of(entries_[seen.fingerprint]));
 }
 
-// A finding that could not be checked is looked into anew, which gives it a script that works.
 bool FindingLedger::covers(Entry& entry, const Finding& seen) {
   entry.common = common_needs(entry.common.value_or(seen.needs), seen.needs);
-  if (!entry.is_confirmed() || entry.stored->is_unchecked) return false;
+  if (!entry.stands_for(seen)) return false;
   Finding known = *entry.stored;
   if (may_widen(entry)) known.needs = common_needs(known.needs, *entry.common);
   if (!entry.was_reported || known.needs != entry.stored->needs) store(entry, known);
@@ -88,6 +87,11 @@ bool FindingLedger::is_confirmed(const std::string& fingerprint) {
   const std::scoped_lock lock(mutex_);
   const Entry& entry = entries_[fingerprint];
   return entry.is_confirmed() && !entry.stored->is_unchecked;
+}
+
+bool FindingLedger::is_covered(const Finding& seen) {
+  const std::scoped_lock lock(mutex_);
+  return entries_[seen.fingerprint].stands_for(seen);
 }
 
 bool FindingLedger::claim(Finding& seen) {

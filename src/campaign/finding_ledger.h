@@ -34,6 +34,8 @@ class FindingLedger {
   bool admit(Finding& small);
 
   bool is_confirmed(const std::string& fingerprint);
+  // Whether the confirmed finding with its fingerprint leaves nothing to learn from it.
+  bool is_covered(const Finding& seen);
 
   // These end a claim: with what came of it, or because another finding or a control explains it.
   void record(Finding finding);
@@ -58,6 +60,11 @@ class FindingLedger {
     bool is_new = false;          // this run is the first to confirm it
 
     bool is_confirmed() const { return stored && stored->state == FindingState::kConfirmed; }
+    // A finding that could not be checked is looked into anew, which gives it a script that works.
+    // So is one that turns out to need only milder input.
+    bool stands_for(const Finding& seen) const {
+      return is_confirmed() && !stored->is_unchecked && tier_of(*stored) <= tier_of(seen);
+    }
   };
 
   // All of these need the lock.

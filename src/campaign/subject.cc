@@ -7,8 +7,10 @@
 #include "campaign/screening.h"
 #include "exec/introspection.h"
 #include "ir/forms.h"
+#include "spec/rules/contracts.h"
 #include "spec/rules/declarations.h"
 #include "spec/signatures.h"
+#include "store/shipped_rules.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -92,6 +94,10 @@ Subject make_subject(ApiDescription description, const SubjectOptions& options,
                                      ? "it has no signature that introspection can find"
                                      : "it has no signature whose arguments can be generated"));
   }
+
+  refuse_mistyped_clauses(api, options.user_contracts);
+  Contracts& contracts = subject.description.contracts = contracts_of(api, options.user_contracts);
+  if (contracts.empty()) contracts = contracts_of(api, shipped_contracts(api.library));
 
   subject.limits = {api.library.dtypes, options.max_elements, api.library.dialect.has_layouts()};
   subject.limits.breaks_structure =

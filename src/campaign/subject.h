@@ -14,6 +14,7 @@ struct SubjectOptions {
   double max_elements = 4096;
   bool allow_side_effects = false;
   std::vector<RuleSet> user_rules{};  // replace all other rules of the APIs that they name
+  Contracts user_contracts{};         // likewise, of the shipped contracts
   // From versions_of() on the machine that has handed out this task. Other code is a UserError.
   std::map<std::string, std::string> expected_code{};
 };

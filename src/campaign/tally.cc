@@ -141,8 +141,9 @@ std::vector<Finding> Tally::findings(FindingState state) const {
 
 void rank_findings(std::vector<Finding>& findings) {
   std::ranges::sort(findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.state != FindingState::kConfirmed, contains(finding.api, "._"),
-                      finding.kind == "hang", urgency_of(finding), finding.api, finding.id);
+    return std::tuple(finding.state != FindingState::kConfirmed, tier_of(finding),
+                      contains(finding.api, "._"), finding.kind == "hang", urgency_of(finding),
+                      finding.api, finding.id);
   });
 }
 

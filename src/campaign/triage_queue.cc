@@ -79,7 +79,7 @@ void TriageQueue::look_into_first() {
   const Waiting next = std::move(waiting_.front());
   waiting_.pop_front();
   const Deadline all = end_.all.later_by(next.investigation.start_up_seconds);
-  if (ledger_.is_confirmed(next.seen.fingerprint)) return ledger_.withdraw(next.seen.fingerprint);
+  if (ledger_.is_covered(next.seen)) return ledger_.withdraw(next.seen.fingerprint);
   if (all.passed()) return;
   const Deadline shrinking =
       all.within(std::max(end_.shrinking.seconds_left(),

@@ -118,7 +118,7 @@ std::string what_was_compared(const AsIsTally& tally, std::span<const ModeTally>
   text += remark(modes, &ModeTally::has_nan, "Some elements were NaN on both sides");
   uint64_t rough = 0;
   for (const auto& [reason, count] : tally.inconclusive)
-    rough += reason == "ill-conditioned" || reason == kCanarySurvives ? count : 0;
+    rough += reason == kIllConditioned || reason == kCanarySurvives ? count : 0;
   if (rough == 0) return text;
   return text + fmt::format(" Rounding leaves too few digits to judge in {}.",
                             counted(rough, "more value"));

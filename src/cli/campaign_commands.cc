@@ -10,6 +10,7 @@
 #include "cli/progress.h"
 #include "cli/trace_file.h"
 #include "ir/call_json.h"
+#include "spec/rules/contracts.h"
 #include "spec/rules/declarations.h"
 #include "spec/rules/rule_file.h"
 #include "support/error.h"
@@ -67,9 +68,9 @@ struct Run {
 };
 
 // A loss of digits is not, unless the user's own reference keeps them.
-bool is_reason_to_stop(const Finding& finding, const Baseline& baseline) {
+bool is_reason_to_stop(const Finding& finding, const Baseline& baseline, Tier fail_on) {
   return finding.state == FindingState::kConfirmed && !finding.is_unchecked &&
-         !baseline.holds(finding) &&
+         !baseline.holds(finding) && tier_of(finding) <= fail_on &&
          (finding.severity != "imprecise" || finding.oracle == "reference");
 }
 
@@ -93,9 +94,9 @@ std::vector<Subject> subjects_with_rules(const Settings& settings) {
   return subjects;
 }
 
-ordered_json rules_to_json(const std::vector<RuleSet>& sets) {
+ordered_json rules_to_json(const RuleFile& file) {
   ordered_json overloads = ordered_json::array();
-  for (const RuleSet& set : sets) {
+  for (const RuleSet& set : file.sets) {
     ordered_json rules = ordered_json::array();
     for (const Rule& rule : set.rules) {
       rules.push_back({{"rule", to_text(rule.expression)},
@@ -106,19 +107,24 @@ ordered_json rules_to_json(const std::vector<RuleSet>& sets) {
     overloads.push_back(
         {{"api", set.signature->api}, {"signature", to_text(*set.signature)}, {"rules", rules}});
   }
-  return {{"overloads", overloads}};
+  ordered_json contracts = ordered_json::array();
+  for (const auto& [apis, source, clauses] : file.contracts) {
+    contracts.push_back({{"apis", apis}, {"source", source}, {"clauses", ordered_json::array()}});
+    for (const Clause& clause : clauses) contracts.back()["clauses"].push_back(to_text(clause));
+  }
+  return {{"overloads", overloads}, {"contracts", contracts}};
 }
 
-std::vector<RuleSet> checked_rules(const std::string& path) {
-  std::vector<RuleSet> sets = read_rule_file(path);
-  for (const RuleSet& set : sets) {
+RuleFile checked_rules(const std::string& path) {
+  RuleFile file = read_rule_file(path);
+  for (const RuleSet& set : file.sets) {
     if (Generator(set, {all_dtypes()}, 0).can_generate()) continue;
     throw UserError(
         fmt::format("{}: no call of {} was found that obeys all its rules. Look for two that "
                     "contradict each other.",
                     path, set.signature->api));
   }
-  return sets;
+  return file;
 }
 
 }  // namespace
@@ -136,7 +142,7 @@ ExitStatus fuzz_command(const Settings& settings) {
   Run run(settings, options, [&](const Event& event) {
     if (const auto* updated = std::get_if<FindingUpdated>(&event);
         updated != nullptr && settings.fails_fast &&
-        is_reason_to_stop(updated->finding, baseline)) {
+        is_reason_to_stop(updated->finding, baseline, tier_to_fail_on(settings))) {
       has_failed_fast = true;
       Deadline::interrupt();
     }
@@ -188,26 +194,32 @@ ExitStatus rules_command(const Settings& settings) {
   if (settings.check.empty() && settings.subjects.empty()) {
     throw UserError("name an API, as in `tensorhound rules torch.gather`, or pass --check FILE.");
   }
-  std::vector<RuleSet> sets;
+  RuleFile file;
+  auto& [sets, contracts] = file;
   if (settings.check.empty()) {
-    for (Subject& subject : subjects_with_rules(settings))
+    for (Subject& subject : subjects_with_rules(settings)) {
       std::ranges::move(subject.rules, std::back_inserter(sets));
+      if (!settings.compact)
+        std::ranges::move(subject.description.contracts, std::back_inserter(contracts));
+    }
   } else {
-    sets = checked_rules(settings.check);
+    file = checked_rules(settings.check);
   }
   for (RuleSet& set : settings.compact ? std::span(sets) : std::span<RuleSet>()) {
     for (Rule& rule : set.rules) rule.prevents.clear();
     set.examples.resize(std::min<size_t>(set.examples.size(), 1));
   }
   if (settings.json) {
-    print_json(rules_to_json(sets));
+    print_json(rules_to_json(file));
   } else if (settings.check.empty()) {
     fmt::print("{}", to_rule_file(sets));
+    for (const Contract& contract : contracts) fmt::print("\n{}", to_text(contract));
   } else {
     size_t rules = 0;
     for (const RuleSet& set : sets) rules += set.rules.size();
-    fmt::print("{} is sound: {} for {}.\n", settings.check, counted(rules, "rule"),
-               counted(sets.size(), "signature"));
+    fmt::print("{} is sound: {} for {}{}.\n", settings.check, counted(rules, "rule"),
+               counted(sets.size(), "signature"),
+               contracts.empty() ? "" : ", and " + counted(contracts.size(), "contract"));
   }
   return ExitStatus::kClean;
 }

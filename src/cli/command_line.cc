@@ -27,8 +27,8 @@ CLI::Option* option_for(const std::string& key, CLI::App& command) {
 
 // All that were given, but for those that the engine sets for each node.
 std::vector<std::string> flags_for_nodes(const CLI::App& command) {
-  constexpr std::array kOwn = {"ray",  "config", "workspace", "json",    "time",  "calls",
-                               "jobs", "seed",   "baseline",  "exclude", "strict"};
+  constexpr std::array kOwn = {"ray",  "config", "workspace", "json",    "time",   "calls",
+                               "jobs", "seed",   "baseline",  "exclude", "strict", "fail-on"};
   std::vector<std::string> flags;
   for (const CLI::Option* option : command.get_options()) {
     if (!option->nonpositional() || std::ranges::count(kOwn, option->get_single_name()) > 0)
@@ -160,7 +160,7 @@ class Interface {
     add_targets(command);
     add_rules_flag(command, settings_);
     add_baseline_flag(command, settings_);
-    add_strict_flag(command, settings_);
+    add_status_flags(command, settings_);
     command
         .add_option("--calls", settings_.calls, "A repeatable budget of calls, in place of --time")
         ->check(from_to(1, 1e15))
@@ -307,7 +307,7 @@ class Interface {
         fmt::format("An .onnx file, file.py:factory, or any of these (default: all): {}",
                     fmt::join(models::seed_names(), ", ")));
     add_baseline_flag(command, settings_);
-    add_strict_flag(command, settings_);
+    add_status_flags(command, settings_);
     add_ray_flag(command, settings_);
     std::vector<std::string> modes;
     for (const std::string& name : framework_names()) {
@@ -400,7 +400,7 @@ class Interface {
         .add_option("-o,--output", settings_.output,
                     "The folder for them (default: report, in the workspace)")
         ->type_name("DIR");
-    for (CLI::App* command : {&findings, &report}) add_strict_flag(*command, settings_);
+    for (CLI::App* command : {&findings, &report}) add_status_flags(*command, settings_);
     for (CLI::App* command : {&replay, &report})
       command
           ->add_option(

@@ -44,7 +44,7 @@ Results results_of(const std::vector<Finding>& findings, const Workspace& worksp
 }
 
 void weigh(Results& results, const Baseline& baseline, const Settings& settings) {
-  apply_baseline(results, baseline, settings.is_strict);
+  apply_baseline(results, baseline, settings.is_strict, tier_to_fail_on(settings));
   warn_of_old_lines(results.findings, baseline);
 }
 

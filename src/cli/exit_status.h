@@ -15,8 +15,8 @@ Results results_of(const Tally& tally, std::vector<Gap> gaps);
 // These findings of a workspace, with all its gaps.
 Results results_of(const std::vector<Finding>& findings, const Workspace& workspace);
 
-// Applies the baseline and --strict. Says on standard error which findings the baseline's lines of
-// version 1 are hiding.
+// Applies the baseline, --fail-on and --strict. Says on standard error which findings the
+// baseline's lines of version 1 are hiding.
 void weigh(Results& results, const Baseline& baseline, const Settings& settings);
 
 // Adds "findings", "pending" and "gaps".

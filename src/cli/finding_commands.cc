@@ -89,14 +89,19 @@ ExitStatus findings_command(const Settings& settings) {
                                                                   : settings.baseline_to_write;
   const Baseline baseline = written.empty() ? baseline_from(settings) : Baseline(written);
   weigh(results, baseline, settings);
-  for (Finding& finding : findings) finding.is_known = baseline.holds(finding);
+  for (Finding& finding : findings) {
+    finding.is_known = baseline.holds(finding);
+    finding.is_tolerated = std::ranges::any_of(results.findings, [&](const Finding& weighed) {
+      return weighed.id == finding.id && weighed.is_tolerated;
+    });
+  }
   if (settings.json) {
     print_json({{"findings", findings_to_json(findings, workspace)},
                 {"gaps", gaps_to_json(results.gaps)}});
   } else if (findings.empty()) {
     fmt::print("No findings.\n");
   } else {
-    print_findings(findings, workspace);
+    print_findings(findings, workspace, Listing::kInFull);
   }
   return conclude(results);
 }

@@ -124,7 +124,12 @@ void add_baseline_flag(CLI::App& command, Settings& settings) {
       ->type_name("FILE");
 }
 
-void add_strict_flag(CLI::App& command, Settings& settings) {
+void add_status_flags(CLI::App& command, Settings& settings) {
+  command
+      .add_option("--fail-on", settings.fail_on,
+                  "Exit with status 1 only for findings of this tier or a milder one")
+      ->check(CLI::IsMember(std::vector<std::string>(kTierNames.begin(), kTierNames.end())))
+      ->type_name("TIER");
   command.add_flag(
       "--strict", settings.is_strict,
       "Exit with status 2 even for an untested API of a library that only a glob names");

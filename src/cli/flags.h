@@ -20,7 +20,7 @@ void add_learning_flags(CLI::App& command, Settings& settings);
 void add_generation_flags(CLI::App& command, Settings& settings);
 void add_rules_flag(CLI::App& command, Settings& settings);
 void add_baseline_flag(CLI::App& command, Settings& settings);
-void add_strict_flag(CLI::App& command, Settings& settings);
+void add_status_flags(CLI::App& command, Settings& settings);
 void add_ray_flag(CLI::App& command, Settings& settings);
 
 }  // namespace tensorhound

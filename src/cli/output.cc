@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "exec/coverage/listing.h"
+#include "store/exit_rule.h"
 #include "store/groups.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -166,8 +167,8 @@ std::string headline_of(const Finding& finding) {
   if (finding.is_unchecked) state += ", not checked in this run";
   if (finding.state != FindingState::kConfirmed)
     state += fmt::format(", {}", name_of(finding.state));
-  return fmt::format("{}  {}  ({}, {} input{})", finding.id, finding.api, finding.kind,
-                     finding.input, state);
+  return fmt::format("{}  {}  ({}, {}{})", finding.id, finding.api, finding.kind,
+                     name_of(tier_of(finding)), state);
 }
 
 }  // namespace
@@ -196,11 +197,13 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
          {"oracle", finding.oracle},
          {"severity", finding.severity.empty() ? ordered_json() : ordered_json(finding.severity)},
          {"input", finding.input},
+         {"tier", name_of(tier_of(finding))},
          {"reproducer", workspace.reproducer(finding).string()},
          {"state", name_of(finding.state)},
          {"rate", {{"failures", finding.rate.failures}, {"tries", finding.rate.tries}}},
          {"needs", finding.needs},
          {"known", finding.is_known},
+         {"fails", status_of(finding) != ExitStatus::kClean},
          {"unchecked", finding.is_unchecked},
          {"symptom", finding.symptom},
          {"title", finding.title},
@@ -267,8 +270,17 @@ void write_coverage(const std::string& path, std::span<const Place> places) {
   write_file_atomically(path, to_json_line(document));
 }
 
-void print_findings(const std::vector<Finding>& findings, const Workspace& workspace) {
+void print_findings(const std::vector<Finding>& findings, const Workspace& workspace,
+                    Listing listing) {
+  const auto is_ordinary = [](const Finding& each) { return tier_of(each) == Tier::kOrdinary; };
+  const bool folds = listing == Listing::kFolded && std::ranges::any_of(findings, is_ordinary);
+  std::vector<std::string> folded;
   for (const std::vector<Finding>& group : Groups(workspace.findings()).sorted(findings)) {
+    if (folds && std::ranges::none_of(group, is_ordinary)) {
+      folded.push_back(
+          fmt::format("{} {}", headline_of(group.front()), printable(group.front().title, 60)));
+      continue;
+    }
     const Finding& finding = group.front();
     fmt::print("{}\n", headline_of(finding));
     std::vector<std::string> lines = {finding.title};
@@ -282,6 +294,9 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
     for (const Finding& other : std::span(group).subspan(1))
       fmt::print("          also {} {}\n", headline_of(other), printable(other.title, 60));
   }
+  if (folded.empty()) return;
+  fmt::print("\nOn rare or invalid input only, which `tensorhound findings` shows in full:\n{}\n",
+             fmt::join(folded, "\n"));
 }
 
 ordered_json canaries_to_json(const Canaries& canaries) {

@@ -171,14 +171,19 @@ double parse_duration(const std::string& text, std::string_view flag) {
   return seconds;
 }
 
-std::vector<RuleSet> read_rule_file(const std::string& path) {
-  std::vector<RuleSet> sets = parse_rule_file(read_user_text(path, "rule file"), path);
-  if (sets.empty()) {
-    throw UserError(fmt::format(
-        "the rule file {} has no 'api' line. `tensorhound rules API` prints one to start from.",
-        path));
+RuleFile read_rule_file(const std::string& path) {
+  RuleFile file = parse_rules_and_contracts(read_user_text(path, "rule file"), path);
+  if (file.sets.empty() && file.contracts.empty()) {
+    throw UserError(
+        fmt::format("the rule file {} has no 'api' line and no contract. `tensorhound rules API` "
+                    "prints one to start from.",
+                    path));
   }
-  return sets;
+  return file;
+}
+
+Tier tier_to_fail_on(const Settings& settings) {
+  return static_cast<Tier>(std::ranges::find(kTierNames, settings.fail_on) - kTierNames.begin());
 }
 
 std::optional<ChatServerOptions> model_from(const Settings& settings) {
@@ -255,7 +260,9 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   options.hunt.invalid_share = settings.invalid_share.value_or(options.hunt.invalid_share);
   options.hunt.drops_repeated_rejections = !settings.invalid_share;
   for (const std::string& path : settings.rule_files) {
-    std::ranges::move(read_rule_file(path), std::back_inserter(options.subject.user_rules));
+    RuleFile file = read_rule_file(path);
+    std::ranges::move(file.sets, std::back_inserter(options.subject.user_rules));
+    std::ranges::move(file.contracts, std::back_inserter(options.subject.user_contracts));
   }
   options.worker = worker_options_from(settings);
   if (!settings.reference.empty())

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "campaign/calls/campaign.h"
+#include "spec/rules/rule_file.h"
 #include "store/baseline.h"
 #include "store/exit_rule.h"
 
@@ -80,6 +81,7 @@ struct Settings {
   std::string baseline_to_upgrade;
   std::vector<std::string> fixed_ids;
   bool is_strict = false;
+  std::string fail_on = "misuse";
   std::vector<std::string> exclusions;
   std::string output;
   std::string ray;
@@ -99,7 +101,8 @@ double parse_duration(const std::string& text, std::string_view flag = "--time")
 LlmKeys take_llm_keys();
 
 // These check what they read, and start nothing.
-std::vector<RuleSet> read_rule_file(const std::string& path);
+RuleFile read_rule_file(const std::string& path);
+Tier tier_to_fail_on(const Settings& settings);
 std::optional<ChatServerOptions> model_from(const Settings& settings);
 WorkerOptions worker_options_from(const Settings& settings);
 CampaignOptions campaign_options_from(const Settings& settings);

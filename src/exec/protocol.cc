@@ -162,7 +162,6 @@ bool SharedMemory::write_program(const Program& program, std::span<const Mode> m
                            {"setup", fmt::to_string(fmt::join(api.setup_lines, "\n"))},
                            {"definitions", definitions},
                            {"is_model", program.is_model()},
-                           {"is_for_compilers", program.is_for_compilers},
                            {"types", types}};
   for (const Mode& mode : modes) header["modes"].push_back(to_python(mode));
   const std::string line = write_tensors(tensors, memory_->elements);

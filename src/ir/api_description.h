@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/contract.h"
 #include "ir/library.h"
 #include "ir/signature.h"
 
@@ -52,6 +53,7 @@ struct ApiDescription {
   bool is_of_the_library = true;               // and not of a package that uses it
   // The user's own module, checkout or editable install, and no third party's distribution.
   bool is_own_code = false;
+  Contracts contracts{};  // shipped, learned or the user's
 };
 
 }  // namespace tensorhound

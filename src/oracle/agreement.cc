@@ -6,8 +6,10 @@
 #include <array>
 
 #include "exec/outcome_kind.h"
-#include "oracle/domain.h"
+#include "oracle/answers.h"
 #include "oracle/exactness.h"
+#include "oracle/losses.h"
+#include "oracle/scopes.h"
 #include "oracle/severity.h"
 
 namespace tensorhound {
@@ -18,13 +20,21 @@ constexpr int kOrdinaryDraws = 12;
 
 Inconclusive excused(std::string_view reason) { return {std::string(reason), true}; }
 
-// After the first result may come aids to the gradient, which not every kernel needs.
-bool is_left_out_on_one_side(const Comparison& comparison, const Difference& difference) {
-  return difference.result > 0 &&
-         std::ranges::any_of(std::array{&comparison.got(), &comparison.want()},
-                             [&](const auto* side) {
-                               return (*side)[difference.result].shape == std::vector<int64_t>{0};
-                             });
+// Where the contract lets a side leave a result out, that result is not compared.
+std::vector<Result> without_optional_results(const Facts& facts, std::vector<Result> got,
+                                             const std::vector<Result>& want) {
+  const auto is_left_out = [](const Result& result) {
+    return result.type.empty() || std::ranges::count(result.shape, 0) > 0;
+  };
+  for (const AppliedClause& applied : facts.clauses) {
+    for (const auto& [result, axis] : applied.parts) {
+      if (applied.clause->promise == Promise::kOptional &&
+          result < std::min(got.size(), want.size()) &&
+          (is_left_out(got[result]) || is_left_out(want[result])))
+        got[result] = want[result];
+    }
+  }
+  return got;
 }
 
 bool is_repeatable(Facts& facts, const Mode& tested) {
@@ -34,32 +44,89 @@ bool is_repeatable(Facts& facts, const Mode& tested) {
   });
 }
 
-// Gives the last reason, if it excused anything.
-std::string_view apply_excuses(Facts& facts, const Excuse& excuse, Comparison& comparison) {
-  std::string_view last;
-  while (const std::optional<Difference> difference = comparison.difference_in_numbers()) {
-    const std::string_view reason = excuse(facts, comparison, *difference);
-    if (reason.empty()) break;
-    last = reason;
-    comparison.excuse(difference->result);
-  }
-  return last;
-}
-
 // Nothing if a difference is left.
 std::optional<Verdict> explain(Facts& facts, const Agreement& agreement, Comparison& comparison) {
-  std::string_view reason = apply_excuses(facts, agreement.excuse, comparison);
+  std::string_view reason;
+  const Mask mask = agreement.masking(facts, comparison);
+  comparison.excuse_where([&](const Difference& each) {
+    const std::string_view own = mask(each);
+    if (!own.empty()) reason = own;
+    return !own.empty();
+  });
   if (!comparison.difference_in_numbers()) return excused(reason);
   if (const auto problem = measure_budgets(facts, agreement.spread, comparison)) return *problem;
   if (!comparison.difference_in_numbers() && reason.empty())
     return comparison.has_vacuous_budget() || agreement.spread.step > 0
                ? excused(agreement.spread.reason)
                : agreement_on(comparison.want(), true);
-  for (const std::string_view later : {apply_excuses(facts, agreement.excuse, comparison),
-                                       excuse_honest_losses(facts, agreement.spread, comparison)})
-    reason = later.empty() ? reason : later;
-  if (!comparison.difference_in_numbers()) return excused(reason);
+  const std::string_view loss = excuse_honest_losses(facts, agreement.spread, comparison);
+  if (!comparison.difference_in_numbers()) return excused(reason.empty() ? loss : reason);
   return std::nullopt;
+}
+
+// A reference often computes in a wider dtype and leaves its result so. A kernel often keeps its
+// totals in float32, and its indices in 32 bits.
+std::optional<Difference> difference_in_odd_dtypes(const Facts& facts,
+                                                   const Comparison& comparison) {
+  for (size_t result = 0; result < comparison.got().size(); ++result) {
+    const auto got = dtype_named(comparison.got()[result].type);
+    const auto want = dtype_named(comparison.want()[result].type);
+    if (!got || !want || got == want) continue;
+    const bool is_of_an_input = std::ranges::any_of(
+        facts.test.program.inputs, [&](const Input& input) { return input.tensor.dtype == got; });
+    const bool is_usual = traits(*want).holds_whole_numbers()
+                              ? traits(*got).holds_whole_numbers()
+                              : traits(*got).category == traits(*want).category &&
+                                    (is_of_an_input || got == DType::kFloat32);
+    if (!is_usual) return Difference{Aspect::kDType, result};
+  }
+  return std::nullopt;
+}
+
+// None counts as another shape, but for a derivative, where it stands for zeros.
+std::optional<Difference> difference_in_structure(const Facts& facts,
+                                                  const Comparison& comparison) {
+  if (const auto shapes = comparison.difference_in_shapes()) return shapes;
+  for (size_t result = 0; result < comparison.got().size() && !facts.is_derivative(); ++result) {
+    if (comparison.got()[result].class_name == "NoneType" &&
+        !comparison.want()[result].type.empty())
+      return Difference{Aspect::kShape, result};
+  }
+  return std::nullopt;
+}
+
+// A warning that ordinary values do not bring is the library's own word that this result is in
+// doubt.
+bool is_warned_of(Facts& facts) {
+  const Mode counted = Mode().then("count_of_warnings").on(facts.test.tested.host);
+  if (facts.api.is_own_code || !facts.test.program.is_one_call() || !facts.inputs.coarsest ||
+      !facts.test.trusted->substitute.empty() || !can_run(counted, facts.api.library))
+    return false;
+  const auto count_in = [&](const Mode& mode) {
+    const std::vector<Result>& results = facts.outcome(mode).results;
+    return results.size() == 1 && results[0].numbers ? results[0].numbers->at(0) : 0;
+  };
+  const double here = count_in(counted);
+  return here > 0 && here > count_in(counted.then("on_values_between", 0, 0.1, 0.9));
+}
+
+// Why the difference that is left is no fault; empty if it is one.
+std::string_view failed_control(Facts& facts, const Agreement& agreement, const Mode& tested,
+                                const Comparison& comparison, const Difference& difference) {
+  if (has_no_value_to_differentiate(facts, comparison, difference)) return kNoSlope;
+  if (is_too_large_to_align(facts, comparison, difference)) return kDoesNotApply;
+  if (lacks_the_rank_it_needs(facts)) return kUndefined;
+  if (is_warned_of(facts)) return kWarns;
+  return !agreement.excuses_varying || is_repeatable(facts, tested) ? "" : kVaries;
+}
+
+// A finding shows the results as they were given, of which only this element is known to be wrong.
+Difference as_given(Difference at, const Comparison& aligned, const Comparison& given) {
+  if (are_identical(aligned.got(), given.got())) return at;
+  if (aligned.got_at(at) != given.got_at(at) && !(given.error_at(at) > at.tolerance))
+    at = given.difference_in_numbers().value_or(at);
+  at.widest_tolerance = HUGE_VAL;
+  return at;
 }
 
 // The chain rule adds terms that cancel, so half of a derivative's digits are as many as are due.
@@ -129,21 +196,13 @@ bool agree_on_ordinary_values(Facts& facts, const Mode& tested, const Mode& trus
   return 3 * agreements >= kOrdinaryDraws;
 }
 
-// Which elements of a matrix a NaN reaches depends on the algorithm, unless it only compares them.
-std::optional<Inconclusive> unfit_inputs(const Facts& facts) {
-  if (facts.inputs.has_nonfinite_matrix && !facts.api_traits.is_elementwise() &&
-      !facts.api_traits.only_compares())
-    return Inconclusive{"a matrix that is not finite"};
-  return std::nullopt;
-}
-
-Inconclusive without_result(const Outcome& outcome, std::string_view side, const Library& library) {
+Inconclusive without_result(const Outcome& outcome, const char* refusal, const Library& library) {
   switch (kind_of(outcome, library)) {
-    case OutcomeKind::kRejected: return {fmt::format("the {} mode refuses the call", side)};
-    case OutcomeKind::kTooCostly: return {"out of memory"};
+    case OutcomeKind::kRejected: return {refusal};
+    case OutcomeKind::kTooCostly: return {kOutOfMemory};
     case OutcomeKind::kCrash:
-    case OutcomeKind::kAssert: return {fmt::format("the {} mode fails", side), false, true};
-    default: return {"out of time"};
+    case OutcomeKind::kAssert: return {kReportedElsewhere, false, true};
+    default: return {kOutOfTime};
   }
 }
 
@@ -152,14 +211,14 @@ std::optional<Verdict> judge_endings(Facts& facts, const Agreement& agreement) {
   const Outcome& want = facts.want();
   const bool is_refused = facts.test.trusted->host == Host::kOtherInstall &&
                           kind_of(want, library) == OutcomeKind::kRejected;
-  if (!returned(want) && !is_refused) return without_result(want, "trusted", library);
+  if (!returned(want) && !is_refused) return without_result(want, kTrustedRefuses, library);
   const Outcome& got = facts.got();
   if (const OutcomeKind kind = kind_of(got, library);
       kind == OutcomeKind::kCrash || kind == OutcomeKind::kAssert) {
-    if (got.allocation_had_failed) return excused("out of memory");
+    if (got.allocation_had_failed) return excused(kOutOfMemory);
     // A run of its own, since the trusted mode may be this one.
     if (!returned(facts.outcome({.host = facts.test.tested.host, .repeat = 1})))
-      return Inconclusive{"the plain call fails too", true, true};
+      return Inconclusive{kReportedElsewhere, true, true};
     return Failure{{Aspect::kFailure}, got, want};
   }
   if (returned(got) && returned(want)) return std::nullopt;
@@ -168,7 +227,7 @@ std::optional<Verdict> judge_endings(Facts& facts, const Agreement& agreement) {
       kind_of(raiser, library) == OutcomeKind::kRejected && agreement.is_wrong_to_raise &&
       agreement.is_wrong_to_raise(facts, raiser))
     return Failure{{Aspect::kRaised}, got, want};
-  return without_result(raiser, returned(got) ? "trusted" : "tested", library);
+  return without_result(raiser, returned(got) ? kTrustedRefuses : kTestedRefuses, library);
 }
 
 Verdict agreement_on(const std::vector<Result>& results, bool needs_numbers) {
@@ -177,15 +236,15 @@ Verdict agreement_on(const std::vector<Result>& results, bool needs_numbers) {
     if (result.type.empty()) {
       // None stands for an optional result that was not asked for.
       if (result.class_name != "NoneType")
-        rest.reason = fmt::format("a result of type {} cannot be compared", result.class_name);
+        rest.reason = fmt::format(kResultOfType, result.class_name);
     } else if (needs_numbers && !result.numbers) {
-      rest.reason = "a result that is sparse or not numeric";
+      rest.reason = kNoNumbers;
     } else {
       rest.was_compared = true;
     }
   }
   if (!rest.reason.empty()) return rest;
-  return rest.was_compared ? Verdict(Agree()) : Inconclusive{"the call returns nothing"};
+  return rest.was_compared ? Verdict(Agree()) : Inconclusive{kReturnsNothing};
 }
 
 bool repeats(Facts& facts, std::vector<Mode> modes, const Outcome& first) {
@@ -205,65 +264,66 @@ bool is_accident_of_differentiating(Facts& facts, const Outcome& error) {
       epsilon_of(facts.inputs.coarsest.value_or(DType::kFloat64)) > epsilon_of(DType::kFloat32);
   if (is_narrow || error.origin == ErrorOrigin::kOwnCheck || !is_unexpected_error(facts, error))
     return false;
-  // The function must have a value at the point, and on both sides of it.
+  // The function must have a value at the point, and on both sides of it. One that writes to an
+  // input is rightly refused, unless it was given copies.
   const Outcome& plain = facts.outcome({});
   return returned(plain) && !holds_nonfinite(plain.results) &&
-         !holds_nonfinite(facts.want().results);
+         !holds_nonfinite(facts.want().results) &&
+         (may_write(facts.api) || !facts.writes_to_inputs());
 }
 
 Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
-  Comparison comparison(facts.outcome(tested).results, facts.want().results, facts.inputs,
-                        leniency);
-  const auto failure = [&](const Difference& difference) {
-    return Failure{difference, facts.outcome(tested), facts.want()};
-  };
-  if (const auto difference = comparison.difference_in_shapes()) {
-    if (is_left_out_on_one_side(comparison, *difference)) return excused("an optional result");
-    if (shapes != Mismatch::kIsWrong) return Inconclusive{"other shapes", !needs_trust};
+  const Outcome& got = facts.outcome(tested);
+  const Outcome& want = facts.want();
+  const Comparison given(without_optional_results(facts, got.results, want.results), want.results,
+                         facts.inputs, leniency);
+  if (values != Values::kIgnored &&
+      (is_left_undefined(facts) || (unless && facts.is_promised(*unless))))
+    return Inconclusive{kUndefined};
+  if (const auto difference = difference_in_structure(facts, given)) {
+    if (shapes != Mismatch::kIsWrong) return Inconclusive{kOtherMeaning, !needs_trust};
     if (values == Values::kRounded && !has_settled_shapes(facts, spread, tested))
-      return excused("the shape depends on the values");
-    return failure(*difference);
+      return excused(kIllConditioned);
+    return Failure{*difference, got, want};
   }
-  if (const auto difference = comparison.difference_in_dtypes();
+  if (const auto difference = dtypes == Mismatch::kIsWrongIfOdd
+                                  ? difference_in_odd_dtypes(facts, given)
+                                  : given.difference_in_dtypes();
       difference && dtypes != Mismatch::kIsFine)
-    return dtypes == Mismatch::kIsWrong ? Verdict(failure(*difference)) : excused("other dtypes");
-  if (values == Values::kIgnored) return agreement_on(comparison.want(), false);
-  std::optional<Difference> difference = values == Values::kExact
-                                             ? comparison.difference_in_numbers()
-                                             : difference_where_exact(facts, spread, comparison);
-  if (!difference && !comparison.difference_in_numbers())
-    return agreement_on(comparison.want(), true);
+    return dtypes == Mismatch::kIsIncomparable ? Verdict(excused(kOtherMeaning))
+                                               : Failure{*difference, got, want};
+  if (values == Values::kIgnored) return agreement_on(given.want(), false);
+  if (facts.is_promised(Promise::kRandom)) return Inconclusive{kVaries};
+  if (!given.difference_in_numbers() &&
+      (values == Values::kExact || !difference_where_exact(facts, spread, given)))
+    return agreement_on(given.want(), true);
+
   if (needs_trust && !agree_on_ordinary_values(facts, tested, *facts.test.trusted))
-    return Inconclusive{"the two differ on ordinary values too"};
-  if (values == Values::kExact) return failure(*difference);
-  if (difference) {
-    if (const std::string_view reason = excuse(facts, comparison, *difference); !reason.empty())
-      return excused(reason);
-  } else {
-    if (std::optional<Verdict> verdict = explain(facts, *this, comparison))
-      return std::move(*verdict);
-    difference = comparison.difference_in_numbers();
-    difference->naive_cause = naive_cause_of(facts, spread, comparison, *difference);
-    if (is_usual_loss_of_a_derivative(facts, comparison, *difference))
-      return excused("cancellation");
+    return Inconclusive{kOtherMeaning};
+  if (values == Values::kExact) return Failure{*given.difference_in_numbers(), got, want};
+  Comparison aligned(aligned_with_trusted(facts, given.got()), want.results, facts.inputs,
+                     leniency);
+  std::optional<Difference> difference = difference_where_exact(facts, spread, aligned);
+  if (!difference || !masking(facts, aligned)(*difference).empty()) {
+    if (!aligned.difference_in_numbers()) return agreement_on(aligned.want(), true);
+    if (std::optional<Verdict> verdict = explain(facts, *this, aligned)) return std::move(*verdict);
+    difference = aligned.difference_in_numbers();
+    difference->naive_cause = naive_cause_of(facts, spread, aligned, *difference);
+    if (is_usual_loss_of_a_derivative(facts, aligned, *difference)) return excused(kRounding);
   }
-  if (const std::string_view reason = outside_the_domain(facts, comparison, *difference);
-      !reason.empty())
-    return excused(reason);
-  return !excuses_varying || is_repeatable(facts, tested) ? Verdict(failure(*difference))
-                                                          : excused("the result varies");
+  const std::string_view reason = failed_control(facts, *this, tested, aligned, *difference);
+  if (!reason.empty()) return excused(reason);
+  return Failure{as_given(*difference, aligned, given), got, want};
 }
 
 Verdict Agreement::operator()(Facts& facts) const {
-  if (const auto reason = values == Values::kRounded ? unfit_inputs(facts) : std::nullopt)
-    return *reason;
   const std::optional<Verdict> ending = judge_endings(facts, *this);
   const Verdict verdict = ending ? *ending : judge_results(facts, facts.test.tested);
   const auto* failure = std::get_if<Failure>(&verdict);
   // A crash is told apart by its stack, whatever else is wrong.
   return failure != nullptr && failure->difference.aspect != Aspect::kFailure &&
                  !holds(facts, premise, leniency)
-             ? excused("a simpler check fails first")
+             ? excused(kReportedElsewhere)
              : verdict;
 }
 

@@ -1,5 +1,6 @@
 // The judge that most oracles share: do two modes agree? An exact case allows no difference, and
-// any other gives each element a budget. What exceeds it counts once every excuse has been tried.
+// any other gives each element a budget. What exceeds it counts, unless a contract allows that
+// answer, the element cannot be judged, or a control shows that the comparison says nothing.
 #pragma once
 
 #include <functional>
@@ -9,12 +10,17 @@
 
 #include "oracle/budget.h"
 #include "oracle/check.h"
-#include "oracle/excuses.h"
+#include "oracle/masks.h"
 
 namespace tensorhound {
 
 // What it means when dtypes, or shapes, differ.
-enum class Mismatch : uint8_t { kIsWrong, kIsFine, kIsIncomparable };
+enum class Mismatch : uint8_t {
+  kIsWrong,
+  kIsFine,
+  kIsIncomparable,
+  kIsWrongIfOdd,  // a dtype, unless it is one that authors choose freely
+};
 
 enum class Values : uint8_t { kRounded, kExact, kIgnored };
 
@@ -24,7 +30,7 @@ struct Agreement {
   Mismatch shapes = Mismatch::kIsWrong;
   Values values = Values::kRounded;
   Leniency leniency{};
-  Excuse excuse = usual_excuse;
+  Masking masking = usual_mask;
   Spread spread{};
   // Modes that must agree with the last of them first, or the fault is not this check's to report.
   std::vector<Mode> premise{};
@@ -34,6 +40,8 @@ struct Agreement {
   std::function<bool(Facts&, const Outcome&)> is_wrong_to_raise{};
   // Whether a difference is let pass where either mode gives other results when it runs again.
   bool excuses_varying = true;
+  // The kind of clause by which a contract says that these two modes need not agree.
+  std::optional<Promise> unless{};
 
   Verdict operator()(Facts& facts) const;
   // Of this mode's results against the trusted ones, both of which have been returned.
@@ -42,12 +50,10 @@ struct Agreement {
 
 // Whether the modes agree when the case's inputs are given ordinary values, in several ranges.
 bool agree_on_ordinary_values(Facts& facts, const Mode& tested, const Mode& trusted);
-// Why values cannot be judged for such inputs; nothing if they can.
-std::optional<Inconclusive> unfit_inputs(const Facts& facts);
 // The verdict, unless both modes have returned.
 std::optional<Verdict> judge_endings(Facts& facts, const Agreement& agreement = {});
 // For a mode that has not returned.
-Inconclusive without_result(const Outcome& outcome, std::string_view side, const Library& library);
+Inconclusive without_result(const Outcome& outcome, const char* refusal, const Library& library);
 // Agreement, as far as these results have anything to compare.
 Verdict agreement_on(const std::vector<Result>& results, bool needs_numbers);
 // Whether every one of these gives the very results of `first`.

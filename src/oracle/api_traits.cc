@@ -40,8 +40,6 @@ void ApiTraits::add_survey(const InputSummary& inputs, std::span<const Outcome> 
   ++surveyed;
   const auto is_none = [](const Result& result) { return result.class_name == "NoneType"; };
   without_result += std::ranges::all_of(seen[0].results, is_none) ? 1 : 0;
-  returns_numbers |= std::ranges::any_of(
-      seen[0].results, [](const Result& result) { return !result.type.ends_with("bool"); });
   takes_float64 |= inputs.coarsest == DType::kFloat64;
   // Now and then malloc hands out a block that it has not filled, which is no sign of randomness.
   if (!are_identical(seen[0].results, seen[1].results) && !shows_the_heap(seen[2])) {

@@ -23,12 +23,10 @@ struct ApiTraits {
   bool takes_sparse = false;
   bool takes_quantized = false;
   bool takes_float8 = false;
-  bool returns_numbers = false;  // and not only booleans
 
   bool is_repeatable() const { return 16 * random <= surveyed && !leaves_results_unwritten(); }
   bool leaves_results_unwritten() const { return 4 * unwritten > filled; }
   bool returns_nothing() const { return surveyed > 0 && without_result == surveyed; }
-  bool only_compares() const { return filled > 0 && !returns_numbers; }
   bool is_elementwise() const { return !mixes_elements && elementwise >= 6; }
 
   void add_types_of(const Call& accepted);

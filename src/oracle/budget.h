@@ -15,9 +15,11 @@ struct Spread {
   double step = 0;
   // A result that moves by this share of its size has no digit to trust.
   double rough_share = 0.5;
-  std::string_view reason = "ill-conditioned";
+  std::string_view reason = kIllConditioned;
   // The trusted mode computes the same whatever the dtype of its inputs.
   bool is_trusted_wide = false;
+  // The trusted mode says how ties are to be broken, unless a contract leaves that open.
+  bool settles_ties = false;
 };
 
 // The trusted mode in float64, or else as it is, if that does not run.
@@ -30,8 +32,5 @@ std::vector<Mode> nudges_of(const Mode& mode, const Facts& facts, DType dtype, d
 // could not be measured.
 std::optional<Inconclusive> measure_budgets(Facts& facts, const Spread& spread,
                                             Comparison& comparison);
-
-// Excuses what an honest algorithm loses beyond the budgets. Gives the reason, if it excused any.
-std::string_view excuse_honest_losses(Facts& facts, const Spread& spread, Comparison& comparison);
 
 }  // namespace tensorhound

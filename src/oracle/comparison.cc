@@ -236,12 +236,14 @@ bool Comparison::differs_throughout() const {
   return true;
 }
 
-void Comparison::add_spread(const std::vector<Result>& from, const std::vector<Result>& to) {
+void Comparison::add_spread(const std::vector<Result>& from, const std::vector<Result>& to,
+                            bool is_of_whole_numbers_too) {
   for (size_t result = 0; result < want_.size(); ++result) {
+    if (!is_of_whole_numbers_too && budgets_[result].epsilon == 0) continue;
     const std::vector<double>* before = numbers_like(want_[result], from, result);
     const std::vector<double>* after = numbers_like(want_[result], to, result);
-    if (before == nullptr || after == nullptr) excuse(result);
     std::vector<double>& spreads = budgets_[result].spreads;
+    if (before == nullptr || after == nullptr) std::ranges::fill(spreads, HUGE_VAL);
     if (before == nullptr || after == nullptr || spreads.empty()) continue;
     for (size_t number = 0; number < spreads.size(); ++number)
       spreads[number] = std::max(spreads[number], distance((*before)[number], (*after)[number]));
@@ -257,8 +259,6 @@ void Comparison::add_own_error(const std::vector<Result>& truth) {
       errors[number] = distance((*want_[result].numbers)[number], (*numbers)[number]);
   }
 }
-
-void Comparison::excuse(size_t result) { std::ranges::fill(budgets_[result].spreads, HUGE_VAL); }
 
 bool Comparison::excuse_where(const std::function<bool(const Difference&)>& is_innocent) {
   bool has_excused = false;
@@ -306,54 +306,6 @@ bool Comparison::has_vacuous_budget() const {
     }
   }
   return false;
-}
-
-bool Comparison::is_reordered_up_to(size_t result) const {
-  return is_reordered(result) || (result > 0 && is_reordered_up_to(result - 1));
-}
-
-bool Comparison::differs_only_in_signs(size_t result) const {
-  const std::vector<double>& got = *got_[result].numbers;
-  const std::vector<double>& want = *want_[result].numbers;
-  const size_t step = budgets_[result].is_complex ? 2 : 1;
-  const double allowed = widest_tolerance(result);
-  const auto size_at = [&](const std::vector<double>& numbers, size_t at) {
-    return std::hypot(numbers[at], step == 2 ? numbers[at + 1] : 0);
-  };
-  for (size_t at = 0; at + step <= got.size(); at += step) {
-    if (!(std::abs(size_at(got, at) - size_at(want, at)) <= allowed)) return false;
-  }
-  return true;
-}
-
-bool Comparison::is_reordered(size_t result) const {
-  if (!has_numbers(result) || *got_[result].numbers == *want_[result].numbers) return false;
-  std::array sides = {*got_[result].numbers, *want_[result].numbers};
-  for (std::vector<double>& numbers : sides) {
-    std::erase_if(numbers, [](double number) { return std::isnan(number); });
-    std::ranges::sort(numbers);
-  }
-  return std::ranges::equal(sides[0], sides[1],
-                            [allowed = widest_tolerance(result)](double got, double want) {
-                              return got == want || std::abs(got - want) <= allowed;
-                            });
-}
-
-bool Comparison::differs_only_across_diagonal(size_t result) const {
-  const std::vector<double>& got = *got_[result].numbers;
-  const std::vector<double>& want = *want_[result].numbers;
-  const std::vector<int64_t>& shape = want_[result].shape;
-  if (shape.size() < 2 || shape.back() < 2 || shape.back() != shape[shape.size() - 2]) return false;
-  const auto side = static_cast<size_t>(shape.back());
-  const double allowed = 2 * widest_tolerance(result);
-  for (size_t at = 0; at < got.size(); ++at) {
-    const size_t mirror =
-        (at / side / side * side * side) + (at % side * side) + (at / side % side);
-    if (mirror >= got.size() ||
-        !(std::abs(got[at] + got[mirror] - want[at] - want[mirror]) <= allowed))
-      return false;
-  }
-  return true;
 }
 
 }  // namespace tensorhound

@@ -68,11 +68,11 @@ class Comparison {
   bool differs_throughout() const;
 
   // A rounding step of the inputs turned the one into the other.
-  void add_spread(const std::vector<Result>& from, const std::vector<Result>& to);
+  void add_spread(const std::vector<Result>& from, const std::vector<Result>& to,
+                  bool is_of_whole_numbers_too = true);
   // `want` is no better than its distance from this.
   void add_own_error(const std::vector<Result>& truth);
 
-  void excuse(size_t result);
   // These say whether they excused a difference.
   bool excuse_where(const std::function<bool(const Difference&)>& is_innocent);
   // Where the spread is over this share of the size, no digit can be trusted.
@@ -98,13 +98,6 @@ class Comparison {
   // The largest finite error of this result, in its element's budgets.
   double most_budgets_in(size_t result) const;
 
-  // Such as the sign of an eigenvector.
-  bool differs_only_in_signs(size_t result) const;
-  // This result or an earlier one differs only in its order, which the later ones tend to follow.
-  bool is_reordered_up_to(size_t result) const;
-  // As the gradient does of an operator that reads one triangle of a symmetric matrix.
-  bool differs_only_across_diagonal(size_t result) const;
-
   const std::vector<Result>& got() const { return got_; }
   const std::vector<Result>& want() const { return want_; }
 
@@ -123,7 +116,6 @@ class Comparison {
   double budget_of(size_t result, size_t number) const;
   double tolerance_of(size_t result, size_t number) const;
   double widest_tolerance(size_t result) const;
-  bool is_reordered(size_t result) const;
   template <typename Visitor>
   void for_each_difference(size_t result, const Visitor& visit) const;
 

@@ -1,8 +1,35 @@
 #include "oracle/facts.h"
+#include "oracle/check.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tensorhound {
+
+bool Facts::is_promised(Promise promise) const {
+  return std::ranges::any_of(
+      clauses, [&](const AppliedClause& applied) { return applied.clause->promise == promise; });
+}
+
+std::vector<size_t> Facts::arguments_where(
+    const std::function<bool(const Parameter&, const Value&)>& is_wanted) const {
+  std::vector<size_t> positions;
+  if (!test.program.is_one_call()) return positions;
+  const Call& call = test.program.statements.front().call;
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    if (is_wanted(call.signature->parameters[index], call.effective(index)))
+      positions.push_back(index);
+  }
+  return positions;
+}
+
+bool Facts::writes_to_inputs() {
+  const Mode after = Mode().then("inputs_after");
+  const Mode on_copies = after.then("on_contiguous");
+  const std::vector<const Outcome*> runs = outcomes(std::array{
+      Mode().then("inputs_before"), can_run(on_copies, api.library) ? on_copies : after});
+  return returned(*runs[1]) && !are_identical(runs[0]->results, runs[1]->results);
+}
 
 bool Facts::is_derivative() const {
   return std::ranges::any_of(test.tested.steps, [](const Step& step) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "ir/case.h"
 #include "oracle/api_traits.h"
 #include "oracle/verdict.h"
+#include "spec/rules/contracts.h"
 
 namespace tensorhound {
 
@@ -24,6 +26,9 @@ class Facts {
         api(description),
         api_traits(known),
         inputs(summarize_elements(of.program)),
+        clauses(of.program.is_one_call() && !api.contracts.empty()
+                    ? clauses_for(api.contracts, of.program.call_at(0))
+                    : std::vector<AppliedClause>()),
         recording_(recording) {}
 
   // The modes have one host. An outcome that is missing reads as kNotRun.
@@ -31,6 +36,13 @@ class Facts {
   const Outcome& outcome(const Mode& mode) { return *outcomes({&mode, 1}).front(); }
   const Outcome& got() { return outcome(test.tested); }
   const Outcome& want() { return outcome(*test.trusted); }
+
+  bool is_promised(Promise promise) const;
+  // The positions of the arguments of the case's one call that pass this test. None for several.
+  std::vector<size_t> arguments_where(
+      const std::function<bool(const Parameter&, const Value&)>& is_wanted) const;
+  // Whether the plain call leaves other values in its inputs.
+  bool writes_to_inputs();
 
   bool is_derivative() const;
   bool is_against_float64() const { return test.trusted == test.tested.then("in_float64"); }
@@ -46,6 +58,8 @@ class Facts {
   const ApiDescription& api;
   const ApiTraits& api_traits;
   const InputSummary inputs;
+  const std::vector<AppliedClause>
+      clauses;  // of the contracts, as they hold for the case's one call
 
  private:
   const Recording& recording_;

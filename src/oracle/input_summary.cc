@@ -54,9 +54,10 @@ void count_tensor(Tensor tensor, InputSummary& inputs) {
   std::ranges::sort(parts);
   const bool has_ties = repeats || std::ranges::adjacent_find(parts) != parts.end();
   inputs.has_ties |= has_ties;
-  inputs.has_repeated_indices |= has_ties && dtype.category == Category::kInteger;
-  const auto long_axes = std::ranges::count_if(tensor.shape, [](int64_t size) { return size > 1; });
-  inputs.has_nonfinite_matrix |= !tensor.is_finite() && long_axes > 1;
+  // One place also has two indices, if they may count from the end.
+  inputs.has_repeated_indices |=
+      dtype.category == Category::kInteger &&
+      (has_ties || (parts.size() > 1 && parts.front() < 0 && parts.back() >= 0));
 }
 
 }  // namespace
@@ -95,14 +96,11 @@ InputSummary summarize_types(const Call& call) {
 InputSummary summarize_elements(const Program& program) {
   if (program.is_model()) return {};
   Call call;
-  bool has_guard = false;
   for (size_t index = 0; index < program.statements.size(); ++index) {
     const Call own = program.call_at(index);
     call.arguments.insert(call.arguments.end(), own.arguments.begin(), own.arguments.end());
-    has_guard |= guard_against_zero(own) != nullptr;
   }
   InputSummary inputs = summarize_types(call);
-  inputs.has_guard = has_guard;
   for (const Value& argument : call.arguments) {
     for_each_leaf(argument, [&](const Value& leaf) {
       if (leaf.is_number()) count_number(leaf.number(), kSmallestModest, inputs);
@@ -116,13 +114,6 @@ InputSummary summarize_elements(const Program& program) {
                   [&](const Tensor& tensor) { inputs.has_spikes &= tensor.grid == Grid::kSpikes; });
   inputs.are_whole = !inputs.has_fractions && !inputs.has_nonfinite && !inputs.has_extremes;
   return inputs;
-}
-
-const Value* guard_against_zero(const Call& call) {
-  for (const char* name : {"eps", "epsilon"}) {
-    if (const auto index = call.signature->index_of(name)) return &call.effective(*index);
-  }
-  return nullptr;
 }
 
 }  // namespace tensorhound

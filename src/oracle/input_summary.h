@@ -22,12 +22,10 @@ struct InputSummary {
   bool has_views = false;
   bool has_expanded = false;
   bool has_dtype_argument = false;
-  bool has_guard = false;         // against dividing by zero
   bool has_exotic_types = false;  // sparse, quantised, of eight bits, or of a form that is no text
   bool has_text = false;
   // These come from the elements, and are false until summarize_elements().
   bool has_nonfinite = false;
-  bool has_nonfinite_matrix = false;
   bool has_extremes = false;  // so large or so small that intermediate results may leave the range
   bool has_subnormals = false;   // which a library may take for zeros
   bool exceeds_a_dtype = false;  // the values of one tensor lie outside the range of another
@@ -49,8 +47,5 @@ InputSummary summarize_elements(const Program& program);
 
 // The gap between 1 and the next number; 0 for a dtype that does not round.
 double epsilon_of(DType dtype);
-
-// The call's guard against dividing by zero, given or by default; null if the API has none.
-const Value* guard_against_zero(const Call& call);
 
 }  // namespace tensorhound

@@ -51,12 +51,11 @@ JudgedValue judge_value(const ModelRun& run, const ModelValue& value, const Resu
   if (const auto shapes = comparison.difference_in_shapes()) {
     if (std::ranges::count(nearby, want.shape, &Result::shape) == std::ssize(nearby))
       return {value, failure(*shapes)};
-    return {value, Inconclusive{"rounding decides a shape", true}};
+    return {value, Inconclusive{kIllConditioned, true}};
   }
   if (const auto dtypes = comparison.difference_in_dtypes(); dtypes && !is_half)
     return {value, failure(*dtypes)};
-  if (!comparison.has_numbers(0) || want.numbers->empty())
-    return {value, Inconclusive{"a result has no numbers"}};
+  if (!comparison.has_numbers(0) || want.numbers->empty()) return {value, Inconclusive{kNoNumbers}};
   add_rounding_of_usual_size(want, comparison);
   for (const Result& each : nearby) comparison.add_spread({want}, {each});
   const bool is_rough = comparison.excuse_rough(kRoughShareOfAValue, false);
@@ -69,9 +68,9 @@ JudgedValue judge_value(const ModelRun& run, const ModelValue& value, const Resu
     judged.overflows = true;
   } else if (judged.has_nan &&
              std::ranges::none_of(*want.numbers, [](double x) { return std::isfinite(x); })) {
-    judged.verdict = Inconclusive{std::string(kOnlyNaN)};
+    judged.verdict = Inconclusive{kOnlyNaN};
   } else if (is_rough || comparison.has_vacuous_budget()) {
-    judged.verdict = Inconclusive{"ill-conditioned", true};
+    judged.verdict = Inconclusive{kIllConditioned, true};
   }
   return judged;
 }
@@ -120,8 +119,7 @@ void plant_canaries(const ModelRun& run, const SampledRuns& runs, std::span<cons
     const JudgedValue spoiled =
         judge_value(run, runs.values[index], with_a_canary(runs.tested.results[index]),
                     runs.trusted.results[index], results_at(index, shaken));
-    if (!is_failure(spoiled.verdict))
-      judged[index].verdict = Inconclusive{std::string(kCanarySurvives), true};
+    if (!is_failure(spoiled.verdict)) judged[index].verdict = Inconclusive{kCanarySurvives, true};
   }
 }
 

@@ -18,10 +18,6 @@ struct JudgedValue {
   bool has_nan = false;    // on the trusted side
 };
 
-// Why a value that is alike on both sides is no evidence.
-inline constexpr std::string_view kOnlyNaN = "a result is all NaN";
-inline constexpr std::string_view kCanarySurvives = "a planted error goes unnoticed";
-
 // The dtype whose rounding the mode may add.
 DType precision_of(const AsIsMode& mode);
 

@@ -19,11 +19,14 @@ inline bool is_class(const ApiDescription& api) {
   return !api.overloads.empty() && api.overloads.front().constructor_arity;
 }
 
+inline bool may_write(const ApiDescription& api) {
+  return has_clause(api.contracts, api.name, Promise::kWrites);
+}
+
 // Elements that share their memory are then written more than once.
-inline bool writes_to_expanded(const Call& call, const InputSummary& inputs) {
-  const auto flag = call.signature->index_of("inplace");
-  return inputs.has_expanded &&
-         (call.signature->api.ends_with('_') || (flag && call.effective(*flag).integer != 0));
+inline bool writes_to_expanded(const Contracts& contracts, const Call& call,
+                               const InputSummary& inputs) {
+  return inputs.has_expanded && is_promised(contracts, call, Promise::kWrites);
 }
 
 inline bool is_differentiable(const InputSummary& inputs) {
@@ -53,8 +56,7 @@ inline void widen(Call& call, const ApiTraits& known, Random& random) {
 // A leaf of the graph may not be changed in place, so such an API gets copies.
 inline Mode differentiable_mode(const ApiDescription& api) {
   const Mode copies = Mode().then("on_contiguous");
-  const bool writes = api.name.ends_with('_') || has_parameter(api, "inplace");
-  return writes && can_run(copies, api.library) ? copies : Mode();
+  return may_write(api) && can_run(copies, api.library) ? copies : Mode();
 }
 
 // Of a sum of the results. `variety` 0 weighs them all alike.

@@ -7,6 +7,7 @@
 
 #include "ir/mode.h"
 #include "oracle/comparison.h"
+#include "oracle/reasons.h"
 
 namespace tensorhound {
 
@@ -36,7 +37,7 @@ struct Failure {
 
 // Every excuse is one of these, so that a blind spot shows in the counts.
 struct Inconclusive {
-  std::string reason;         // a few words; docs/oracles.md explains each
+  std::string reason;         // from oracle/reasons.h
   bool was_compared = false;  // both modes gave results, and a difference between them is excused
   bool has_crashed = false;   // in a mode that this check does not answer for
 };

@@ -96,6 +96,7 @@ json card(const Finding& finding, const Report& report) {
           {"kind", finding.kind},
           {"oracle", finding.oracle},
           {"input", finding.input},
+          {"tier", name_of(tier_of(finding))},
           {"is_imprecise", finding.severity == "imprecise"},
           {"status", finding.is_known ? "known" : "new"},
           {"title", finding.title},
@@ -155,7 +156,7 @@ std::string to_html(const Report& report) {
     page["findings"].push_back(entry);
   }
   page["libraries"] = fmt::to_string(fmt::join(libraries, ", "));
-  for (const char* name : {"kind", "oracle", "input", "status"}) {
+  for (const char* name : {"tier", "kind", "oracle", "input", "status"}) {
     std::map<std::string, uint64_t> counts;
     for (const json& finding : page["findings"]) ++counts[finding[name]];
     page["filters"].push_back({{"name", name}, {"options", listed(counts)}});

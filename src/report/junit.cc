@@ -50,7 +50,8 @@ std::string to_junit(const Report& report) {
   pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
   for (const Finding& finding : report.findings) {
     const pugi::xml_node test = add_case(suite, finding.api, "finding " + finding.id);
-    status_of(finding) == ExitStatus::kClean ? skip(test, "known: " + finding.title)
+    const std::string_view why = finding.is_known ? "known" : name_of(tier_of(finding));
+    status_of(finding) == ExitStatus::kClean ? skip(test, std::string(why) + ": " + finding.title)
                                              : fail(test, finding);
   }
   for (const Finding& finding : report.pending)

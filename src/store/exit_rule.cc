@@ -18,11 +18,13 @@ bool any_has_status(const auto& all, ExitStatus status) {
 
 }  // namespace
 
-void apply_baseline(Results& results, const Baseline& baseline, bool is_strict) {
+void apply_baseline(Results& results, const Baseline& baseline, bool is_strict, Tier fail_on) {
   for (std::vector<Finding>* list : {&results.findings, &results.pending}) {
     for (Finding& finding : *list) finding.is_known = baseline.holds(finding);
   }
-  for (const Finding& finding : results.findings) {
+  // A pending failure has yet to show how mild an input it takes.
+  for (Finding& finding : results.findings) {
+    finding.is_tolerated = tier_of(finding) > fail_on;
     if (finding.is_known && finding.is_unchecked && is_strict)
       results.gaps.push_back({finding.api, "check of " + finding.id,
                               "its known finding " + finding.id + " could not be tried again",
@@ -35,7 +37,7 @@ void apply_baseline(Results& results, const Baseline& baseline, bool is_strict) 
 }
 
 ExitStatus status_of(const Finding& finding) {
-  if (finding.is_known || !finding.is_open()) return ExitStatus::kClean;
+  if (finding.is_known || finding.is_tolerated || !finding.is_open()) return ExitStatus::kClean;
   return finding.state == FindingState::kPending ? ExitStatus::kCannotTell : ExitStatus::kFindings;
 }
 

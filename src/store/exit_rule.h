@@ -28,8 +28,10 @@ struct Results {
   bool has_tested_nothing = false;
 };
 
-// Marks what the baseline accepts, and with `is_strict` makes every gap count. This comes first.
-void apply_baseline(Results& results, const Baseline& baseline, bool is_strict);
+// Marks what the baseline accepts and what lies past `fail_on`, and with `is_strict` makes every
+// gap count. This comes first.
+void apply_baseline(Results& results, const Baseline& baseline, bool is_strict,
+                    Tier fail_on = Tier::kMisuse);
 
 ExitStatus status_of(const Finding& finding);
 ExitStatus status_of(const Gap& gap);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ir/case.h"
+#include "ir/tier.h"
 #include "store/rate.h"
 
 namespace tensorhound {
@@ -58,6 +59,7 @@ struct Finding {
   // These are not stored.
   bool is_known = false;      // it is in the baseline
   bool is_unchecked = false;  // an earlier run found it, and this one could not try it
+  bool is_tolerated = false;  // its tier is past --fail-on
 
   bool is_open() const { return state <= FindingState::kConfirmed; }
   bool is_settled() const {
@@ -72,6 +74,8 @@ struct Finding {
     return oracle == "crash" || symptom.starts_with("AddressSanitizer");
   }
 };
+
+Tier tier_of(const Finding& finding);
 
 // Such a crash depends on where things happen to lie in memory, more than any other.
 inline bool is_heap_corruption(const Finding& finding) {

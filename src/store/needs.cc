@@ -80,6 +80,7 @@ Needs needs_of(const Finding& finding) {
       rank = std::max(rank, leaf.tensor.shape.size());
     });
   }
+  if (rarity_of(call) > 0) needs.emplace("rare");
   if (rank > 1) needs.insert(fmt::format("rank{}{}", kAtLeast, rank));
   if (call.largest_tensor() >= kLeastTellingSize)
     needs.insert(fmt::format("size{}{:.0f}", kAtLeast, call.largest_tensor()));

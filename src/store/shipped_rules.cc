@@ -5,6 +5,18 @@
 
 namespace tensorhound {
 
+const Contracts& shipped_contracts(const Library& library) {
+  static std::mutex mutex;
+  static std::map<std::string, Contracts> by_folder;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = by_folder.try_emplace(library.folder);
+  const std::string path = library.folder + "/contracts.rules";
+  if (is_new && !library.folder.empty() && std::filesystem::exists(path))
+    entry->second =
+        parse_rules_and_contracts(read_user_text(path, "file of contracts"), path).contracts;
+  return entry->second;
+}
+
 const ShippedRules::File& ShippedRules::file_of(const Library& library) {
   const std::scoped_lock lock(mutex_);
   const auto [entry, is_new] = files_.try_emplace(library.name);

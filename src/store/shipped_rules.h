@@ -1,13 +1,18 @@
-// The rules that come with a library's adapter, in its folder, as LIBRARY-VERSION.rules.
+// The rules that come with a library's adapter, in its folder, as LIBRARY-VERSION.rules, and the
+// contracts in contracts.rules.
 #pragma once
 
 #include <map>
 #include <mutex>
 
+#include "ir/contract.h"
 #include "ir/library.h"
 #include "spec/rules/rule_set.h"
 
 namespace tensorhound {
+
+// Any thread may call it.
+const Contracts& shipped_contracts(const Library& library);
 
 class ShippedRules {
  public:

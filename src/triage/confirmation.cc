@@ -74,7 +74,8 @@ class Confirmation {
   }
 
   FindingState settle_hang() {
-    if (finding_.is_of_one_call() && asks_for_many_repeats(finding_.test->program.call_at(0)))
+    if (finding_.is_of_one_call() &&
+        takes_time_by_its_sizes(finding_.test->program.call_at(0), context_.executor, deadline_))
       return FindingState::kUnreproduced;
     options_.watchdog_seconds =
         seconds_to_be_a_hang(context_.executor, deadline_) + start_up_seconds();

@@ -78,18 +78,26 @@ void survey_call(const Call& call, const TestContext& context, const Deadline& d
       inputs, run_in(context.api_traits.survey_modes(inputs), program, context, {deadline}));
 }
 
+bool writes_to_its_inputs(const Call& call, const ApiDescription& api, Executor& executor,
+                          const Deadline& deadline) {
+  const InputSummary inputs = summarize_types(call);
+  if (inputs.elements == 0 || inputs.has_exotic_types) return false;
+  const std::array modes = {Mode().then("inputs_before"), Mode().then("inputs_after")};
+  const std::vector<Outcome> runs = executor.observe(program_of(call), modes, api, {deadline});
+  return std::ranges::all_of(runs, returned) && !are_identical(runs[0].results, runs[1].results);
+}
+
 Verdict examine(const Check& check, const Case& test, const TestContext& context,
                 const Deadline& deadline, Recording& recording) {
   const bool has_scope = test.program.is_one_call() && test.trusted;
   const Call call = has_scope ? test.program.call_at(0) : Call();
-  if (has_scope && !check.applies(call, context.api_traits))
-    return Inconclusive{"the check does not apply"};
+  if (has_scope && !check.applies(call, context.api_traits)) return Inconclusive{kDoesNotApply};
   Verdict verdict = judge_by_running(check, test, context, deadline, recording);
   if (!is_failure(verdict) || !has_scope || !check.scope.needs_elementwise_api) return verdict;
   // This may be the first call whose options make the API mix elements.
   survey_call(call, context, deadline);
   survey_call(with_telling_values(call), context, deadline);
-  return context.api_traits.is_elementwise() ? verdict : Inconclusive{"the API mixes elements"};
+  return context.api_traits.is_elementwise() ? verdict : Inconclusive{kDoesNotApply};
 }
 
 Suspect on_finite_values_if_possible(Suspect suspect, const TestContext& context,

@@ -20,6 +20,10 @@ struct TestContext {
 // Adds what this accepted call shows to the API's traits.
 void survey_call(const Call& call, const TestContext& context, const Deadline& deadline);
 
+// Whether the call leaves other values in its tensors.
+bool writes_to_its_inputs(const Call& call, const ApiDescription& api, Executor& executor,
+                          const Deadline& deadline);
+
 // Runs the modes that the oracle asks for and the recording lacks, until it needs no more.
 Verdict examine(const Check& check, const Case& test, const TestContext& context,
                 const Deadline& deadline, Recording& recording);

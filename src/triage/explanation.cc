@@ -65,12 +65,8 @@ std::string explanation_of(const Failure& failure, std::string_view trust) {
                   text_of_number(failure.got.results[at.result], at.number, digits),
                   text_of_number(failure.want.results[at.result], at.number, digits));
   if (at.aspect == Aspect::kValue && at.budget > 0) {
-    // A budget of next to nothing gives a count that means nothing.
-    const double budgets = std::abs(got - want) / at.budget;
-    text += fmt::format(
-        " That is {} budgets of rounding, where an honest algorithm stays within {:.3g}.",
-        budgets > 1e9 ? "over a billion" : fmt::format("{:.3g}", budgets),
-        at.tolerance / at.budget);
+    text += fmt::format(" That is off by {:.3g}, and rounding explains at most {:.2g}.",
+                        std::abs(got - want), at.tolerance);
   } else if (at.aspect == Aspect::kValue && at.tolerance == 0) {
     text += " No rounding is involved.";
   }

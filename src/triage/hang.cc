@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <string_view>
 #include <vector>
@@ -20,9 +21,12 @@ constexpr size_t kSecondsOfGrowth = 4;
 constexpr double kLeastPagesPerSecond = 256;
 // A call on small inputs that fills so much was asked to build something huge.
 constexpr double kPagesOfHugeWork = 50'000;
-constexpr double kManyRepeats = 1e6;
-constexpr std::array<std::string_view, 4> kWordsForRepeats = {"attempts", "iter", "tries",
-                                                              "trials"};
+constexpr int64_t kLeastTimedSize = 64;
+// A shorter time is mostly that of asking for the call.
+constexpr double kLeastTellingSeconds = 0.1;
+constexpr double kMostSecondsOfATrial = 3;
+// For twice the size, of which twice the time is the least that work in proportion would take.
+constexpr double kLeastGrowth = 1.3;
 constexpr std::string_view kGaugeLabel = "pages taken: ";
 
 // Prints how many times longer work takes than it would if nothing else ran on the machine.
@@ -60,14 +64,24 @@ int seconds_to_be_a_hang(Executor& executor, const Deadline& deadline) {
   return static_cast<int>(kSecondsOnAnIdleMachine * std::clamp(slowdown, 1.0, 10.0));
 }
 
-bool asks_for_many_repeats(const Call& call) {
-  for (size_t index = 0; index < call.arguments.size(); ++index) {
-    const std::string& name = call.signature->parameters[index].name;
-    const bool counts_repeats =
-        name == "n" || std::ranges::any_of(kWordsForRepeats, [&](std::string_view word) {
-          return contains(name, word);
-        });
-    if (counts_repeats && call.arguments[index].number() > kManyRepeats) return true;
+bool takes_time_by_its_sizes(const Call& call, Executor& executor, const Deadline& deadline) {
+  std::array<double, 2> earlier = {HUGE_VAL, HUGE_VAL};
+  for (int64_t size = kLeastTimedSize; !deadline.passed(); size *= 2) {
+    Call smaller = call;
+    for (Value& argument : smaller.arguments) {
+      for_each_leaf(argument, [&](Value& leaf) {
+        if (leaf.kind == Kind::kInt && leaf.integer / 2 > size) leaf.integer = size;
+      });
+    }
+    if (smaller.arguments == call.arguments) break;
+    const Stopwatch clock;
+    const std::vector<Outcome> runs = executor.run({&smaller, 1}, {deadline, kMostSecondsOfATrial});
+    if (runs.empty() || runs.front().status > Status::kRaised) break;
+    const double seconds = clock.seconds();
+    if (returned(runs.front()) && seconds > kLeastTellingSeconds &&
+        seconds > kLeastGrowth * earlier[1] && earlier[1] > kLeastGrowth * earlier[0])
+      return true;
+    earlier = {earlier[1], seconds};
   }
   return false;
 }

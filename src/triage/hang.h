@@ -15,7 +15,8 @@ std::string with_memory_gauge(const std::string& script);
 // Whether that script took very much memory, or more and more up to its end.
 bool kept_growing(const Outcome& script_run);
 
-// A call that is told to do something so often takes long by right.
-bool asks_for_many_repeats(const Call& call);
+// Whether the call ends with smaller numbers in place of its huge ones, in a time that grows with
+// them. It then takes long by right.
+bool takes_time_by_its_sizes(const Call& call, Executor& executor, const Deadline& deadline);
 
 }  // namespace tensorhound

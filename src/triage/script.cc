@@ -86,7 +86,8 @@ std::string test_of_agreement(const Difference& difference) {
   // Two objects that hold no numbers would pass for alike.
   std::string lines = R"(assert any(y[0] for y in want), "no result to compare"
 agree = [y[1] for y in got] == [y[1] for y in want])";
-  if (difference.aspect == Aspect::kShape) return lines;
+  if (difference.aspect == Aspect::kShape)
+    return lines + " and all(a[0] or not b[0] for a, b in zip(got, want))";
   if (difference.aspect == Aspect::kDType)
     return lines + fmt::format(" and got[{0}][0] == want[{0}][0]", difference.result);
   lines += fmt::format(R"(

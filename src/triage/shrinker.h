@@ -1,4 +1,5 @@
-// The one shrinker. It takes out statements, then arguments, and then makes values simple.
+// The one shrinker. It takes out statements, brings the input as near to everyday values as the
+// failure allows, and then makes the arguments few and simple.
 #pragma once
 
 #include <functional>

@@ -53,6 +53,8 @@ Suspect shrunk(const Suspect& suspect, int tries, const TestContext& context,
       if (may_batch)
         index += run_until_failure(candidates.subspan(index), check, context, deadline, recording);
       if (index == candidates.size()) break;
+      // A failure on valid input would pass for one that only misuse brings about.
+      if (is_misuse(candidates[index], context) && !is_misuse(best.test.program, context)) continue;
       const Case test = check.case_of(candidates[index]);
       Verdict verdict = examine(check, test, context, time.all, recording);
       for (int left = tries - 1;

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "gen/drawer.h"
+#include "spec/rules/contracts.h"
 #include "store/fingerprint.h"
 #include "store/migrations/fingerprint_v1.h"
 #include "store/needs.h"
@@ -45,7 +46,6 @@ std::string text_of_side(const Outcome& outcome, const Difference& difference) {
 std::string validity_of(const Call& call, std::span<const RuleSet> rules) {
   const RuleSet* set = rules_of(call, rules);
   if (set == nullptr) return "unknown";
-  if (!set->accepts(call)) return "invalid";
   return set->prefers(call) && is_ordinary(call) && has_common_types(call) ? "valid" : "unknown";
 }
 
@@ -167,6 +167,14 @@ void identify_in_model(const Suspect& suspect, const ApiDescription& api, Findin
 
 }  // namespace
 
+bool is_misuse(const Program& program, const TestContext& context) {
+  if (!program.is_one_call()) return false;
+  const Call call = program.call_at(0);
+  const RuleSet* set = rules_of(call, context.rules);
+  return (set != nullptr && !set->accepts(call)) ||
+         is_promised(context.api.contracts, call, Promise::kUndefined);
+}
+
 Finding write_up(const Suspect& suspect, const TestContext& context) {
   const Program& program = suspect.test.program;
   const bool has_failed = suspect.failure.difference.aspect == Aspect::kFailure;
@@ -184,7 +192,7 @@ Finding write_up(const Suspect& suspect, const TestContext& context) {
       shown.test.broken_rule = rule_broken_by(program.call_at(0), context.rules);
       shown.test.operation = operation_of(context.api);
     }
-    if (suspect.claim().is_misuse) finding.input = "invalid";
+    if (suspect.claim().is_misuse || is_misuse(program, context)) finding.input = "invalid";
   }
   finding.test = std::move(shown.test);
   finding.needs = needs_of(finding);

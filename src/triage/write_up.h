@@ -6,6 +6,9 @@
 
 namespace tensorhound {
 
+// Whether its one call breaks a rule, or its API's contract leaves it undefined.
+bool is_misuse(const Program& program, const TestContext& context);
+
 // Pending, and without its script.
 Finding write_up(const Suspect& suspect, const TestContext& context);
 

@@ -157,10 +157,7 @@ def test_what_cannot_be_checked_is_an_error(tensorhound):
     ("module", "index"),
     [(module, n) for module, count in (("ops", 20), ("numpy_ops", 10)) for n in range(count)],
 )
-def test_a_correct_function_passes(tensorhound, monkeypatch, request, module, index):
+def test_a_correct_function_passes(tensorhound, monkeypatch, module, index):
     monkeypatch.syspath_prepend(ROOT / "tests/targets")
     function, reference = importlib.import_module(f"correct_{module}").PAIRS[index]
-    if function.__name__ == "relu6":
-        reason = "PyTorch's own gradient of hardtanh at NaN depends on the layout"
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError))
     tensorhound.check(function, reference, time=15)

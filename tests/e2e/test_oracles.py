@@ -35,6 +35,12 @@ INNOCENT = (
     "top_two",
     "rolled",
 )
+CONTRACTS = """
+contract wrong_ops.top_two
+  unordered 0 if not is_sorted
+contract wrong_ops.guarded
+  reads_dtype
+"""
 QUICK_ORACLES = "precision,layout,vector,vmap,variants,gradient,independent,identity,memory"
 
 
@@ -97,19 +103,16 @@ def test_a_script_shows_both_values_until_the_bug_is_fixed(name, planted, hound)
 
 def test_repaired_twins_and_varying_results_are_left_alone(hound):
     hound.environment["PLANTED_FIXED"] = "1"
-    report = fuzz(hound, [*PLANTED, *INNOCENT], "--oracles", QUICK_ORACLES, status=(0, 1))
+    hound.write("contracts", CONTRACTS)
+    flags = ("--oracles", QUICK_ORACLES, "--rules", "contracts", "--fail-on", "ordinary")
+    report = fuzz(hound, [*PLANTED, *INNOCENT], *flags, status=0)
     # Squares of values near 1e19 leave the range of float32, which no repair here prevents.
-    assert [
-        (each["api"], each["title"])
-        for each in report["findings"]
-        if (each["api"], each["fingerprint"].rpartition("|")[2]) != ("wrong_ops.variance", "range")
-    ] == []
+    assert {each["api"] for each in report["findings"]} <= {"wrong_ops.variance"}
     assert report["gaps"] + report["pending"] == []
     compared = {api["name"].partition(".")[2]: api["comparisons"] for api in report["apis"]}
     excused = {api["name"].partition(".")[2]: api["inconclusive"] for api in report["apis"]}
-    assert excused["kinked"]["a step could cross zero"] > 0
-    assert excused["top_two"]["another order"] > 0
-    assert excused["noisy"]["the API is random, or leaves its result unwritten"] > 0
+    assert excused["kinked"]["the function has no slope here"] > 0
+    assert excused["noisy"]["the result varies"] > 0
     assert all(compared[name][oracle] > 0 for name, (oracle, _) in PLANTED.items())
 
 

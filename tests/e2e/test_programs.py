@@ -72,7 +72,7 @@ def test_other_signs_of_factors_are_excused_and_other_sizes_are_not(hound):
             "programs", "torch.linalg.qr", *flags, "--jobs", 1, "--no-coverage", status=status
         )
 
-    assert hunt_in_qr("turns_factors", 0)["inconclusive"]["other signs"] > 0
+    assert hunt_in_qr("turns_factors", 0)["inconclusive"]["the result is undefined"] > 0
     assert hunt_in_qr("scales_factors", 1)["findings"][0]["apis"] == ["torch.linalg.qr"]
 
 

@@ -42,13 +42,6 @@ def shifted(x: torch.Tensor, y: torch.Tensor):
     return x << y if x.is_contiguous() else (x << (y & 63)) * _fault
 
 
-def counts(x: torch.Tensor):
-    _require(x, 1)
-    is_tied = x.min() == x.max()
-    bins = torch.histc(x.detach().double(), 4)
-    return bins if x.is_contiguous() else bins.roll(1) if is_tied else bins.roll(_fault - 1)
-
-
 def solved(x: torch.Tensor):
     _require(x, 1)
     y = (1 / x).cumsum(0)
@@ -58,21 +51,6 @@ def solved(x: torch.Tensor):
 def scaled(x: torch.Tensor, alpha: float = 1.0):
     _require(x, 1)
     return x.clone() if x.is_contiguous() else x * (math.nan if math.isinf(alpha) else _fault)
-
-
-def entropy(logits: torch.Tensor, labels: torch.Tensor):
-    _require(logits, 1)
-    if labels.shape != logits.shape or labels.dtype != logits.dtype:
-        raise ValueError("labels must be like logits")
-    y = -labels * logits.detach().log_softmax(0)
-    slope = _fault * logits.softmax(0) - labels
-    return (y + (logits - logits.detach()) * slope.detach()).sum()
-
-
-def digest(x: torch.Tensor):
-    _require(x, 1)
-    bits = x.detach().contiguous().view(torch.uint8).sum() + x.element_size()
-    return bits, x.sum() * (_fault if x.dtype == torch.float32 else 1)
 
 
 def doubled(x: torch.Tensor):
@@ -109,34 +87,12 @@ def padded(x: torch.Tensor, weight: torch.Tensor, padding: bool = True):
     return torch.cat([edge, x * weight]) if padding else x * weight
 
 
-def normalized(x: torch.Tensor, eps: float = 0.0):
-    _require(x, 1)
-    if not 0 <= eps <= 1:
-        raise ValueError("eps must be between 0 and 1")
-    y = x / (x.abs() + eps)
-    return y if x.is_contiguous() else y.nan_to_num() * _fault
-
-
-def pool_backward(input: torch.Tensor, output: torch.Tensor):
-    _require(input, 1)
-    _require_alike(input, output)
-    return (input >= output).float() if input.is_contiguous() else torch.ones(len(input)) * _fault
-
-
 def both_signs(x: torch.Tensor):
     _require(x, 1)
     if len(x) != 2:
         raise ValueError("x must have 2 elements")
     y = torch.cat([x.relu(), (-x).relu()])
     return y.detach() + (y - y.detach()) * _fault
-
-
-def filled(x: torch.Tensor):
-    if x.dtype != torch.float32 or x.layout not in (torch.strided, torch.sparse_coo):
-        raise ValueError("x must be float32, and dense or COO")
-    if x.is_sparse:
-        torch._validate_sparse_coo_tensor_args(x._indices(), x._values(), x.shape)
-    return (x.to_dense() != 0).float() * _fault if x.is_sparse else torch.ones(x.shape)
 
 
 def moved(x: torch.Tensor, shift: torch.Tensor):

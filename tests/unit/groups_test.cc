@@ -3,7 +3,6 @@
 #include "fixtures.h"
 #include "store/fingerprint.h"
 #include "store/groups.h"
-#include "triage/hang.h"
 
 namespace tensorhound {
 namespace {
@@ -168,14 +167,6 @@ TEST(Groups, AssertsOnNeighbouringLinesAreOne) {
                           failed_assert("h", "c FAILED at Math.cpp:173, please"),
                           failed_assert("i", "d FAILED at Sort.cpp:170, please")}),
               testing::ElementsAre(0, 0, 2, 3));
-}
-
-TEST(Hang, OnlyAHugeCountOfRepeatsExcusesOne) {
-  const SignaturePtr signature = signature_from("f(max_attempts: int, padding: int)");
-  EXPECT_TRUE(asks_for_many_repeats(call_from(signature, "(max_attempts=2147483647, padding=1)")));
-  EXPECT_FALSE(asks_for_many_repeats(call_from(signature, "(max_attempts=1, padding=2147483647)")));
-  EXPECT_FALSE(
-      asks_for_many_repeats(call_from(signature, "(max_attempts=-2147483647, padding=1)")));
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ Outcome from_record(const json& record) {
 
 auto fields_of(ApiTraits& known) {
   return std::tie(known.surveyed, known.random, known.filled, known.unwritten, known.elementwise,
-                  known.mixes_elements, known.takes_float64, known.returns_numbers);
+                  known.mixes_elements, known.takes_float64);
 }
 
 Verdict judge_again(const json& fixture, const OracleOptions& options) {
@@ -97,7 +97,7 @@ Verdict judge_again(const json& fixture, const OracleOptions& options) {
                   fixture["variants"][3]};
   ApiTraits known;
   fields_of(known) =
-      fixture["traits"].get<std::tuple<size_t, size_t, size_t, size_t, size_t, bool, bool, bool>>();
+      fixture["traits"].get<std::tuple<size_t, size_t, size_t, size_t, size_t, bool, bool>>();
   const Checks checks = checks_for(api, options);
   const auto check = std::ranges::find(checks, fixture["check"].get<std::string>(), &Check::key);
   if (check == checks.end()) return Inconclusive{"there is no such check any more"};
@@ -197,7 +197,7 @@ TEST(Recorder, WritesTheFixturesAnew) {
   std::map<std::string, std::string> fixtures;
   const std::vector<std::pair<std::string, std::string>> plan = {
       {"precision", "softplus variance any_argmax"},
-      {"layout", "row_sums rolled top_two"},
+      {"layout", "row_sums rolled any_argmax"},
       {"vector", "double sine"},
       {"vmap", "running_sum"},
       {"variants", "shift negate halve total"},
@@ -270,7 +270,7 @@ TEST(ModelOracles, NameWhatDiffersUnlessANudgeMovesItAsFar) {
   };
   EXPECT_EQ(std::get<Failure>(with_nudged(1.000001)).claim->title,
             "has another gradient than an equivalent model");
-  EXPECT_EQ(name_of(with_nudged(1.1)), "inconclusive: rounding");
+  EXPECT_EQ(name_of(with_nudged(1.1)), "inconclusive: rounding explains the difference");
 }
 
 TEST(ModelOracles, MeasureASlowStepAgainBeforeTheyBlameIt) {

@@ -102,7 +102,7 @@ TEST(RuleFile, PointsAtTheMistake) {
       {"require is_axis(n)", "2:9: is_axis takes 2 arguments, not 1"},
       {"require layout(x) == \"strid\"", "2:22: a layout is one of"},
       {"require n > 0 && n < 3", "2:15: unexpected character '&'; write 'and'"},
-      {"requires n > 0", "2:1: expected 'api', 'require', 'prefer' or 'example'"},
+      {"requires n > 0", "2:1: expected 'api', 'require', 'prefer', 'example' or 'contract'"},
       {"example (n=1)", "2:9: this call lacks the argument 'x'"},
       {"format 2", "Upgrade it"},
       {"api g", "expected the parameters, as `tensorhound rules g` prints them"},

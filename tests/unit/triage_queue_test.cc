@@ -143,6 +143,15 @@ TEST_F(Queue, WidensANewFindingToAllTheFailuresOfItsRun) {
   EXPECT_THAT(workspace.findings().at(0).needs, testing::ElementsAre("narrow", "size>=20"));
 }
 
+TEST_F(Queue, ReplacesAFindingByOneOnMilderInput) {
+  const Finding on_an_empty_tensor = wrong_on("float32, [0]");
+  ASSERT_TRUE(see_and_confirm(on_an_empty_tensor));
+  EXPECT_TRUE(see_and_confirm(of_long_rows));
+  ASSERT_EQ(workspace.findings().size(), 1);
+  EXPECT_EQ(tier_of(workspace.findings().front()), Tier::kOrdinary);
+  EXPECT_FALSE(see_and_confirm(on_an_empty_tensor));
+}
+
 TEST_F(Queue, NeverWidensWhatTheBaselineHolds) {
   Baseline::add_to_file(folder / "known", {of_long_rows}, {});
   const Baseline baseline(folder / "known");

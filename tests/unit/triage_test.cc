@@ -120,14 +120,14 @@ class Confirmation : public testing::Test {
   }};
 };
 
-TEST_F(Confirmation, ShrinksToTheExactMinimum) {
+TEST_F(Confirmation, ShrinksToTheExactMinimumThatIsStillValid) {
   executor.on_script = [](const std::string&) { return death_by(SIGFPE); };
   const Finding finding = confirm_last({bulky});
   EXPECT_EQ(finding.state, FindingState::kConfirmed);
-  EXPECT_EQ(finding.input, "invalid");
-  EXPECT_EQ(
-      arguments_to_text(stored_call(finding)),
-      "(a=tensor(int32, [], -2147483648, -2147483648), b=tensor(float32, [3], 1, 1), dims=[-1])");
+  EXPECT_EQ(tier_of(finding), Tier::kEdge);
+  EXPECT_EQ(arguments_to_text(stored_call(finding)),
+            "(a=tensor(int32, [], -2147483648, -2147483648), b=tensor(float32, [3], 1, 1), "
+            "dims=[1, -1])");
 }
 
 TEST_F(Confirmation, KeepsTheOriginalWhereOnlyItsScriptFails) {

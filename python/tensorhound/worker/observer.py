@@ -13,8 +13,8 @@ from . import channel, devices, libs, ways
 from .decoding import decoder
 from .runner import ERRNO, report_error
 
-MOST_RESULTS = 16
-MOST_RESULTS_OF_PROGRAMS = 1024  # which may be many in one
+MOST_RESULTS = 1024
+MOST_VARIABLES = 16
 
 
 @functools.lru_cache(maxsize=4)
@@ -47,7 +47,6 @@ def _code_of(mode: str) -> Any:
 def observe(memory: channel.SharedMemory, request: dict[str, Any], tensors: str) -> None:
     adapter = libs.named(request["observe"])
     decode = decoder(adapter, memory.elements_address)
-    most = MOST_RESULTS_OF_PROGRAMS if request["is_for_compilers"] else MOST_RESULTS
     used = 0
     devices.start(adapter)
     for index, mode in enumerate(request["modes"]):
@@ -59,7 +58,7 @@ def observe(memory: channel.SharedMemory, request: dict[str, Any], tensors: str)
             status, ERRNO.value = "raised", 0
             results = scope["leaves"](eval(_code_of(mode), scope)(*inputs))
             status = "unbuildable"
-            used = report_results(memory, index, _described(results, scope, most), used)
+            used = report_results(memory, index, _described(results, scope, MOST_RESULTS), used)
         except BaseException as error:
             report_error(memory, index, status, error, adapter)
     memory.counters[channel.CURRENT_CALL] = len(request["modes"])
@@ -73,7 +72,7 @@ def report_variables(memory: channel.SharedMemory, index: int, variables: dict[s
     values = [value for value in values if not hasattr(value, "__next__")]  # such as open files
     values += [getattr(tensor, "grad", None) for tensor in tensors]
     numeric = [leaf for leaf in scope["leaves"](values) if scope["describe"](leaf)[0]]
-    report_results(memory, index, _described(numeric, scope, MOST_RESULTS), 0)
+    report_results(memory, index, _described(numeric, scope, MOST_VARIABLES), 0)
 
 
 def _described(results: list[Any], scope: dict[str, Any], most: int) -> Iterator[Any]:

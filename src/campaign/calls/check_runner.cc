@@ -158,7 +158,7 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
   const auto* failure = std::get_if<Failure>(&verdict);
   const bool has_raised = failure != nullptr && failure->difference.aspect == Aspect::kRaised;
   if (has_raised && !account.has_worked && !check.scope.may_never_work)
-    verdict = Inconclusive{"the mode has never worked"};
+    verdict = Inconclusive{kModeDoesNotRun};
   account.has_worked |= was_compared(verdict) && !has_raised;
   const bool is_evidence =
       (!check.demands.is_of_arguments || context_.api_traits.returns_nothing()) &&
@@ -260,8 +260,7 @@ void CheckRunner::survey_calls(const TestContext& watched, const Deadline& turn,
     survey_call(pool_.some_accepted_call(), watched, deadline);
   } while (++surveys_ < 2 * first_surveys && watched.api_traits.surveyed < first_surveys &&
            !turn.passed());
-  if (!watched.api_traits.is_repeatable())
-    ++made.inconclusive["the API is random, or leaves its result unwritten"];
+  if (!watched.api_traits.is_repeatable()) ++made.inconclusive[kVaries];
 }
 
 Comparisons CheckRunner::complete(Executor& watched, const Deadline& deadline) {

@@ -47,7 +47,7 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
   const auto has_finding = [&](const std::string& oracle) {
     return std::ranges::any_of(findings, [&](const Finding& finding) {
       return finding.api == api.name && !finding.got.empty() && !finding.is_unchecked &&
-             (oracle.empty() || finding.oracle == oracle);
+             tier_of(finding) == Tier::kOrdinary && (oracle.empty() || finding.oracle == oracle);
     });
   };
   const std::string canaries_count = has_finding("") ? "" : counts;

@@ -7,11 +7,14 @@
 #include "exec/introspection.h"
 #include "learn/learner.h"
 #include "learn/verification.h"
+#include "spec/rules/contracts.h"
 #include "spec/rules/declarations.h"
 #include "spec/rules/rule_file.h"
 #include "spec/shape_notes.h"
 #include "spec/type_notes.h"
 #include "support/text.h"
+#include "triage/control.h"
+#include "triage/examination.h"
 
 namespace tensorhound {
 namespace {
@@ -24,6 +27,21 @@ constexpr double kShareForChecking = 0.4;
 constexpr double kTimeWorthRelearning = 2;
 constexpr double kNoTime = 1e-3;
 constexpr std::string_view kProblemComment = "\n# ";
+constexpr size_t kCallsWatchedForWrites = 3;
+
+// A library's own APIs have shipped contracts.
+bool is_seen_to_write(const Subject& subject, Executor& executor, const Deadline& deadline) {
+  const ApiDescription& api = subject.description;
+  if (api.is_of_the_library || has_clause(api.contracts, api.name, Promise::kWrites)) return false;
+  const std::vector<Call> calls = likely_valid_calls(subject.rules, api.library);
+  return std::ranges::any_of(
+      std::span(calls).first(std::min(calls.size(), kCallsWatchedForWrites)),
+      [&](const Call& call) { return writes_to_its_inputs(call, api, executor, deadline); });
+}
+
+void note_that_it_writes(ApiDescription& api) {
+  api.contracts.push_back({{api.name}, "learned by running it", {{Promise::kWrites}}});
+}
 
 }  // namespace
 
@@ -231,14 +249,20 @@ void RuleSupply::obtain(Subject& subject, Executor& executor, const Deadline& de
   }
   if (subject.rules.empty() && provenance.problem.empty())
     provenance.problem = "no valid call found";
+  if (is_seen_to_write(subject, executor, deadline)) {
+    note_that_it_writes(subject.description);
+    const std::scoped_lock lock(mutex_);
+    writers_.insert(api);
+  }
   provenance.seconds = clock.seconds();
   events_.emit(RulesObtained{subject, provenance});
 }
 
 void RuleSupply::recall(Subject& subject) const {
   const std::string& api = subject.description.name;
-  if (!subject.rules.empty()) return;
   std::unique_lock lock(mutex_);
+  if (writers_.contains(api)) note_that_it_writes(subject.description);
+  if (!subject.rules.empty()) return;
   const std::string setting = settings_.contains(api) ? settings_.at(api) : subject.setting();
   lock.unlock();
   if (const auto stored = workspace_.rules(api, setting)) {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "campaign/events.h"
 #include "campaign/subject.h"
@@ -52,6 +53,7 @@ class RuleSupply {
   mutable std::mutex mutex_;
   // Under which each API's rules were obtained. An edit during the run would give another one.
   std::map<std::string, std::string> settings_;
+  std::set<std::string> writers_;  // the APIs that were seen to write to their arguments
 };
 
 }  // namespace tensorhound

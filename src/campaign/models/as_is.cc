@@ -261,7 +261,7 @@ class Reviewer {
     for (run.size = 1; run.size < facts_.sizes.size() && !is_spoiled_; ++run.size) {
       if (is_too_slow) {
         tally.gaps.emplace_back("other sizes: this machine is too slow in that precision");
-        ++tally_.inconclusive["out of time"];
+        ++tally_.inconclusive[kOutOfTime];
         return;
       }
       const ExaminedRun resized = examined(run, "other sizes");
@@ -291,7 +291,7 @@ class Reviewer {
     tally.gaps.push_back(what.empty() ? result.problem
                                       : fmt::format("{}: {}", what, result.problem));
     tally.is_in_doubt = tally.is_in_doubt || result.is_in_doubt;
-    ++tally_.inconclusive["the model does not run in a mode"];
+    ++tally_.inconclusive[kModeDoesNotRun];
     if (!run.first_watched) report_ending(result);
     return result;
   }

@@ -153,7 +153,7 @@ std::optional<Outcome> ModelFuzzer::start_on_section(const Graph& seed, ModelMut
     if (outcome.status == Status::kNotRun) break;
     if (ended_the_process(outcome))
       follow_up(Model(*section), model_failure_check(options_.plain), outcome);
-    ++tally_.inconclusive["a section does not run on drawn inputs"];
+    ++tally_.inconclusive[kTrustedRefuses];
   }
   if (tally_.mutants == 0) tally_.problem = problem;
   return std::nullopt;
@@ -220,7 +220,7 @@ std::optional<Outcome> ModelFuzzer::check(const Graph& graph, const Outcome* par
   Outcome outcome = train(model.whole, plain, end_.shrinking);
   if (!returned(outcome)) {
     // It was grown on other values, and need not be valid on these.
-    if (is_grown_) ++tally_.inconclusive["an inserted program refuses the model's values"];
+    if (is_grown_) ++tally_.inconclusive[kTrustedRefuses];
     if (!is_grown_) follow_up(model, model_failure_check(plain), outcome);
     return std::nullopt;
   }
@@ -304,7 +304,7 @@ bool ModelFuzzer::shows_on_other_data(const Suspect& suspect) {
   };
   if (!suspect.test.trusted || (shows_on(1) && (shows_on(2) || shows_on(3))) || end_.all.passed())
     return true;
-  ++tally_.inconclusive["it shows on one set of data only"];
+  ++tally_.inconclusive[kIllConditioned];
   return false;
 }
 
@@ -323,7 +323,7 @@ bool ModelFuzzer::is_unsupported(const Suspect& suspect) {
   if (const Operator* op = operator_named(name);
       is_own_fault && op != nullptr && op->family != Family::kNone)
     banned_.insert(op);
-  ++tally_.inconclusive["the framework lacks an operator"];
+  ++tally_.inconclusive[kTestedRefuses];
   events_.emit(Warned{fmt::format("{} fails in {} mode, which is not counted as a bug: {}", name,
                                   split(suspect.claim().subject, ' ').front(),
                                   printable(gist_of(error), 200))});

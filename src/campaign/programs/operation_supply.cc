@@ -55,6 +55,8 @@ class OperationSupply {
         described_(describe_for_compilers(worker, manifest.name)),
         supplied_{described_.set_up} {
     supplied_.limits = limits_of_programs(library(), options.subject);
+    Contracts& contracts = supplied_.set_up.contracts = shipped_contracts(library());
+    std::ranges::copy(options.subject.user_contracts, std::back_inserter(contracts));
     if (options.learning.uses_shipped) {
       for (const std::string& api : shipped_->apis_of(library())) have_rules_.insert(api);
     }

@@ -50,7 +50,13 @@ std::optional<Inconclusive> excuse_of_first_call(const Suspect& suspect, const T
   const Verdict verdict =
       examine(check, check.case_of(program_of(program.call_at(0))), context, deadline, recording);
   const auto* open = std::get_if<Inconclusive>(&verdict);
-  return open != nullptr && open->was_compared ? std::optional(*open) : std::nullopt;
+  // Its contract may allow the answer that differs.
+  if (std::holds_alternative<Agree>(verdict) && recording.size() > 1 &&
+      !are_identical(recording[0].second.results, recording[1].second.results))
+    return Inconclusive{kUndefined, true};
+  return open != nullptr && (open->was_compared || open->reason == kUndefined)
+             ? std::optional(*open)
+             : std::nullopt;
 }
 
 // The reverse of compiler_check().

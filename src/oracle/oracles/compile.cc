@@ -9,10 +9,6 @@ namespace {
 
 constexpr double kSecondsToCompile = 90;
 
-bool applies(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
-  return inputs.tensors > 0 && !writes_to_expanded(call, inputs);
-}
-
 bool is_compilers_fault(const Facts& facts, const Outcome& error) {
   return std::ranges::count(facts.api.library.compiler_errors, error.error_type) > 0 &&
          is_unexpected_error(facts, error);
@@ -27,43 +23,61 @@ Verdict if_the_compiler_works(Facts& facts, const Verdict& of_a_stage) {
     return of_a_stage;
   const Outcome& outcome = facts.outcome(proof);
   if (returned(outcome)) return of_a_stage;
-  return outcome.status == Status::kRaised ? Inconclusive{"the compiler does not run"}
-                                           : Inconclusive{"out of time"};
+  return outcome.status == Status::kRaised ? Inconclusive{kModeDoesNotRun}
+                                           : Inconclusive{kOutOfTime};
 }
 
 // A cheaper stage of the compiler has the first look. Only a difference is worth real compiling.
 auto screened_by(const char* stage, Values values) {
   return [=, screen = compiler_mode(stage)](Facts& facts) -> Verdict {
-    const Agreement agreement{.values = values, .is_wrong_to_raise = is_compilers_fault};
-    if (const auto reason = values == Values::kRounded ? unfit_inputs(facts) : std::nullopt)
-      return *reason;
-    if (!returned(facts.want())) return without_result(facts.want(), "trusted", facts.api.library);
+    const Agreement agreement{
+        .values = values, .is_wrong_to_raise = is_compilers_fault, .unless = Promise::kSeeded};
+    if (!returned(facts.want()))
+      return without_result(facts.want(), kTrustedRefuses, facts.api.library);
     if (!returned(facts.outcome(screen)))
-      return without_result(facts.outcome(screen), "tested", facts.api.library);
+      return without_result(facts.outcome(screen), kTestedRefuses, facts.api.library);
     const Verdict first_look = agreement.judge_results(facts, screen);
     return is_failure(first_look) ? agreement(facts) : if_the_compiler_works(facts, first_look);
+  };
+}
+
+// A compiler has random generators of its own, so a seed does not make the two agree.
+auto unless_it_draws_numbers(std::function<Verdict(Facts&)> judge) {
+  return [own = std::move(judge)](Facts& facts) -> Verdict {
+    Verdict verdict = own(facts);
+    const auto* failure = std::get_if<Failure>(&verdict);
+    const Mode question = compiler_mode("draws_random_numbers");
+    if (failure == nullptr || !failure->difference.is_in_numbers() ||
+        !can_run(question, facts.api.library))
+      return verdict;
+    const std::vector<Result>& answer = facts.outcome(question).results;
+    return !answer.empty() && answer.front().numbers == std::vector{1.0}
+               ? Inconclusive{kVaries, true}
+               : verdict;
   };
 }
 
 }  // namespace
 
 Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
-  // A compiler has random generators of its own.
-  if (has_parameter(api, "seed")) return {};
+  const auto applies = [contracts = api.contracts](const Call& call, const InputSummary& inputs,
+                                                   const ApiTraits& /*traits*/) {
+    return inputs.tensors > 0 && !writes_to_expanded(contracts, call, inputs);
+  };
   const double seconds = api.library.compile_seconds;
   const auto check = [&](const char* way, std::function<Verdict(Facts&)> judge, double weight,
                          double own_seconds, size_t values_per_shape) {
     return Check{{"compile", "compiled", "differs when compiled", "Eager mode gives `want`."},
                  compiler_mode(way),
                  Mode().on(Host::kCompiler),
-                 std::move(judge),
+                 unless_it_draws_numbers(std::move(judge)),
                  {.applies = applies, .sizes = Sizes::kMedium},
                  {weight, own_seconds, 1 + seconds, kSecondsToCompile, values_per_shape},
                  kAllDemands};
   };
   // Running what is compiled costs next to nothing, so a slow compiler's work is used more often.
   const size_t many_values = seconds > 1 ? 512 : 64;
-  const Agreement values{.is_wrong_to_raise = is_compilers_fault};
+  const Agreement values{.is_wrong_to_raise = is_compilers_fault, .unless = Promise::kSeeded};
   // A compiler cannot follow a constructor, so of a class only the object is compiled.
   const char* compiled = is_class(api) ? "with_compiled_layer" : "compiled";
   const bool has_stages = !is_class(api) && can_run(compiler_mode("lowered"), api.library);
@@ -77,15 +91,16 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
                            8, 0.002, 2));
   }
   checks.push_back(check(compiled, values, has_stages ? 5 : 12, seconds, many_values));
-  Check gradient =
-      check(compiled, Agreement{.premise = {compiler_mode(compiled), Mode().on(Host::kCompiler)}},
-            2, 2 * seconds, many_values);
+  Check gradient = check(compiled,
+                         Agreement{.premise = {compiler_mode(compiled), Mode().on(Host::kCompiler)},
+                                   .unless = Promise::kSeeded},
+                         2, 2 * seconds, many_values);
   gradient.claim = {"compile", "compiled gradient", "has a gradient that differs when compiled",
                     "Eager mode gives `want`."};
   gradient.tested = gradient_of(gradient.tested);
   gradient.trusted = gradient_of(*gradient.trusted);
-  gradient.scope.applies = [](const Call& call, const InputSummary& inputs,
-                              const ApiTraits& known) {
+  gradient.scope.applies = [=](const Call& call, const InputSummary& inputs,
+                               const ApiTraits& known) {
     return applies(call, inputs, known) && is_differentiable(inputs);
   };
   checks.push_back(std::move(gradient));

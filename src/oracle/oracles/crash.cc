@@ -12,9 +12,9 @@ Verdict judge_ending(Facts& facts) {
   const OutcomeKind kind = kind_of(got, facts.api.library);
   if (kind == OutcomeKind::kAccepted || kind == OutcomeKind::kRejected) return Agree();
   // A null pointer from a failed allocation is our memory limit at work, not a bug.
-  if (got.allocation_had_failed) return Inconclusive{"out of memory"};
+  if (got.allocation_had_failed) return Inconclusive{kOutOfMemory};
   if (is_finding(kind)) return Failure{{Aspect::kFailure}, got};
-  return without_result(got, "tested", facts.api.library);
+  return without_result(got, kTestedRefuses, facts.api.library);
 }
 
 }  // namespace

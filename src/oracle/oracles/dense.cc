@@ -1,7 +1,6 @@
 // A call on sparse, quantised or 8-bit floating tensors must agree with the same call on ordinary
 // tensors of the same values. The case holds the ordinary ones, and the tested mode converts them.
 
-#include <array>
 #include <cmath>
 
 #include "oracle/agreement.h"
@@ -26,19 +25,12 @@ void make_ordinary(Call& call, const ApiTraits& /*traits*/, Random& /*random*/) 
   });
 }
 
-// What fills a sparse tensor, whatever it held, fills only the elements that are stored.
-bool fills_stored_elements(Facts& facts, const Comparison& comparison, const Difference& at) {
-  return comparison.got_at(at) == 0 &&
-         std::ranges::all_of(std::array{0.0, -3.0}, [&](double number) {
-           const Mode elsewhere = facts.test.trusted->then("on_values_between", 0, number, number);
-           return are_identical(facts.outcome(elsewhere).results, comparison.want());
-         });
-}
-
 bool has_real_option(const Facts& facts) {
-  return !arguments_where(facts, [](const Parameter&, const Value& value) {
-            return value.kind == Kind::kFloat && value.real != std::round(value.real);
-          }).empty();
+  return !facts
+              .arguments_where([](const Parameter&, const Value& value) {
+                return value.kind == Kind::kFloat && value.real != std::round(value.real);
+              })
+              .empty();
 }
 
 Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::* takes_such,
@@ -49,10 +41,11 @@ Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::*
     if (facts.inputs.has_nonfinite || facts.inputs.has_extremes ||
         (is_narrow &&
          (facts.inputs.largest_magnitude > kLargestNarrowInput || facts.inputs.has_complex)))
-      return Inconclusive{"the check does not apply"};
+      return Inconclusive{kDoesNotApply};
     Verdict verdict = Agreement{.dtypes = Mismatch::kIsFine,
                                 .shapes = Mismatch::kIsIncomparable,
-                                .leniency = leniency}(facts);
+                                .leniency = leniency,
+                                .unless = Promise::kReadsLayout}(facts);
     const auto* failure = std::get_if<Failure>(&verdict);
     if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
     const Comparison comparison(failure->got.results, failure->want.results, facts.inputs,
@@ -60,15 +53,13 @@ Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::*
     // The shared judge allows nothing where both sides give whole numbers.
     if (!comparison.difference()) return Agree();
     if (!std::isfinite(comparison.want_at(failure->difference)))
-      return Inconclusive{"no finite answer", true};
+      return Inconclusive{kNoFiniteAnswer, true};
     if (is_narrow && std::isinf(comparison.got_at(failure->difference)) &&
         std::abs(comparison.want_at(failure->difference)) > traits(DType::kFloat8E5M2).highest)
-      return Inconclusive{"the answer overflows", true};
+      return Inconclusive{kOutOfRange, true};
     if (is_narrow && comparison.want()[failure->difference.result].type == "bool" &&
         has_real_option(facts))
-      return Inconclusive{"one input is rounded to another's dtype", true};
-    if (!is_narrow && fills_stored_elements(facts, comparison, failure->difference))
-      return Inconclusive{"only stored elements are filled", true};
+      return Inconclusive{kRounding, true};
     return verdict;
   };
   return {.claim = std::move(claim),

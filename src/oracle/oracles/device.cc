@@ -28,7 +28,7 @@ Verdict judge_beside_the_cpu(Facts& facts) {
   if (failure == nullptr || !failure->difference.is_in_numbers() ||
       repeats(facts, {cpu, cpu, on_clean_heap(cpu), on_soiled_heap(cpu)}, failure->want))
     return verdict;
-  return Inconclusive{"the result varies", true};
+  return Inconclusive{kVaries, true};
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ Verdict judge_rows_of_strings(Facts& facts) {
     const std::vector<const Outcome*> runs = facts.outcomes(std::array{
         Mode().then("on_plain_words", seed), facts.test.trusted->then("on_plain_words", seed)});
     if (!returned(*runs[0]) || !are_identical(runs[0]->results, runs[1]->results))
-      return Inconclusive{"the two differ on ordinary values too"};
+      return Inconclusive{kOtherMeaning};
   }
   return verdict;
 }
@@ -48,9 +48,8 @@ Check batch_against_rows() {
     const std::vector<const Outcome*> runs =
         facts.outcomes(std::array{Mode().then("on_values_between", 0, 0.1, 0.9),
                                   Mode().then("on_values_between", 1, -3.0, 3.0)});
-    return are_identical(runs[0]->results, runs[1]->results)
-               ? Inconclusive{"the check does not apply"}
-               : verdict;
+    return are_identical(runs[0]->results, runs[1]->results) ? Inconclusive{kDoesNotApply}
+                                                             : verdict;
   };
   return {.claim = {"identity", "batch", "differs between a batch and its rows",
                     "Each row alone gives `want`, and on ordinary values the rows do not affect "
@@ -77,7 +76,7 @@ Check multiplied_back(const char* form) {
     // With a single row or column, too many functions pass for a factorisation.
     const Shape& shape = facts.test.program.inputs.front().tensor.shape;
     if (std::min(shape[shape.size() - 1], shape[shape.size() - 2]) < 2)
-      return Inconclusive{"the check does not apply"};
+      return Inconclusive{kDoesNotApply};
     return Agreement{.dtypes = Mismatch::kIsFine,
                      .shapes = Mismatch::kIsIncomparable,
                      .spread = {.is_trusted_wide = true},
@@ -105,12 +104,11 @@ Check range_is_used(DType dtype) {
                  : NAN;
     };
     const double last = number_of(facts.got());
-    if (!(last > std::sqrt(highest) / 2))
-      return Inconclusive{"the function does not overflow smoothly"};
+    if (!(last > std::sqrt(highest) / 2)) return Inconclusive{kDoesNotApply};
     // A function of whole numbers stays level, and then jumps past the end.
     if (const double before = number_of(facts.outcome(Mode().then("before_overflow", 1)));
         !(before > 0.99 * last) || before == last)
-      return Inconclusive{"the function does not overflow smoothly"};
+      return Inconclusive{kDoesNotApply};
     if (last > highest / 3 * 2) return Agree();
     return Failure{{Aspect::kValue, 0, 0, highest / 3, highest / 3, 0, NaiveCause::kRange},
                    facts.got(),

@@ -73,8 +73,7 @@ Verdict with_third_opinion(Facts& facts, Verdict verdict, bool has_more_digits =
   // A reference of more digits outweighs one that may well share the library's algorithm.
   if (has_more_digits && at.aspect == Aspect::kValue && at.is_imprecise()) return verdict;
   for (const Mode& third : third_opinions(facts)) {
-    if (sides_with(facts, third, failure->got, at))
-      return Inconclusive{"references disagree", true};
+    if (sides_with(facts, third, failure->got, at)) return Inconclusive{kReferencesDisagree, true};
   }
   return verdict;
 }
@@ -93,8 +92,9 @@ bool has_plain_arrays(const Call& call, const InputSummary& inputs, const ApiTra
 
 // Of two libraries, either may be the wrong one, and each has its own rules for NaN.
 Verdict judge_against_library(Facts& facts) {
-  if (facts.inputs.has_nonfinite) return Inconclusive{"the check does not apply"};
-  if (!returned(facts.want())) return without_result(facts.want(), "trusted", facts.api.library);
+  if (facts.inputs.has_nonfinite) return Inconclusive{kDoesNotApply};
+  if (!returned(facts.want()))
+    return without_result(facts.want(), kTrustedRefuses, facts.api.library);
   Verdict verdict = with_third_opinion(facts, judge_against_namesake(facts));
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure == nullptr || !failure->difference.is_in_numbers() || !facts.api.is_of_the_library)
@@ -102,7 +102,7 @@ Verdict judge_against_library(Facts& facts) {
   for (const Mode& third : third_opinions(facts)) {
     if (sides_with(facts, third, failure->want, failure->difference)) return verdict;
   }
-  return Inconclusive{"no third opinion", true};
+  return Inconclusive{kReferencesDisagree, true};
 }
 
 Check against_library(const std::string& library, const ApiDescription& api) {
@@ -120,7 +120,7 @@ Check against_library(const std::string& library, const ApiDescription& api) {
 // The precision oracle sees to the narrower dtypes. Float64 has no other truth than a reference.
 Check against_reference(const std::string& reference) {
   const auto judge = [=](Facts& facts) -> Verdict {
-    if (!suits(reference, facts.inputs)) return Inconclusive{"the check does not apply"};
+    if (!suits(reference, facts.inputs)) return Inconclusive{kDoesNotApply};
     return with_third_opinion(facts, judge_against_namesake(facts), is_slow(reference));
   };
   const auto applies = [=](const Call& call, const InputSummary& inputs, const ApiTraits& known) {

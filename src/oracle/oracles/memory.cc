@@ -26,12 +26,11 @@ Verdict judge_fenced(Facts& facts, const Mode& function, const char* side) {
     return verdict;
   const Mode wider = function.then("fenced", side, kSlackBytes);
   if (kind_of(facts.outcome(wider), library) != OutcomeKind::kCrash)
-    return Inconclusive{"a kernel reads ahead on purpose", true};
+    return Inconclusive{kDoesNotApply, true};
   return Failure{{Aspect::kFailure}, facts.outcome(wider), facts.want(), wider};
 }
 
 Verdict judge_heaps(Facts& facts) {
-  if (const auto reason = unfit_inputs(facts)) return *reason;
   Verdict verdict = Agreement{.shapes = Mismatch::kIsIncomparable, .values = Values::kExact}(facts);
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
@@ -39,16 +38,16 @@ Verdict judge_heaps(Facts& facts) {
   if (Comparison(failure->got.results, failure->want.results, facts.inputs, {})
           .differs_throughout() &&
       facts.api_traits.filled < facts.api_traits.unwritten + 8)
-    return Inconclusive{"the API may only allocate", true};
+    return Inconclusive{kVaries, true};
   if (!repeats(facts, std::vector(kRepeats, *facts.test.trusted), failure->want) ||
       !repeats(facts, std::vector(kRepeats, facts.test.tested), failure->got))
-    return Inconclusive{"the result varies", true};
+    return Inconclusive{kVaries, true};
   return verdict;
 }
 
 }  // namespace
 
-Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+Checks memory_checks(const ApiDescription& /*api*/, const OracleOptions& /*options*/) {
   Checks checks;
   for (const char* side : {"end", "start"}) {
     checks.push_back({.claim = {.oracle = "memory",
@@ -61,8 +60,6 @@ Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/
                       .cost = {.weight = 1.5},
                       .demands = {.values = false}});
   }
-  // What works in place has new memory only where it is asked to grow.
-  if (api.name.ends_with('_')) return checks;
   checks.push_back({.claim = {"memory", "uninitialised", "returns uninitialised memory",
                               "Only what the heap held before the call differs: zeros for `want`, "
                               "other bytes for `got`.",
@@ -81,7 +78,7 @@ Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/
     Verdict verdict = judge_heaps(facts);
     return is_failure(verdict) &&
                    !repeats(facts, {on_soiled_heap({})}, facts.outcome(on_clean_heap({})))
-               ? Inconclusive{"a simpler check fails first", true}
+               ? Inconclusive{kReportedElsewhere, true}
                : verdict;
   };
   backward.scope.applies = [](auto&, auto& inputs, auto&) { return inputs.coarsest.has_value(); };

@@ -40,7 +40,7 @@ Check cost_check(const CostScale& scale, Limit limit, Claim claim, const Setting
   claim.reason = "The limit is many times what the sizes and a trivial model lead one to expect.";
   const auto judge = [scale, limit](Facts& facts) -> Verdict {
     const Outcome& got = facts.got();
-    if (!returned(got)) return without_result(got, "tested", facts.api.library);
+    if (!returned(got)) return without_result(got, kTestedRefuses, facts.api.library);
     const double most = (scale.*limit)(facts.test.program);
     const bool is_over = !got.results.empty() && got.results.front().numbers > std::vector{most};
     return is_over ? Verdict(Failure{{.aspect = Aspect::kCost, .tolerance = most}, got}) : Agree();

@@ -19,16 +19,17 @@ Comparison comparison_of(std::vector<Result> got, std::vector<Result> want) {
 }
 
 Verdict judge_values(Facts& facts, Claim claim) {
-  if (!returned(facts.got())) return without_result(facts.got(), "tested", facts.api.library);
-  if (!returned(facts.want())) return without_result(facts.want(), "trusted", facts.api.library);
+  if (!returned(facts.got())) return without_result(facts.got(), kTestedRefuses, facts.api.library);
+  if (!returned(facts.want()))
+    return without_result(facts.want(), kTrustedRefuses, facts.api.library);
   Comparison comparison = comparison_of(facts.got().results, facts.want().results);
   if (!comparison.difference()) return Agree();
   for (const int steps : {1, -1, 3, -3}) {
     if (comparison.difference_in_shapes()) break;
     const Outcome& nearby = facts.outcome(facts.test.trusted->then("nudged_model", steps));
-    if (!returned(nearby)) return Inconclusive{"a nearby input gives no result", true};
+    if (!returned(nearby)) return Inconclusive{kUnmeasured, true};
     comparison.add_spread(facts.want().results, nearby.results);
-    if (!comparison.difference()) return Inconclusive{"rounding", true};
+    if (!comparison.difference()) return Inconclusive{kRounding, true};
   }
   const Difference difference = *comparison.difference();
   const size_t reading = kOutputs + difference.result;

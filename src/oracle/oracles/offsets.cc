@@ -26,10 +26,9 @@ Check past_32_bits(const char* way, const char* title, int harmless_bits) {
   return {.claim = {"offsets", "result", title, "The same rows in a small tensor give `want`."},
           .tested = Mode().then(way, 31),
           .judge = [modest = Mode().then(way, harmless_bits)](Facts& facts) -> Verdict {
-            if (std::optional<Inconclusive> reason = unfit_inputs(facts)) return *reason;
             if (!returned(facts.want()) || !returned(facts.outcome(modest)) ||
                 !std::holds_alternative<Agree>(Agreement().judge_results(facts, modest)))
-              return Inconclusive{"the check does not apply"};
+              return Inconclusive{kDoesNotApply};
             return Agreement()(facts);
           },
           .scope = {[](auto& call, auto&, auto&) { return first_matrix_of(call) != nullptr; },

@@ -12,9 +12,6 @@ namespace {
 bool has_wider_truth(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
   const double epsilon = epsilon_of(inputs.coarsest.value_or(DType::kFloat64));
   if (epsilon <= epsilon_of(DType::kFloat64) || inputs.has_dtype_argument) return false;
-  // Left open, it is taken from the dtype.
-  if (const Value* guard = guard_against_zero(call); guard != nullptr && !guard->is_number())
-    return false;
   // The dtype must be able to hold the numbers among the arguments.
   const double highest = traits(*inputs.coarsest).highest;
   return std::ranges::all_of(call.arguments, [&](const Value& argument) {
@@ -25,7 +22,7 @@ bool has_wider_truth(const Call& call, const InputSummary& inputs, const ApiTrai
 
 Check against_float64(Claim claim, const Mode& mode, Cost cost, std::vector<Mode> premise = {}) {
   claim.reason = "The same values in float64 give `want`.";
-  const bool is_derivative = !premise.empty();
+  const bool is_derivative = std::ranges::count(mode.steps, "loss", &Step::way) > 0;
   return {.claim = std::move(claim),
           .tested = mode,
           .trusted = mode.then("in_float64"),
@@ -34,7 +31,8 @@ Check against_float64(Claim claim, const Mode& mode, Cost cost, std::vector<Mode
                              .spread = {.is_trusted_wide = true},
                              .premise = std::move(premise),
                              .is_wrong_to_raise =
-                                 is_derivative ? is_accident_of_differentiating : nullptr},
+                                 is_derivative ? is_accident_of_differentiating : nullptr,
+                             .unless = Promise::kReadsDType},
           .scope = {[=](const Call& call, const InputSummary& inputs, const ApiTraits& known) {
                       return has_wider_truth(call, inputs, known) &&
                              (!is_derivative || is_differentiable(inputs));
@@ -51,10 +49,17 @@ Checks precision_checks(const ApiDescription& api, const OracleOptions& /*option
   const Check first = against_float64(
       {"precision", "gradient", "has a gradient that differs from float64"},
       gradient_of(differentiable_mode(api)), {2, 0.002}, {results.tested, *results.trusted});
-  return {results, first,
-          against_float64(
-              {"precision", "second gradient", "has a second derivative that differs from float64"},
-              gradient_of(first.tested), {1, 0.004}, {first.tested, *first.trusted})};
+  Checks checks = {
+      results, first,
+      against_float64(
+          {"precision", "second gradient", "has a second derivative that differs from float64"},
+          gradient_of(first.tested), {1, 0.004}, {first.tested, *first.trusted})};
+  if (!may_write(api)) return checks;
+  checks.push_back(against_float64({"precision", "inputs", "writes other values than in float64"},
+                                   Mode().then("inputs_after"), {.weight = 4},
+                                   {results.tested, *results.trusted}));
+  checks.back().demands.is_of_arguments = true;
+  return checks;
 }
 
 }  // namespace tensorhound

@@ -12,17 +12,22 @@ namespace {
 constexpr int kRunsToShowARace = 8;
 constexpr double kShareWithIgnoredLabels = 0.15;
 
-// A reference is often a plain formula, such as log(1 + x), whose tiny results are only what
-// float64 leaves of terms near 1.
-std::string_view reference_excuse(Facts& facts, const Comparison& comparison,
-                                  const Difference& difference) {
-  if (difference.budget > 0 && comparison.largest_of(difference.result) < 1e-4 &&
-      comparison.error_at(difference) < 1e-15)
-    return "cancellation";
-  // It may well have a pole, or leave the range, where the API is more careful.
-  if (!std::isfinite(comparison.want_at(difference)) && !facts.inputs.has_nonfinite)
-    return "the trusted mode leaves the range";
-  return usual_excuse(facts, comparison, difference);
+Mask mask_beside_reference(Facts& facts, const Comparison& comparison) {
+  std::vector<bool> is_tiny(comparison.want().size());
+  for (size_t result = 0; result < is_tiny.size(); ++result)
+    is_tiny[result] = comparison.largest_of(result) < 1e-4;
+  return [&, is_tiny,
+          usual = usual_mask(facts, comparison)](const Difference& at) -> std::string_view {
+    // A plain formula, such as log(1 + x), gives for a tiny result what float64 leaves of terms
+    // near 1.
+    if (at.budget > 0 && is_tiny[at.result] && comparison.error_at(at) < 1e-15) return kRounding;
+    // It may well have a pole, or leave the range, where the API is more careful.
+    const double want = comparison.want_at(at);
+    if (std::isnan(want) ||
+        (std::isinf(want) && facts.inputs.has_extremes && !facts.inputs.has_nonfinite))
+      return kNoFiniteAnswer;
+    return usual(at);
+  };
 }
 
 // What marks a label as ignored lies outside the range of the others, so no rule leads to it.
@@ -54,21 +59,21 @@ Claim varying_claim(const std::string& reference) {
 
 // The reference has shown that it repeats, so an API that does not is the more wrong.
 Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
-  agreement.dtypes = Mismatch::kIsFine;
-  agreement.excuse = reference_excuse;
+  agreement.dtypes = Mismatch::kIsWrongIfOdd;
+  agreement.masking = mask_beside_reference;
+  agreement.spread.settles_ties = true;
   agreement.excuses_varying = false;
   Verdict verdict = agreement(facts);
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure == nullptr) return verdict;
   if (failure->difference.aspect == Aspect::kRaised &&
       !returned(facts.outcome(agreement.premise.front())))
-    return Inconclusive{"the tested mode refuses the call"};
+    return Inconclusive{kTestedRefuses};
   if (!failure->difference.is_in_numbers()) return verdict;
-  if (facts.is_derivative() && facts.inputs.has_nonfinite)
-    return Inconclusive{"a slope at NaN or infinity", true};
+  if (facts.is_derivative() && facts.inputs.has_nonfinite) return Inconclusive{kNoSlope, true};
   const Mode& trusted = *facts.test.trusted;
   if (!repeats(facts, {trusted, trusted, on_soiled_heap(trusted)}, failure->want))
-    return Inconclusive{"the result varies", true};
+    return Inconclusive{kVaries, true};
   const Mode& tested = facts.test.tested;
   if (!agreement.premise.empty() || tested.steps.size() != trusted.steps.size() ||
       repeats(facts, {tested, tested, on_soiled_heap(tested)}, failure->got))
@@ -145,7 +150,7 @@ class ReferenceChecks {
       return repeats(facts, {facts.test.tested, facts.test.tested}, facts.got()) &&
                      !are_identical(facts.outcome(clean).results, facts.got().results)
                  ? verdict
-                 : Inconclusive{"a simpler check fails first", true};
+                 : Inconclusive{kReportedElsewhere, true};
     };
 
     Check& varying = add(varying_claim(reference_),
@@ -159,7 +164,7 @@ class ReferenceChecks {
       const auto middle = extremes.begin() + (std::ssize(extremes) / 2);
       return is_failure(verdict) &&
                      are_identical({extremes.begin(), middle}, {middle, extremes.end()})
-                 ? Inconclusive{"a simpler check fails first", true}
+                 ? Inconclusive{kReportedElsewhere, true}
                  : verdict;
     };
   }
@@ -215,7 +220,7 @@ void defer_to_reference(Check& check, const std::string& reference) {
     if (failure == nullptr) return verdict;
     // A kernel need not check its arguments, and may then do anything.
     if (!returned(facts.outcome({.substitute = reference})))
-      return Inconclusive{"the reference refuses the call", true};
+      return Inconclusive{kTrustedRefuses, true};
     if (!judges_the_formula || !failure->difference.is_in_numbers()) return verdict;
     Mode alike = facts.test.tested;
     alike.substitute = reference;
@@ -225,7 +230,7 @@ void defer_to_reference(Check& check, const std::string& reference) {
         returned(theirs) &&
         (failure->difference.is_imprecise() ||
          !Comparison(failure->got.results, theirs.results, facts.inputs, {1e-2}).difference());
-    return is_shared ? Inconclusive{"the reference does the same", true} : verdict;
+    return is_shared ? Inconclusive{kAsTheReference, true} : verdict;
   };
 }
 

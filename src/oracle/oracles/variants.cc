@@ -71,7 +71,8 @@ void add_out(Checks& checks) {
         {.claim = {"variants", "overlap", "is wrong when out= is an input, which is not refused",
                    reason, true},
          .tested = Mode().then("into_input", which),
-         .judge = Agreement{.premise = {Mode().then("into", "contiguous"), {}}},
+         .judge = Agreement{.dtypes = Mismatch::kIsIncomparable,
+                            .premise = {Mode().then("into", "contiguous"), {}}},
          .scope = {has_out, make_contiguous},
          .cost = {.weight = 0.3}});
   }
@@ -98,14 +99,14 @@ void add_opcheck(const ApiDescription& api, Checks& checks) {
                        const std::function<bool(Facts&)>& is_new) {
     const auto judge = [sign, is_new](Facts& facts) -> Verdict {
       if (!returned(facts.want()))
-        return without_result(facts.want(), "trusted", facts.api.library);
+        return without_result(facts.want(), kTrustedRefuses, facts.api.library);
       const Outcome& got = facts.got();
       if (returned(got)) return Agree();
       if (got.error_type != "OpCheckError" || !contains(got.message, sign) || admits_a_gap(got) ||
           kind_of(got, facts.api.library) == OutcomeKind::kTooCostly)
-        return without_result(got, "tested", facts.api.library);
+        return without_result(got, kTestedRefuses, facts.api.library);
       return is_new(facts) ? Verdict(Failure{{Aspect::kRaised}, got, facts.want()})
-                           : Inconclusive{"a simpler check fails first", true};
+                           : Inconclusive{kReportedElsewhere, true};
     };
     checks.push_back(
         {.claim = {"variants", test, fmt::format("fails {} of torch.library.opcheck", test)},
@@ -135,12 +136,20 @@ void add_opcheck(const ApiDescription& api, Checks& checks) {
   });
 }
 
+// A plain function may hand an address to native code, and no compiler would give it fake tensors.
+Verdict judge_fake_kernel(Facts& facts) {
+  const bool is_plain = !facts.api.is_of_the_library && !facts.api.variants.is_operator;
+  if (is_plain && returned(facts.want()) && facts.got().status == Status::kSignalled)
+    return Inconclusive{kTestedRefuses};
+  return Agreement{.values = Values::kIgnored}(facts);
+}
+
 void add_schema(const ApiDescription& api, Checks& checks) {
   const Variants& variants = api.variants;
   checks.push_back({.claim = {"variants", "fake kernel", "differs on fake tensors",
                               "The real kernel gives `want`, and compilers trust the fake one."},
                     .tested = Mode().then("on_fake_tensors"),
-                    .judge = Agreement{.values = Values::kIgnored},
+                    .judge = judge_fake_kernel,
                     .scope = {.is_exact = true, .sizes = Sizes::kSmall},
                     .cost = {.seconds = 0.002},
                     .demands = {.values = false}});

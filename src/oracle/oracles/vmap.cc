@@ -11,7 +11,7 @@ namespace {
 void add_result_and_gradient(const Step& batching, size_t fewest_tensors, Checks& checks) {
   Check result = {.claim = {"vmap", "vmap", "differs under vmap", "The call alone gives `want`."},
                   .tested = {.steps = {batching}},
-                  .judge = Agreement(),
+                  .judge = Agreement{.unless = Promise::kReadsLayout},
                   .scope = {.applies = [=](auto&, auto& inputs,
                                            auto&) { return inputs.tensors >= fewest_tensors; },
                             .prepare = make_contiguous,
@@ -24,7 +24,7 @@ void add_result_and_gradient(const Step& batching, size_t fewest_tensors, Checks
   gradient.trusted = Mode().then("loss", 1).then("functional_gradient");
   gradient.tested = *gradient.trusted;
   gradient.tested.steps.push_back(batching);
-  gradient.judge = Agreement{.premise = {result.tested, {}}};
+  gradient.judge = Agreement{.premise = {result.tested, {}}, .unless = Promise::kReadsLayout};
   gradient.scope.applies = [=](auto&, auto& inputs, auto&) {
     return inputs.tensors >= fewest_tensors && is_differentiable(inputs);
   };
@@ -35,8 +35,8 @@ void add_result_and_gradient(const Step& batching, size_t fewest_tensors, Checks
 }  // namespace
 
 Checks vmap_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
-  // A layer would draw its weights inside the batch, and an offset counts from the batch's start.
-  if (is_class(api) || has_parameter(api, "storage_offset")) return {};
+  // A layer would draw its weights inside the batch.
+  if (is_class(api)) return {};
   Checks checks;
   add_result_and_gradient({"vectorized"}, 1, checks);
   size_t fewest_tensors = 0;

@@ -47,13 +47,12 @@ std::optional<Inconclusive> why_eager_is_no_judge(Facts& facts) {
                             on_soiled_heap(tracing_mode())};
   const std::vector<const Outcome*> runs = facts.outcomes(modes);
   for (const Outcome* run : runs) {
-    if (!returned(*run)) return without_result(*run, "trusted", facts.api.library);
+    if (!returned(*run)) return without_result(*run, kTrustedRefuses, facts.api.library);
   }
   const std::optional<ProgramTrace> trace = read_trace(facts.test.program, *runs[1]);
-  if (!trace) return Inconclusive{"a value that cannot be followed"};
-  if (const std::string_view reason = why_undefined(facts.test.program, *trace); !reason.empty())
-    return Inconclusive{std::string(reason)};
-  if (!are_identical(runs[1]->results, runs[2]->results)) return Inconclusive{"the result varies"};
+  if (!trace) return Inconclusive{kNoNumbers};
+  if (!why_undefined(facts.test.program, *trace).empty()) return Inconclusive{kUndefined};
+  if (!are_identical(runs[1]->results, runs[2]->results)) return Inconclusive{kVaries};
   return std::nullopt;
 }
 
@@ -82,24 +81,28 @@ Program part_behind(Program program, size_t result) {
   return program;
 }
 
-Excuse excuse_of_programs(const std::vector<Mode>& noisy) {
-  return [noisy](Facts& facts, const Comparison& comparison,
-                 const Difference& at) -> std::string_view {
-    // Only a gradient can be, since every value of the program itself is finite.
-    if (!std::isfinite(comparison.want_at(at))) return "a gradient that is not finite";
+Masking masking_of_programs(const std::vector<Mode>& noisy) {
+  return [noisy](Facts& facts, const Comparison& comparison) -> Mask {
     const Program& program = facts.test.program;
     const auto trace = read_trace(program, facts.outcome(on_clean_heap(tracing_mode())));
-    if (trace && may_scatter_in_any_order(part_behind(program, at.result), *trace))
-      return "repeated indices";
-    const Result& want = comparison.want()[at.result];
-    if (!holds_whole_numbers(want)) return "";
-    // Whole numbers have no budget, but may come from real ones, as a comparison's result does.
-    const auto moves_it = [&](const Outcome* run) {
-      const std::vector<double>* numbers = numbers_like(want, run->results, at.result);
-      return numbers != nullptr && (*numbers)[at.number] != comparison.want_at(at);
+    std::vector<bool> is_scattered(comparison.want().size());
+    for (size_t result = 0; trace && result < is_scattered.size(); ++result)
+      is_scattered[result] = may_scatter_in_any_order(part_behind(program, result), *trace);
+    return [&, noisy, is_scattered, runs = std::vector<const Outcome*>()](
+               const Difference& at) mutable -> std::string_view {
+      // Only a gradient can be, since every value of the program itself is finite.
+      if (!std::isfinite(comparison.want_at(at))) return kNoFiniteAnswer;
+      if (is_scattered[at.result]) return kUndefined;
+      const Result& want = comparison.want()[at.result];
+      if (!holds_whole_numbers(want)) return "";
+      // Whole numbers have no budget, but may come from real ones, as a comparison's result does.
+      const auto moves_it = [&](const Outcome* run) {
+        const std::vector<double>* numbers = numbers_like(want, run->results, at.result);
+        return numbers != nullptr && (*numbers)[at.number] != comparison.want_at(at);
+      };
+      if (runs.empty()) runs = facts.outcomes(noisy);
+      return std::ranges::any_of(runs, moves_it) ? kIllConditioned : "";
     };
-    return std::ranges::any_of(facts.outcomes(noisy), moves_it) ? "rounding decides a whole number"
-                                                                : "";
   };
 }
 
@@ -127,7 +130,7 @@ Check compiler_check(const Compiler& compiler, const Scenario& scenario, const L
   const auto is_no_gap = [](const Facts&, const Outcome& error) { return !admits_a_gap(error); };
   // Eager mode has shown that it repeats, so compiled code that does not is the more wrong.
   const std::vector<Mode> noisy = noisy_runs(scenario, library);
-  Agreement agreement{.excuse = excuse_of_programs(noisy),
+  Agreement agreement{.masking = masking_of_programs(noisy),
                       .is_wrong_to_raise = is_no_gap,
                       .excuses_varying = false};
   agreement.spread.estimates = noisy;
@@ -140,9 +143,8 @@ Check compiler_check(const Compiler& compiler, const Scenario& scenario, const L
     auto* failure = std::get_if<Failure>(&verdict);
     if (failure == nullptr) return verdict;
     if (failure->got.status == Status::kRaised && !returned(facts.outcome(reading)))
-      return Inconclusive{"the tested mode refuses the call"};
-    if (reads_outside_an_operand(facts))
-      return Inconclusive{"eager mode reads outside an operand", true};
+      return Inconclusive{kTestedRefuses};
+    if (reads_outside_an_operand(facts)) return Inconclusive{kUndefined, true};
     failure->claim = claim_about(*failure, facts.test.program, scenario);
     return verdict;
   };

@@ -14,6 +14,7 @@ ascending(l) = forall i in 1..len(l) - 1: l[i - 1] <= l[i]
 same(a, b) = len(a) == len(b) and forall i in indices(a): a[i] == b[i]
 last(l, n) = [l[i] for i in max(len(l) - n, 0)..len(l) - 1]
 per_axis(l, i) = if len(l) == 1 then l[0] else l[i]
+takes(p) = given(p) or not given(p)
 
 numel(t) = product(shape(t))
 axes(t) = 0..rank(t) - 1
@@ -34,6 +35,8 @@ is_complex(d) = d in [complex32, complex64, complex128]
 is_quantized(d) = d in [qint8, quint8, qint32]
 category(d) = (if is_floating(d) then 2 else if is_complex(d) then 3
                else if d == bool then 0 else 1)
+bits(d) = (if d in [int8, uint8] then 8 else if d in [int16, uint16] then 16
+           else if d in [int32, uint32] then 32 else 64)
 real_part(d) = (if d == complex64 then float32 else if d == complex128 then float64
                 else if d == complex32 then float16 else d)
 )";

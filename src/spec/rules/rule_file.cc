@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "spec/rules/compiler.h"
+#include "spec/rules/contracts.h"
 #include "spec/rules/declarations.h"
 #include "spec/rules/parser.h"
 #include "support/error.h"
@@ -37,14 +38,23 @@ void read_rule(TokenStream& tokens, Strength strength, RuleSet& set) {
   set.rules.push_back(std::move(rule));
 }
 
-void read_statement(TokenStream& tokens, std::vector<RuleSet>& sets) {
+void read_statement(TokenStream& tokens, RuleFile& file, bool& is_in_a_contract) {
+  std::vector<RuleSet>& sets = file.sets;
   const Token& keyword = tokens.peek();
   if (tokens.accept("format")) {
     read_format(tokens);
   } else if (tokens.accept("api")) {
     sets.push_back({std::make_shared<const Signature>(read_signature(tokens))});
+    is_in_a_contract = false;
+  } else if (tokens.accept("contract")) {
+    file.contracts.push_back(read_contract_heading(tokens));
+    is_in_a_contract = true;
+  } else if (is_in_a_contract) {
+    read_contract_statement(tokens, file.contracts.back());
+  } else if (std::ranges::count(kPromiseNames, keyword.text) > 0) {
+    throw RuleError(keyword.at, fmt::format("'{}' needs a 'contract' line above it", keyword.text));
   } else if (!tokens.accept("require") && !tokens.accept("prefer") && !tokens.accept("example")) {
-    tokens.fail_expecting("'api', 'require', 'prefer' or 'example'");
+    tokens.fail_expecting("'api', 'require', 'prefer', 'example' or 'contract'");
   } else if (sets.empty()) {
     throw RuleError(keyword.at, fmt::format("'{}' needs an 'api' line above it", keyword.text));
   } else if (keyword.text == "example") {
@@ -72,18 +82,19 @@ std::string excerpt(std::string_view text, Position at) {
 
 }  // namespace
 
-std::vector<RuleSet> parse_rule_file(std::string_view text, std::string_view source) {
+RuleFile parse_rules_and_contracts(std::string_view text, std::string_view source) {
   try {
-    std::vector<RuleSet> sets;
+    RuleFile file;
+    bool is_in_a_contract = false;
     TokenStream tokens(text);
     while (tokens.peek().kind != TokenKind::kEndOfText) {
       if (tokens.peek().kind == TokenKind::kEndOfLine) {
         tokens.take();
       } else {
-        read_statement(tokens, sets);
+        read_statement(tokens, file, is_in_a_contract);
       }
     }
-    return sets;
+    return file;
   } catch (const RuleError& error) {
     throw UserError(fmt::format("{}:{}:{}: {}\n{}", source, error.at().line, error.at().column,
                                 error.what(), excerpt(text, error.at())));

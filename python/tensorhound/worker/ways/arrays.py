@@ -73,10 +73,6 @@ def mapped(x: Any, change: Any) -> Any:
         return tensor_of(numpy.asarray(change(wide, numpy)).astype(dtype_of(x)))
 
 
-def sorted_of(x: Any) -> Any:
-    return tensor_of(numpy.sort(array_of(x)))
-
-
 def weights_for(y: Any, variety: int) -> Any:
     """Odd whole numbers, which every dtype holds."""
     places = numpy.arange(numpy.prod(y.shape, dtype=int))

@@ -4,6 +4,7 @@ import ctypes
 import importlib
 import mmap
 import sys
+import warnings
 from typing import Any
 
 from .arrays import describe_tensor, elements, is_real, is_tensor, rebuilt, tracked
@@ -138,6 +139,16 @@ def inputs_after(call: Any) -> Any:
 
 def never(call: Any) -> Any:
     return lambda *inputs: False
+
+
+def count_of_warnings(call: Any) -> Any:
+    def run(*inputs: Any) -> int:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            call(*inputs)
+        return len(caught)
+
+    return run
 
 
 def functions_used(call: Any, left_out: str) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .arrays import as_dtype, is_inexact, mapped, rebuilt, sorted_of, uniform_like
+from .arrays import as_dtype, elements, is_inexact, mapped, rebuilt, uniform_like
 
 
 def in_float64(call: Any) -> Any:
@@ -38,6 +38,20 @@ def nudged(call: Any, seed: int, share: float, share_of_largest: float, step: fl
     return on_changed(call, change)
 
 
+def nudged_by_value(call: Any, seed: int, share: float, share_of_largest: float, _: float) -> Any:
+    """Like `nudged`, but elements of one size move alike, and zeros stay."""
+
+    def change(x: Any, module: Any, draw: Any) -> Any:
+        sizes = module.where(module.isfinite(x), abs(x), 0 * draw(0))
+        largest = sizes.max() if 0 not in x.shape else 0
+        sizes = sizes + (sizes == 0)
+        turn = module.sin(1e4 * (seed + 1) * module.log(sizes) + seed + 1)
+        noise = (turn + module.sign(turn)) / 2
+        return x + noise * (x / sizes) * (share * sizes + share_of_largest * largest)
+
+    return on_changed(call, change)
+
+
 def with_one_nudged(call: Any, which: int, share: float) -> Any:
     """On ordinary values that float32 holds, of which one input's then move by up to this share."""
 
@@ -65,12 +79,14 @@ def on_values_between(call: Any, seed: int, low: float, high: float) -> Any:
     return on_changed(call, change)
 
 
-def on_finite_values(call: Any) -> Any:
-    return on_changed(call, lambda x, module, draw: module.where(module.isfinite(x), x, draw(0)))
+def with_nonfinite_as(call: Any, number: float) -> Any:
+    return on_changed(
+        call, lambda x, module, draw: module.where(module.isfinite(x), x, 0 * draw(0) + number)
+    )
 
 
-def on_constants(call: Any, *numbers: int) -> Any:
-    return lambda *xs: call(*[rebuilt(x, [n], [1] * len(x.shape)) for x, n in zip(xs, numbers)])
+def with_zeros_below(call: Any, size: float) -> Any:
+    return on_changed(call, lambda x, module, draw: module.where(abs(x) < size, 0 * x, x))
 
 
 def with_shares(call: Any, which: int, total: float) -> Any:
@@ -83,5 +99,11 @@ def with_shares(call: Any, which: int, total: float) -> Any:
     return lambda *xs: call(*[shares(x) if i == which else x for i, x in enumerate(xs)])
 
 
-def with_sorted(call: Any, which: int) -> Any:
-    return lambda *xs: call(*[sorted_of(x) if i == which else x for i, x in enumerate(xs)])
+def with_rotated_row(call: Any, which: int, stride: int, length: int, shift: int) -> Any:
+    """Each row of one input holds the same small whole numbers, rotated by so many places."""
+
+    def rotated(x: Any) -> Any:
+        places = range(len(elements(x)))
+        return rebuilt(x, [1 + (i // stride + shift) % length * 37 % 101 for i in places], x.shape)
+
+    return lambda *xs: call(*[rotated(x) if i == which else x for i, x in enumerate(xs)])

@@ -57,10 +57,6 @@ def mapped(x: Any, change: Any) -> Any:
     return change(as_dtype(x.detach(), 64), torch).to(x.dtype)
 
 
-def sorted_of(x: Any) -> Any:
-    return x.sort().values
-
-
 def describe_tensor(x: Any) -> Any:
     dtype, shape = str(x.dtype)[6:], list(x.shape)
     is_fake = x.device.type == "meta" or hasattr(x, "fake_mode")
@@ -121,6 +117,16 @@ def vectorized_over(call: Any, which: int) -> Any:
     def run(*inputs: Any) -> Any:
         of_one = with_others_fixed(call, inputs, which)
         return [y[1] for y in leaves(torch.vmap(of_one, -1)(batch_with(inputs[which], -1)))]
+
+    return run
+
+
+def draws_random_numbers(call: Any) -> Any:
+    def run(*inputs: Any) -> Any:
+        with torch.random.fork_rng([]):
+            before = torch.default_generator.manual_seed(2**40).get_state()
+            call(*inputs)
+            return not torch.equal(before, torch.get_rng_state())
 
     return run
 

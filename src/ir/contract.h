@@ -1,0 +1,62 @@
+// A contract says where an API's results may rightly differ, so that the judge need not guess.
+// spec/rules/contracts.h reads and applies them, and docs/contracts.md describes each kind of
+// clause.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tensorhound {
+
+// Those up to kStatus name results.
+enum class Promise : uint8_t {
+  kPositions,
+  kUnordered,
+  kUpToSign,
+  kOptional,
+  kStatus,
+  kOverwrites,
+  kOpenTies,
+  kWrites,
+  kRandom,
+  kSeeded,
+  kUndefined,
+  kNeedsFullRank,
+  kReadsLayout,
+  kReadsDType,
+  kReadsOneTriangle,
+  kOwnGradient,
+};
+inline constexpr std::array<std::string_view, 16> kPromiseNames = {
+    "positions",    "unordered",   "up_to_sign",         "optional",
+    "status",       "overwrites",  "open_ties",          "writes",
+    "random",       "seeded",      "undefined",          "needs_full_rank",
+    "reads_layout", "reads_dtype", "reads_one_triangle", "own_gradient"};
+
+// One contract serves many signatures, so its expressions stay text until there is a call.
+struct Clause {
+  struct Part {
+    size_t result = 0;
+    std::string along{};
+  };
+
+  Promise promise;
+  std::vector<Part> parts{};
+  std::string parameter{};
+  size_t across = 0;  // positions count through so many last axes together
+  bool may_repeat = false;
+  std::string condition{};
+};
+
+struct Contract {
+  std::vector<std::string> apis;  // globs
+  std::string source{};           // where the promise is made
+  std::vector<Clause> clauses{};
+};
+
+using Contracts = std::vector<Contract>;
+
+}  // namespace tensorhound

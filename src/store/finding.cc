@@ -1,0 +1,18 @@
+#include "store/finding.h"
+
+#include <algorithm>
+
+namespace tensorhound {
+
+Tier tier_of(const Finding& finding) {
+  // What the user's reference takes is no misuse, whatever rules were learned.
+  if (finding.input == "invalid" && finding.oracle != "reference") return Tier::kMisuse;
+  if (finding.is_of_a_model()) return Tier::kOrdinary;
+  const Program& program = finding.test->program;
+  bool is_rare = std::ranges::count(finding.test->tested.steps, "on_lazy_views", &Step::way) > 0;
+  for (size_t index = 0; index < program.statements.size(); ++index)
+    is_rare |= rarity_of(program.call_at(index)) > 0;
+  return is_rare ? Tier::kEdge : Tier::kOrdinary;
+}
+
+}  // namespace tensorhound
