@@ -36,7 +36,7 @@ int main(int count, char** arguments) try {
   using namespace tensorhound;
   benchmark::Initialize(&count, arguments);
   if (count != 2) throw std::invalid_argument("usage: generator_speed RULE_FILE");
-  const RuleSet rules = read_rule_file(arguments[1]).front();
+  const RuleSet rules = read_rule_file(arguments[1]).sets.at(0);
   // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns them
   benchmark::RegisterBenchmark("default_generator", default_generator, rules)->MinTime(5);
   benchmark::RegisterBenchmark("z3_alone", z3_alone, rules)->MinTime(5);

@@ -459,10 +459,13 @@ std::vector<Finding> Workspace::merge(const Workspace& other,
            "fingerprint IN (SELECT fingerprint FROM sightings WHERE " + is_wanted + ")", names)) {
     const std::optional<Finding> own = finding(theirs.fingerprint);
 
+    const bool is_milder =
+        own && theirs.state == FindingState::kConfirmed && tier_of(theirs) < tier_of(*own);
     if (own && own->state == FindingState::kConfirmed && theirs.state == FindingState::kFixed) {
       called_fixed.push_back(*own);
-    } else if (!own || (theirs.state != own->state && theirs.state != FindingState::kFixed &&
-                        (theirs.is_open() || own->state == FindingState::kPending))) {
+    } else if (!own || is_milder ||
+               (theirs.state != own->state && theirs.state != FindingState::kFixed &&
+                (theirs.is_open() || own->state == FindingState::kPending))) {
       save(theirs);
     }
   }
