@@ -24,10 +24,10 @@ AGAINST_SORTED = (
 )
 
 
-def against_its_reference(hound, name, status):
+def against_its_reference(hound, name, *more, status):
     flags = ("--reference", f"plain_faults:{name}_ref", "--oracles", "reference", "--no-coverage")
     limits = ("--calls", 1500, "--max-elements", 64)
-    return hound.json("fuzz", f"plain_faults.{name}", *flags, *limits, status=status)
+    return hound.json("fuzz", f"plain_faults.{name}", *flags, *limits, *more, status=status)
 
 
 @pytest.mark.parametrize(
@@ -44,14 +44,16 @@ def against_its_reference(hound, name, status):
     ],
 )
 def test_a_plain_fault_is_not_excused(hound, name, tier, ending):
-    finding = against_its_reference(hound, name, 1)["findings"][0]
+    finding = against_its_reference(hound, name, "--fail-fast", "--fail-on", tier, status=1)[
+        "findings"
+    ][0]
     assert (finding["tier"], finding["title"][-len(ending) :]) == (tier, ending)
     assert hound.plain_python(finding["reproducer"]).returncode == 1
 
 
 @pytest.mark.parametrize("name", ["last_best", "unstable_order"])
 def test_another_of_several_equal_elements_is_right_without_a_contract(hound, name):
-    (api,) = against_its_reference(hound, name, 0)["apis"]
+    (api,) = against_its_reference(hound, name, status=0)["apis"]
     assert api["canaries"]["caught"] > 0
 
 

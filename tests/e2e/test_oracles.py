@@ -40,6 +40,7 @@ contract wrong_ops.top_two
   unordered 0 if not is_sorted
 contract wrong_ops.guarded
   reads_dtype
+  own_gradient
 """
 QUICK_ORACLES = "precision,layout,vector,vmap,variants,gradient,independent,identity,memory"
 

@@ -50,7 +50,8 @@ def test_ordinary_findings_lead_and_the_others_are_folded(hound):
     assert 50 < sizes[0] <= 1e4 < 1e9 < sizes[1] < 1e16
     full, folded = summary.split("On rare or invalid input only")
     assert "mine.past_fifty  (wrong-result, ordinary)" in full
-    assert "mine.past_a_billion  (wrong-result, edge) differs from the reference" in folded
+    assert "mine.past_a_billion  (wrong-result, edge" in folded
+    assert "want " not in folded
 
 
 def test_fail_on_narrows_the_status_everywhere(hound):
@@ -99,7 +100,7 @@ def test_check_warns_of_an_edge_finding_and_says_what_it_covered(tmp_path, monke
 def test_time_that_grows_with_a_size_is_no_hang(hound):
     hound.write("mine.py", "import time\ndef wait(size: int):\n    time.sleep(size / 4096)\n")
     hound.write("r", "api mine.wait(size: int)\nrequire size == 1 or size == 4294967296\n")
-    flags = ("--rules", "r", "--invalid-share", 0, "--oracles", "crash", "--calls", 4)
+    flags = ("--rules", "r", "--invalid-share", 0, "--oracles", "crash", "--calls", 12)
     hound.run("fuzz", "mine.wait", *flags, status=0)
     (dismissed,) = hound.json("findings", "--all", status=0)["findings"]
     assert (dismissed["kind"], dismissed["state"]) == ("hang", "unreproduced")
