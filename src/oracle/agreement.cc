@@ -155,6 +155,24 @@ bool has_settled_shapes(Facts& facts, const Spread& spread, const Mode& tested) 
          is_repeatable(facts, tested);
 }
 
+Verdict judge_differing_numbers(Facts& facts, const Agreement& agreement, const Mode& tested,
+                                const Comparison& given) {
+  Comparison aligned(aligned_with_trusted(facts, given.got()), given.want(), facts.inputs,
+                     agreement.leniency);
+  std::optional<Difference> difference = difference_where_exact(facts, agreement.spread, aligned);
+  if (!difference || !agreement.masking(facts, aligned)(*difference).empty()) {
+    if (!aligned.difference_in_numbers()) return agreement_on(aligned.want(), true);
+    if (std::optional<Verdict> verdict = explain(facts, agreement, aligned))
+      return std::move(*verdict);
+    difference = aligned.difference_in_numbers();
+    difference->naive_cause = naive_cause_of(facts, agreement.spread, aligned, *difference);
+    if (is_usual_loss_of_a_derivative(facts, aligned, *difference)) return excused(kRounding);
+  }
+  const std::string_view reason = failed_control(facts, agreement, tested, aligned, *difference);
+  if (!reason.empty()) return excused(reason);
+  return Failure{as_given(*difference, aligned, given), facts.outcome(tested), facts.want()};
+}
+
 bool holds(Facts& facts, std::vector<Mode> premise, const Leniency& leniency) {
   const auto any_differs = [&](const std::vector<const Outcome*>& all, const Leniency& allowed) {
     return std::ranges::any_of(all, [&](const Outcome* each) {
@@ -301,19 +319,7 @@ Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
   if (needs_trust && !agree_on_ordinary_values(facts, tested, *facts.test.trusted))
     return Inconclusive{kOtherMeaning};
   if (values == Values::kExact) return Failure{*given.difference_in_numbers(), got, want};
-  Comparison aligned(aligned_with_trusted(facts, given.got()), want.results, facts.inputs,
-                     leniency);
-  std::optional<Difference> difference = difference_where_exact(facts, spread, aligned);
-  if (!difference || !masking(facts, aligned)(*difference).empty()) {
-    if (!aligned.difference_in_numbers()) return agreement_on(aligned.want(), true);
-    if (std::optional<Verdict> verdict = explain(facts, *this, aligned)) return std::move(*verdict);
-    difference = aligned.difference_in_numbers();
-    difference->naive_cause = naive_cause_of(facts, spread, aligned, *difference);
-    if (is_usual_loss_of_a_derivative(facts, aligned, *difference)) return excused(kRounding);
-  }
-  const std::string_view reason = failed_control(facts, *this, tested, aligned, *difference);
-  if (!reason.empty()) return excused(reason);
-  return Failure{as_given(*difference, aligned, given), got, want};
+  return judge_differing_numbers(facts, *this, tested, given);
 }
 
 Verdict Agreement::operator()(Facts& facts) const {

@@ -94,6 +94,14 @@ class Lookup {
     const auto others = other.element(row, place);
     return own && others && are_equal(*own, *others);
   }
+  bool has_moved_with_the_elements_of(const Lookup& other) const {
+    for (size_t row = 0; row < own_.count(); ++row) {
+      for (size_t place = 0; place < own_.length; ++place) {
+        if (!points_at_the_same(other, row, place)) return false;
+      }
+    }
+    return positions_.numbers != other.positions_.numbers;
+  }
   bool repeats_a_position(size_t row) const {
     std::set<double> seen;
     for (size_t place = 0; place < own_.length; ++place) seen.insert(position(row, place));
@@ -332,17 +340,11 @@ class Alignment {
       return Lookup::of(results[result], inputs[which], rows);
     };
     const std::optional<Lookup> plain = lookup_for(0);
-    return plain && std::ranges::all_of(std::array{size_t{1}, rows.length - 1}, [&](size_t shift) {
-             const std::optional<Lookup> moved = lookup_for(shift);
-             bool has_moved = false;
-             for (size_t row = 0; moved && row < rows.count(); ++row) {
-               for (size_t place = 0; place < moved->rows().length; ++place) {
-                 if (!moved->points_at_the_same(*plain, row, place)) return false;
-                 has_moved |= moved->position(row, place) != plain->position(row, place);
-               }
-             }
-             return has_moved;
-           });
+    const auto follows = [&](size_t shift) {
+      const std::optional<Lookup> moved = lookup_for(shift);
+      return moved && moved->has_moved_with_the_elements_of(*plain);
+    };
+    return plain && follows(1) && follows(rows.length - 1);
   }
 
   void align_positions_if_proven(size_t result) {

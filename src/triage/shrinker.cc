@@ -1,7 +1,6 @@
 #include "triage/shrinker.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 
@@ -9,6 +8,7 @@
 #include "ir/elements.h"
 #include "ir/slot.h"
 #include "ir/tier.h"
+#include "triage/mildness.h"
 #include "triage/statement_shrinker.h"
 
 namespace tensorhound {
@@ -73,7 +73,7 @@ class Simplifier {
       : call_(call), polish_(polish), to_beat_(complexity(call)) {}
 
   std::vector<Call> candidates() {
-    make_milder();
+    for (const Call& milder : milder_calls(call_)) offer([&](Call& call) { call = milder; });
     drop_options();
     shorten_lists();
     simplify_all_tensors();
@@ -110,73 +110,6 @@ class Simplifier {
     tensor.low = tensor.high = std::isfinite(element) ? element : 1;
     tensor.grid = Grid::kNone;
     tensor.period = 0;
-  }
-
-  // Powers of ten from 1 towards this size, the last of them about half way past the ordinary ones.
-  static std::vector<double> milder_sizes(double size) {
-    const double direction = size > 1 ? 1 : -1;
-    const double ordinary = std::log10(kLargestOrdinarySize);
-    std::vector<double> sizes;
-    for (int power = 0; power <= ordinary; ++power)
-      sizes.push_back(std::pow(10, direction * power));
-    sizes.push_back(std::pow(10, std::trunc(((direction * ordinary) + std::log10(size)) / 2)));
-    return sizes;
-  }
-
-  static bool has_rare_size(const Tensor& tensor) {
-    const double size = size_of_elements(tensor);
-    return !traits(tensor.dtype).holds_whole_numbers() && size > 0 &&
-           (size < kLeastOrdinarySize || size > kLargestOrdinarySize);
-  }
-
-  // Whole numbers are left to the steps below, for the reason given at simplify_number().
-  void make_milder() {
-    int rare_tensors = 0;
-    for_each_tensor(call_,
-                    [&](const Tensor& tensor) { rare_tensors += std::min(1, rarity_of(tensor)); });
-    const auto offer_for_rare_tensors = [&](const auto& change) {
-      const auto if_rare = [&](Tensor& tensor) {
-        if (rarity_of(tensor) > 0) change(tensor);
-      };
-      offer_for_all_tensors(if_rare);
-      for (const Slot slot : slots_of(call_)) {
-        if (slot.field == Field::kFill && rare_tensors > 1)
-          offer_at(slot, [&](Value& leaf) { if_rare(leaf.tensor); });
-      }
-    };
-    if (rarity_of(call_) == 0) return;
-    for (const Grid grid : {Grid::kNone, Grid::kWhole}) {
-      offer_for_rare_tensors([grid](Tensor& tensor) {
-        if (tensor.is_finite() && tensor.fill != Fill::kEdges) return;
-        tensor.fill = Fill::kRandom;
-        tensor.grid = grid;
-      });
-    }
-    for (const double size : {100.0, -100.0, kLargestOrdinarySize, -kLargestOrdinarySize}) {
-      offer_for_rare_tensors([size](Tensor& tensor) {
-        if (!tensor.is_finite()) make_constant(tensor, size);
-      });
-    }
-    for (size_t step = 0; step < milder_sizes(1).size(); ++step) {
-      offer_for_rare_tensors([step](Tensor& tensor) {
-        if (!has_rare_size(tensor)) return;
-        const double size = size_of_elements(tensor);
-        const double milder = milder_sizes(size)[step];
-        for (double* end : {&tensor.low, &tensor.high})
-          *end = std::clamp(*end / size, -1.0, 1.0) * milder;
-      });
-    }
-    offer_for_rare_tensors([](Tensor& tensor) {
-      if (tensor.layout == Layout::kExpanded) tensor.layout = Layout::kStrided;
-    });
-    for (const Slot slot : slots_of(call_)) {
-      const Value& number = leaf_at(call_.arguments[slot.parameter], slot);
-      if (slot.field != Field::kNumber || !std::isnormal(number.real) ||
-          std::abs(number.real) <= kLargestOrdinarySize)
-        continue;
-      for (const double size : milder_sizes(std::abs(number.real)))
-        offer_at(slot, [&](Value& leaf) { leaf.real = std::copysign(size, leaf.real); });
-    }
   }
 
   void drop_options() {
