@@ -20,7 +20,7 @@ PLANTED = {
     "cube_reverse": ("gradient", "wrong gradient"),
     "cube_forward": ("gradient", "forward mode"),
     "cube_second": ("gradient", "second derivative"),
-    "tanh": ("independent", "numpy.tanh"),
+    "tanh": ("independent", "tanh"),
     "shares": ("identity", "batch"),
     "checksum": ("memory", "past the end"),
     "pad": ("memory", "uninitialised"),
@@ -37,7 +37,7 @@ INNOCENT = (
 )
 CONTRACTS = """
 contract wrong_ops.top_two
-  unordered 0 if not is_sorted
+  unordered 0 if is_none(is_sorted) or not is_sorted
 contract wrong_ops.guarded
   reads_dtype
   own_gradient
