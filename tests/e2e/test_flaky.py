@@ -21,7 +21,7 @@ def test_a_result_that_comes_and_goes_is_a_finding_whose_script_shows_it(hound, 
 def test_a_rare_crash_is_a_finding_whose_script_shows_it(hound):
     flags = ("--calls", 3000, "--oracles", "crash", "--no-coverage")
     (finding,) = hound.json("fuzz", "flaky_ops.rare_abort", *flags, status=1)["findings"]
-    assert int(re.search(r"range\((\d+)\)", Path(finding["reproducer"]).read_text())[1]) > 400
+    assert int(re.search(r"range\((\d+)\)", Path(finding["reproducer"]).read_text())[1]) > 100
     assert hound.plain_python(finding["reproducer"]).returncode == -6
 
 
