@@ -1,8 +1,9 @@
-# Found by tensorhound in Shape (onnxruntime 1.32.0): MatMul, Cast, Shape under basic, by its optimizer Level1_RuleBasedTransformer: raises [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Invalid model. Node input 'v0_0' is not a graph input, initializer, or.... Exits 0 once it is fixed, and 125 if it cannot tell.
-import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(125))
 import numpy
 import onnx
-import os; os.environ['ORT_DISABLE_TELEMETRY'] = '1'; import onnxruntime
+import os
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 
 model = onnx.parser.parse_model("""
 < ir_version: 10, opset_import: ["" : 21] >
@@ -14,17 +15,16 @@ v3_0 = Identity (v0_0)
 v4_0 = Identity (v2_0)
 }""")
 
-def call(*inputs, level=onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL):
+
+def call(*inputs, level):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = level
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        model.SerializeToString(), options, ["CPUExecutionProvider"]
+    )
     return session.run(None, {f"x{at}": x for at, x in enumerate(inputs)})
+
 
 x0 = numpy.array([1.0], numpy.dtype("float32"))
 x1 = numpy.array([1.0], numpy.dtype("float32"))
-try:
-    call(x0, x1, level=onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC)
-except Exception as error:
-    if type(error).__name__ != "InvalidArgument": raise
-    sys.exit(f"{error!r:.2000}\nONLY ONE SIDE RAISED")
-print("The bug is gone.")
+call(x0, x1, level=onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC)

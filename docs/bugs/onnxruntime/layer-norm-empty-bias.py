@@ -1,8 +1,9 @@
-# Found by tensorhound in LayerNormalization (onnxruntime 1.32.0): LayerNormalization under extended: ends with SIGSEGV. Exits 0 once it is fixed, and 125 if it cannot tell.
-import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(125))
 import numpy
 import onnx
-import os; os.environ['ORT_DISABLE_TELEMETRY'] = '1'; import onnxruntime
+import os
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 
 model = onnx.parser.parse_model("""
 < ir_version: 10, opset_import: ["" : 21] >
@@ -13,12 +14,15 @@ v0_0 = LayerNormalization (x0, c0, "")
 v1_0 = Identity (v0_0)
 }""")
 
-def call(*inputs, level=onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL):
+
+def call(*inputs, level):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = level
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        model.SerializeToString(), options, ["CPUExecutionProvider"]
+    )
     return session.run(None, {f"x{at}": x for at, x in enumerate(inputs)})
+
 
 x0 = numpy.array([1.0], numpy.dtype("float32"))
 call(x0, level=onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-print("The bug is gone.")

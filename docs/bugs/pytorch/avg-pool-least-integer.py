@@ -1,4 +1,3 @@
-# avg_pool2d and avg_pool3d divide the least int64 by a divisor_override of -1, and end with SIGFPE.
 import torch
 import torch.nn.functional as F
 

@@ -1,4 +1,3 @@
-# group_norm of a channels-last input loses its variance where the mean is far larger than the spread.
 import torch
 
 x = torch.tensor([1000.0, 1001.0, 1000.04407]).as_strided((1, 1, 1, 3), (3, 1, 3, 1))

@@ -1,4 +1,3 @@
-# The second derivative of layer_norm raises with a bias and no weight.
 import torch
 
 x, bias = (torch.ones(1, dtype=torch.float64, requires_grad=True) for _ in range(2))

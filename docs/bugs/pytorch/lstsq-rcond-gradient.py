@@ -1,4 +1,3 @@
-# The gradient of lstsq ignores rcond.
 import torch
 from torch.autograd import gradcheck
 

@@ -1,17 +1,9 @@
-# Found by tensorhound in torch.pinverse (torch 2.16.0+cu132): has a wrong gradient. Exits 0 once it is fixed, and 125 if it cannot tell.
-import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(1 if "WRONG RESULT" in repr(e) else 125))
 import torch
 
-def weighted_sum(y, step):
-    return (y.flatten() * ((3 * step * torch.arange(y.numel()) + 3) % 7 * 2 - 5)).sum()
+
 def call(input):
     return torch.pinverse(input, rcond=0.5)
 
+
 input = torch.tensor([[1.0, 3.0], [4.0, 3.0]], dtype=torch.float64)
-units = torch.eye(input.numel()).to(input).view(-1, *input.shape)
-want = torch.stack([weighted_sum(call(input + 1e-06 * unit), 1) - weighted_sum(call(input - 1e-06 * unit), 1) for unit in units]).view_as(input) / (1e-06 + 1e-06)
-got = torch.autograd.functional.jacobian(lambda input: weighted_sum(call(input), 1), input, create_graph=input.requires_grad)
-message = "WRONG RESULT. Element [1, 0] of the result is -0.05065350062093967, and should be -0.01261692905707434. That is 1.24e+04 budgets of rounding, where an honest algorithm stays within 64.7. The function is smooth here, and its finite differences give `want`."
-print(f"got  {got.flatten()[2]}\nwant {want.flatten()[2]}")
-torch.testing.assert_close(got, want, rtol=0, atol=0.000198, equal_nan=True, check_dtype=False, check_device=False, msg=message)
-print("The bug is gone.")
+torch.autograd.gradcheck(call, input.requires_grad_())

@@ -1,4 +1,3 @@
-# The second derivative of scatter_reduce with a product is wrong at a zero.
 import torch
 from torch.autograd import gradgradcheck
 

@@ -1,4 +1,3 @@
-# unfold with a padding whose size overflows segfaults.
 import torch
 import torch.nn.functional as F
 

@@ -1,4 +1,3 @@
-# Under XLA, gather_nd crashes on an empty index with bad_indices_policy="IGNORE".
 import tensorflow as tf
 
 gather = tf.function(

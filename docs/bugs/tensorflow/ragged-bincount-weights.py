@@ -1,20 +1,21 @@
-# Found by tensorhound in tf.raw_ops.RaggedBincount (tensorflow 2.22.1): SIGSEGV in tensorflow::RaggedBincountOp::Compute, which reaches past the start of an input. Exits 0 once it is fixed, and 125 if it cannot tell.
-import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(125))
 import mmap
 import ctypes
 import numpy
 import tensorflow as tf
 
+
 def fenced(call, side, slack):
+
     def place(x):
         array = numpy.asarray(x)
-        # TensorFlow insists on this alignment.
         memory = fenced_memory(array.nbytes, side, slack + (side == "end") * (-array.nbytes % 64))
         placed = numpy.frombuffer(memory, array.dtype).reshape(array.shape)
         placed[...] = array
         return tf.experimental.dlpack.from_dlpack(placed.__dlpack__())
 
     return lambda *inputs: call(*[place(x) if 0 not in x.shape else x for x in inputs])
+
+
 def fenced_memory(size, side, slack):
     """A buffer that starts or ends at a page which cannot be touched."""
     page = mmap.PAGESIZE
@@ -25,15 +26,12 @@ def fenced_memory(size, side, slack):
         ctypes.CDLL(None).mprotect(ctypes.c_void_p(address + offset), page, 0)
     start = page + slack if side == "start" else end - slack - size
     return memoryview(block)[start : start + size]
+
+
 def call(values, weights):
     return tf.raw_ops.RaggedBincount(splits=[0, 32768], values=values, size=2, weights=weights)
 
+
 values = tf.constant(numpy.full((2, 4, 4096), 1), tf.int64)
 weights = tf.constant(1.0, tf.float32)
-try:
-    fenced(call, "start", 0)(values, weights)
-except Exception as error:
-    if isinstance(error, (ImportError, NameError, AttributeError, OSError, SystemError)): raise
-    print("rejected:", error)
-    tf.raw_ops.RaggedBincount(splits=tf.constant([0, 1], tf.int64), values=tf.constant(1, tf.int64), size=tf.constant(1, tf.int64), weights=tf.constant(1.0, tf.float32))  # must still work
-print("The bug is gone.")
+fenced(call, "start", 0)(values, weights)

@@ -1,4 +1,3 @@
-# reduce_sum over the first axis keeps its totals in float16.
 import tensorflow as tf
 
 assert tf.reduce_sum(tf.ones((4096, 2), tf.float16), axis=0)[0] == 4096

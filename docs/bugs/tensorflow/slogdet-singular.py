@@ -1,4 +1,3 @@
-# Under XLA, slogdet of a singular matrix has a sign of 1.
 import numpy as np
 import tensorflow as tf
 
@@ -6,7 +5,7 @@ import tensorflow as tf
 def check_xla(function, *inputs):
     inputs = [tf.constant(x) for x in inputs]
     compiled = tf.function(function, jit_compile=True)
-    np.testing.assert_allclose(compiled(*inputs), function(*inputs), atol=1e-4, strict=True)
+    np.testing.assert_allclose(compiled(*inputs), function(*inputs), atol=0.0001, strict=True)
 
 
 check_xla(lambda x: tf.linalg.slogdet(x)[0], np.ones((4, 4), "float32"))

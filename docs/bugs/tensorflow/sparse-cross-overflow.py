@@ -1,12 +1,195 @@
-# Found by tensorhound in tf.sparse.cross (tensorflow 2.22.1): SIGABRT in tensorflow::CreateOutputTensors. Exits 0 once it is fixed, and 125 if it cannot tell.
-import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit(125))
-import numpy, tensorflow as tf
+import tensorflow as tf
 
-inputs = (tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"a b c d e f g h i", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"", b"a b c d e f g h i", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"", b"", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"a b c d e f g h i", b"", b"", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"", b"", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"", b"", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"", b"", b"a b c d e f g h i", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"", b"a b c d e f g h i", b""], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"", b"", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string), (1, 5)), tf.reshape(tf.constant([b"a b c d e f g h i", b"a b c d e f g h i", b"", b"", b""], tf.string), (1, 5)))
-try:
-    tf.sparse.cross(inputs, separator="f")
-except Exception as error:
-    if isinstance(error, (ImportError, NameError, AttributeError, OSError, SystemError)): raise
-    print("rejected:", error)
-    tf.sparse.cross(())  # must still work
-print("The bug is gone.")
+inputs = (
+    tf.reshape(
+        tf.constant([b"", b"a b c d e f g h i", b"", b"", b"a b c d e f g h i"], tf.string), (1, 5)
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i", b""], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant([b"", b"a b c d e f g h i", b"", b"", b"a b c d e f g h i"], tf.string), (1, 5)
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"", b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+                b"",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+            ],
+            tf.string,
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant([b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b""], tf.string), (1, 5)
+    ),
+    tf.reshape(
+        tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b""], tf.string), (1, 5)
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"", b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"a b c d e f g h i", b"", b"a b c d e f g h i", b"a b c d e f g h i", b""], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [
+                b"a b c d e f g h i",
+                b"",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+            ],
+            tf.string,
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant([b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b""], tf.string), (1, 5)
+    ),
+    tf.reshape(
+        tf.constant([b"", b"", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string), (1, 5)
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+                b"",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+            ],
+            tf.string,
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [
+                b"a b c d e f g h i",
+                b"",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+            ],
+            tf.string,
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant([b"a b c d e f g h i", b"", b"", b"a b c d e f g h i", b""], tf.string), (1, 5)
+    ),
+    tf.reshape(tf.constant([b"", b"a b c d e f g h i", b"", b"", b""], tf.string), (1, 5)),
+    tf.reshape(
+        tf.constant(
+            [b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"a b c d e f g h i", b"", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"", b"a b c d e f g h i", b"a b c d e f g h i", b"a b c d e f g h i", b""], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant([b"a b c d e f g h i", b"a b c d e f g h i", b"", b"", b""], tf.string), (1, 5)
+    ),
+    tf.reshape(tf.constant([b"", b"", b"", b"", b"a b c d e f g h i"], tf.string), (1, 5)),
+    tf.reshape(tf.constant([b"", b"", b"", b"", b"a b c d e f g h i"], tf.string), (1, 5)),
+    tf.reshape(tf.constant([b"", b"", b"", b"a b c d e f g h i", b""], tf.string), (1, 5)),
+    tf.reshape(
+        tf.constant([b"a b c d e f g h i", b"", b"", b"a b c d e f g h i", b""], tf.string), (1, 5)
+    ),
+    tf.reshape(
+        tf.constant(
+            [
+                b"",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+            ],
+            tf.string,
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"", b"a b c d e f g h i", b"a b c d e f g h i", b"", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+                b"",
+                b"a b c d e f g h i",
+                b"a b c d e f g h i",
+            ],
+            tf.string,
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant(
+            [b"a b c d e f g h i", b"", b"", b"a b c d e f g h i", b"a b c d e f g h i"], tf.string
+        ),
+        (1, 5),
+    ),
+    tf.reshape(
+        tf.constant([b"a b c d e f g h i", b"a b c d e f g h i", b"", b"", b""], tf.string), (1, 5)
+    ),
+)
+tf.sparse.cross(inputs, separator="f")

@@ -1,4 +1,3 @@
-# tridiagonal_solve crashes without right-hand sides.
 import tensorflow as tf
 
 tf.linalg.tridiagonal_solve(

@@ -1,4 +1,3 @@
-# The gradient of weighted_cross_entropy_with_logits is wrong at a logit of zero.
 import tensorflow as tf
 
 
