@@ -279,12 +279,12 @@ def scratch_flat(x: torch.Tensor):
 
 
 def norm_ref(x: torch.Tensor):
-    return np.linalg.norm(np.asarray(x))
+    return torch.as_tensor(np.linalg.norm(np.asarray(x)))
 
 
 def norm_kept(x: torch.Tensor):
     """Keeps the axis. The innocent one is NumPy's, since only installed code is excused so."""
-    return np.linalg.norm(np.asarray(x), keepdims=True)
+    return torch.as_tensor(np.linalg.norm(np.asarray(x), keepdims=True))
 
 
 def warning(x: torch.Tensor):
