@@ -10,14 +10,14 @@
 namespace tensorhound {
 namespace {
 
-struct Sign {
+struct Hint {
   std::string_view effect;
   std::string_view in_names;       // of the API or a namespace above it
   std::string_view in_parameters;  // anywhere in a parameter's name
   bool Confinement::* guard;       // null where the effect ends with the worker
 };
 
-constexpr std::array<Sign, 5> kSigns = {{
+constexpr std::array<Hint, 5> kHints = {{
     {"touches files",
      "save load file files gfile dir directory write dump export open rmtree mkdir makedirs "
      "checkpoint",
@@ -73,19 +73,19 @@ std::optional<std::string> apparent_side_effect(const ApiDescription& api,
   const std::string below_package = api.name.substr(api.name.find('.') + 1);
   if (api.is_of_the_library && says_that_it_blocks(api.doc))
     return "waits for another thread (by its doc)";
-  for (const Sign& sign : kSigns) {
-    if (!api.is_of_the_library && (sign.guard == nullptr || confinement.*sign.guard)) continue;
+  for (const Hint& hint : kHints) {
+    if (!api.is_of_the_library && (hint.guard == nullptr || confinement.*hint.guard)) continue;
     const std::string_view unguarded =
         api.is_of_the_library ? "" : ", which this kernel cannot confine";
-    const auto word = first_shared_word(below_package, sign.in_names);
+    const auto word = first_shared_word(below_package, hint.in_names);
     if (word && std::ranges::none_of(signatures, computes_on_a_tensor)) {
-      return fmt::format("{} ('{}' in its name){}", sign.effect, *word, unguarded);
+      return fmt::format("{} ('{}' in its name){}", hint.effect, *word, unguarded);
     }
     for (const OverloadDescription& overload : api.overloads) {
       for (const ParameterDescription& each : overload.parameters) {
         if (!each.parameter.is_optional &&
-            first_shared_word(each.parameter.name, sign.in_parameters)) {
-          return fmt::format("{} (its parameter '{}'){}", sign.effect,
+            first_shared_word(each.parameter.name, hint.in_parameters)) {
+          return fmt::format("{} (its parameter '{}'){}", hint.effect,
                              printable(each.parameter.name, 60), unguarded);
         }
       }

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "exec/outcome_kind.h"
-#include "store/fingerprint.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -14,8 +13,7 @@ namespace {
 // for invalid input, and close reports of rounding.
 int urgency_of(const Finding& finding) {
   if (finding.severity == "imprecise") return 9;
-  const bool is_silent =
-      finding.kind == "wrong-result" && disagreement_in(finding).trigger != "type";
+  const bool is_silent = finding.kind == "wrong-result" && finding.diagnosis.sign == Sign::kNumber;
   const bool is_fatal = finding.kind == "crash" || finding.kind == "memory";
   if (finding.input == "invalid") return is_fatal ? 6 : is_silent ? 8 : 7;
   return (finding.input == "valid" ? 0 : 3) + (is_silent ? 0 : is_fatal ? 1 : 2);

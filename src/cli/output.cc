@@ -202,6 +202,8 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
          {"state", name_of(finding.state)},
          {"rate", {{"failures", finding.rate.failures}, {"tries", finding.rate.tries}}},
          {"needs", finding.needs},
+         {"cure", cure_in_words(finding.diagnosis)},
+         {"operator", finding.diagnosis.inner_operator},
          {"known", finding.is_known},
          {"fails", status_of(finding) != ExitStatus::kClean},
          {"unchecked", finding.is_unchecked},
@@ -287,6 +289,8 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
     if (finding.is_of_one_call()) lines.push_back(summary_of(finding.test->program.call_at(0)));
     if (finding.kind != "exception" && !finding.got.empty())
       lines.insert(lines.end(), {"got  " + finding.got, "want " + finding.want});
+    if (const std::string cure = cure_in_words(finding.diagnosis); !cure.empty())
+      lines.push_back("it passes " + cure);
     if (!finding.suspects.empty())
       lines.push_back("likeliest at fault: " + finding.suspects.front());
     for (const std::string& line : lines) fmt::print("          {}\n", printable(line, 110));

@@ -20,21 +20,23 @@ enum class Promise : uint8_t {
   kStatus,
   kOverwrites,
   kOpenTies,
+  kFixedTies,
   kWrites,
   kRandom,
   kSeeded,
   kUndefined,
+  kUnspecified,
   kNeedsFullRank,
   kReadsLayout,
   kReadsDType,
   kReadsOneTriangle,
   kOwnGradient,
 };
-inline constexpr std::array<std::string_view, 16> kPromiseNames = {
-    "positions",    "unordered",   "up_to_sign",         "optional",
-    "status",       "overwrites",  "open_ties",          "writes",
-    "random",       "seeded",      "undefined",          "needs_full_rank",
-    "reads_layout", "reads_dtype", "reads_one_triangle", "own_gradient"};
+inline constexpr std::array<std::string_view, 18> kPromiseNames = {
+    "positions",   "unordered",          "up_to_sign",  "optional",        "status",
+    "overwrites",  "open_ties",          "fixed_ties",  "writes",          "random",
+    "seeded",      "undefined",          "unspecified", "needs_full_rank", "reads_layout",
+    "reads_dtype", "reads_one_triangle", "own_gradient"};
 
 // One contract serves many signatures, so its expressions stay text until there is a call.
 struct Clause {

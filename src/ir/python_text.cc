@@ -301,7 +301,7 @@ PythonCall to_python(const Call& call, const Dialect& dialect) {
   return python;
 }
 
-std::string summary_of(const Call& call) {
+std::string summary_of_arguments(const Call& call) {
   const auto text_of = [](const Value& leaf) {
     const Tensor& tensor = leaf.tensor;
     if (leaf.kind == Kind::kDType) return std::string(traits(leaf.dtype).name);
@@ -322,7 +322,11 @@ std::string summary_of(const Call& call) {
         fmt::format(fmt::runtime(argument.kind == Kind::kList ? "{}=[{}]" : "{}={}"),
                     call.signature->parameters[index].name, fmt::join(items, ", ")));
   }
-  return fmt::format("{}({})", call.signature->api, fmt::join(arguments, ", "));
+  return fmt::format("({})", fmt::join(arguments, ", "));
+}
+
+std::string summary_of(const Call& call) {
+  return call.signature->api + summary_of_arguments(call);
 }
 
 std::string to_python(const Step& step, const std::string& function) {

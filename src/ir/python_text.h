@@ -33,6 +33,7 @@ std::string to_python_expression(const Call& call, const Dialect& dialect);
 
 // For a reader, with each tensor as its dtype and shape: f(x=float32[2, 3], dim=1).
 std::string summary_of(const Call& call);
+std::string summary_of_arguments(const Call& call);
 
 struct PythonCall {
   std::vector<std::string> assignments;  // one for each argument that holds tensors

@@ -41,8 +41,12 @@ int rarity_of(const Tensor& tensor) {
 
 int rarity_of(const Call& call) {
   int rarity = 0;
-  for (const Value& argument : call.arguments) {
-    for_each_leaf(argument, [&](const Value& leaf) {
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    // A rate or a width that is positive by default has seldom any meaning below zero.
+    const Value& usual = call.signature->parameters[index].default_value;
+    const bool is_positive = usual.kind == Kind::kFloat && usual.real > 0;
+    for_each_leaf(call.arguments[index], [&](const Value& leaf) {
+      if (is_positive && leaf.is_number() && leaf.number() < 0) ++rarity;
       if (leaf.kind == Kind::kTensor) rarity += rarity_of(leaf.tensor);
       if (leaf.is_number())
         rarity += powers_of_ten_outside(std::abs(leaf.number()), kLeastOrdinaryOption,

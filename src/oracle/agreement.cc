@@ -141,18 +141,22 @@ bool is_usual_loss_of_a_derivative(const Facts& facts, const Comparison& compari
   return epsilon > epsilon_of(DType::kFloat32) ? cancels || is_small : cancels && is_small;
 }
 
-// The shape may depend on the values, as the number of distinct ones does.
-bool has_settled_shapes(Facts& facts, const Spread& spread, const Mode& tested) {
-  const auto has_other_shapes = [&](const Outcome* nearby) {
-    return returned(*nearby) && Comparison(nearby->results, facts.want().results, facts.inputs, {})
-                                    .difference_in_shapes();
+// A length may depend on the values, as the number of distinct ones does, or on chance.
+bool has_settled_shapes(Facts& facts, const Spread& spread, const Mode& tested, size_t result) {
+  const auto rank_in = [&](const Outcome& run) {
+    return result < run.results.size() ? run.results[result].shape.size() : 0;
   };
-  return std::ranges::none_of(facts.outcomes(nudges_of(
-                                  *facts.test.trusted, facts,
-                                  facts.inputs.coarsest.value_or(DType::kFloat64), spread.step)),
-                              has_other_shapes) &&
-         std::ranges::none_of(facts.outcomes(spread.estimates), has_other_shapes) &&
-         is_repeatable(facts, tested);
+  const bool is_of_rank = rank_in(facts.outcome(tested)) != rank_in(facts.want());
+  const auto keep = [&](const std::vector<Mode>& modes, const Outcome& first) {
+    return std::ranges::none_of(facts.outcomes(modes), [&](const Outcome* other) {
+      return returned(*other) && (!is_of_rank || rank_in(*other) != rank_in(first)) &&
+             Comparison(other->results, first.results, facts.inputs, {}).difference_in_shapes();
+    });
+  };
+  const Mode& trusted = *facts.test.trusted;
+  const DType dtype = facts.inputs.coarsest.value_or(DType::kFloat64);
+  return keep(nudges_of(trusted, facts, dtype, spread.step), facts.want()) &&
+         keep(spread.estimates, facts.want()) && (is_of_rank || is_repeatable(facts, tested));
 }
 
 Verdict judge_differing_numbers(Facts& facts, const Agreement& agreement, const Mode& tested,
@@ -173,6 +177,18 @@ Verdict judge_differing_numbers(Facts& facts, const Agreement& agreement, const 
   return Failure{as_given(*difference, aligned, given), facts.outcome(tested), facts.want()};
 }
 
+// What a simpler check would put down to rounding, no check but this one can report.
+bool differ_only_by_rounding(Facts& facts, const std::vector<Mode>& premise) {
+  return std::ranges::all_of(std::span(premise).first(premise.size() - 1), [&](const Mode& mode) {
+    const Agreement plainly = {
+        .dtypes = Mismatch::kIsFine,
+        .spread = {.is_trusted_wide = premise.back() == mode.then("in_float64")}};
+    const Verdict verdict = facts.judged_as({facts.test.program, mode, premise.back()}, plainly);
+    const auto* open = std::get_if<Inconclusive>(&verdict);
+    return open == nullptr ? !is_failure(verdict) : open->reason == kRounding;
+  });
+}
+
 bool holds(Facts& facts, std::vector<Mode> premise, const Leniency& leniency) {
   const auto any_differs = [&](const std::vector<const Outcome*>& all, const Leniency& allowed) {
     return std::ranges::any_of(all, [&](const Outcome* each) {
@@ -185,7 +201,9 @@ bool holds(Facts& facts, std::vector<Mode> premise, const Leniency& leniency) {
     return std::ranges::all_of(all, [](const Outcome* each) { return returned(*each); });
   };
   const std::vector<const Outcome*> here = facts.outcomes(premise);
-  if (!all_returned(here) || any_differs(here, leniency)) return false;
+  if (!all_returned(here) || (any_differs(here, leniency) &&
+                              (leniency.relative > 0 || !differ_only_by_rounding(facts, premise))))
+    return false;
   if (!facts.inputs.has_zeros && !facts.inputs.has_nonfinite) return true;
   // At zero or NaN, even a wrong factor gives the right result.
   for (Mode& mode : premise) mode = mode.then("on_values_between", 0, 0.1, 0.9);
@@ -298,20 +316,22 @@ Verdict Agreement::judge_results(Facts& facts, const Mode& tested) const {
   if (values != Values::kIgnored &&
       (is_left_undefined(facts) || (unless && facts.is_promised(*unless))))
     return Inconclusive{kUndefined};
-  if (const auto difference = difference_in_structure(facts, given)) {
-    if (shapes != Mismatch::kIsWrong) return Inconclusive{kOtherMeaning, !needs_trust};
-    if (values == Values::kRounded && !has_settled_shapes(facts, spread, tested))
-      return excused(kIllConditioned);
-    return Failure{*difference, got, want};
+  const std::optional<Difference> of_shapes = difference_in_structure(facts, given);
+  if (of_shapes && shapes != Mismatch::kIsWrong) return Inconclusive{kOtherMeaning, !needs_trust};
+  if (of_shapes &&
+      (values != Values::kRounded || has_settled_shapes(facts, spread, tested, of_shapes->result)))
+    return Failure{*of_shapes, got, want};
+  if (dtypes != Mismatch::kIsFine && got.results.size() == want.results.size()) {
+    if (const auto difference = dtypes == Mismatch::kIsWrongIfOdd
+                                    ? difference_in_odd_dtypes(facts, given)
+                                    : given.difference_in_dtypes())
+      return dtypes == Mismatch::kIsIncomparable ? Verdict(excused(kOtherMeaning))
+                                                 : Failure{*difference, got, want};
   }
-  if (const auto difference = dtypes == Mismatch::kIsWrongIfOdd
-                                  ? difference_in_odd_dtypes(facts, given)
-                                  : given.difference_in_dtypes();
-      difference && dtypes != Mismatch::kIsFine)
-    return dtypes == Mismatch::kIsIncomparable ? Verdict(excused(kOtherMeaning))
-                                               : Failure{*difference, got, want};
+  if (of_shapes) return excused(kIllConditioned);
   if (values == Values::kIgnored) return agreement_on(given.want(), false);
   if (facts.is_promised(Promise::kRandom)) return Inconclusive{kVaries};
+  if (facts.is_promised(Promise::kUnspecified)) return Inconclusive{kUndefined};
   if (!given.difference_in_numbers() &&
       (values == Values::kExact || !difference_where_exact(facts, spread, given)))
     return agreement_on(given.want(), true);

@@ -1,4 +1,5 @@
 #include "oracle/answers.h"
+#include "oracle/budget.h"
 
 #include <Eigen/LU>
 #include <algorithm>
@@ -425,9 +426,15 @@ bool is_left_undefined(Facts& facts) {
              std::ranges::any_of(
                  *run.results[status].numbers, [](double code) { return code != 0; });
     };
-    return facts.is_derivative()
-               ? reports_a_failure(facts.outcome({.host = facts.test.trusted->host}))
-               : reports_a_failure(facts.got()) || reports_a_failure(facts.want());
+    if (facts.is_derivative())
+      return reports_a_failure(facts.outcome({.host = facts.test.trusted->host}));
+    if (reports_a_failure(facts.want())) return true;
+    if (!reports_a_failure(facts.got())) return false;
+    // The tested side may fail alone only where a rounding step makes the trusted one fail too.
+    const DType dtype = facts.inputs.coarsest.value_or(DType::kFloat64);
+    return facts.api.is_of_the_library ||
+           std::ranges::any_of(facts.outcomes(nudges_of(*facts.test.trusted, facts, dtype)),
+                               [&](const Outcome* nearby) { return reports_a_failure(*nearby); });
   });
 }
 

@@ -9,6 +9,7 @@ namespace {
 
 constexpr int kNudgeSeeds = 6;
 constexpr size_t kNudgesAtOnce = 4;
+constexpr double kShareOfAnUnmeasuredError = 0.01;
 
 // One side may round a number among the arguments to the dtype, and the other not.
 void add_spread_of_scalars(Facts& facts, const Mode& truth, Comparison& comparison) {
@@ -74,10 +75,11 @@ std::optional<Inconclusive> measure_budgets(Facts& facts, const Spread& spread,
        nudges_of(*facts.test.trusted, facts, comparison.precision(), spread.step))
     modes.push_back(is_wide ? nudge.then("in_float64") : nudge);
   // No rounding parts two equal elements, or moves a zero, so a count or a position may not either.
-  const bool keeps_ties =
-      (spread.settles_ties || facts.api.is_of_the_library) && facts.test.program.is_one_call() &&
-      !facts.is_promised(Promise::kOpenTies) && (facts.inputs.has_ties || facts.inputs.has_zeros) &&
-      std::ranges::any_of(comparison.want(), holds_whole_numbers);
+  const bool keeps_ties = (spread.is_against_reference || facts.api.is_of_the_library) &&
+                          facts.test.program.is_one_call() &&
+                          !facts.is_promised(Promise::kOpenTies) &&
+                          (facts.inputs.has_ties || facts.inputs.has_zeros) &&
+                          std::ranges::any_of(comparison.want(), holds_whole_numbers);
   const size_t moving_ties = modes.size();
   for (size_t index = spread.estimates.size(); keeps_ties && index < moving_ties; ++index) {
     Mode alike = modes[index];
@@ -100,7 +102,15 @@ std::optional<Inconclusive> measure_budgets(Facts& facts, const Spread& spread,
   }
   if (spread.step == 0) add_spread_of_scalars(facts, truth_mode, comparison);
   if (!comparison.difference_in_numbers() || 2 * answers >= modes.size()) return std::nullopt;
-  return Inconclusive{kUnmeasured, true};
+  // A reference that refuses nearby inputs may be ill-conditioned, but not to its first digits.
+  const std::vector<double> sizes = comparison.largest_of_each();
+  comparison.excuse_where([&](const Difference& each) {
+    return !spread.is_against_reference ||
+           (each.budget > 0 &&
+            comparison.error_at(each) <= kShareOfAnUnmeasuredError * sizes[each.result]);
+  });
+  return comparison.difference_in_numbers() ? std::nullopt
+                                            : std::optional(Inconclusive{kUnmeasured, true});
 }
 
 }  // namespace tensorhound

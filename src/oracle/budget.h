@@ -18,8 +18,8 @@ struct Spread {
   std::string_view reason = kIllConditioned;
   // The trusted mode computes the same whatever the dtype of its inputs.
   bool is_trusted_wide = false;
-  // The trusted mode says how ties are to be broken, unless a contract leaves that open.
-  bool settles_ties = false;
+  // The user's, which says how ties are to be broken, unless a contract leaves that open.
+  bool is_against_reference = false;
 };
 
 // The trusted mode in float64, or else as it is, if that does not run.

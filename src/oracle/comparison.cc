@@ -135,6 +135,12 @@ double Comparison::largest_of(size_t result) const {
   return has_numbers(result) ? largest_finite(*want_[result].numbers) : 0;
 }
 
+std::vector<double> Comparison::largest_of_each() const {
+  std::vector<double> sizes(want_.size());
+  for (size_t result = 0; result < sizes.size(); ++result) sizes[result] = largest_of(result);
+  return sizes;
+}
+
 double Comparison::budget_of(size_t result, size_t number) const {
   const Budgets& budgets = budgets_[result];
   const std::vector<double>& want = *want_[result].numbers;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "exec/outcome.h"
+#include "ir/diagnosis.h"
 #include "oracle/input_summary.h"
 
 namespace tensorhound {
@@ -22,9 +23,6 @@ enum class Aspect : uint8_t {
   kFailure,  // a crash, a hang or a failed assert
   kCost,     // of time or memory; the tolerance is its limit
 };
-
-// Why a naive algorithm would give a number that is off.
-enum class NaiveCause : uint8_t { kNone, kRange, kRunningTotal, kLostDigits };
 
 struct Difference {
   Aspect aspect;
@@ -94,6 +92,7 @@ class Comparison {
   double highest_of(size_t result) const;
   // Of the finite numbers of `want`.
   double largest_of(size_t result) const;
+  std::vector<double> largest_of_each() const;
   bool has_numbers(size_t result) const;
   // The largest finite error of this result, in its element's budgets.
   double most_budgets_in(size_t result) const;

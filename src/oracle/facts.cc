@@ -6,6 +6,13 @@
 
 namespace tensorhound {
 
+Verdict Facts::judged_as(const Case& other, const std::function<Verdict(Facts&)>& judge) {
+  Facts facts(other, api, api_traits, recording_);
+  Verdict verdict = judge(facts);
+  if (missing_.empty()) missing_ = facts.take_missing();
+  return verdict;
+}
+
 bool Facts::is_promised(Promise promise) const {
   return std::ranges::any_of(
       clauses, [&](const AppliedClause& applied) { return applied.clause->promise == promise; });

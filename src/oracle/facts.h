@@ -31,6 +31,9 @@ class Facts {
                     : std::vector<AppliedClause>()),
         recording_(recording) {}
 
+  // For another case of the same program. What that lacks is asked for with what this does.
+  Verdict judged_as(const Case& other, const std::function<Verdict(Facts&)>& judge);
+
   // The modes have one host. An outcome that is missing reads as kNotRun.
   std::vector<const Outcome*> outcomes(std::span<const Mode> modes);
   const Outcome& outcome(const Mode& mode) { return *outcomes({&mode, 1}).front(); }

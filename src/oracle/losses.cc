@@ -83,15 +83,14 @@ bool excuse_cancellation(Facts& facts, const Spread& spread, Comparison& compari
 // result may have been normalised, and so be near 1 however small the inputs are.
 bool excuse_residues(const Facts& facts, Comparison& comparison) {
   const double term = std::min(facts.inputs.largest_magnitude, kLargestCancelledTerm);
-  std::vector<bool> is_zero(comparison.want().size());
-  for (size_t result = 0; result < is_zero.size(); ++result)
-    is_zero[result] = comparison.largest_of(result) <= epsilon_of(DType::kFloat32) * term;
+  const std::vector<double> sizes = comparison.largest_of_each();
   return !facts.api_traits.is_elementwise() && comparison.excuse_where([&](const Difference& each) {
     const DType dtype = comparison.precision_of(each.result);
+    const bool is_zero = sizes[each.result] <= epsilon_of(DType::kFloat32) * term;
     const double step = std::min(epsilon_of(dtype), epsilon_of(DType::kFloat32)) *
-                        (is_zero[each.result] ? std::max(term, 1.0) : term);
+                        (is_zero ? std::max(term, 1.0) : term);
     return each.budget > 0 && comparison.error_at(each) <= kStepsOfAResidue * step &&
-           (is_half(dtype) || is_zero[each.result]);
+           (is_half(dtype) || is_zero);
   });
 }
 
@@ -166,11 +165,14 @@ bool excuse_rounded_options(Facts& facts, const Spread& spread, Comparison& comp
 
 // Without an input to nudge, only the result's own size tells how large its terms were.
 bool excuse_unmeasured(const Facts& facts, Comparison& comparison) {
-  return !facts.inputs.coarsest && comparison.excuse_where([&](const Difference& each) {
+  if (facts.inputs.coarsest) return false;
+  const std::vector<double> sizes = comparison.largest_of_each();
+  return comparison.excuse_where([&](const Difference& each) {
     const DType dtype = comparison.precision_of(each.result);
     return each.budget > 0 &&
-           comparison.error_at(each) <= budgets_allowed_in(dtype) * epsilon_of(dtype) *
-                                            std::max(1.0, facts.inputs.largest_magnitude);
+           comparison.error_at(each) <=
+               budgets_allowed_in(dtype) * epsilon_of(dtype) *
+                   std::max({1.0, facts.inputs.largest_magnitude, sizes[each.result]});
   });
 }
 
@@ -200,15 +202,16 @@ bool rounds_an_input_to_float32(Facts& facts) {
 
 // Kernels and their references often compute in float32 whatever they get.
 bool excuse_detours_through_float32(Facts& facts, Comparison& comparison) {
-  std::vector<double> sizes(comparison.want().size());
-  for (size_t result = 0; result < sizes.size(); ++result)
-    sizes[result] = std::max(comparison.largest_of(result), facts.inputs.largest_magnitude);
+  const std::vector<double> sizes = comparison.largest_of_each();
   const bool are_both_narrow =
       has_only_digits_of_float32(comparison.got()) && has_only_digits_of_float32(comparison.want());
   std::optional<bool> is_trusted_narrow;
   return comparison.excuse_where([&](const Difference& each) {
-    if (each.budget == 0 || comparison.precision_of(each.result) != DType::kFloat64) return false;
-    const double share = comparison.error_at(each) / sizes[each.result];
+    if (each.budget == 0 ||
+        epsilon_of(comparison.precision_of(each.result)) != epsilon_of(DType::kFloat64))
+      return false;
+    const double share =
+        comparison.error_at(each) / std::max(sizes[each.result], facts.inputs.largest_magnitude);
     if (are_both_narrow && share <= kStepsInFloat32 * epsilon_of(DType::kFloat32)) return true;
     if (facts.api.is_of_the_library ||
         (each.aspect == Aspect::kValue && share > kShareLostInFloat32))

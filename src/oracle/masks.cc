@@ -88,9 +88,14 @@ class UsualMask {
     const bool is_narrow = highest < traits(DType::kBFloat16).highest;
     const bool is_elementwise = facts_.api_traits.is_elementwise();
     if (!inputs_.has_extremes && !is_narrow && inputs_.largest_tensor < 16) return false;
-    if (4 * inputs_.largest_magnitude * (is_elementwise || is_narrow ? 1 : inputs_.largest_tensor) >
-        highest)
-      return true;
+    const double most = highest / 4 / (is_elementwise || is_narrow ? 1 : inputs_.largest_tensor);
+    if (inputs_.largest_magnitude > most) {
+      // A finite element that no large input reaches can still be judged.
+      if (at.aspect == Aspect::kSpecial || !facts_.test.program.is_one_call()) return true;
+      if (tamed_ == nullptr)
+        tamed_ = &facts_.outcome(facts_.test.trusted->then("with_large_as", most, -0.375));
+      return moves_between(facts_.want(), *tamed_, at).value_or(true) || want == 0;
+    }
     if (inputs_.has_nonfinite ||
         (is_elementwise && !inputs_.has_complex && !facts_.is_derivative()))
       return false;
@@ -146,6 +151,7 @@ class UsualMask {
   const bool are_both_nonfinite_ =
       holds_nonfinite(comparison_.got()) && holds_nonfinite(comparison_.want());
   const Outcome* flushed_ = nullptr;
+  const Outcome* tamed_ = nullptr;
   std::vector<const Outcome*> mended_;
   std::optional<double> largest_wanted_;
 };

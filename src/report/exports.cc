@@ -31,6 +31,8 @@ std::string observed(const Finding& finding) {
   std::string text = finding.title;
   if (!finding.got.empty())
     text += fmt::format("\ngot  {}\nwant {}\n{}", finding.got, finding.want, finding.reason);
+  if (const std::string cure = cure_in_words(finding.diagnosis); !cure.empty())
+    text += fmt::format("\nThe call passes {}.", cure);
   if (!finding.stack.empty()) text += fmt::format("\n\n{}", fmt::join(finding.stack, "\n"));
   if (!finding.suspects.empty())
     text += fmt::format("\n\nLikeliest at fault:\n{}", fmt::join(finding.suspects, "\n"));
@@ -80,12 +82,16 @@ std::string to_issue_draft(const std::vector<Finding>& group, const Report& repo
       helper_path("worker/libs") / library /
       (finding.is_of_a_compiled_program() ? "compiler_issue.md.mustache" : "issue.md.mustache");
   const std::string cause = finding.test ? finding.test->cause : "";
+  // A maintainer needs the bug, and no exit status for other errors.
+  const std::string script =
+      replaced(replaced(finding.script, guard_against_other_errors(finding), "import sys\n"),
+               heading_of(finding), "");
   const nlohmann::json values = {
       {"title", fenced(printable(finding.api + ": " + finding.title, 140))},
       {"version", fenced(finding.library + "\n" + on_other_installs(finding, report))},
       {"others", others.empty() ? "" : fenced(others)},
       {"has_others", !others.empty()},
-      {"script", fenced(finding.script, "python")},
+      {"script", fenced(script, "python")},
       {"observed", fenced(observed(finding))},
       {"cause", cause.empty() ? "" : fenced(cause)},
       {"has_cause", !cause.empty()},

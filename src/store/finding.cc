@@ -9,7 +9,8 @@ Tier tier_of(const Finding& finding) {
   if (finding.input == "invalid" && finding.oracle != "reference") return Tier::kMisuse;
   if (finding.is_of_a_model()) return Tier::kOrdinary;
   const Program& program = finding.test->program;
-  bool is_rare = std::ranges::count(finding.test->tested.steps, "on_lazy_views", &Step::way) > 0;
+  bool is_rare = finding.diagnosis.has_empty_results ||
+                 std::ranges::count(finding.test->tested.steps, "on_lazy_views", &Step::way) > 0;
   for (size_t index = 0; index < program.statements.size(); ++index)
     is_rare |= rarity_of(program.call_at(index)) > 0;
   return is_rare ? Tier::kEdge : Tier::kOrdinary;

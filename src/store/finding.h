@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ir/case.h"
+#include "ir/diagnosis.h"
 #include "ir/tier.h"
 #include "store/rate.h"
 
@@ -25,11 +26,6 @@ inline constexpr std::array<std::string_view, 4> kFindingStateNames = {"pending"
 inline std::string_view name_of(FindingState state) {
   return kFindingStateNames[static_cast<size_t>(state)];
 }
-
-// How the title starts of an error after which the device cannot be used.
-inline constexpr std::string_view kDeviceFault = "a fault on the device: ";
-
-inline constexpr std::string_view kHeapCorruption = "heap corruption";
 
 // One bug, however many calls and APIs reach it.
 struct Finding {
@@ -55,6 +51,7 @@ struct Finding {
   std::string severity{};               // "wrong" or "imprecise", where a number is at fault
   Rate rate{};
   std::vector<std::string> needs{};  // of its input; store/needs.h
+  Diagnosis diagnosis{};
 
   // These are not stored.
   bool is_known = false;      // it is in the baseline
@@ -79,7 +76,7 @@ Tier tier_of(const Finding& finding);
 
 // Such a crash depends on where things happen to lie in memory, more than any other.
 inline bool is_heap_corruption(const Finding& finding) {
-  return finding.title.starts_with(kHeapCorruption);
+  return finding.diagnosis.sign == Sign::kHeapCorruption;
 }
 
 }  // namespace tensorhound

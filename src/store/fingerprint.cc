@@ -38,7 +38,7 @@ void set_identity(Finding& finding, std::string_view essence) {
       printable(fmt::format("v2|{}|{}", finding.kind, essence), kLongestFingerprint);
   finding.fingerprint_v1 = fingerprint_v1_of(finding.kind, essence);
   if (finding.kind == "assert") {
-    for (const std::string& word : words_of(finding.title))
+    for (const std::string& word : words_of(finding.diagnosis.error))
       finding.fingerprint += names_a_dimension(word) ? "|" + word : "";
     // Unlike a library's own assert, it does not say in which file it was raised.
     if (finding.symptom == "SystemError") finding.fingerprint += "|" + finding.api;
@@ -54,23 +54,17 @@ void refresh_identity(Finding& finding) {
   finding.id = id_of_fingerprint(finding.fingerprint);
 }
 
-void set_identity(Finding& finding, const Disagreement& disagreement) {
-  const auto& [operation, subject, trigger, loss] = disagreement;
-  finding.fingerprint = fmt::format("v2|{}|{}|{}|{}", finding.kind, operation, finding.oracle,
-                                    printable(subject + "|" + trigger, kLongestFingerprint));
-  if (!loss.empty()) finding.fingerprint += "|" + loss;
-  finding.id = loss.empty() ? id_of_fingerprint(finding.fingerprint) : id_from(finding.fingerprint);
-}
-
-Disagreement disagreement_in(const Finding& finding) {
-  std::vector<std::string> fields = split(family_of(finding.fingerprint), '|');
-  fields.resize(6);
-  return {fields[2], fields[4], fields[5]};
-}
-
-std::string place_of_failure(const Finding& finding) {
-  const std::vector<std::string> fields = split(finding.fingerprint, '|');
-  return finding.kind == "hang" || fields.size() < 4 ? finding.api : fields[3];
+void set_identity_of_difference(Finding& finding, std::string_view operation,
+                                std::string_view trigger) {
+  const Diagnosis& diagnosis = finding.diagnosis;
+  finding.fingerprint =
+      fmt::format("v2|{}|{}|{}|{}", finding.kind, operation, finding.oracle,
+                  printable(fmt::format("{}|{}", diagnosis.subject, trigger), kLongestFingerprint));
+  finding.id = id_of_fingerprint(finding.fingerprint);
+  if (diagnosis.loss == NaiveCause::kNone) return;
+  // Or one loss of precision would hide another, and a wrong result too.
+  finding.fingerprint += kLossEndings[static_cast<size_t>(diagnosis.loss)];
+  finding.id = id_from(finding.fingerprint);
 }
 
 void set_apart(Finding& finding, std::string_view unmet_need) {

@@ -2,12 +2,17 @@
 // call. Users keep fingerprints in baselines and ids in bug reports, so neither may change.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
 #include "store/finding.h"
 
 namespace tensorhound {
+
+// By NaiveCause.
+inline constexpr std::array<std::string_view, 4> kLossEndings = {"", "|range", "|running total",
+                                                                 "|lost digits"};
 
 // Gives a finding of known kind its fingerprints and its id. `essence` tells it from the other bugs
 // of that kind.
@@ -16,20 +21,11 @@ void set_identity(Finding& finding, std::string_view essence);
 // For a finding whose oracle has changed since.
 void refresh_identity(Finding& finding);
 
-// Of two ways to make the same calls.
-struct Disagreement {
-  std::string operation;  // the dotted name that stands for the API and for its aliases
-  std::string subject;    // what was compared
-  std::string trigger;    // the class of input, or the error
-  std::string loss{};     // of an imprecise result: how its digits are lost
-};
-// Leaves the fingerprint of version 1 to the caller.
-void set_identity(Finding& finding, const Disagreement& disagreement);
-// Reads that back, but for the loss.
-Disagreement disagreement_in(const Finding& finding);
-
-// The function in which a crash or a hang was met, or its API where none has a name.
-std::string place_of_failure(const Finding& finding);
+// Of two ways to make the same calls, by its diagnosis. `operation` stands for the API and for its
+// aliases, and `trigger` is the class of input, or the error. Leaves the fingerprint of version 1
+// to the caller.
+void set_identity_of_difference(Finding& finding, std::string_view operation,
+                                std::string_view trigger);
 
 // Makes it a finding of its own, beside the one with its fingerprint that has this need.
 void set_apart(Finding& finding, std::string_view unmet_need);

@@ -11,6 +11,9 @@
 
 namespace tensorhound {
 
+// What a library's function shares with its method, its class and its form in place.
+std::string shared_name_of(std::string_view api);
+
 class Groups {
  public:
   // Only open findings join a group.

@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <set>
 
-#include "store/fingerprint.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -61,8 +60,7 @@ bool meets(const std::string& given, const std::string& need) {
 bool is_told_by_its_input(const Finding& finding) {
   if (!finding.is_of_one_call() || finding.is_of_a_compiled_program()) return false;
   if (!finding.got.empty()) return finding.severity != "imprecise";
-  return finding.kind == "crash" && !is_heap_corruption(finding) &&
-         place_of_failure(finding) == finding.api;
+  return finding.kind == "crash" && !is_heap_corruption(finding) && finding.diagnosis.place.empty();
 }
 
 Needs needs_of(const Finding& finding) {

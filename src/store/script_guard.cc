@@ -21,11 +21,16 @@ std::string heading_of(const Finding& finding) {
 
 std::string guard_against_other_errors(const Finding& finding) {
   const std::string own = finding.kind == "assert" || finding.kind == "wrong-result"
-                              ? fmt::format("1 if {} in repr(e) else ", quote(finding.symptom))
+                              ? fmt::format("1 if {} in repr(error) else ", quote(finding.symptom))
                               : "";
   return fmt::format(
-      "import sys; sys.excepthook = lambda *e: (sys.__excepthook__(*e), sys.exit({}{}))\n", own,
-      kCannotTellStatus);
+      R"(import sys
+def exit_on(*error):  # an error that is not this bug's says nothing about it
+    sys.__excepthook__(*error)
+    sys.exit({}{})
+sys.excepthook = exit_on
+)",
+      own, kCannotTellStatus);
 }
 
 std::string search_path_lines(std::span<const std::string> folders) {
@@ -51,7 +56,7 @@ std::string refusal_clauses(const Finding& finding, const std::string& control,
       "except Exception as error:\n"
       "    if isinstance(error, (ImportError, NameError, AttributeError, OSError, SystemError))";
   std::vector<std::string> markers(assert_markers.begin(), assert_markers.end());
-  if (finding.title.starts_with(kDeviceFault)) markers.push_back(finding.symptom);
+  if (finding.diagnosis.sign == Sign::kDeviceFault) markers.push_back(finding.symptom);
   for (const std::string& marker : markers)
     lines += fmt::format(" or {} in repr(error)", quote(marker));
   lines += fmt::format(": raise\n    print({}, error)\n", quote(kRefusalWords));

@@ -27,7 +27,7 @@ inline constexpr std::string_view kControlComment = "  # must still work";
 inline constexpr std::string_view kHeadingWords = "# Found by tensorhound in ";
 std::string heading_of(const Finding& finding);
 
-// A line that turns every error but the finding's own into status 125.
+// Lines that turn every error but the finding's own into status 125.
 std::string guard_against_other_errors(const Finding& finding);
 
 // A line that lets the script import from these folders. Relative ones are under the current

@@ -188,14 +188,15 @@ Finding Workspace::save(Finding finding) {
     }
     execute(
         *database_,
-        "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,'',?,?,?,?,?,?,?,?,?,?,?)",
+        "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,'',?,?,?,?,?,?,?,?,?,?,?,?)",
         finding.fingerprint, finding.id, finding.api, finding.kind, finding.oracle, finding.input,
         std::string(name_of(finding.state)), finding.symptom, finding.title,
         fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.script,
         finding.got, finding.want, finding.reason,
         fmt::format("{}", fmt::join(finding.suspects, "\n")), finding.fingerprint_v1,
         finding.test ? case_to_text(*finding.test) : "", finding.severity, finding.rate.failures,
-        finding.rate.tries, fmt::format("{}", fmt::join(finding.needs, "\n")));
+        finding.rate.tries, fmt::format("{}", fmt::join(finding.needs, "\n")),
+        diagnosis_to_text(finding.diagnosis));
     execute(*database_, kAddSighting, finding.api, finding.fingerprint);
     if (finding.state == FindingState::kUnreproduced) {
       std::error_code ignored;

@@ -130,22 +130,23 @@ void name_cause(Finding& finding, const Suspect& suspect, const std::string& bac
                                         name.empty() ? "" : fmt::format(", by its {}", name), what),
                             300);
 
+  Diagnosis& diagnosis = finding.diagnosis;
+  diagnosis.subject = suspect.claim().subject;
+  diagnosis.compiler = backend;
+  diagnosis.stage = stage;
   std::ranges::sort(apis);
   const bool is_one_bug = is_one_fault(name, suspect.claim().subject);
   const std::string detail = failure.got.status == Status::kRaised ? gist_of_error(failure.got)
                              : is_one_bug                          ? ""
                                           : fmt::to_string(fmt::join(apis, " "));
   const std::string cause = failure.got.status == Status::kRaised ? "" : name;
+  if (failure.got.status == Status::kRaised) diagnosis.error = detail;
   set_identity(finding,
-               fmt::format("under {}|{}|{}|{}", backend, suspect.claim().subject, cause, detail));
+               fmt::format("under {}|{}|{}|{}", backend, diagnosis.subject, cause, detail));
 }
 
 std::string gist_of_error(const Outcome& raised) {
   return printable(mask_message(error_in(raised)), 120);
-}
-
-bool is_found_under(const Finding& finding, const std::string& backend) {
-  return contains(finding.fingerprint, fmt::format("|under {}|", backend));
 }
 
 }  // namespace tensorhound

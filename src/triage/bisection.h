@@ -45,10 +45,7 @@ bool is_one_fault(const std::string& part, const std::string& subject);
 void name_cause(Finding& finding, const Suspect& suspect, const std::string& backend,
                 const std::string& stage, const std::string& part);
 
-// As it stands at the end of a fingerprint.
+// As a diagnosis holds it.
 std::string gist_of_error(const Outcome& raised);
-
-// Whether `programs` found it under this back end.
-bool is_found_under(const Finding& finding, const std::string& backend);
 
 }  // namespace tensorhound

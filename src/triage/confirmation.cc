@@ -6,6 +6,7 @@
 #include "store/script_guard.h"
 #include "support/text.h"
 #include "triage/control.h"
+#include "triage/cure.h"
 #include "triage/hang.h"
 #include "triage/identity.h"
 #include "triage/kernels.h"
@@ -16,6 +17,7 @@
 namespace tensorhound {
 namespace {
 
+constexpr double kSecondsOfDiagnosis = 1;
 constexpr int kMostNewInterpreters = 3;
 constexpr int kMostProcessesOfAScript = 20;
 constexpr double kChanceThatAllProcessesMiss = 0.01;
@@ -132,12 +134,35 @@ class Confirmation {
   ScriptOptions options_;
 };
 
+// Hangs and compiled calls take too long to be tried again and again.
+void diagnose(Finding& finding, const Suspect& suspect, const TestContext& context,
+              const Deadline& deadline) {
+  if (finding.diagnosis.is_comparison()) {
+    const Program& program = finding.test->program;
+    finding.test->kernels = kernels_behind(program, context, deadline);
+    // Where only one side is empty, that is the fault.
+    finding.diagnosis.has_empty_results =
+        finding.diagnosis.sign != Sign::kShape &&
+        has_only_empty_results(
+            context.executor.observe(program, std::array{Mode()}, context.api, {deadline}).front());
+  }
+  if (finding.kind == "hang" || finding.rate.is_flaky() ||
+      suspect.test.tested.host == Host::kCompiler)
+    return;
+  const double seconds = kSecondsOfDiagnosis + (4 * context.executor.least_seconds_per_call());
+  find_cure(suspect, context, deadline.within(seconds), finding);
+  const std::string inner = operator_at_fault(suspect, context, deadline.within(seconds));
+  if (inner.empty()) return;
+  finding.diagnosis.inner_operator = inner;
+  finding.title += ", inside " + inner;
+}
+
 }  // namespace
 
 void confirm(Finding& finding, const Suspect& suspect, size_t loops, const TestContext& context,
              const Deadline& deadline) {
-  if (finding.is_of_one_call() && !finding.got.empty())
-    finding.test->kernels = kernels_behind(finding.test->program, context, deadline);
+  if (finding.is_of_one_call() && !finding.is_of_a_compiled_program())
+    diagnose(finding, suspect, context, deadline);
   finding.state = Confirmation(finding, suspect, loops, context, deadline).settle();
 }
 

@@ -87,6 +87,12 @@ bool writes_to_its_inputs(const Call& call, const ApiDescription& api, Executor&
   return std::ranges::all_of(runs, returned) && !are_identical(runs[0].results, runs[1].results);
 }
 
+bool has_only_empty_results(const Outcome& outcome) {
+  return !outcome.results.empty() && std::ranges::all_of(outcome.results, [](const Result& result) {
+    return std::ranges::count(result.shape, 0) > 0;
+  });
+}
+
 Verdict examine(const Check& check, const Case& test, const TestContext& context,
                 const Deadline& deadline, Recording& recording) {
   const bool has_scope = test.program.is_one_call() && test.trusted;

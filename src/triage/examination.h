@@ -24,6 +24,8 @@ void survey_call(const Call& call, const TestContext& context, const Deadline& d
 bool writes_to_its_inputs(const Call& call, const ApiDescription& api, Executor& executor,
                           const Deadline& deadline);
 
+bool has_only_empty_results(const Outcome& outcome);
+
 // Runs the modes that the oracle asks for and the recording lacks, until it needs no more.
 Verdict examine(const Check& check, const Case& test, const TestContext& context,
                 const Deadline& deadline, Recording& recording);

@@ -21,7 +21,7 @@ constexpr size_t kSecondsOfGrowth = 4;
 constexpr double kLeastPagesPerSecond = 256;
 // A call on small inputs that fills so much was asked to build something huge.
 constexpr double kPagesOfHugeWork = 50'000;
-constexpr int64_t kLeastTimedSize = 64;
+constexpr int64_t kLeastTimedSize = 8;
 // A shorter time is mostly that of asking for the call.
 constexpr double kLeastTellingSeconds = 0.1;
 constexpr double kMostSecondsOfATrial = 3;
@@ -56,6 +56,26 @@ if os.fork() == 0:
     os._exit(0)
 {3})";
 
+// Any number may be a size: an option, a length, or a whole number in a tensor.
+Call with_sizes_up_to(int64_t size, Call call) {
+  const auto cut = [size]<typename Number>(Number& number) {
+    if (number / 2 > static_cast<Number>(size)) number = static_cast<Number>(size);
+  };
+  for (Value& argument : call.arguments) {
+    for_each_leaf(argument, [&](Value& leaf) {
+      if (leaf.kind == Kind::kInt) cut(leaf.integer);
+      if (leaf.kind == Kind::kFloat && std::isfinite(leaf.real)) cut(leaf.real);
+    });
+  }
+  for_each_tensor(call, [&](Tensor& tensor) {
+    std::ranges::for_each(tensor.shape, cut);
+    if (!traits(tensor.dtype).holds_whole_numbers()) return;
+    cut(tensor.high);
+    tensor.low = std::min(tensor.low, tensor.high);
+  });
+  return call;
+}
+
 }  // namespace
 
 int seconds_to_be_a_hang(Executor& executor, const Deadline& deadline) {
@@ -67,12 +87,7 @@ int seconds_to_be_a_hang(Executor& executor, const Deadline& deadline) {
 bool takes_time_by_its_sizes(const Call& call, Executor& executor, const Deadline& deadline) {
   std::array<double, 2> earlier = {HUGE_VAL, HUGE_VAL};
   for (int64_t size = kLeastTimedSize; !deadline.passed(); size *= 2) {
-    Call smaller = call;
-    for (Value& argument : smaller.arguments) {
-      for_each_leaf(argument, [&](Value& leaf) {
-        if (leaf.kind == Kind::kInt && leaf.integer / 2 > size) leaf.integer = size;
-      });
-    }
+    const Call smaller = with_sizes_up_to(size, call);
     if (smaller.arguments == call.arguments) break;
     const Stopwatch clock;
     const std::vector<Outcome> runs = executor.run({&smaller, 1}, {deadline, kMostSecondsOfATrial});

@@ -15,8 +15,8 @@ std::string with_memory_gauge(const std::string& script);
 // Whether that script took very much memory, or more and more up to its end.
 bool kept_growing(const Outcome& script_run);
 
-// Whether the call ends with smaller numbers in place of its huge ones, in a time that grows with
-// them. It then takes long by right.
+// Whether the call ends with smaller numbers and lengths in place of its large ones, in a time that
+// grows with them. It then takes long by right.
 bool takes_time_by_its_sizes(const Call& call, Executor& executor, const Deadline& deadline);
 
 }  // namespace tensorhound

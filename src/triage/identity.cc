@@ -78,7 +78,8 @@ std::string identify_assert(const Outcome& outcome, const Library& library, Find
     const std::string opening =
         gist.substr(0, std::min<size_t>(gist.find_first_of("0123456789'\"\\"), 60));
     if (!trim(opening).empty()) finding.symptom = trim(opening);
-    finding.title = std::string(kDeviceFault) + gist;
+    finding.title = "a fault on the device: " + gist;
+    finding.diagnosis = {.sign = Sign::kDeviceFault, .error = gist};
     return "device fault|" + finding.api;
   }
   for (const std::string& marker : library.assert_markers) {
@@ -86,6 +87,7 @@ std::string identify_assert(const Outcome& outcome, const Library& library, Find
   }
   const std::string message = without_folders(split(outcome.message, '\n').front());
   finding.title = printable(message, 200);
+  finding.diagnosis = {.sign = Sign::kAssert, .error = finding.title};
   // The condition and the file, and the start of the explanation: many conditions are just "false".
   const size_t marker = std::min(message.find(finding.symptom), message.size());
   const size_t sentence_end = std::min(message.find(". ", marker), message.size());
@@ -123,10 +125,12 @@ std::string identify_crash(const Outcome& outcome, const std::vector<NamedFrame>
     finding.kind = finding.oracle = "memory";
     finding.symptom = printable(outcome.message.substr(report, end - report), 80);
   } else if (died_in_allocator(outcome, stack)) {
-    finding.title = fmt::format("{} ({})", kHeapCorruption, finding.symptom);
-    return fmt::format("{}|{}", kHeapCorruption, finding.api);
+    finding.diagnosis.sign = Sign::kHeapCorruption;
+    finding.title = fmt::format("heap corruption ({})", finding.symptom);
+    return "heap corruption|" + finding.api;
   }
   const std::string function = function_at_fault(stack, library);
+  finding.diagnosis = {.sign = Sign::kDeath, .place = function};
   finding.title = finding.symptom + (function.empty() ? "" : " in " + function);
   // A wild address is SIGSEGV or SIGBUS by chance.
   return fmt::format("{}|{}", finding.symptom == "SIGBUS" ? "SIGSEGV" : finding.symptom,
@@ -152,9 +156,9 @@ Finding identify(const Outcome& outcome, const std::vector<NamedFrame>& stack,
     case OutcomeKind::kHang:
       finding.kind = "hang";
       finding.symptom = kHangSymptom;
-      finding.title = "hang";
-      if (const std::string function = function_at_fault(stack, library); !function.empty())
-        finding.title += " in " + function;
+      finding.diagnosis = {.sign = Sign::kHang, .place = function_at_fault(stack, library)};
+      finding.title =
+          finding.diagnosis.place.empty() ? "hang" : "hang in " + finding.diagnosis.place;
       essence = api;  // where a loop is caught is chance
       break;
     default: essence = identify_crash(outcome, stack, library, finding); break;

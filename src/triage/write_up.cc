@@ -4,12 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "gen/drawer.h"
 #include "spec/rules/contracts.h"
 #include "store/fingerprint.h"
+#include "store/groups.h"
 #include "store/migrations/fingerprint_v1.h"
 #include "store/needs.h"
 #include "store/script_guard.h"
@@ -59,11 +59,25 @@ std::string rule_broken_by(const Call& call, std::span<const RuleSet> rules) {
 
 // A library spells one operation as a function, a method and a class. A user's names are their own.
 std::string operation_of(const ApiDescription& api) {
-  if (!api.is_of_the_library) return api.operation;
-  std::string name = lowercase(last_component(api.operation));
-  if (name.ends_with("_ex")) name.resize(name.size() - 3);
-  std::erase(name, '_');
-  return name;
+  return api.is_of_the_library ? shared_name_of(api.operation) : api.operation;
+}
+
+Diagnosis diagnosis_of(const Suspect& suspect) {
+  const auto& [difference, got, want, tested, refined] = suspect.failure;
+  Diagnosis diagnosis{.subject = suspect.claim().subject};
+  switch (difference.aspect) {
+    case Aspect::kDType: diagnosis.sign = Sign::kDType; break;
+    case Aspect::kShape: diagnosis.sign = Sign::kShape; break;
+    case Aspect::kCost: diagnosis.sign = Sign::kCost; break;
+    case Aspect::kRaised:
+      diagnosis.sign = Sign::kRaised;
+      diagnosis.error = mask_message((returned(got) ? want : got).message).substr(0, 80);
+      break;
+    default:
+      if (suspect.claim().kind == "wrong-result") diagnosis.loss = difference.naive_cause;
+  }
+  if (suspect.claim().is_misuse) diagnosis.remedy = Remedy::kNoOverlap;
+  return diagnosis;
 }
 
 Finding of_a_failure(const Suspect& suspect, const ApiDescription& api) {
@@ -96,7 +110,8 @@ Finding of_a_difference(const Suspect& suspect, const ApiDescription& api) {
       .library = api.library.name + " " + api.library.version,
       .got = text_of_side(got, difference),
       .want = suspect.test.trusted ? text_of_side(want, difference) : "a result",
-      .reason = claim.reason};
+      .reason = claim.reason,
+      .diagnosis = diagnosis_of(suspect)};
   if (difference.is_in_numbers() && claim.kind == "wrong-result") {
     finding.severity = difference.is_imprecise() ? "imprecise" : "wrong";
     finding.reason = explanation_of(suspect.failure, claim.reason);
@@ -113,14 +128,14 @@ Finding of_a_difference(const Suspect& suspect, const ApiDescription& api) {
 }
 
 void identify_in_calls(const Suspect& suspect, const ApiDescription& api, Finding& finding) {
-  const auto& [difference, got, want, tested, refined] = suspect.failure;
   const Claim& claim = suspect.claim();
-  std::string subject = claim.subject;
+  const Sign sign = finding.diagnosis.sign;
+  std::string& subject = finding.diagnosis.subject;
   std::string trigger = "ordinary";
-  if (difference.aspect == Aspect::kRaised) {
-    trigger = mask_message((returned(got) ? want : got).message).substr(0, 60);
-  } else if (difference.aspect == Aspect::kDType || difference.aspect == Aspect::kShape) {
-    finding.title += difference.aspect == Aspect::kDType ? ", in its dtype" : ", in its shape";
+  if (sign == Sign::kRaised) {
+    trigger = finding.diagnosis.error.substr(0, 60);
+  } else if (sign == Sign::kDType || sign == Sign::kShape) {
+    finding.title += sign == Sign::kDType ? ", in its dtype" : ", in its shape";
     trigger = "type";
     if (subject == "compiled") subject = "fake kernel";  // which is where a compiler gets its types
   } else if (!suspect.check.scope.is_exact && claim.kind != "memory" && !claim.is_misuse &&
@@ -135,11 +150,7 @@ void identify_in_calls(const Suspect& suspect, const ApiDescription& api, Findin
     apis.push_back(statement.call.signature->api);
   const std::string together = fmt::to_string(fmt::join(apis, " "));
   const bool is_one = suspect.test.program.is_one_call();
-  // Or one loss of precision would hide another, and a wrong result too.
-  constexpr std::array kLosses = {"", "range", "running total", "lost digits"};
-  const bool is_imprecise = finding.severity == "imprecise";
-  set_identity(finding, {is_one ? api.operation : together, subject, trigger,
-                         is_imprecise ? kLosses[static_cast<size_t>(difference.naive_cause)] : ""});
+  set_identity_of_difference(finding, is_one ? api.operation : together, trigger);
   finding.fingerprint_v1 = fingerprint_v1_of(
       finding.kind,
       fmt::format("{}|{}|{}", is_one ? operation_v1(api) : together, subject, trigger));
@@ -152,13 +163,12 @@ void identify_in_model(const Suspect& suspect, const ApiDescription& api, Findin
   if (names.size() > 1) names.erase("Fit");  // our own glue says nothing of the bug
   const std::string operators = fmt::to_string(fmt::join(names, ", "));
   const std::string& setting = suspect.claim().subject;
-  if (const Aspect aspect = suspect.failure.difference.aspect; aspect != Aspect::kFailure) {
+  if (Diagnosis& diagnosis = finding.diagnosis; diagnosis.is_comparison()) {
+    diagnosis.stage = setting;
     // An error tells its cause better than the operators that happen to reach it.
-    const std::string cause = aspect == Aspect::kRaised
-                                  ? mask_message(suspect.failure.got.message).substr(0, 80)
-                                  : operators;
+    diagnosis.place = diagnosis.sign == Sign::kRaised ? diagnosis.error : operators;
     set_identity(finding, fmt::format("{} model|{}|{}|{}", api.library.name, finding.oracle,
-                                      setting, cause));
+                                      setting, diagnosis.place));
   }
   finding.title = fmt::format("a model of {} ({}), in {}: {}", counted(model.live().size(), "node"),
                               printable(operators, 120),

@@ -90,6 +90,22 @@ class AnswerUnderAContract : public testing::Test {
   std::vector<Result> want;
 };
 
+TEST_F(AnswerUnderAContract, FixedTiesLeaveNoOtherPosition) {
+  inputs = {reals({1, 2}, {5, 5})};
+  want = {integers({1}, {0})};
+  clauses = "positions 0 along dim\nfixed_ties if dim == 0";
+  EXPECT_EQ(verdict_on({integers({1}, {1})}), "right");
+  clauses = "positions 0 along dim\nfixed_ties if dim == -1";
+  EXPECT_EQ(verdict_on({integers({1}, {1})}), "wrong");
+}
+
+TEST_F(AnswerUnderAContract, UnspecifiedValuesMustStillHaveTheirShape) {
+  clauses = "unspecified";
+  want = {reals({2}, {1, 2})};
+  EXPECT_EQ(verdict_on({reals({2}, {3, 4})}), kUndefined);
+  EXPECT_EQ(verdict_on({reals({1}, {1})}), "wrong");
+}
+
 TEST_F(AnswerUnderAContract, APositionMustPointAtAnEqualElementOfItsOwnRow) {
   clauses = "positions 0 along dim";
   inputs = {reals({2, 3}, {5, 1, 5, 2, 7, 1})};

@@ -25,9 +25,19 @@ Finding wrong_result(const std::string& api, const std::string& oracle) {
                   .title = "differs by " + oracle,
                   .script = "pass",
                   .got = "1"};
-  set_identity(finding, Disagreement{api, "result", "ordinary"});
+  finding.diagnosis.subject = "result";
+  set_identity_of_difference(finding, api, "ordinary");
   finding.fingerprint_v1 = fingerprint_v1_of(finding.kind, "pk pool|result|ordinary");
   return finding;
+}
+
+TEST(Diagnosis, ReadsBackAsItIsStoredAndAsNothingIfItIsDamaged) {
+  const Diagnosis diagnosis = {Sign::kRaised, "gradient", NaiveCause::kRange, "e",   "f",
+                               "xla",         "graph",    Remedy::kDefault,   "dim", "lib.g",
+                               true};
+  EXPECT_EQ(diagnosis_from_text(diagnosis_to_text(diagnosis)), diagnosis);
+  EXPECT_EQ(diagnosis_from_text("{\"sign"), Diagnosis());
+  EXPECT_EQ(cure_in_words(diagnosis), "without `dim`");
 }
 
 TEST(Fingerprints, OfVersion2SplitWhatVersion1Merged) {
@@ -51,7 +61,7 @@ TEST(Fingerprints, OfACrashKeepTheIdOfVersion1) {
 
 TEST(Fingerprints, OfAssertsKeepTheDimensionThatMaskingDrops) {
   const auto of = [](const std::string& title) {
-    Finding finding{.kind = "assert", .title = title};
+    Finding finding{.kind = "assert", .diagnosis = {.error = title}};
     set_identity(finding, "false at #.cpp|");
     return finding.fingerprint;
   };

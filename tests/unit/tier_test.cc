@@ -31,6 +31,18 @@ TEST(Tier, GoesByWhatRealWorkProduces) {
     EXPECT_EQ(tier_of(confirmed_on(arguments)), Tier::kEdge) << arguments;
 }
 
+TEST(Tier, IsEdgeForANegativeRateOrForAnEmptyResult) {
+  const auto with = [](const std::string& option) {
+    const SignaturePtr signature = signature_from("f(rate: float = 0.1, shift: float = 0.0)");
+    return Finding{.test = Case{program_of(call_from(signature, option))}};
+  };
+  EXPECT_EQ(tier_of(with("(rate=-1.0)")), Tier::kEdge);
+  Finding finding = with("(rate=0.0, shift=-1.0)");
+  EXPECT_EQ(tier_of(finding), Tier::kOrdinary);
+  finding.diagnosis.has_empty_results = true;
+  EXPECT_EQ(tier_of(finding), Tier::kEdge);
+}
+
 TEST(Tier, IsMisuseForInvalidInputUnlessTheReferenceTakesIt) {
   Finding finding = confirmed_on("(x=tensor(float32, [2]))");
   finding.input = "invalid";

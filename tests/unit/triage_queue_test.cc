@@ -24,7 +24,8 @@ Finding wrong_on(const std::string& tensor, const std::string& subject = "result
                   .severity = "wrong"};
   finding.test = Case{
       program_of(call_from(signature_from("f(x: tensor)"), "(x=tensor(" + tensor + ", 1, 1))"))};
-  set_identity(finding, Disagreement{"f", subject, "ordinary"});
+  finding.diagnosis.subject = subject;
+  set_identity_of_difference(finding, "f", "ordinary");
   finding.needs = needs_of(finding);
   return finding;
 }

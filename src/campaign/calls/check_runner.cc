@@ -45,12 +45,9 @@ Host dearest_host_of(const Check& check) {
 }
 
 // Any code agrees on those, and no canary fits into them.
-bool has_only_empty_results(const Case& test, const Recording& recording) {
+bool gave_only_empty_results(const Case& test, const Recording& recording) {
   const auto got = std::ranges::find(recording, test.tested, &Recording::value_type::first);
-  return got != recording.end() && !got->second.results.empty() &&
-         std::ranges::all_of(got->second.results, [](const Result& result) {
-           return std::ranges::count(result.shape, 0) > 0;
-         });
+  return got != recording.end() && has_only_empty_results(got->second);
 }
 
 }  // namespace
@@ -162,7 +159,7 @@ Verdict CheckRunner::judge(const Check& check, const Case& test, const TestConte
   account.has_worked |= was_compared(verdict) && !has_raised;
   const bool is_evidence =
       (!check.demands.is_of_arguments || context_.api_traits.returns_nothing()) &&
-      !has_only_empty_results(test, recording);
+      !gave_only_empty_results(test, recording);
   const auto* open = std::get_if<Inconclusive>(&verdict);
   yields_[&check].runs += static_cast<double>(recording.size());
   if (open != nullptr) ++made.inconclusive[open->reason];

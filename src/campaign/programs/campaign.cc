@@ -44,8 +44,7 @@ std::vector<Finding> earlier_findings(const Workspace& workspace, const std::str
   std::vector<Finding> findings = workspace.findings();
   std::erase_if(findings, [&](const Finding& finding) {
     const std::vector<std::string> apis = finding.apis();
-    return !finding.is_of_a_compiled_program() || !is_found_under(finding, backend) ||
-           !finding.is_open() ||
+    return finding.diagnosis.compiler != backend || !finding.is_open() ||
            (!targets.empty() && std::ranges::find_first_of(apis, targets) == apis.end());
   });
   return findings;

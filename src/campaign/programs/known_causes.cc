@@ -5,7 +5,6 @@
 
 #include "exec/outcome_kind.h"
 #include "store/fingerprint.h"
-#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -28,15 +27,14 @@ const std::string& backend_of(const Mode& compiled) {
 
 void KnownCauses::add(const Finding& finding) {
   const std::string& cause = finding.test->cause;
-  const bool raises = finding.kind == "exception" || finding.kind == "assert";
   known_.push_back({sorted_apis(finding.test->program), backend_of(finding.test->tested),
                     cause.starts_with("stage ") ? "" : cause, group_of(finding),
-                    raises ? finding.fingerprint + "|" : ""});
+                    finding.diagnosis.error});
 }
 
 bool KnownCauses::has_error(const Outcome& outcome) const {
   return outcome.status == Status::kRaised && std::ranges::any_of(known_, [&](const Known& known) {
-           return contains(known.error, "|" + gist_of_error(outcome) + "|");
+           return known.error == gist_of_error(outcome);
          });
 }
 

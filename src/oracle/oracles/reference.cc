@@ -13,19 +13,26 @@ constexpr int kRunsToShowARace = 8;
 constexpr double kShareWithIgnoredLabels = 0.15;
 
 Mask mask_beside_reference(Facts& facts, const Comparison& comparison) {
-  std::vector<bool> is_tiny(comparison.want().size());
-  for (size_t result = 0; result < is_tiny.size(); ++result)
-    is_tiny[result] = comparison.largest_of(result) < 1e-4;
-  return [&, is_tiny,
+  return [&, sizes = comparison.largest_of_each(),
           usual = usual_mask(facts, comparison)](const Difference& at) -> std::string_view {
     // A plain formula, such as log(1 + x), gives for a tiny result what float64 leaves of terms
     // near 1.
-    if (at.budget > 0 && is_tiny[at.result] && comparison.error_at(at) < 1e-15) return kRounding;
+    if (at.budget > 0 && sizes[at.result] < 1e-4 && comparison.error_at(at) < 1e-15)
+      return kRounding;
     // It may well have a pole, or leave the range, where the API is more careful.
     const double want = comparison.want_at(at);
     if (std::isnan(want) ||
         (std::isinf(want) && facts.inputs.has_extremes && !facts.inputs.has_nonfinite))
       return kNoFiniteAnswer;
+    if (facts.is_derivative() && facts.inputs.has_nonfinite) {
+      // Only a slope that is the same without the NaNs and infinities means anything.
+      const auto* mended = numbers_like(
+          comparison.want()[at.result],
+          facts.outcome(facts.test.trusted->then("with_nonfinite_as", 0.375)).results, at.result);
+      if (at.aspect == Aspect::kSpecial || mended == nullptr || (*mended)[at.number] != want ||
+          want == 0)
+        return kNoSlope;
+    }
     return usual(at);
   };
 }
@@ -61,7 +68,7 @@ Claim varying_claim(const std::string& reference) {
 Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
   agreement.dtypes = Mismatch::kIsWrongIfOdd;
   agreement.masking = mask_beside_reference;
-  agreement.spread.settles_ties = true;
+  agreement.spread.is_against_reference = true;
   agreement.excuses_varying = false;
   Verdict verdict = agreement(facts);
   const auto* failure = std::get_if<Failure>(&verdict);
@@ -70,7 +77,6 @@ Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
       !returned(facts.outcome(agreement.premise.front())))
     return Inconclusive{kTestedRefuses};
   if (!failure->difference.is_in_numbers()) return verdict;
-  if (facts.is_derivative() && facts.inputs.has_nonfinite) return Inconclusive{kNoSlope, true};
   const Mode& trusted = *facts.test.trusted;
   if (!repeats(facts, {trusted, trusted, on_soiled_heap(trusted)}, failure->want))
     return Inconclusive{kVaries, true};

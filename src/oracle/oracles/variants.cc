@@ -144,6 +144,16 @@ Verdict judge_fake_kernel(Facts& facts) {
   return Agreement{.values = Values::kIgnored}(facts);
 }
 
+// A tensor that must be passed by name is an output, which the call writes to and returns.
+bool takes_no_outputs(const Call& call, const InputSummary& /*inputs*/,
+                      const ApiTraits& /*traits*/) {
+  return std::ranges::none_of(passed_arguments(call, Stage::kInvoke),
+                              [](const PassedArgument& each) {
+                                return each.parameter->passing == Passing::kKeywordOnly &&
+                                       each.value->kind == Kind::kTensor;
+                              });
+}
+
 void add_schema(const ApiDescription& api, Checks& checks) {
   const Variants& variants = api.variants;
   checks.push_back({.claim = {"variants", "fake kernel", "differs on fake tensors",
@@ -158,7 +168,7 @@ void add_schema(const ApiDescription& api, Checks& checks) {
                       Mode().then(tested),
                       Mode().then(trusted),
                       Agreement{.values = Values::kExact},
-                      {.is_exact = true},
+                      {.applies = takes_no_outputs, .is_exact = true},
                       {.weight = 0.3},
                       {.is_of_arguments = true}});
   };

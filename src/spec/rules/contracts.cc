@@ -220,6 +220,10 @@ std::vector<AppliedClause> clauses_for(const Contracts& contracts, const Call& c
       }
     }
   }
+  const auto promise_of = [](const AppliedClause& applied) { return applied.clause->promise; };
+  if (std::ranges::count(clauses, Promise::kFixedTies, promise_of) > 0)
+    std::erase_if(clauses,
+                  [&](const auto& each) { return promise_of(each) == Promise::kPositions; });
   return clauses;
 }
 

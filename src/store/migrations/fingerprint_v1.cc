@@ -82,10 +82,7 @@ std::string migrated_fingerprint(const Finding& finding) {
   Finding old = finding;
   old.kind = fields[1];
   const std::string essence = finding.fingerprint_v1.substr(fields[0].size() + old.kind.size() + 2);
-  if (finding.is_of_a_model()) {
-    // What the title says of the model was added after the failure had been identified.
-    old.title.erase(0, old.title.find(": ", old.title.find(" mode on ")) + 1);
-  } else if (!finding.got.empty()) {
+  if (!finding.is_of_a_model() && !finding.got.empty()) {
     return fmt::format("v2|{}|{}|{}{}", old.kind, old.api, old.oracle,
                        essence.substr(fields[2].size()));
   }

@@ -10,6 +10,7 @@
 
 #include "spec/rules/rule_file.h"
 #include "store/migrations/fingerprint_v1.h"
+#include "store/migrations/old_diagnosis.h"
 #include "store/migrations/script_upgrade.h"
 #include "store/needs.h"
 #include "store/write_transaction.h"
@@ -87,6 +88,15 @@ Finding read_finding_of_format_2(SQLite::Statement& row) {
           .severity = text("severity")};
 }
 
+std::vector<Finding> old_findings_in(SQLite::Database& database) {
+  std::vector<Finding> findings;
+  for (SQLite::Statement rows(database, "SELECT * FROM findings"); rows.executeStep();) {
+    Finding& finding = findings.emplace_back(read_finding_of_format_2(rows));
+    finding.diagnosis = diagnosis_in_words_of(finding);
+  }
+  return findings;
+}
+
 void to_format_2(SQLite::Database& database, Changes& changes) {
   database.exec(R"(
 ALTER TABLE findings ADD COLUMN fingerprint_v1 TEXT NOT NULL DEFAULT '';
@@ -99,10 +109,7 @@ UPDATE totals SET untested = 'no call was accepted' WHERE valid_calls = 0 AND sk
 CREATE TABLE inconclusive (
   api TEXT NOT NULL, reason TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (api, reason));
 )");
-  std::vector<Finding> findings;
-  for (SQLite::Statement rows(database, "SELECT * FROM findings"); rows.executeStep();)
-    findings.push_back(read_finding_of_format_2(rows));
-  for (const Finding& finding : findings) {
+  for (const Finding& finding : old_findings_in(database)) {
     const std::string fingerprint = migrated_fingerprint(finding);
     changes.push_back({finding.id, finding.script, upgraded_script(finding)});
     SQLite::Statement row(database,
@@ -134,17 +141,17 @@ void to_format_5(SQLite::Database& database, Changes& /*changes*/) {
 ALTER TABLE findings ADD COLUMN failures INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE findings ADD COLUMN tries INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE findings ADD COLUMN needs TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN diagnosis TEXT NOT NULL DEFAULT '';
 CREATE TABLE gaps (
   target TEXT NOT NULL, missing TEXT NOT NULL, cause TEXT NOT NULL, counts TEXT NOT NULL,
   PRIMARY KEY (target, missing));
 INSERT INTO gaps SELECT api, 'call', untested, '' FROM totals WHERE untested != '';
 )");
-  std::vector<Finding> findings;
-  for (SQLite::Statement rows(database, "SELECT * FROM findings"); rows.executeStep();)
-    findings.push_back(read_finding_of_format_2(rows));
-  for (const Finding& finding : findings) {
-    SQLite::Statement row(database, "UPDATE findings SET needs = ? WHERE fingerprint = ?");
-    SQLite::bind(row, fmt::to_string(fmt::join(needs_of(finding), "\n")), finding.fingerprint);
+  for (const Finding& finding : old_findings_in(database)) {
+    SQLite::Statement row(database,
+                          "UPDATE findings SET needs = ?, diagnosis = ? WHERE fingerprint = ?");
+    SQLite::bind(row, fmt::to_string(fmt::join(needs_of(finding), "\n")),
+                 diagnosis_to_text(finding.diagnosis), finding.fingerprint);
     row.exec();
   }
 }
@@ -174,6 +181,7 @@ Finding read_finding(SQLite::Statement& row) {
   Finding finding = read_finding_of_format_2(row);
   finding.rate = {row.getColumn("failures").getInt(), row.getColumn("tries").getInt()};
   finding.needs = lines_in(row, "needs");
+  finding.diagnosis = diagnosis_from_text(row.getColumn("diagnosis").getString());
   return finding;
 }
 

@@ -193,7 +193,8 @@ Finding finding_of(const ExaminedRun& failed, const LayerContext& context) {
   Finding finding{.api = context.file.name(),
                   .kind = "exception",
                   .symptom = outcome.error_type,
-                  .title = "raises " + failed.problem};
+                  .title = "raises " + failed.problem,
+                  .diagnosis = {.sign = Sign::kRaised}};
   if (is_finding(kind_of(outcome, context.library))) {
     finding = identify(outcome, finding.api, context.library);
   } else {

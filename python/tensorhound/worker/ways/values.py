@@ -85,6 +85,12 @@ def with_nonfinite_as(call: Any, number: float) -> Any:
     )
 
 
+def with_large_as(call: Any, size: float, number: float) -> Any:
+    return on_changed(
+        call, lambda x, module, draw: module.where(abs(x) > size, 0 * draw(0) + number, x)
+    )
+
+
 def with_zeros_below(call: Any, size: float) -> Any:
     return on_changed(call, lambda x, module, draw: module.where(abs(x) < size, 0 * x, x))
 

@@ -64,6 +64,7 @@ class TorchAdapter(Adapter):
             "dense_ways",
             "device_ways",
             "kernel_ways",
+            "operator_ways",
             "program_ways",
             "bisection_ways",
         ),
