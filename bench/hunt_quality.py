@@ -56,6 +56,8 @@ def main() -> None:
         print(f"== {workspace}")
         findings = common.run(options, workspace, "findings")["findings"]
         print_groups(findings)
+        print("Of the tier ordinary:")
+        print_groups([each for each in findings if each.get("tier") == "ordinary"])
         print_lengths(findings)
         if options.replay:
             replayed = common.run(options, workspace, "replay")["findings"]

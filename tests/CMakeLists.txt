@@ -3,7 +3,7 @@ find_package(rapidcheck REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE campaign localize report GTest::gmock GTest::gtest_main rapidcheck)
+target_link_libraries(unit_tests PRIVATE campaign localize recorded_case report GTest::gmock GTest::gtest_main rapidcheck)
 # Test bodies need no speed, and optimising their macros doubles the build time.
 target_compile_options(unit_tests PRIVATE -O0)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

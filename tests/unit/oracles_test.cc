@@ -8,16 +8,15 @@
 #include <filesystem>
 #include <fstream>
 #include <set>
-#include <sstream>
 
 #include "campaign/subject.h"
 #include "exec/introspection.h"
 #include "exec/worker_pool.h"
 #include "fixtures.h"
 #include "gen/values.h"
-#include "ir/python_text.h"
 #include "oracle/model_oracles.h"
 #include "oracle/oracles.h"
+#include "recorded_case.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/text.h"
@@ -40,78 +39,6 @@ OracleOptions options_for(const std::string& oracle) {
   return options;
 }
 
-std::string name_of(const Verdict& verdict) {
-  if (const auto* open = std::get_if<Inconclusive>(&verdict))
-    return "inconclusive: " + open->reason;
-  return is_failure(verdict) ? "failure" : "agree";
-}
-
-std::string key_of(const Mode& mode) {
-  return fmt::format("{} on {} #{}{}", to_python(mode), static_cast<int>(mode.host), mode.repeat,
-                     mode.changed_argument
-                         ? fmt::format(" with {}={}", mode.changed_argument->first,
-                                       mode.changed_argument->second.number())
-                         : "");
-}
-
-// As text, since JSON has no NaN.
-json to_record(const Outcome& outcome) {
-  json results = json::array();
-  for (const Result& result : outcome.results)
-    results.push_back(
-        {result.type, result.shape,
-         result.numbers ? json(fmt::format("{}", fmt::join(*result.numbers, " "))) : json(),
-         result.class_name});
-  return {outcome.status, outcome.error_type, outcome.message.substr(0, 200), outcome.code,
-          results,        outcome.origin};
-}
-
-Outcome from_record(const json& record) {
-  Outcome outcome{record[0], record[1], record[2], record[3]};
-  if (record.size() > 5) outcome.origin = record[5];
-  for (const json& each : record[4]) {
-    Result& result = outcome.results.emplace_back(Result{each[0], each[1], std::nullopt, each[3]});
-    if (each[2].is_null()) continue;
-    std::istringstream words(each[2].get<std::string>());
-    result.numbers.emplace();
-    for (std::string word; words >> word;)
-      result.numbers->push_back(std::strtod(word.c_str(), nullptr));
-  }
-  return outcome;
-}
-
-auto fields_of(ApiTraits& known) {
-  return std::tie(known.surveyed, known.random, known.filled, known.unwritten, known.elementwise,
-                  known.mixes_elements, known.takes_float64);
-}
-
-Verdict judge_again(const json& fixture, const OracleOptions& options) {
-  ApiDescription api{fixture["api"], "", "", {}, {}, fake_library()};
-  api.library.plain_cpu = "PORTABLE=1";
-  api.library.compile_seconds = 3;
-  fixture["references"].get_to(api.references);
-  fixture["other_libraries"].get_to(api.other_libraries);
-  api.is_of_the_library = false;
-  for (const std::string way : fixture["ways"]) api.library.ways[way];
-  api.variants = {fixture["variants"][0], fixture["variants"][1], fixture["variants"][2],
-                  fixture["variants"][3]};
-  ApiTraits known;
-  fields_of(known) =
-      fixture["traits"].get<std::tuple<size_t, size_t, size_t, size_t, size_t, bool, bool>>();
-  const Checks checks = checks_for(api, options);
-  const auto check = std::ranges::find(checks, fixture["check"].get<std::string>(), &Check::key);
-  if (check == checks.end()) return Inconclusive{"there is no such check any more"};
-  const Case test = case_from_text(json_text(fixture["case"]));
-  Recording recording;
-  for (Facts facts(test, api, known, recording);;) {
-    const Verdict verdict = check->judge(facts);
-    const std::vector<Mode> missing = facts.take_missing();
-    if (missing.empty()) return verdict;
-    for (const Mode& mode : missing)
-      recording.emplace_back(mode, from_record(fixture["outcomes"].at(key_of(mode))));
-  }
-}
-
 class RecordedVerdicts : public testing::TestWithParam<std::string> {};
 
 TEST_P(RecordedVerdicts, AreGivenAgainAndIncludeAPlantedFault) {
@@ -119,9 +46,8 @@ TEST_P(RecordedVerdicts, AreGivenAgainAndIncludeAPlantedFault) {
   std::set<std::string> verdicts;
   for (std::string line; std::getline(file, line);) {
     const json fixture = json::parse(line);
-    EXPECT_EQ(name_of(judge_again(fixture, options_for(GetParam()))),
-              fixture["verdict"].get<std::string>())
-        << fixture["api"] << fixture["check"];
+    EXPECT_EQ(verdict_on(fixture), fixture["verdict"].get<std::string>())
+        << fixture["api"]["name"] << fixture["check"];
     verdicts.insert(fixture["verdict"].get<std::string>());
   }
   EXPECT_THAT(verdicts, testing::IsSupersetOf({"agree", "failure"}));
@@ -154,32 +80,12 @@ void record(const std::string& name, const OracleOptions& options, Executor& exe
       check.scope.prepare(call, known, drawer.random());
       vary_elements(call, drawer.random());
       const Case test = check.case_of(program_of(call));
-      json fixture = {{"api", api.name},
-                      {"check", check.key()},
-                      {"references", api.references},
-                      {"other_libraries", api.other_libraries},
-                      {"traits", fields_of(known)},
-                      {"outcomes", json::object()}};
-      Recording recording;
-      fixture["verdict"] = name_of(examine(check, test, context, {}, recording));
-      if (fixture["verdict"] == "inconclusive: the check does not apply" ||
-          fixture["verdict"] == "inconclusive: the API mixes elements")
-        continue;
-      fixture["case"] = json::parse(case_to_text(test));
-      fixture["variants"] = {api.variants.method, api.variants.in_place, api.variants.never_mutates,
-                             api.variants.never_aliases};
-      std::set<std::string> ways = {"lowered", "shares_memory"};
-      for (const auto& [mode, outcome] : recording)
-        fixture["outcomes"][key_of(mode)] = to_record(outcome);
-      for (const Mode& mode : {test.tested, *test.trusted}) {
-        for (const Step& step : mode.steps) ways.insert(step.way);
-      }
-      fixture["ways"] = ways;
-      fixtures.try_emplace(
-          fmt::format("{} {} {}", check.claim.oracle,
-                      is_failure(judge_again(fixture, options)) ? check.claim.subject : "",
-                      fixture["verdict"].get<std::string>()),
-          json_text(fixture));
+      json fixture = record_of(check, test, api, known, options);
+      complete(fixture, api, executor);
+      const std::string verdict = fixture["verdict"];
+      if (verdict != kDoesNotApply)
+        fixtures.try_emplace(verdict + (verdict == "failure" ? check.claim.subject : ""),
+                             json_text(fixture));
     }
   }
 }
@@ -242,6 +148,18 @@ Outcome numbers(const std::vector<double>& each) {
   return outcome;
 }
 
+TEST(VariantsOracle, LetsOnlyAnOverloadWithOutputsWriteToItsArguments) {
+  ApiDescription api{"f", "", "", {}, {}, fake_library()};
+  api.variants.never_mutates = true;
+  for (const char* way : {"inputs_before", "inputs_after"}) api.library.ways[way];
+  const Check check = checks_for(api, {.chosen = {"variants"}}).at(0);
+  const auto applies_to = [&](const std::string& signature) {
+    return check.applies(call_from(signature_from(signature), "(y=tensor(float32, [2]))"), {});
+  };
+  EXPECT_TRUE(applies_to("f(y: tensor)"));
+  EXPECT_FALSE(applies_to("f(*, y?: tensor)"));
+}
+
 TEST(CrashOracle, BlamesNeitherARefusalNorTheMemoryLimit) {
   const auto of = [](const Outcome& outcome) {
     return name_of(judged(crash_check({}), one_layer(), [&](const Mode&) { return outcome; }));
@@ -251,7 +169,7 @@ TEST(CrashOracle, BlamesNeitherARefusalNorTheMemoryLimit) {
   EXPECT_EQ(of(rejection("bad axis")), "agree");
   Outcome starved = death_by(SIGSEGV);
   starved.allocation_had_failed = true;
-  EXPECT_EQ(of(starved), "inconclusive: out of memory");
+  EXPECT_EQ(of(starved), kOutOfMemory);
 }
 
 TEST(ModelOracles, TakeAnOrdinaryErrorForAFault) {
@@ -270,7 +188,7 @@ TEST(ModelOracles, NameWhatDiffersUnlessANudgeMovesItAsFar) {
   };
   EXPECT_EQ(std::get<Failure>(with_nudged(1.000001)).claim->title,
             "has another gradient than an equivalent model");
-  EXPECT_EQ(name_of(with_nudged(1.1)), "inconclusive: rounding explains the difference");
+  EXPECT_EQ(name_of(with_nudged(1.1)), kRounding);
 }
 
 TEST(ModelOracles, MeasureASlowStepAgainBeforeTheyBlameIt) {
