@@ -31,24 +31,22 @@ TracedValue four_floats(int64_t storage, int64_t offset, int64_t stride) {
       .tensor = Tensor{.shape = {4}}, .storage = storage, .offset = offset, .strides = {stride}};
 }
 
-std::string_view why_copy_is_undefined(const TracedValue& place, const TracedValue& source) {
+bool is_copy_defined(const TracedValue& place, const TracedValue& source) {
   TracedValue result = place;
   result.written = uint64_t{1} << place.storage;
-  return why_undefined(copying("float32"), {{place, source}, {result}});
+  return is_defined(copying("float32"), {{place, source}, {result}}, {});
 }
 
 TEST(Definedness, AWriteMayReadOtherElementsOrItsOwnButNotOnesThatItChanges) {
-  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 1), four_floats(1, 1, 1)), "");
-  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 1), four_floats(0, 4, 1)), "");
-  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 2), four_floats(0, 1, 2)), "");
-  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 1), four_floats(0, 0, 1)), "");
-  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 1), four_floats(0, 3, 1)),
-            "a write that overlaps what it reads");
-  EXPECT_EQ(why_copy_is_undefined(four_floats(0, 0, 0), four_floats(1, 0, 1)),
-            "a write to elements that share memory");
+  EXPECT_TRUE(is_copy_defined(four_floats(0, 0, 1), four_floats(1, 1, 1)));
+  EXPECT_TRUE(is_copy_defined(four_floats(0, 0, 1), four_floats(0, 4, 1)));
+  EXPECT_TRUE(is_copy_defined(four_floats(0, 0, 2), four_floats(0, 1, 2)));
+  EXPECT_TRUE(is_copy_defined(four_floats(0, 0, 1), four_floats(0, 0, 1)));
+  EXPECT_FALSE(is_copy_defined(four_floats(0, 0, 1), four_floats(0, 3, 1)));
+  EXPECT_FALSE(is_copy_defined(four_floats(0, 0, 0), four_floats(1, 0, 1)));
 }
 
-TEST(Definedness, RepeatedIndicesMatterToACopyButNotToASum) {
+TEST(Definedness, RepeatedIndicesMatterOnlyWhereAContractSaysSo) {
   Program program{.is_for_compilers = true};
   program.outputs = {add_statement(program,
                                    "fake.put(input: tensor, index: tensor, source: tensor)", {},
@@ -59,14 +57,16 @@ TEST(Definedness, RepeatedIndicesMatterToACopyButNotToASum) {
         .tensor = Tensor{.dtype = dtype, .shape = {2}},
         .elements = std::make_shared<const std::vector<double>>(std::move(elements))};
   };
-  const auto is_open = [&](std::vector<double> indices, std::vector<double> result) {
+  const auto is_open = [&](std::vector<double> indices, const char* contracts) {
     return may_scatter_in_any_order(
-        program, {{holding({0, 0}), holding(std::move(indices), DType::kInt64), holding({5, 7})},
-                  {holding(std::move(result))}});
+        program,
+        {{holding({0, 0}), holding(std::move(indices), DType::kInt64), holding({5, 7})},
+         {holding({0, 7})}},
+        parse_rules_and_contracts(contracts, "test").contracts);
   };
-  EXPECT_TRUE(is_open({1, 1}, {0, 7}));
-  EXPECT_FALSE(is_open({1, 1}, {0, 12}));
-  EXPECT_FALSE(is_open({0, 1}, {5, 7}));
+  EXPECT_TRUE(is_open({1, 1}, "contract fake.put\noverwrites from source"));
+  EXPECT_FALSE(is_open({0, 1}, "contract fake.put\noverwrites from source"));
+  EXPECT_FALSE(is_open({1, 1}, "contract fake.other\noverwrites from source"));
 }
 
 TEST(Pack, EachProgramGetsItsOwnOutputsInputsAndSharers) {

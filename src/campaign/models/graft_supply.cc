@@ -42,9 +42,11 @@ GraftSupply::GraftSupply(const Manifest& framework, WorkerOptions options, Works
             program,
             worker_->observe(program, {&mode, 1}, operations_.set_up, {end, kSecondsOfATracedGraft})
                 .front());
-        const bool is_defined = trace && why_undefined(program, *trace).empty() &&
-                                !may_scatter_in_any_order(program, *trace);
-        return is_defined ? trace : std::nullopt;
+        const Contracts& contracts = operations_.set_up.contracts;
+        return trace && is_defined(program, *trace, contracts) &&
+                       !may_scatter_in_any_order(program, *trace, contracts)
+                   ? trace
+                   : std::nullopt;
       }),
       grower_(pool_, tracer_, {operations_.limits, kCallsOfAGraft}, seed) {}
 

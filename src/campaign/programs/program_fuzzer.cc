@@ -105,7 +105,7 @@ std::optional<ProgramTrace> ProgramFuzzer::trace(const Program& program) {
   Operation* last = pool_.named(program.statements.back().call.signature->api);
   if (ended_the_process(outcome) && last != nullptr) last->misses += kMissesOfADeath;
   std::optional<ProgramTrace> traced = read_trace(program, outcome);
-  return traced && why_undefined(program, *traced).empty() ? traced : std::nullopt;
+  return traced && is_defined(program, *traced, set_up_.contracts) ? traced : std::nullopt;
 }
 
 // Another program's numbers would have the whole pack compiled anew, and hide a stale one.

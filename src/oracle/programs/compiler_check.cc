@@ -51,7 +51,7 @@ std::optional<Inconclusive> why_eager_is_no_judge(Facts& facts) {
   }
   const std::optional<ProgramTrace> trace = read_trace(facts.test.program, *runs[1]);
   if (!trace) return Inconclusive{kNoNumbers};
-  if (!why_undefined(facts.test.program, *trace).empty()) return Inconclusive{kUndefined};
+  if (!is_defined(facts.test.program, *trace, facts.api.contracts)) return Inconclusive{kUndefined};
   if (!are_identical(runs[1]->results, runs[2]->results)) return Inconclusive{kVaries};
   return std::nullopt;
 }
@@ -87,7 +87,8 @@ Masking masking_of_programs(const std::vector<Mode>& noisy) {
     const auto trace = read_trace(program, facts.outcome(on_clean_heap(tracing_mode())));
     std::vector<bool> is_scattered(comparison.want().size());
     for (size_t result = 0; trace && result < is_scattered.size(); ++result)
-      is_scattered[result] = may_scatter_in_any_order(part_behind(program, result), *trace);
+      is_scattered[result] =
+          may_scatter_in_any_order(part_behind(program, result), *trace, facts.api.contracts);
     return [&, noisy, is_scattered, runs = std::vector<const Outcome*>()](
                const Difference& at) mutable -> std::string_view {
       // Only a gradient can be, since every value of the program itself is finite.

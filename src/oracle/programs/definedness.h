@@ -1,17 +1,17 @@
 // Eager mode is no judge of a program whose result nothing defines.
 #pragma once
 
-#include <string_view>
-
+#include "ir/contract.h"
 #include "ir/trace.h"
 
 namespace tensorhound {
 
-// A few words, for Inconclusive; empty if the run that was traced is well defined.
-std::string_view why_undefined(const Program& program, const ProgramTrace& trace);
+// Of the run that was traced.
+bool is_defined(const Program& program, const ProgramTrace& trace, const Contracts& contracts);
 
-// Whether a call seems to copy several values to one index, where any may be the last. Most such
-// programs agree all the same, so this only excuses a difference.
-bool may_scatter_in_any_order(const Program& program, const ProgramTrace& trace);
+// Whether a call that `overwrites` by its contract has an index twice, where any value may be the
+// last. Most such programs agree all the same, so this only masks a difference.
+bool may_scatter_in_any_order(const Program& program, const ProgramTrace& trace,
+                              const Contracts& contracts);
 
 }  // namespace tensorhound
