@@ -63,7 +63,9 @@ std::string key_of(const Mode& mode) {
   const auto& changed = mode.changed_argument;
   return fmt::format(
       "{} {} on {} #{}{}", to_python(mode), mode.substitute, static_cast<int>(mode.host),
-      mode.repeat, changed ? fmt::format(" {}={}", changed->first, changed->second.number()) : "");
+      mode.repeat,
+      changed ? fmt::format(" {}={}", changed->first, json_text(value_to_json(changed->second)))
+              : "");
 }
 
 ApiDescription api_in(const json& record, const Case& test) {
@@ -91,9 +93,10 @@ std::optional<std::string> judged(
   const ApiDescription api = api_in(record, test);
   const ApiTraits known = record.at("traits");
   const Checks checks = checks_for(api, record.at("options"));
-  const auto check = std::ranges::find(checks, record.at("check").get<std::string>(), &Check::key);
-  if (check == checks.end() || !check->applies(test.program.call_at(0), known))
-    return kDoesNotApply;
+  const auto check = std::ranges::find_if(checks, [&](const Check& each) {
+    return each.key() == record.at("check") && each.applies(test.program.call_at(0), known);
+  });
+  if (check == checks.end()) return kDoesNotApply;
   Recording recording;
   for (Facts facts(test, api, known, recording);;) {
     const Verdict verdict = check->judge(facts);
@@ -138,9 +141,10 @@ std::optional<std::string> verdict_on(const json& record) {
 }
 
 void complete(json& record, const ApiDescription& api, Executor& executor) {
-  json outcomes = record.at("outcomes");
+  json outcomes = json::object();
   const auto run = [&](const Check& check, const Case& test, const Mode& mode) {
     json& recorded = outcomes[key_of(mode)];
+    recorded = record["outcomes"].value(key_of(mode), recorded);
     if (!recorded.is_null()) return &recorded;
     if (mode.needs_fresh_process) executor.forget_state();
     Outcome outcome =

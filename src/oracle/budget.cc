@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "oracle/check.h"
+
 namespace tensorhound {
 namespace {
 
@@ -20,16 +22,20 @@ void add_spread_of_scalars(Facts& facts, const Mode& truth, Comparison& comparis
   const bool compares_a_sum = facts.inputs.tensors > 1 && facts.inputs.has_extremes &&
                               comparison.want().front().type.ends_with("bool");
   for (size_t index = 0; index < call.arguments.size(); ++index) {
-    const Value& scalar = call.effective(index);
-    if (scalar.kind != Kind::kFloat || !std::isnormal(scalar.real) ||
-        (scalar.real * 16 == std::round(scalar.real * 16) && !compares_a_sum))
-      continue;
-    // Only the rounded number itself can be equal to an element.
-    const double step = std::ldexp(epsilon, std::ilogb(scalar.real));
-    for (const double moved : {scalar.real * (1 + epsilon), scalar.real * (1 - epsilon),
-                               std::nearbyint(scalar.real / step) * step}) {
-      if (!comparison.difference_in_numbers()) return;
-      const Outcome& nearby = facts.outcome(truth.with_argument(index, Value::of_float(moved)));
+    for (const int direction : {1, -1, 0}) {
+      Value moved = call.effective(index);
+      for_each_leaf(moved, [&](Value& scalar) {
+        double& real = scalar.real;
+        if (scalar.kind != Kind::kFloat || !std::isnormal(real) ||
+            (real * 16 == std::round(real * 16) && !compares_a_sum))
+          return;
+        // Only the rounded number itself can be equal to an element.
+        const double step = std::ldexp(epsilon, std::ilogb(real));
+        real = direction == 0 ? std::nearbyint(real / step) * step
+                              : real * (1 + (direction * epsilon));
+      });
+      if (moved == call.effective(index) || !comparison.difference_in_numbers()) continue;
+      const Outcome& nearby = facts.outcome(truth.with_argument(index, moved));
       if (returned(nearby)) comparison.add_spread(facts.outcome(truth).results, nearby.results);
     }
   }
@@ -39,14 +45,18 @@ void add_spread_of_scalars(Facts& facts, const Mode& truth, Comparison& comparis
 
 Mode truth_of(Facts& facts, const Spread& spread) {
   const Mode& trusted = *facts.test.trusted;
-  const bool is_as_wide =
-      !facts.inputs.coarsest || epsilon_of(*facts.inputs.coarsest) == epsilon_of(DType::kFloat64);
+  // Without a real input, the library's default sets the dtype.
+  const Mode widened =
+      trusted.then(facts.inputs.coarsest ? "in_float64" : "with_float64_by_default");
+  const bool is_as_wide = facts.inputs.coarsest
+                              ? epsilon_of(*facts.inputs.coarsest) == epsilon_of(DType::kFloat64)
+                              : !can_run(widened, facts.api.library);
   if (is_as_wide || spread.is_trusted_wide || spread.step > 0) return trusted;
-  const Outcome& wide = facts.outcome(trusted.then("in_float64"));
+  const Outcome& wide = facts.outcome(widened);
   const bool fits =
       returned(wide) &&
       !Comparison(wide.results, facts.want().results, facts.inputs, {}).difference_in_shapes();
-  return fits || wide.status == Status::kNotRun ? trusted.then("in_float64") : trusted;
+  return fits || wide.status == Status::kNotRun ? widened : trusted;
 }
 
 std::vector<Mode> nudges_of(const Mode& mode, const Facts& facts, DType dtype, double step) {

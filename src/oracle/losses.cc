@@ -120,11 +120,11 @@ bool excuse_long_sums(const Facts& facts, Comparison& comparison) {
 }
 
 // A composite, or a derivative's formula, rounds after each of its operators. That is the library's
-// way of computing, and no kernel's fault. A user's own formula gets no such allowance.
+// way of computing, and no kernel's fault. Another package's own formula gets no such allowance.
 bool excuse_rounding_on_the_way(Facts& facts, const Spread& spread, Comparison& comparison) {
   const double epsilon = epsilon_of(comparison.precision());
-  if (!facts.api.is_of_the_library || !facts.test.program.is_one_call() ||
-      !facts.is_against_float64() || !spread.is_trusted_wide)
+  if ((!facts.api.is_of_the_library && !facts.is_derivative()) ||
+      !facts.test.program.is_one_call() || !facts.is_against_float64() || !spread.is_trusted_wide)
     return false;
   std::vector<Mode> modes;
   modes.reserve(kNoiseSamples);
@@ -163,16 +163,13 @@ bool excuse_rounded_options(Facts& facts, const Spread& spread, Comparison& comp
   });
 }
 
-// Without an input to nudge, only the result's own size tells how large its terms were.
+// Without an input to nudge, only the size of the whole numbers tells how large the terms were.
 bool excuse_unmeasured(const Facts& facts, Comparison& comparison) {
-  if (facts.inputs.coarsest) return false;
-  const std::vector<double> sizes = comparison.largest_of_each();
-  return comparison.excuse_where([&](const Difference& each) {
+  return !facts.inputs.coarsest && comparison.excuse_where([&](const Difference& each) {
     const DType dtype = comparison.precision_of(each.result);
     return each.budget > 0 &&
-           comparison.error_at(each) <=
-               budgets_allowed_in(dtype) * epsilon_of(dtype) *
-                   std::max({1.0, facts.inputs.largest_magnitude, sizes[each.result]});
+           comparison.error_at(each) <= budgets_allowed_in(dtype) * epsilon_of(dtype) *
+                                            std::max(1.0, facts.inputs.largest_magnitude);
   });
 }
 

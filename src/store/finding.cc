@@ -9,8 +9,11 @@ Tier tier_of(const Finding& finding) {
   if (finding.input == "invalid" && finding.oracle != "reference") return Tier::kMisuse;
   if (finding.is_of_a_model()) return Tier::kOrdinary;
   const Program& program = finding.test->program;
+  const auto makes_rare_input = [](const Step& step) {
+    return step.way == "on_lazy_views" || step.way == "before_overflow";
+  };
   bool is_rare = finding.diagnosis.has_empty_results ||
-                 std::ranges::count(finding.test->tested.steps, "on_lazy_views", &Step::way) > 0;
+                 std::ranges::any_of(finding.test->tested.steps, makes_rare_input);
   for (size_t index = 0; index < program.statements.size(); ++index)
     is_rare |= rarity_of(program.call_at(index)) > 0;
   return is_rare ? Tier::kEdge : Tier::kOrdinary;

@@ -8,6 +8,7 @@ namespace tensorhound {
 namespace {
 
 constexpr int kMostInnerCalls = 64;
+constexpr double kShareOfTheSameResult = 1e-3;
 
 // For each of the function's calls of the library, a run that ends with it and gives its name.
 std::vector<Outcome> runs_up_to_each_call(const Program& program, const TestContext& context,
@@ -29,7 +30,13 @@ bool is_cured_by_care_with(const std::string& name, const Suspect& suspect,
       mode->steps.insert(mode->steps.begin(), {"with_careful_operator", {Value::of_string(name)}});
   }
   Recording recording;
-  return std::holds_alternative<Agree>(examine(suspect.check, test, context, deadline, recording));
+  const Verdict verdict = examine(suspect.check, test, context, deadline, recording);
+  const auto want = std::ranges::find(recording, *test.trusted, &Recording::value_type::first);
+  // If the trusted side has changed too, this is another function, and says nothing of the first.
+  return !is_failure(verdict) && was_compared(verdict) && want != recording.end() &&
+         !Comparison(want->second.results, suspect.failure.want.results,
+                     summarize_elements(test.program), {kShareOfTheSameResult})
+              .difference();
 }
 
 }  // namespace

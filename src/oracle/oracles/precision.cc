@@ -20,25 +20,46 @@ bool has_wider_truth(const Call& call, const InputSummary& inputs, const ApiTrai
   });
 }
 
+// Code that takes its epsilon from the dtype is another function in float64, unless it is given the
+// same epsilon there.
+Verdict judge_with_the_same_limits(Facts& facts, const Agreement& agreement) {
+  Verdict verdict = agreement(facts);
+  const auto* failure = std::get_if<Failure>(&verdict);
+  if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
+  for (const Input& input : facts.test.program.inputs) {
+    const DTypeTraits& type = traits(input.tensor.dtype);
+    const Mode tested = facts.test.tested.then("with_limits_of", facts.api.library.name, type.name);
+    if (type.holds_whole_numbers() || !can_run(tested, facts.api.library)) continue;
+    const Outcome& wide = facts.outcome(tested.then("in_float64"));
+    if (returned(wide) && !are_identical(wide.results, failure->want.results) &&
+        !is_failure(
+            facts.judged_as({facts.test.program, tested, tested.then("in_float64")}, agreement)))
+      return Inconclusive{kOtherMeaning, true};
+  }
+  return verdict;
+}
+
 Check against_float64(Claim claim, const Mode& mode, Cost cost, std::vector<Mode> premise = {}) {
   claim.reason = "The same values in float64 give `want`.";
   const bool is_derivative = std::ranges::count(mode.steps, "loss", &Step::way) > 0;
-  return {.claim = std::move(claim),
-          .tested = mode,
-          .trusted = mode.then("in_float64"),
-          .judge = Agreement{.dtypes = Mismatch::kIsFine,
-                             .shapes = Mismatch::kIsIncomparable,
-                             .spread = {.is_trusted_wide = true},
-                             .premise = std::move(premise),
-                             .is_wrong_to_raise =
-                                 is_derivative ? is_accident_of_differentiating : nullptr,
-                             .unless = Promise::kReadsDType},
-          .scope = {[=](const Call& call, const InputSummary& inputs, const ApiTraits& known) {
-                      return has_wider_truth(call, inputs, known) &&
-                             (!is_derivative || is_differentiable(inputs));
-                    },
-                    make_contiguous},
-          .cost = cost};
+  const Agreement agreement{
+      .dtypes = Mismatch::kIsFine,
+      .shapes = Mismatch::kIsIncomparable,
+      .spread = {.is_trusted_wide = true},
+      .premise = std::move(premise),
+      .is_wrong_to_raise = is_derivative ? is_accident_of_differentiating : nullptr,
+      .unless = Promise::kReadsDType};
+  return {
+      .claim = std::move(claim),
+      .tested = mode,
+      .trusted = mode.then("in_float64"),
+      .judge = [agreement](Facts& facts) { return judge_with_the_same_limits(facts, agreement); },
+      .scope = {[=](const Call& call, const InputSummary& inputs, const ApiTraits& known) {
+                  return has_wider_truth(call, inputs, known) &&
+                         (!is_derivative || is_differentiable(inputs));
+                },
+                make_contiguous},
+      .cost = cost};
 }
 
 }  // namespace

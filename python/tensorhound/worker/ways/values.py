@@ -1,5 +1,6 @@
 """Ways that give a program other inputs, from which the engine learns what rounding can do."""
 
+import importlib
 from typing import Any
 
 from .arrays import as_dtype, elements, is_inexact, mapped, rebuilt, uniform_like
@@ -11,6 +12,21 @@ def in_float64(call: Any) -> Any:
 
 def in_float32(call: Any) -> Any:
     return lambda *inputs: call(*[as_dtype(x, 32) if is_inexact(x) else x for x in inputs])
+
+
+def with_limits_of(call: Any, library: str, dtype: str) -> Any:
+    """The library's `finfo` tells of this dtype, whichever it is asked about."""
+
+    def run(*inputs: Any) -> Any:
+        module = importlib.import_module(library)
+        finfo = module.finfo
+        module.finfo = lambda *_: finfo(getattr(module, dtype))  # type: ignore[attr-defined]
+        try:
+            return call(*inputs)
+        finally:
+            module.finfo = finfo  # type: ignore[attr-defined]
+
+    return run
 
 
 def on_changed(call: Any, change: Any) -> Any:

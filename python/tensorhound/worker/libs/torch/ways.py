@@ -139,6 +139,18 @@ def with_portable_kernels(call: Any) -> Any:
     return run
 
 
+def with_float64_by_default(call: Any) -> Any:
+    def run(*inputs: Any) -> Any:
+        usual = torch.get_default_dtype()
+        torch.set_default_dtype(torch.float64)
+        try:
+            return call(*inputs)
+        finally:
+            torch.set_default_dtype(usual)
+
+    return run
+
+
 def with_threads(call: Any, count: int) -> Any:
     def run(*inputs: Any) -> Any:
         before = torch.get_num_threads()
