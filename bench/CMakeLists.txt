@@ -15,3 +15,7 @@ target_link_libraries(judge_score PRIVATE recorded_case)
 # The judge's own code is what takes their time.
 target_compile_options(recorded_case PRIVATE -O0)
 target_compile_options(judge_score PRIVATE -O0)
+
+add_test(NAME JudgeScore.IsAsRecorded
+         COMMAND sh -c "cat recorded/*.gz | gzip -d | \"$0\"" $<TARGET_FILE:judge_score>
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

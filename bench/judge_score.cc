@@ -77,6 +77,7 @@ json started_record(const json& wanted, const Subject& subject, Executor& execut
     json record = record_of(check, check.case_of(program_of(call)), api, known, options);
     record["contracts"] = contracts;
     for (const char* field : {"set", "label", "is_fault"}) record[field] = wanted.at(field);
+    if (wanted.contains("expected")) record["expected"] = wanted["expected"];
     return record;
   }
   throw Untestable("it has no such check");
@@ -118,7 +119,7 @@ struct Score {
   int accused = 0;
 };
 
-// False if a verdict is not the recorded one.
+// False if a verdict is not the expected one, or else the recorded one.
 bool score_all() {
   std::map<std::string, Score> scores;
   bool is_unchanged = true;
@@ -129,10 +130,11 @@ bool score_all() {
     Score& score = scores[record.at("set")];
     ++(record.at("is_fault") ? score.faults : score.innocent);
     (record.at("is_fault") ? score.caught : score.accused) += has_failed;
-    if (verdict == record.at("verdict")) continue;
+    const json& expected = record.at(record.contains("expected") ? "expected" : "verdict");
+    if (verdict == expected) continue;
     is_unchanged = false;
     fmt::print("{} ({}): was {}, and is now \"{}\"\n", record["api"]["name"].get<std::string>(),
-               record["label"].get<std::string>(), json_text(record["verdict"]), verdict);
+               record["label"].get<std::string>(), json_text(expected), verdict);
   }
   for (const auto& [set, score] : scores)
     fmt::print("{}: {} of {} faults caught, {} of {} other cases accused\n", set, score.caught,

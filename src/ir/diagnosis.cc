@@ -35,7 +35,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Remedy, {{Remedy::kNone, ""},
                                       {Remedy::kEverydayValues, "everyday values"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Diagnosis, sign, subject, loss, error, place,
                                                 compiler, stage, remedy, parameter, inner_operator,
-                                                has_empty_results)
+                                                is_rare)
 
 std::string diagnosis_to_text(const Diagnosis& diagnosis) {
   return json_text(nlohmann::json(diagnosis));

@@ -51,7 +51,8 @@ struct Diagnosis {
   Remedy remedy = Remedy::kNone;  // the first after which the call passes
   std::string parameter{};        // that the remedy changes, unless it changes all
   std::string inner_operator{};   // the library's, where that is what fails in another's function
-  bool has_empty_results = false;  // as where an option asks for no channels
+  // Real work seldom makes the call, for a reason that its arguments alone do not show.
+  bool is_rare = false;
 
   bool is_comparison() const { return sign < Sign::kDeath; }
   bool operator==(const Diagnosis&) const = default;

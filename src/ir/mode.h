@@ -1,6 +1,7 @@
 // Mode: how to run a program, such as in float64, differentiated, compiled or on a device.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -66,6 +67,11 @@ struct Mode {
     return changed;
   }
 
+  bool is_derivative() const {
+    return std::ranges::any_of(steps, [](const Step& step) {
+      return step.way == "loss" || step.way == "with_gradients" || step.way == "backward";
+    });
+  }
   bool is_variant() const {
     return !substitute.empty() || reads_twins || changed_argument || watches_values ||
            !device_argument.empty();

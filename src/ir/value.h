@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -71,7 +72,15 @@ struct Value {
   }
   double number() const { return kind == Kind::kFloat ? real : static_cast<double>(integer); }
 
-  bool operator==(const Value&) const = default;
+  // NaN equals itself here, or a mode or a call that holds one could never be found again.
+  bool operator==(const Value& other) const {
+    const auto is_same = [](double one, double two) {
+      return one == two || (std::isnan(one) && std::isnan(two));
+    };
+    return kind == other.kind && integer == other.integer && is_same(real, other.real) &&
+           is_same(imaginary, other.imaginary) && dtype == other.dtype && tensor == other.tensor &&
+           text == other.text && items == other.items;
+  }
 };
 
 // Visits the items of a list, or else the value itself.

@@ -38,12 +38,6 @@ bool Facts::writes_to_inputs() {
   return returned(*runs[1]) && !are_identical(runs[0]->results, runs[1]->results);
 }
 
-bool Facts::is_derivative() const {
-  return std::ranges::any_of(test.tested.steps, [](const Step& step) {
-    return step.way == "loss" || step.way == "with_gradients" || step.way == "backward";
-  });
-}
-
 std::vector<const Outcome*> Facts::outcomes(std::span<const Mode> modes) {
   static const Outcome not_run = {.status = Status::kNotRun};
   const bool is_first_gap = missing_.empty();

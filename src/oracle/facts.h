@@ -47,7 +47,7 @@ class Facts {
   // Whether the plain call leaves other values in its inputs.
   bool writes_to_inputs();
 
-  bool is_derivative() const;
+  bool is_derivative() const { return test.tested.is_derivative(); }
   bool is_against_float64() const { return test.trusted == test.tested.then("in_float64"); }
   // How many terms one element of a result may be made of.
   double most_terms() const {

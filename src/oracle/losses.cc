@@ -120,11 +120,13 @@ bool excuse_long_sums(const Facts& facts, Comparison& comparison) {
 }
 
 // A composite, or a derivative's formula, rounds after each of its operators. That is the library's
-// way of computing, and no kernel's fault. Another package's own formula gets no such allowance.
+// way of computing, and no kernel's fault. A package's formula must do better, unless the rounding
+// decides a step, as between two pixels. The user's own formula gets no allowance.
 bool excuse_rounding_on_the_way(Facts& facts, const Spread& spread, Comparison& comparison) {
   const double epsilon = epsilon_of(comparison.precision());
-  if ((!facts.api.is_of_the_library && !facts.is_derivative()) ||
-      !facts.test.program.is_one_call() || !facts.is_against_float64() || !spread.is_trusted_wide)
+  const bool may_lose = facts.api.is_of_the_library || facts.is_derivative();
+  if ((!may_lose && facts.api.is_own_code) || !facts.test.program.is_one_call() ||
+      !facts.is_against_float64() || !spread.is_trusted_wide)
     return false;
   std::vector<Mode> modes;
   modes.reserve(kNoiseSamples);
@@ -137,8 +139,10 @@ bool excuse_rounding_on_the_way(Facts& facts, const Spread& spread, Comparison& 
     const double want = comparison.want_at(each);
     return std::ranges::any_of(runs, [&](const Outcome* run) {
       const auto* numbers = numbers_like(comparison.want()[each.result], run->results, each.result);
-      const double moved = numbers == nullptr ? 0 : std::abs((*numbers)[each.number] - want);
-      return each.aspect == Aspect::kValue && comparison.error_at(each) <= kTimesTheNoise * moved;
+      if (numbers == nullptr || each.aspect != Aspect::kValue) return false;
+      const double noisy = (*numbers)[each.number];
+      return may_lose ? comparison.error_at(each) <= kTimesTheNoise * std::abs(noisy - want)
+                      : std::abs(noisy - comparison.got_at(each)) <= each.budget;
     });
   });
 }

@@ -12,7 +12,7 @@ Tier tier_of(const Finding& finding) {
   const auto makes_rare_input = [](const Step& step) {
     return step.way == "on_lazy_views" || step.way == "before_overflow";
   };
-  bool is_rare = finding.diagnosis.has_empty_results ||
+  bool is_rare = finding.diagnosis.is_rare ||
                  std::ranges::any_of(finding.test->tested.steps, makes_rare_input);
   for (size_t index = 0; index < program.statements.size(); ++index)
     is_rare |= rarity_of(program.call_at(index)) > 0;

@@ -23,7 +23,6 @@ struct Marks {
 std::string symptom_of(const Finding& finding) {
   const Diagnosis& diagnosis = finding.diagnosis;
   const Mode& mode = finding.test->tested;
-  const bool is_derivative = std::ranges::count(mode.steps, "loss", &Step::way) > 0;
   const Remedy remedy =
       diagnosis.loss == NaiveCause::kNone ? diagnosis.remedy : Remedy::kWiderDType;
   // A stray access ends in whatever it happens to hit, but never in a division or in a loop.
@@ -35,7 +34,7 @@ std::string symptom_of(const Finding& finding) {
     if (diagnosis.sign != Sign::kNumber || !is_of_arithmetic)
       sign += mode.steps.empty() ? last_component(mode.substitute) : mode.steps.back().way;
   }
-  return fmt::format("|{}|{}|{}", is_derivative, sign, static_cast<int>(remedy));
+  return fmt::format("|{}|{}|{}", mode.is_derivative(), sign, static_cast<int>(remedy));
 }
 
 Marks marks_of_call(const Finding& finding) {

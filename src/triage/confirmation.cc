@@ -9,6 +9,7 @@
 #include "triage/cure.h"
 #include "triage/hang.h"
 #include "triage/identity.h"
+#include "triage/inner_operator.h"
 #include "triage/kernels.h"
 #include "triage/replay.h"
 #include "triage/script.h"
@@ -134,17 +135,26 @@ class Confirmation {
   ScriptOptions options_;
 };
 
+// A call with an empty result does no work. One that the library's own derivative refuses is most
+// often invalid, and only its forward pass lacks the check.
+bool is_rare(const Finding& finding, const TestContext& context, const Deadline& deadline) {
+  const Sign sign = finding.diagnosis.sign;
+  if (sign == Sign::kRaised && context.api.is_of_the_library &&
+      finding.test->tested.is_derivative())
+    return true;
+  return sign != Sign::kShape &&
+         has_only_empty_results(
+             context.executor
+                 .observe(finding.test->program, std::array{Mode()}, context.api, {deadline})
+                 .front());
+}
+
 // Hangs and compiled calls take too long to be tried again and again.
 void diagnose(Finding& finding, const Suspect& suspect, const TestContext& context,
               const Deadline& deadline) {
   if (finding.diagnosis.is_comparison()) {
-    const Program& program = finding.test->program;
-    finding.test->kernels = kernels_behind(program, context, deadline);
-    // Where only one side is empty, that is the fault.
-    finding.diagnosis.has_empty_results =
-        finding.diagnosis.sign != Sign::kShape &&
-        has_only_empty_results(
-            context.executor.observe(program, std::array{Mode()}, context.api, {deadline}).front());
+    finding.test->kernels = kernels_behind(finding.test->program, context, deadline);
+    finding.diagnosis.is_rare = is_rare(finding, context, deadline);
   }
   if (finding.kind == "hang" || finding.rate.is_flaky() ||
       suspect.test.tested.host == Host::kCompiler)

@@ -12,9 +12,4 @@ namespace tensorhound {
 std::vector<std::string> kernels_behind(const Program& program, const TestContext& context,
                                         const Deadline& deadline);
 
-// The library's operator that fails inside another package's function, which then is not to blame.
-// Empty if none is shown to.
-std::string operator_at_fault(const Suspect& suspect, const TestContext& context,
-                              const Deadline& deadline);
-
 }  // namespace tensorhound

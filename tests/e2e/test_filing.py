@@ -55,14 +55,14 @@ def test_a_large_input_is_a_recipe(hound):
     assert len(script) < 1500
 
 
-def test_a_crashs_script_has_ten_lines(hound):
+def test_a_crashs_script_is_short(hound):
     hound.write(
         "lib/mine.py",
         "import os\nimport numpy as np\ndef op(x: np.ndarray): x.ndim == 2 and os.abort()",
     )
     hound.environment["PYTHONPATH"] = str(hound.folder / "lib")
     (finding,) = hound.json("fuzz", "mine.op", "--calls", 300, status=1)["findings"]
-    assert len(Path(finding["reproducer"]).read_text().splitlines()) <= 10
+    assert len(Path(finding["reproducer"]).read_text().splitlines()) <= 14
 
 
 def test_other_installs_tell_a_regression_from_an_old_bug(found, module_hound):

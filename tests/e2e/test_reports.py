@@ -80,9 +80,11 @@ def test_the_regression_tests_fail_until_the_fix(module_hound, paths, environmen
     assert summary in result.stdout.splitlines()[-1]
 
 
-def test_a_draft_holds_its_script_in_a_fence_that_the_text_cannot_end(paths):
+def test_a_draft_holds_a_bare_script_and_has_fences_that_the_text_cannot_end(paths):
     (draft,) = (text for each in paths["issues"] if "mine.loud" in (text := Path(each).read_text()))
-    assert "mine.loud(3)" in re.search(r"\n````python\n(.*?)\n````\n", draft, re.DOTALL).group(1)
+    script = re.search(r"\n```python\n(.*?)\n```\n", draft, re.DOTALL).group(1)
+    assert ("mine.loud(3)" in script, "excepthook" in script) == (True, False)
+    assert "```" not in re.sub(r"(`{3,})\w+\n.*?\n\1\n", "", draft, flags=re.DOTALL)
     assert "### Versions" in draft
 
 

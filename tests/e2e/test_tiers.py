@@ -98,12 +98,12 @@ def test_check_warns_of_an_edge_finding_and_says_what_it_covered(tmp_path, monke
 
 
 @pytest.mark.parametrize(
-    ("parameter", "size"), [("size: int", "size"), ("size: tensor", "max(size)")]
+    ("parameter", "size"), [("size: int", "size"), ("size: tensor", "min(size)")]
 )
 def test_time_that_grows_with_a_size_is_no_hang(hound, parameter, size):
     hound.write("mine.py", "import time\ndef wait(size):\n    time.sleep(int(size) / 4096)\n")
     scalar = "require rank(size) == 0 and dtype(size) == int64\n" * ("tensor" in parameter)
-    rule = f"require {size} == 1 or {size} == 4294967296\n"
+    rule = f"require {size} == 1 or {size} >= 16777216\n"
     hound.write("r", f"api mine.wait({parameter})\n{scalar}{rule}")
     flags = ("--rules", "r", "--invalid-share", 0, "--oracles", "crash", "--calls", 12)
     hound.run("fuzz", "mine.wait", *flags, status=0)

@@ -294,11 +294,6 @@ def warning(x: torch.Tensor):
     return (x.exp() - 1) / x
 
 
-def warning_capped(x: torch.Tensor):
-    """The float32 path stops at 1, far from what it warns of."""
-    return warning(x.clamp_max(1) if x.dtype == torch.float32 else x)
-
-
 # The comparison says nothing of the tested side.
 
 

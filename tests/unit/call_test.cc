@@ -21,6 +21,12 @@ std::string typed(const std::string& hint, Parameter parameter = {.name = "x"},
   return signatures.empty() ? "unsupported" : to_text(signatures.front());
 }
 
+TEST(Value, ThatHoldsNaNEqualsItsCopyAndNoNumber) {
+  const auto list_with = [](double number) { return Value::of_list({Value::of_float(number)}); };
+  EXPECT_EQ(list_with(NAN), list_with(NAN));
+  EXPECT_NE(list_with(NAN), list_with(1));
+}
+
 TEST(TypeHints, ReadSchemasAnnotationsAndProse) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"Tensor?", "tensor | none"},

@@ -39,7 +39,7 @@ TEST(Tier, IsEdgeForANegativeRateOrForAnEmptyResult) {
   EXPECT_EQ(tier_of(with("(rate=-1.0)")), Tier::kEdge);
   Finding finding = with("(rate=0.0, shift=-1.0)");
   EXPECT_EQ(tier_of(finding), Tier::kOrdinary);
-  finding.diagnosis.has_empty_results = true;
+  finding.diagnosis.is_rare = true;
   EXPECT_EQ(tier_of(finding), Tier::kEdge);
 }
 

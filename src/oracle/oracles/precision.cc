@@ -41,7 +41,7 @@ Verdict judge_with_the_same_limits(Facts& facts, const Agreement& agreement) {
 
 Check against_float64(Claim claim, const Mode& mode, Cost cost, std::vector<Mode> premise = {}) {
   claim.reason = "The same values in float64 give `want`.";
-  const bool is_derivative = std::ranges::count(mode.steps, "loss", &Step::way) > 0;
+  const bool is_derivative = mode.is_derivative();
   const Agreement agreement{
       .dtypes = Mismatch::kIsFine,
       .shapes = Mismatch::kIsIncomparable,
