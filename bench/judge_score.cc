@@ -25,7 +25,9 @@ using nlohmann::json;
 
 constexpr size_t kSurveyedCalls = 64;
 constexpr double kMostSurveyedElements = 64;
-constexpr double kSurveySeconds = 3;
+constexpr double kSurveySeconds = 5;
+// So that the recordings stay small enough to keep.
+constexpr size_t kLongestRecord = 200'000;
 
 // As a hunt would come to know the API, from calls that obey these rules.
 ApiTraits traits_of(const Subject& subject, std::vector<RuleSet> rules, const Call& own,
@@ -37,8 +39,8 @@ ApiTraits traits_of(const Subject& subject, std::vector<RuleSet> rules, const Ca
   known.add_types_of(own);
   // A hunt only gets to the checks of such tensors once the API has taken one.
   known.takes_sparse = known.takes_quantized = known.takes_float8 = true;
-  const Deadline deadline(kSurveySeconds);
   survey_call(own, {api, executor, known}, {});
+  const Deadline deadline(kSurveySeconds);
   for (const RuleSet& set : rules) {
     Generator generator(set,
                         {{DType::kFloat32, DType::kFloat64, DType::kInt64, DType::kBool},
@@ -67,13 +69,16 @@ json started_record(const json& wanted, const Subject& subject, Executor& execut
     contracts += fmt::format("\ncontract \"{}\"\n  writes\n", api.name);
   for (const Contract& each : parse_rules_and_contracts(contracts, "the contracts").contracts)
     api.contracts.push_back(each);
-  const ApiTraits known = traits_of(subject, own.sets, call, executor);
+  ApiTraits known = traits_of(subject, own.sets, call, executor);
   const OracleOptions options{.reference = wanted.value("reference", "")};
   for (const Check& check : checks_for(api, options)) {
     const bool is_it =
         test ? check.tested == test->tested && check.trusted == test->trusted
-             : check.claim.subject == wanted.at("subject") && check.applies(call, known);
-    if (!is_it || check.claim.oracle != wanted.at("oracle")) continue;
+             : check.claim.subject == wanted.value("subject", "") && check.applies(call, known);
+    if (!is_it || check.claim.oracle != wanted.value("oracle", "")) continue;
+    // The hunt that made the finding has shown that, on more calls than these.
+    if (test && check.scope.needs_elementwise_api)
+      known = {.elementwise = kSurveyedCalls, .takes_float64 = known.takes_float64};
     json record = record_of(check, check.case_of(program_of(call)), api, known, options);
     record["contracts"] = contracts;
     for (const char* field : {"set", "label", "is_fault"}) record[field] = wanted.at(field);
@@ -107,6 +112,10 @@ void record_all(const std::string& python) {
     } catch (const Untestable& error) {
       fmt::print(stderr, "{} is not recorded: {}\n", name, error.what());
     }
+    if (json_text(record).size() > kLongestRecord) {
+      fmt::print(stderr, "{} is not recorded: its results are too long\n", name);
+      continue;
+    }
     // One that needs another interpreter stays as it is.
     if (record.contains("outcomes")) fmt::print("{}\n", json_text(record));
   }
@@ -131,7 +140,7 @@ bool score_all() {
     ++(record.at("is_fault") ? score.faults : score.innocent);
     (record.at("is_fault") ? score.caught : score.accused) += has_failed;
     const json& expected = record.at(record.contains("expected") ? "expected" : "verdict");
-    if (verdict == expected) continue;
+    if (json(verdict) == expected) continue;
     is_unchanged = false;
     fmt::print("{} ({}): was {}, and is now \"{}\"\n", record["api"]["name"].get<std::string>(),
                record["label"].get<std::string>(), json_text(expected), verdict);

@@ -10,42 +10,32 @@ from typing import Any, Iterator
 
 import hunt_quality
 
-# A larger one would take megabytes to record.
-MOST_ELEMENTS = 3000
 FINDINGS = """
-SELECT id, api, oracle, library, test_case,
-  coalesce((SELECT text FROM rules WHERE rules.api = findings.api ORDER BY rowid DESC), '')
+SELECT *,
+  coalesce((SELECT text FROM rules WHERE rules.api = findings.api ORDER BY rowid DESC), '') AS rules
 FROM findings WHERE state = 'confirmed' AND got != '' AND test_case != ''
 """
 
 
-def elements_of(case: Any) -> int:
-    total = 0
-    for each in case["program"]["inputs"]:
-        count = 1
-        for size in each["tensor"]["tensor"]["shape"]:
-            count *= size
-        total += count
-    return total
-
-
 def cases_in(workspace: Path, options: argparse.Namespace) -> Iterator[dict[str, Any]]:
     causes = hunt_quality.read_causes()
-    rows = sqlite3.connect(workspace / "workspace.db").execute(FINDINGS)
-    for finding, api, oracle, library, text, rules in rows:
-        label = options.label or causes.get((library.split()[0], finding))
-        case = json.loads(text)
-        if label is None or elements_of(case) > MOST_ELEMENTS:
+    database = sqlite3.connect(workspace / "workspace.db")
+    database.row_factory = sqlite3.Row
+    for row in map(dict, database.execute(FINDINGS)):
+        label = options.label or causes.get((row["library"].split()[0], row["id"]))
+        # A failure that comes and goes need not show in the run that is recorded.
+        if label is None or row.get("failures", 0) < row.get("tries", 0):
             continue
+        case, oracle = json.loads(row["test_case"]), row["oracle"]
         yield {
             "set": options.set,
             "label": label,
             "is_fault": label != hunt_quality.FALSE_ALARM,
-            "api": api,
+            "api": row["api"],
             "oracle": oracle,
             "reference": case["trusted"]["substitute"] if oracle == "reference" else "",
             "case": case,
-            "rules": rules,
+            "rules": row["rules"],
         }
 
 

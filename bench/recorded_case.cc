@@ -94,7 +94,7 @@ std::optional<std::string> judged(
   const ApiTraits known = record.at("traits");
   const Checks checks = checks_for(api, record.at("options"));
   const auto check = std::ranges::find_if(checks, [&](const Check& each) {
-    return each.key() == record.at("check") && each.applies(test.program.call_at(0), known);
+    return each.key() == record.value("check", "") && each.applies(test.program.call_at(0), known);
   });
   if (check == checks.end()) return kDoesNotApply;
   Recording recording;
@@ -127,6 +127,7 @@ json record_of(const Check& check, const Case& test, const ApiDescription& api,
                  {"outcomes", json::object()}};
   record["api"]["library"]["folder"] = std::filesystem::path(api.library.folder).filename();
   std::vector<std::string> ways;
+  ways.reserve(api.library.ways.size());
   for (const auto& [name, way] : api.library.ways) ways.push_back(name);
   record["ways"] = fmt::to_string(fmt::join(ways, " "));
   return record;

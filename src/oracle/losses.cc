@@ -125,8 +125,11 @@ bool excuse_long_sums(const Facts& facts, Comparison& comparison) {
 bool excuse_rounding_on_the_way(Facts& facts, const Spread& spread, Comparison& comparison) {
   const double epsilon = epsilon_of(comparison.precision());
   const bool may_lose = facts.api.is_of_the_library || facts.is_derivative();
-  if ((!may_lose && facts.api.is_own_code) || !facts.test.program.is_one_call() ||
-      !facts.is_against_float64() || !spread.is_trusted_wide)
+  const bool is_measurable =
+      spread.is_against_reference
+          ? facts.is_derivative() && comparison.precision() == DType::kFloat32
+          : facts.is_against_float64() && spread.is_trusted_wide;
+  if ((!may_lose && facts.api.is_own_code) || !facts.test.program.is_one_call() || !is_measurable)
     return false;
   std::vector<Mode> modes;
   modes.reserve(kNoiseSamples);
@@ -135,13 +138,19 @@ bool excuse_rounding_on_the_way(Facts& facts, const Spread& spread, Comparison& 
         facts.test.tested.then("with_noisy_operators", seed, epsilon).then("in_float64"));
   if (!can_run(modes.front(), facts.api.library)) return false;
   const std::vector<const Outcome*> runs = facts.outcomes(modes);
+  const Outcome& wide = facts.outcome(facts.test.tested.then("in_float64"));
   return comparison.excuse_where([&](const Difference& each) {
+    // What is still there in float64 is no rounding.
+    const auto* exact = numbers_like(comparison.want()[each.result], wide.results, each.result);
     const double want = comparison.want_at(each);
+    if (exact == nullptr || !(std::abs((*exact)[each.number] - want) <= each.tolerance))
+      return false;
     return std::ranges::any_of(runs, [&](const Outcome* run) {
       const auto* numbers = numbers_like(comparison.want()[each.result], run->results, each.result);
       if (numbers == nullptr || each.aspect != Aspect::kValue) return false;
       const double noisy = (*numbers)[each.number];
-      return may_lose ? comparison.error_at(each) <= kTimesTheNoise * std::abs(noisy - want)
+      return may_lose ? comparison.error_at(each) <=
+                            kTimesTheNoise * std::abs(noisy - (*exact)[each.number])
                       : std::abs(noisy - comparison.got_at(each)) <= each.budget;
     });
   });

@@ -161,6 +161,8 @@ void diagnose(Finding& finding, const Suspect& suspect, const TestContext& conte
     return;
   const double seconds = kSecondsOfDiagnosis + (4 * context.executor.least_seconds_per_call());
   find_cure(suspect, context, deadline.within(seconds), finding);
+  // The call in which the allocator notices damage is not the one that did it.
+  if (is_heap_corruption(finding)) return;
   const std::string inner = operator_at_fault(suspect, context, deadline.within(seconds));
   if (inner.empty()) return;
   finding.diagnosis.inner_operator = inner;

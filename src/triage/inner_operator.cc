@@ -31,11 +31,13 @@ bool is_cured_by_care_with(const std::string& name, const Suspect& suspect,
   }
   Recording recording;
   const Verdict verdict = examine(suspect.check, test, context, deadline, recording);
-  const auto want = std::ranges::find(recording, *test.trusted, &Recording::value_type::first);
+  const auto* open = std::get_if<Inconclusive>(&verdict);
+  if (is_failure(verdict) || (open != nullptr && open->reason != kRounding)) return false;
+  Facts facts(test, context.api, context.api_traits, recording);
   // If the trusted side has changed too, this is another function, and says nothing of the first.
-  return !is_failure(verdict) && was_compared(verdict) && want != recording.end() &&
-         !Comparison(want->second.results, suspect.failure.want.results,
-                     summarize_elements(test.program), {kShareOfTheSameResult})
+  return !are_identical(facts.got().results, suspect.failure.got.results) &&
+         !Comparison(facts.want().results, suspect.failure.want.results, facts.inputs,
+                     {kShareOfTheSameResult})
               .difference();
 }
 
