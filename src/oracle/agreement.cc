@@ -183,7 +183,15 @@ bool differ_only_by_rounding(Facts& facts, const std::vector<Mode>& premise) {
     const Agreement plainly = {
         .dtypes = Mismatch::kIsFine,
         .spread = {.is_trusted_wide = premise.back() == mode.then("in_float64")}};
-    const Verdict verdict = facts.judged_as({facts.test.program, mode, premise.back()}, plainly);
+    const auto judge = [&](Facts& simpler) -> Verdict {
+      // Another order, sign or position may be right, but it rightly has another gradient too.
+      const std::vector<Result>& got = simpler.got().results;
+      if (got.size() != simpler.want().results.size() ||
+          !are_identical(aligned_with_trusted(simpler, got), got))
+        return Inconclusive{kOtherMeaning};
+      return plainly(simpler);
+    };
+    const Verdict verdict = facts.judged_as({facts.test.program, mode, premise.back()}, judge);
     const auto* open = std::get_if<Inconclusive>(&verdict);
     return open == nullptr ? !is_failure(verdict) : open->reason == kRounding;
   });
@@ -201,14 +209,16 @@ bool holds(Facts& facts, std::vector<Mode> premise, const Leniency& leniency) {
     return std::ranges::all_of(all, [](const Outcome* each) { return returned(*each); });
   };
   const std::vector<const Outcome*> here = facts.outcomes(premise);
-  if (!all_returned(here) || (any_differs(here, leniency) &&
-                              (leniency.relative > 0 || !differ_only_by_rounding(facts, premise))))
+  if (!all_returned(here)) return false;
+  const bool is_rounded = any_differs(here, leniency);
+  if (is_rounded && (leniency.relative > 0 || !differ_only_by_rounding(facts, premise)))
     return false;
   if (!facts.inputs.has_zeros && !facts.inputs.has_nonfinite) return true;
   // At zero or NaN, even a wrong factor gives the right result.
   for (Mode& mode : premise) mode = mode.then("on_values_between", 0, 0.1, 0.9);
   const std::vector<const Outcome*> elsewhere = facts.outcomes(premise);
-  return !all_returned(elsewhere) || !any_differs(elsewhere, {0.1, 1});
+  if (!all_returned(elsewhere)) return true;
+  return is_rounded ? differ_only_by_rounding(facts, premise) : !any_differs(elsewhere, {0.1, 1});
 }
 
 }  // namespace

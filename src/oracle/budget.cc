@@ -112,12 +112,19 @@ std::optional<Inconclusive> measure_budgets(Facts& facts, const Spread& spread,
   }
   if (spread.step == 0) add_spread_of_scalars(facts, truth_mode, comparison);
   if (!comparison.difference_in_numbers() || 2 * answers >= modes.size()) return std::nullopt;
-  // A reference that refuses nearby inputs may be ill-conditioned, but not to its first digits.
+  if (!spread.is_against_reference) return Inconclusive{kUnmeasured, true};
+  // Inputs at an end of what the reference takes can still move one way, all together.
+  for (const double sign : {1, -1}) {
+    const Mode scaled = facts.test.trusted->then("with_all_scaled",
+                                                 1 + (sign * epsilon_of(comparison.precision())));
+    const Outcome& nearby = facts.outcome(is_wide ? scaled.then("in_float64") : scaled);
+    if (returned(nearby)) comparison.add_spread(truth.results, nearby.results);
+  }
+  // Beyond that it may be ill-conditioned, but hardly to its first digits.
   const std::vector<double> sizes = comparison.largest_of_each();
   comparison.excuse_where([&](const Difference& each) {
-    return !spread.is_against_reference ||
-           (each.budget > 0 &&
-            comparison.error_at(each) <= kShareOfAnUnmeasuredError * sizes[each.result]);
+    return each.budget > 0 &&
+           comparison.error_at(each) <= kShareOfAnUnmeasuredError * sizes[each.result];
   });
   return comparison.difference_in_numbers() ? std::nullopt
                                             : std::optional(Inconclusive{kUnmeasured, true});

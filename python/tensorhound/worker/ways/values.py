@@ -68,6 +68,10 @@ def nudged_by_value(call: Any, seed: int, share: float, share_of_largest: float,
     return on_changed(call, change)
 
 
+def with_all_scaled(call: Any, factor: float) -> Any:
+    return on_changed(call, lambda x, module, draw: x * factor)
+
+
 def with_one_nudged(call: Any, which: int, share: float) -> Any:
     """On ordinary values that float32 holds, of which one input's then move by up to this share."""
 
