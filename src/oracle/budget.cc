@@ -41,6 +41,26 @@ void add_spread_of_scalars(Facts& facts, const Mode& truth, Comparison& comparis
   }
 }
 
+// For a reference that has refused most nudges.
+std::optional<Inconclusive> measure_by_scaling(Facts& facts, const Outcome& truth, bool is_wide,
+                                               Comparison& comparison) {
+  // Inputs at an end of what the reference takes can still move one way, all together.
+  for (const double sign : {1, -1}) {
+    const Mode scaled = facts.test.trusted->then("with_all_scaled",
+                                                 1 + (sign * epsilon_of(comparison.precision())));
+    const Outcome& nearby = facts.outcome(is_wide ? scaled.then("in_float64") : scaled);
+    if (returned(nearby)) comparison.add_spread(truth.results, nearby.results);
+  }
+  // Beyond that it may be ill-conditioned, but hardly to its first digits.
+  const std::vector<double> sizes = comparison.largest_of_each();
+  comparison.excuse_where([&](const Difference& each) {
+    return each.budget > 0 &&
+           comparison.error_at(each) <= kShareOfAnUnmeasuredError * sizes[each.result];
+  });
+  return comparison.difference_in_numbers() ? std::nullopt
+                                            : std::optional(Inconclusive{kUnmeasured, true});
+}
+
 }  // namespace
 
 Mode truth_of(Facts& facts, const Spread& spread) {
@@ -113,21 +133,7 @@ std::optional<Inconclusive> measure_budgets(Facts& facts, const Spread& spread,
   if (spread.step == 0) add_spread_of_scalars(facts, truth_mode, comparison);
   if (!comparison.difference_in_numbers() || 2 * answers >= modes.size()) return std::nullopt;
   if (!spread.is_against_reference) return Inconclusive{kUnmeasured, true};
-  // Inputs at an end of what the reference takes can still move one way, all together.
-  for (const double sign : {1, -1}) {
-    const Mode scaled = facts.test.trusted->then("with_all_scaled",
-                                                 1 + (sign * epsilon_of(comparison.precision())));
-    const Outcome& nearby = facts.outcome(is_wide ? scaled.then("in_float64") : scaled);
-    if (returned(nearby)) comparison.add_spread(truth.results, nearby.results);
-  }
-  // Beyond that it may be ill-conditioned, but hardly to its first digits.
-  const std::vector<double> sizes = comparison.largest_of_each();
-  comparison.excuse_where([&](const Difference& each) {
-    return each.budget > 0 &&
-           comparison.error_at(each) <= kShareOfAnUnmeasuredError * sizes[each.result];
-  });
-  return comparison.difference_in_numbers() ? std::nullopt
-                                            : std::optional(Inconclusive{kUnmeasured, true});
+  return measure_by_scaling(facts, truth, is_wide, comparison);
 }
 
 }  // namespace tensorhound
