@@ -140,9 +140,11 @@ void name_cause(Finding& finding, const Suspect& suspect, const std::string& bac
                              : is_one_bug                          ? ""
                                           : fmt::to_string(fmt::join(apis, " "));
   const std::string cause = failure.got.status == Status::kRaised ? "" : name;
-  if (failure.got.status == Status::kRaised) diagnosis.error = detail;
+  // Stored ids of asserts hold words of this title, such as conv2d, which the gist has masked.
+  diagnosis.error = finding.title;
   set_identity(finding,
                fmt::format("under {}|{}|{}|{}", backend, diagnosis.subject, cause, detail));
+  diagnosis.error = failure.got.status == Status::kRaised ? detail : "";
 }
 
 std::string gist_of_error(const Outcome& raised) {
