@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import statistics
 import sys
@@ -20,6 +21,11 @@ def rate(make_calls: Callable[[], int], seconds: float) -> float:
     return calls / (time.perf_counter() - started)
 
 
+def widened(value: Any) -> Any:
+    is_real = isinstance(value, torch.Tensor) and value.is_floating_point()
+    return value.double() if is_real else value
+
+
 def measure(name: str) -> dict[str, float]:
     info = next(each for each in op_db if each.name == name)
 
@@ -27,6 +33,17 @@ def measure(name: str) -> dict[str, float]:
         count = 0
         for sample in samples:
             info.op(sample.input, *sample.args, **sample.kwargs)
+            count += 1
+        return count
+
+    def compare(samples: Any) -> int:
+        count = 0
+        for sample in samples:
+            wide = sample.transform(widened)
+            got = info.op(sample.input, *sample.args, **sample.kwargs)
+            want = info.op(wide.input, *wide.args, **wide.kwargs)
+            with contextlib.suppress(AssertionError):  # its fixed tolerances reject a few
+                torch.testing.assert_close(got, want, check_dtype=False, rtol=1e-4, atol=1e-4)
             count += 1
         return count
 
@@ -39,6 +56,7 @@ def measure(name: str) -> dict[str, float]:
     ]
     return {
         "opinfo": rate(lambda: run(info.sample_inputs("cpu", torch.float32)), 1),
+        "compared": rate(lambda: compare(info.sample_inputs("cpu", torch.float32)), 1),
         "bare": rate(lambda: run(ready), 0.2),
         "median_size": statistics.median(sizes),
         "largest_size": max(sizes),

@@ -1,4 +1,4 @@
-"""Calls a second and basic blocks beside PyTorch's OpInfo, on one core; then scaling and memory."""
+"""Calls, comparisons and basic blocks beside PyTorch's OpInfo; then scaling and memory."""
 
 from __future__ import annotations
 
@@ -49,21 +49,20 @@ def rates(options: Any, folder: Path) -> None:
     sizes = tensor_sizes(folder / "trace")
     mixes = [
         fuzz(options, folder, "--time", "60s", *flags)
-        for flags in (only_crashes, (*only_crashes, "--invalid-share", "0"), ())
+        for flags in (only_crashes, (*only_crashes, "--invalid-share", "0"))
     ]
     print("Calls a second, and the median and largest size of a tensor")
-    print("| Operator | Default | All valid | Compared | OpInfo | Bare loop | Sizes | OpInfo's |")
-    cells = "| {} | {:,.0f} | {:,.0f} | {:,.0f} | {:,.0f} | {:,.0f} |"
+    print("| Operator | Default | All valid | OpInfo | Bare loop | Sizes | OpInfo's |")
+    cells = "| {} | {:,.0f} | {:,.0f} | {:,.0f} | {:,.0f} |"
     rows = []
     for api, peer in zip(APIS, opinfo.values()):
-        default, valid, compared = (mix.get(api, {"seconds": 0}) for mix in mixes)
-        if not all(each["seconds"] for each in (default, valid, compared)):
+        default, valid = (mix.get(api, {"seconds": 0}) for mix in mixes)
+        if not all(each["seconds"] for each in (default, valid)):
             print(f"| {api[6:]} | a run ended before its turn |")
             continue
         ours = [each["valid_calls"] / each["seconds"] for each in (default, valid)]
-        verdicts = sum(compared["comparisons"].values()) / compared["seconds"]
         ratios = (rate / peer["opinfo"] for rate in ours)
-        rows.append([*ours, verdicts, peer["opinfo"], peer["bare"], *ratios])
+        rows.append([*ours, peer["opinfo"], peer["bare"], *ratios])
         print(
             cells.format(api[6:], *rows[-1]),
             f"{statistics.median(sizes[api]):.0f} / {max(sizes[api])} |",
@@ -71,7 +70,39 @@ def rates(options: Any, folder: Path) -> None:
         )
     medians = [statistics.median(column) for column in zip(*rows)]
     print(cells.format("median", *medians))
-    print(f"Median ratio to OpInfo: {medians[5]:.1f} by default, {medians[6]:.1f} all valid")
+    print(f"Median ratio to OpInfo: {medians[4]:.1f} by default, {medians[5]:.1f} all valid")
+
+
+def comparisons(options: Any, folder: Path) -> None:
+    def rates_of(name: str, *flags: str) -> dict[str, tuple[float, float]]:
+        return {
+            api: (sum(each["comparisons"].values()) / seconds, each["valid_calls"] / seconds)
+            for api, each in fuzz(options, folder / name, "--time", options.time, *flags).items()
+            if (seconds := each["seconds"])
+        }
+
+    opinfo = ask_opinfo(options, *OPERATORS.split())
+    columns = {
+        "OpInfo": {f"torch.{name}": (each["compared"], 0.0) for name, each in opinfo.items()}
+    }
+    columns["Precision"] = rates_of("one", "--oracles", "precision", "--max-elements", "4096")
+    columns["All oracles"] = rates_of("all")
+    if options.other:
+        options.tensorhound, own = options.other, options.tensorhound
+        columns["All oracles, other build"] = rates_of("other")
+        options.tensorhound = own
+    print("Comparisons a second, and valid calls a second beside them")
+    print("| Operator |", " | ".join(columns), "|")
+    rows = {api[6:]: [column.get(api, (0, 0)) for column in columns.values()] for api in APIS}
+    rows["median"] = [
+        (
+            statistics.median(made for made, _ in column),
+            statistics.median(valid for _, valid in column),
+        )
+        for column in zip(*rows.values())
+    ]
+    for name, row in rows.items():
+        print(f"| {name} |", " | ".join(f"{made:,.0f} ({valid:,.0f})" for made, valid in row), "|")
 
 
 def blocks(options: Any, folder: Path) -> None:
@@ -117,16 +148,18 @@ def memory(options: Any, folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (rates, blocks, scaling, memory)}
+    parts = {part.__name__: part for part in (rates, comparisons, blocks, scaling, memory)}
     parser = common.argument_parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--apis", type=int, default=50, help="for blocks")
     parser.add_argument("--seconds", default="2", help="for blocks, of each search on each API")
+    parser.add_argument("--time", default="2m", help="for comparisons, of each run")
+    parser.add_argument("--other", help="for comparisons, another build of tensorhound")
     options = parser.parse_args()
     cores = os.sched_getaffinity(0)
     with tempfile.TemporaryDirectory() as folder:
         for name in options.parts:
-            os.sched_setaffinity(0, {min(cores)} if name in ("rates", "blocks") else cores)
+            os.sched_setaffinity(0, {min(cores)} if name not in ("scaling", "memory") else cores)
             parts[name](options, Path(folder))
 
 

@@ -37,18 +37,18 @@ bool CanaryKeeper::can_afford(const Canaries& so_far) const {
 }
 
 Canaries CanaryKeeper::offer(const Check& check, const Case& test, const TestContext& context,
-                             Recording recording, const Canaries& so_far, bool is_needed,
+                             const Recording& recording, const Canaries& so_far, bool is_needed,
                              const Deadline& deadline) {
   offered_runs_ += static_cast<double>(recording.size());
-  const auto got = std::ranges::find(recording, test.tested, &Recording::value_type::first);
-  if (!test.trusted || got == recording.end() || !returned(got->second)) return {};
-  std::vector<Result>& results = got->second.results;
+  const Outcome* got = outcome_in(recording, test.tested);
+  if (!test.trusted || got == nullptr || !returned(*got)) return {};
+  const std::vector<Result>& results = got->results;
   std::vector<std::vector<Result>>& earlier = earlier_[check.claim.oracle];
   is_needed &= so_far.planted < kMostNeededCanaries;
   if (!is_needed && !is_cheap(test, results)) return {};
   if (!is_needed && !can_afford(so_far)) {
     earlier.resize(kEarlierResults);
-    earlier[random_.below(kEarlierResults)] = std::move(results);
+    earlier[random_.below(kEarlierResults)] = results;
     return {};
   }
 
@@ -59,11 +59,11 @@ Canaries CanaryKeeper::offer(const Check& check, const Case& test, const TestCon
   std::optional<std::vector<Result>> wrong =
       is_demanded(canary, check.demands) ? spoilt(results, canary, earlier, random_) : std::nullopt;
   if (!wrong) return {};
-  const size_t runs_before = recording.size();
+  Recording spoilt_runs = recording;
   const uint64_t caught =
-      is_caught(std::move(*wrong), check, test, context, deadline, recording) ? 1 : 0;
+      is_caught(std::move(*wrong), check, test, context, deadline, spoilt_runs) ? 1 : 0;
   seconds_ += clock.seconds();
-  runs_ += static_cast<double>(1 + recording.size() - runs_before);
+  runs_ += static_cast<double>(1 + spoilt_runs.size() - recording.size());
   if (caught == 0 && deadline.passed()) return {};
   return canary <= Canary::kStale ? Canaries{1, caught, 1, caught} : Canaries{1, caught};
 }

@@ -18,7 +18,7 @@ class CanaryKeeper {
   // Takes an agreement with its runs, and gives the canary that it got, if any. `so_far` are those
   // of its oracle. Where one `is_needed` to show that the judge can see, the cost does not count.
   Canaries offer(const Check& check, const Case& test, const TestContext& context,
-                 Recording recording, const Canaries& so_far, bool is_needed,
+                 const Recording& recording, const Canaries& so_far, bool is_needed,
                  const Deadline& deadline);
 
  private:

@@ -11,6 +11,8 @@
 #include "exec/coverage/coverage_map.h"
 #include "exec/outcome.h"
 #include "gen/call_mix.h"
+#include "gen/programs/program_sweep.h"
+#include "ir/sweep_record.h"
 #include "learn/consultation.h"
 #include "oracle/verdict.h"
 #include "store/finding.h"
@@ -118,6 +120,12 @@ struct ResultsCompared {
   double seconds;
 };
 
+// All that the workspace holds of it by now.
+struct Swept {
+  std::string api;
+  SweepSummary summary;
+};
+
 struct ProgramCounts {
   uint64_t programs = 0;
   uint64_t compiled = 0;    // of those, by the whole compiler
@@ -126,9 +134,14 @@ struct ProgramCounts {
   uint64_t unexamined = 0;  // failures that are left pending for lack of time
   Canaries canaries{};
   CountsByName compiled_by_api{};
-  CountsByName inconclusive{};  // by reason
+  CountsByName inconclusive{};                                  // by reason
+  std::map<std::string, std::set<ProgramCell>> cells_by_api{};  // that were compiled
 
+  void add_cells(const std::map<std::string, std::set<ProgramCell>>& more) {
+    for (const auto& [api, cells] : more) cells_by_api[api].insert(cells.begin(), cells.end());
+  }
   void add(const ProgramCounts& other) {
+    add_cells(other.cells_by_api);
     programs += other.programs;
     compiled += other.compiled;
     verdicts += other.verdicts;
@@ -170,8 +183,8 @@ struct Warned {
 };
 
 using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, ClassifierTrained,
-                           CallsRan, ResultsCompared, ProgramJudged, ProgramsRan, FindingUpdated,
-                           FindingWithdrawn, Warned, RunEnded>;
+                           CallsRan, ResultsCompared, Swept, ProgramJudged, ProgramsRan,
+                           FindingUpdated, FindingWithdrawn, Warned, RunEnded>;
 
 // Any thread may emit. Listeners hear one event at a time and must not keep its references.
 class EventStream {

@@ -107,6 +107,8 @@ void Tally::add(const Event& event) {
     add_calls(*ran);
   } else if (const auto* compared = std::get_if<ResultsCompared>(&event)) {
     add_comparisons(*compared);
+  } else if (const auto* swept = std::get_if<Swept>(&event)) {
+    if (ApiTally* api = find(swept->api)) api->sweep = swept->summary;
   } else if (const auto* grown = std::get_if<ProgramsRan>(&event)) {
     programs_.add(grown->counts);
   } else if (const auto* run = std::get_if<RunStarted>(&event)) {

@@ -40,6 +40,7 @@ struct ApiTally {
   Provenance provenance{};
   std::optional<ClassifierTally> classifier{};
   Comparisons comparisons{};
+  SweepSummary sweep{};  // of all runs on this release
 
   // These count the calls of learning too.
   bool has_accepted_a_call = false;

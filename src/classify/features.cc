@@ -52,8 +52,10 @@ class FeatureList {
     if (parameter.is_optional) add(fmt::format("given({})", name), Sort::kTruth);
     for (const Kind kind : type.kinds.size() > 1 ? type.kinds.members() : std::vector<Kind>())
       add(fmt::format("is_{}({})", name_of(kind), name), Sort::kTruth);
-    for (const std::string& text : type.strings)
-      add(fmt::format("{} == {}", name, quote(text)), Sort::kTruth);
+    for (const std::string& text : type.strings) {
+      if (type.kinds.has(Kind::kString))
+        add(fmt::format("{} == {}", name, quote(text)), Sort::kTruth);
+    }
     for (const std::string& text : type.constants)
       add(fmt::format("{} == {}", name, text), Sort::kTruth);
     if (type.kinds.has(Kind::kDType)) add(name, Sort::kDType);
@@ -63,7 +65,7 @@ class FeatureList {
       for (const char* item : {"[0]", "[1]"}) add_tensor(name + item);
     } else if (type.item_kinds == KindSet{Kind::kDType}) {
       add(name + "[0]", Sort::kDType);
-    } else if (type.kinds.has(Kind::kList)) {
+    } else if (type.kinds.has(Kind::kList) && type.item_kinds != KindSet{Kind::kString}) {
       for (int item = 0; item < kAxes; ++item)
         add(fmt::format("{}[{}]", name, item), Sort::kNumber);
     } else if (type.kinds.overlaps(kNumberKinds)) {

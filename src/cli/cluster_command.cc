@@ -109,6 +109,10 @@ void add_entries(const json& entries, ordered_json& list) {
       for (const auto& [key, count] : entry.value(counters, json::object()).get<CountsByName>())
         (*same)[counters][key] = (*same)[counters].value(key, uint64_t{0}) + count;
     }
+    // Each task counts the cells of those that came before it.
+    if (entry.contains("sweep") &&
+        entry["sweep"].value("covered", 0) > (*same)["sweep"].value("covered", 0))
+      (*same)["sweep"] = ordered_json(entry["sweep"]);
     if (entry.value("untested", "?").empty()) (*same)["untested"] = "";
     for (const char* seconds : {"seconds", "judged_seconds"}) {
       if (entry.contains(seconds))

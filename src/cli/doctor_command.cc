@@ -16,7 +16,7 @@ namespace {
 
 constexpr double kSecondsPerCheck = 120;
 
-struct Observation {
+struct Remark {
   std::string subject;
   std::string status;  // "ok", "warning" for what only limits a hunt, or "error"
   std::string detail;
@@ -27,7 +27,7 @@ class Doctor {
  public:
   explicit Doctor(const Settings& settings) : settings_(settings) {}
 
-  std::vector<Observation> examine() {
+  std::vector<Remark> examine() {
     try {
       options_ = worker_options_from(settings_);
       const std::unique_ptr<Executor> own = make_worker(options_);
@@ -114,13 +114,13 @@ class Doctor {
   const Settings& settings_;
   WorkerOptions options_;
   std::vector<std::string> packages_;
-  std::vector<Observation> found_;
+  std::vector<Remark> found_;
 };
 
 }  // namespace
 
 ExitStatus doctor_command(const Settings& settings) {
-  const std::vector<Observation> found = Doctor(settings).examine();
+  const std::vector<Remark> found = Doctor(settings).examine();
   nlohmann::ordered_json checks = nlohmann::ordered_json::array();
   for (const auto& [subject, status, detail, next_step] : found) {
     checks.push_back(
@@ -130,8 +130,8 @@ ExitStatus doctor_command(const Settings& settings) {
                  next_step.empty() ? "" : fmt::format("{:26}{}\n", "", next_step));
   }
   if (settings.json) print_json({{"checks", checks}});
-  return std::ranges::count(found, "error", &Observation::status) > 0 ? ExitStatus::kUsage
-                                                                      : ExitStatus::kClean;
+  return std::ranges::count(found, "error", &Remark::status) > 0 ? ExitStatus::kUsage
+                                                                 : ExitStatus::kClean;
 }
 
 }  // namespace tensorhound

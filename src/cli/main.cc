@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <csignal>
 #include <iostream>
 #include <system_error>
@@ -30,6 +31,9 @@ ExitStatus run_and_flush(int count, char** arguments) try {
 
 int run(int count, char** arguments) {
   stop_on_signals();
+  // Or the memory of each large result would go back to the kernel, and be faulted in anew.
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
   std::signal(SIGXFSZ, SIG_IGN);  // a quota then shows as a failed write, which has its message
   try {
     return static_cast<int>(run_and_flush(count, arguments));

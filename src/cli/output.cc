@@ -141,19 +141,37 @@ void print_comparisons(const Comparisons& comparisons) {
                with_commas(canaries.planted), with_commas(canaries.caught));
 }
 
+void print_sweeps(const Tally& tally) {
+  SweepSummary all;
+  std::vector<std::string> unvaried;
+  for (const ApiTally& api : tally.apis()) {
+    all.cells += api.sweep.cells;
+    all.covered += api.sweep.covered;
+    if (api.sweep.covered > 0 && !api.sweep.unvaried.empty())
+      unvaried.push_back(fmt::format("{}({})", api.name, fmt::join(api.sweep.unvaried, ", ")));
+  }
+  if (all.cells == 0) return;
+  fmt::print(
+      "Swept so far: {} of {} combinations of dtype, length, values, layout, option and "
+      "implementation.\n",
+      with_commas(all.covered), with_commas(all.cells));
+  if (!unvaried.empty()) fmt::print("Arguments that never varied: {}.\n", first_few(unvaried));
+}
+
 void print_api_table(const Tally& tally) {
   const size_t width = name_width(tally);
-  fmt::print("{:{}}  {:>11}  {:>8}  {:>6}  {:>13}  {:>5}\n", "API", width, "calls", "calls/s",
-             "valid", "in valid mode", "rules");
+  fmt::print("{:{}}  {:>11}  {:>8}  {:>6}  {:>13}  {:>5}  {:>5}\n", "API", width, "calls",
+             "calls/s", "valid", "in valid mode", "rules", "swept");
   for (const ApiTally& api : tally.apis()) {
     const double rate = api.seconds > 0 ? static_cast<double>(api.fuzzing.calls) / api.seconds : 0;
-    fmt::print("{:{}}  {:>11}  {:>8}  {:>5.0f}%  {:>13}  {:>5}\n", api.name, width,
-               with_commas(api.fuzzing.calls), with_commas(static_cast<uint64_t>(rate)),
-               api.fuzzing.percent_accepted(),
-               api.meant_valid.calls == 0
-                   ? "-"
-                   : fmt::format("{:.1f}%", api.meant_valid.percent_accepted()),
-               api.rules);
+    fmt::print(
+        "{:{}}  {:>11}  {:>8}  {:>5.0f}%  {:>13}  {:>5}  {:>5}\n", api.name, width,
+        with_commas(api.fuzzing.calls), with_commas(static_cast<uint64_t>(rate)),
+        api.fuzzing.percent_accepted(),
+        api.meant_valid.calls == 0 ? "-"
+                                   : fmt::format("{:.1f}%", api.meant_valid.percent_accepted()),
+        api.rules,
+        api.sweep.cells == 0 ? "-" : fmt::format("{}%", 100 * api.sweep.covered / api.sweep.cells));
   }
   fmt::print("\n");
 }
@@ -236,6 +254,7 @@ ordered_json tally_to_json(const Tally& tally) {
          {"inconclusive", api.comparisons.inconclusive},
          {"references", api.comparisons.by_reference},
          {"canaries", canaries_to_json(api.comparisons.all_canaries())},
+         {"sweep", sweep_to_json(api.sweep)},
          {"judged_seconds", api.comparisons.judged_seconds},
          {"coverage", coverage_to_json(api.discovered)},
          {"valid_mode",
@@ -303,6 +322,13 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
              fmt::join(folded, "\n"));
 }
 
+ordered_json sweep_to_json(const SweepSummary& sweep) {
+  return {{"cells", sweep.cells},
+          {"covered", sweep.covered},
+          {"levels", sweep.levels},
+          {"unvaried", sweep.unvaried}};
+}
+
 ordered_json canaries_to_json(const Canaries& canaries) {
   return {{"planted", canaries.planted}, {"caught", canaries.caught}};
 }
@@ -343,6 +369,7 @@ void print_fuzz_summary(const Tally& tally, std::vector<Gap> gaps, const Workspa
         "The baseline holds {} of the findings, and {} new.\n", known,
         findings.size() - known == 1 ? "1 is" : fmt::format("{} are", findings.size() - known));
   print_comparisons(tally.total().comparisons);
+  print_sweeps(tally);
   if (!findings.empty()) {
     fmt::print("\n");
     print_findings(findings, workspace);

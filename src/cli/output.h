@@ -28,6 +28,7 @@ void write_coverage(const std::string& path, std::span<const Place> places);
 enum class Listing : uint8_t { kFolded, kInFull };
 void print_findings(const std::vector<Finding>& findings, const Workspace& workspace,
                     Listing listing = Listing::kFolded);
+nlohmann::ordered_json sweep_to_json(const SweepSummary& sweep);
 nlohmann::ordered_json canaries_to_json(const Canaries& canaries);
 void print_gaps(const std::vector<Gap>& gaps);
 void print_fuzz_summary(const Tally& tally, std::vector<Gap> gaps, const Workspace& workspace,

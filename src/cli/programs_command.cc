@@ -113,8 +113,14 @@ ordered_json programs_to_json(const Tally& tally, const ProgramCampaignResult& r
   document["canaries"] = canaries_to_json(counts.canaries);
   for (const auto& [api, count] : compiled_by_api(tally, result)) {
     const bool is_untested = count == 0 && std::ranges::count(result.targets, api) > 0;
-    document["apis"].push_back(
-        {{"name", api}, {"compiled", count}, {"untested", is_untested ? kNeverCompiled : ""}});
+    const auto seen = counts.cells_by_api.find(api);
+    const auto covered = std::ranges::count_if(result.cells, [&](const ProgramCell& cell) {
+      return seen != counts.cells_by_api.end() && seen->second.contains(cell);
+    });
+    document["apis"].push_back({{"name", api},
+                                {"compiled", count},
+                                {"sweep", {{"cells", result.cells.size()}, {"covered", covered}}},
+                                {"untested", is_untested ? kNeverCompiled : ""}});
   }
   return document;
 }

@@ -31,8 +31,9 @@ ExitStatus report_command(const Settings& settings) {
     if (finding.is_known) known.push_back(finding.fingerprint);
   }
   report.support = support_table(workspace, known);
+  std::map<std::string, SweepSummary> sweeps = workspace.sweeps();
   for (const ApiTotal& total : workspace.totals())
-    report.apis.push_back({total, workspace.latest_rules(total.api)});
+    report.apis.push_back({total, workspace.latest_rules(total.api), sweeps[total.api]});
 
   const std::filesystem::path folder = settings.output.empty()
                                            ? workspace.folder() / "report"

@@ -9,6 +9,8 @@
 
 #include "ir/elements.h"
 #include "ir/forms.h"
+#include "ir/program_text.h"
+#include "ir/python_text.h"
 #include "ir/subscripts.h"
 #include "support/text.h"
 
@@ -37,6 +39,12 @@ class CallWriter {
     return bytes <= static_cast<double>(elements_.size() - used_);
   }
 
+  bool has_room_for(const Program& program) const {
+    double bytes = 0;
+    for (const Input& input : program.inputs) bytes += most_bytes(input.tensor);
+    return program.is_model() || bytes <= static_cast<double>(elements_.size() - used_);
+  }
+
   void add(const Call& call) {
     if (const std::optional<Call> spelled = with_subscripts_spelled(call)) {
       add(*spelled);
@@ -51,16 +59,37 @@ class CallWriter {
     text_ += ']';
   }
 
-  void add(std::span<const Tensor> tensors) {
-    text_ += "\n[";
-    for (const Tensor& tensor : tensors) {
-      add_tensor(tensor);
+  void add(const Observation& observation, const Library& library) {
+    const auto& [program, modes] = observation;
+    std::string definitions = python_functions(*program, modes, library);
+    if (program->is_model()) definitions += python_inputs(*program, library.dialect);
+    text_.append("\n[").append(quote(definitions));
+    text_ += program->is_model()      ? R"(,"model",")"
+             : program->is_one_call() ? R"(,"call",")"
+                                      : R"(,"program",")";
+    if (modes.front().host == Host::kCompiler && !program->is_model()) {
+      for (const Input& input : program->inputs)
+        text_ += fmt::format("{} {} {};", traits(input.tensor.dtype).name,
+                             name_of(input.tensor.layout), fmt::join(input.tensor.shape, ","));
+    }
+    text_ += "\",[";
+    for (const Mode& mode : modes) text_.append(quote(to_python(mode))) += ',';
+    close("]]\n");
+    // An empty line stands for the same inputs as before.
+    if (!program->is_model() && std::exchange(last_program_, program) != program)
+      add_inputs(*program);
+  }
+
+ private:
+  void add_inputs(const Program& program) {
+    text_ += '[';
+    for (const Input& input : program.inputs) {
+      add_tensor(input.tensor);
       text_ += ',';
     }
     close("]");
   }
 
- private:
   void add_integer(int64_t number) { text_ += fmt::format_int(number).c_str(); }
 
   // Replaces the comma that follows the last item, if there was an item.
@@ -164,6 +193,7 @@ class CallWriter {
   std::span<std::byte> elements_;
   size_t used_ = 0;
   std::string text_;
+  const Program* last_program_ = nullptr;
 };
 
 }  // namespace
@@ -177,13 +207,16 @@ WrittenBatch write_batch(std::span<const Call> calls, std::span<std::byte> eleme
   return writer.finish(count);
 }
 
-std::string write_tensors(std::span<const Tensor> tensors, std::span<std::byte> elements) {
-  double bytes = 0;
-  for (const Tensor& tensor : tensors) bytes += most_bytes(tensor);
-  if (bytes > static_cast<double>(elements.size())) return "";
+WrittenBatch write_batch(std::span<const Observation> observations, const Library& library,
+                         std::span<std::byte> elements) {
   CallWriter writer(elements);
-  writer.add(tensors);
-  return writer.finish(0).lines;
+  size_t count = 0;
+  while (count < observations.size() && !writer.is_full() &&
+         writer.has_room_for(*observations[count].program)) {
+    validate(*observations[count].program);
+    writer.add(observations[count++], library);
+  }
+  return writer.finish(count);
 }
 
 }  // namespace tensorhound

@@ -1,9 +1,10 @@
-// Calls in the form that python/tensorhound/worker/decoding.py builds real arguments from.
+// Calls and programs in the form that python/tensorhound/worker/decoding.py builds real arguments
+// from.
 #pragma once
 
 #include <span>
 
-#include "ir/call.h"
+#include "exec/executor.h"
 
 namespace tensorhound {
 
@@ -16,7 +17,8 @@ struct WrittenBatch {
 // Writes a batch's worth of the calls, from the first: none if that is too large by itself.
 WrittenBatch write_batch(std::span<const Call> calls, std::span<std::byte> elements);
 
-// One line that builds a list of these tensors; empty if they do not fit.
-std::string write_tensors(std::span<const Tensor> tensors, std::span<std::byte> elements);
+// Likewise. Each has a line with its functions and its modes, and one that builds its inputs.
+WrittenBatch write_batch(std::span<const Observation> observations, const Library& library,
+                         std::span<std::byte> elements);
 
 }  // namespace tensorhound

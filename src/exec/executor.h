@@ -26,6 +26,12 @@ struct RunLimits {
   bool is_dry_run = false;
 };
 
+// One program, to be run once in each mode, on inputs of its own.
+struct Observation {
+  const Program* program;
+  std::vector<Mode> modes;
+};
+
 class Executor {
  public:
   Executor() = default;
@@ -36,10 +42,15 @@ class Executor {
   // Makes calls of one API in order. Gives outcomes for as many, from the first, as the limits
   // allow. This is the fast path, for a crash needs no results.
   virtual std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) = 0;
-  // Runs the program once in each mode, on inputs of its own, and gives the results. The modes have
-  // one host. Outcomes after a death or the deadline are kNotRun.
-  virtual std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                                       const ApiDescription& api, const RunLimits& limits) = 0;
+  // Gives the outcomes of all modes in order, with their results. All modes have one host. Outcomes
+  // are kNotRun after the deadline, and after a death in the same observation.
+  virtual std::vector<Outcome> observe_all(std::span<const Observation> observations,
+                                           const ApiDescription& api, const RunLimits& limits) = 0;
+  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
+                               const ApiDescription& api, const RunLimits& limits) {
+    const Observation only{&program, {modes.begin(), modes.end()}};
+    return observe_all({&only, 1}, api, limits);
+  }
   // Runs Python source in a new interpreter, as a user would but confined.
   virtual Outcome run_script(const std::string& source, const Deadline& deadline) = 0;
   // The same, but sooner: in a fork of an interpreter that has run only these imports.
@@ -72,6 +83,10 @@ class Executor {
 
 // The real one. Its process starts on first use.
 std::unique_ptr<Executor> make_worker(WorkerOptions options);
+
+inline Host host_of(std::span<const Observation> observations) {
+  return observations.front().modes.front().host;
+}
 
 inline bool ended_the_process(const Outcome& outcome) {
   return outcome.status >= Status::kSignalled && outcome.status <= Status::kFlooded;

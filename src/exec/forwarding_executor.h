@@ -14,9 +14,9 @@ class ForwardingExecutor : public Executor {
   std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override {
     return inner_.run(calls, limits);
   }
-  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& api, const RunLimits& limits) override {
-    return inner_.observe(program, modes, api, limits);
+  std::vector<Outcome> observe_all(std::span<const Observation> observations,
+                                   const ApiDescription& api, const RunLimits& limits) override {
+    return inner_.observe_all(observations, api, limits);
   }
   Outcome run_script(const std::string& source, const Deadline& deadline) override {
     return inner_.run_script(source, deadline);

@@ -160,7 +160,9 @@ Library read_library(const json& facts) {
       .adapter = facts.at("adapter"),
       .folder = facts.at("folder"),
       .prefers_devices = facts.value("prefers_devices", false),
-      .trusts_indices = facts.value("trusts_indices", false)};
+      .trusts_indices = facts.value("trusts_indices", false),
+      .compiles_each_shape = facts.value("compiles_each_shape", false),
+      .weighs_all_results = facts.value("weighs_all_results", false)};
   for (const auto& [name, way] : facts.at("ways").items())
     library.ways[name] = {way.at("source"), way.at("needs"), way.at("is_import")};
   for (const std::string name : facts.at("dtypes")) {
@@ -276,10 +278,10 @@ ApiDescription describe(Executor& worker, const std::string& api) {
   description.operation = reply.at("operation");
   description.is_own_code = reply.at("origin").at("is_own_code");
   const json& variants = reply.at("variants");
-  description.variants = {variants.value("method", ""), variants.value("in_place", ""),
-                          variants.value("never_mutates", false),
-                          variants.value("never_aliases", false),
-                          variants.value("is_operator", false)};
+  description.variants = {
+      variants.value("method", ""),           variants.value("in_place", ""),
+      variants.value("never_mutates", false), variants.value("never_aliases", false),
+      variants.value("is_operator", false),   variants.value("dense_twin", "")};
   reply.at("references").get_to(description.references);
   reply.at("other_libraries").get_to(description.other_libraries);
   description.has_weights = reply.at("has_weights");

@@ -18,8 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Compiler, name, stages, options,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Joints, views, writes, constants, casts, arithmetic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Manifest, rank, packages, model_modes, model_suffix,
                                                 exports_to, as_is_modes, as_is_trusted,
-                                                download_caches, offline, alias, compilers, joints,
-                                                namespaces)
+                                                download_caches, offline, alias, compilers, joints)
 
 const std::vector<Manifest>& manifests() {
   static const std::vector<Manifest> all = [] {

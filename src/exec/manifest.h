@@ -72,7 +72,6 @@ struct Manifest {
   std::string alias{};                // by which everyone imports it
   std::vector<Compiler> compilers{};  // the first is its default
   Joints joints{};
-  std::vector<std::string> namespaces{};  // to draw programs from, where no rules are shipped
 };
 
 // By rank.

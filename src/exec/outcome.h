@@ -67,6 +67,7 @@ struct Outcome {
   bool broke_the_device =
       false;                // it raised, and no call in its process could use the device again
   double long_seconds = 0;  // what it took, if that was so long that the engine noticed
+  double seconds = 0;       // of a program that returned
   // Where a user's own code raised: the statement, and what it asks for, in the rule language.
   std::string statement{};
   std::vector<std::string> demands{};

@@ -15,8 +15,6 @@
 
 #include "coverage_log.h"
 #include "exec/call_writer.h"
-#include "ir/program_text.h"
-#include "ir/python_text.h"
 #include "support/error.h"
 #include "support/json.h"
 #include "support/text.h"
@@ -35,6 +33,40 @@ struct SharedMemory::Layout {
 };
 
 namespace {
+
+template <typename Integer>
+std::vector<double> remainders_of(std::span<const std::byte> bytes) {
+  std::vector<double> remainders(bytes.size() / sizeof(Integer));
+  for (size_t index = 0; index < remainders.size(); ++index) {
+    Integer whole = 0;
+    std::memcpy(&whole, &bytes[index * sizeof(Integer)], sizeof(Integer));
+    remainders[index] = static_cast<double>(__int128_t{whole} -
+                                            static_cast<__int128_t>(static_cast<double>(whole)));
+  }
+  return remainders;
+}
+
+// Each is a dtype, a shape, where its bytes start, how many they are, and a class.
+void read_tensors(const nlohmann::json& listed, std::span<const double> numbers,
+                  Outcome& outcome) try {
+  for (const nlohmann::json& each : listed) {
+    const DTypeTraits& dtype =
+        traits(dtype_named(each.at(0).get_ref<const std::string&>()).value_or(DType::kUInt8));
+    Result& result = outcome.results.emplace_back(Result{std::string(dtype.name), each.at(1)});
+    result.class_name = printable(each.at(4).get_ref<const std::string&>(), 60);
+    const auto area =
+        std::as_bytes(numbers.subspan(std::min(each.at(2).get<size_t>(), numbers.size())));
+    const auto bytes = area.first(std::min(each.at(3).get<size_t>(), area.size()));
+    result.numbers = decode_parts(dtype, bytes);
+    if (dtype.holds_whole_numbers() && dtype.bytes == sizeof(int64_t) &&
+        std::ranges::any_of(*result.numbers,
+                            [](double number) { return std::abs(number) >= 0x1p53; }))
+      result.remainders =
+          dtype.lowest < 0 ? remainders_of<int64_t>(bytes) : remainders_of<uint64_t>(bytes);
+  }
+} catch (const nlohmann::json::exception&) {
+  outcome.status = Status::kUnbuildable;
+}
 
 void read_results(const nlohmann::json& listed, std::span<const double> numbers,
                   Outcome& outcome) try {
@@ -79,6 +111,10 @@ void read_reply_line(std::string_view line, std::span<const double> numbers,
     return;
   const auto index = record[0].get<size_t>();
   if (index >= outcomes.size() || outcomes[index].status == Status::kSideEffect) return;
+  if (record.back().is_number_unsigned())
+    outcomes[index].seconds = 1e-9 * record.back().get<double>();
+  if (record[1].is_string() && record[1].get_ref<const std::string&>() == "tensors")
+    return read_tensors(record[3], numbers, outcomes[index]);
   if (record[1] == "frames") read_frames(record[3], outcomes[index]);
   if (record[1] == "results") read_results(record[3], numbers, outcomes[index]);
   if (record[1] == "statement") read_statement(record, outcomes[index]);
@@ -143,30 +179,13 @@ size_t SharedMemory::write_calls(std::span<const Call> calls, bool is_dry_run) {
   return batch.calls;
 }
 
-bool SharedMemory::write_program(const Program& program, std::span<const Mode> modes,
-                                 const ApiDescription& api) {
-  std::string definitions = python_functions(program, modes, api.library);
-  std::vector<Tensor> tensors;
-  std::string types;
-  if (program.is_model()) {
-    definitions += python_inputs(program, api.library.dialect);
-  } else {
-    for (const Input& input : program.inputs) {
-      const Tensor& tensor = tensors.emplace_back(input.tensor);
-      if (modes.front().host != Host::kCompiler) continue;
-      types += fmt::format("{} {} {};", traits(tensor.dtype).name, name_of(tensor.layout),
-                           fmt::join(tensor.shape, ","));
-    }
-  }
-  nlohmann::json header = {{"observe", api.library.adapter},
-                           {"setup", fmt::to_string(fmt::join(api.setup_lines, "\n"))},
-                           {"definitions", definitions},
-                           {"is_model", program.is_model()},
-                           {"types", types}};
-  for (const Mode& mode : modes) header["modes"].push_back(to_python(mode));
-  const std::string line = write_tensors(tensors, memory_->elements);
-  write_request(json_text(header) + line);
-  return !line.empty();
+size_t SharedMemory::write_observations(std::span<const Observation> observations,
+                                        const ApiDescription& api) {
+  const WrittenBatch batch = write_batch(observations, api.library, memory_->elements);
+  const nlohmann::json header = {{"observe", api.library.adapter},
+                                 {"setup", fmt::to_string(fmt::join(api.setup_lines, "\n"))}};
+  write_request(json_text(header) + batch.lines);
+  return batch.calls;
 }
 
 int64_t SharedMemory::current_call() const { return memory_->current_call; }

@@ -13,8 +13,10 @@
 //  4. The child stores each call's index before it runs it, and appends a reply line for each call
 //     that does not simply return. Both outlive a crash, which is how a death is pinned on its
 //     call. It rings back when the request is done.
-//  5. For a program, each mode's reply line lists its results. Their numbers have an area of their
-//  own.
+//  5. Each mode of a program counts as a call. Its reply line lists the results, whose elements
+//  have
+//     an area of their own: a plain tensor's as its bytes, and any others as doubles. Between two
+//     programs, the child stops early if that area is filling up.
 //
 // Fuzzed code can scribble over all of it, so nothing read from there is trusted.
 #pragma once
@@ -44,9 +46,8 @@ class SharedMemory {
   // Writes as many calls as fit, and returns how many: none if the first is too large by itself.
   size_t write_calls(std::span<const Call> calls, bool is_dry_run);
 
-  // False if its inputs do not fit. Each mode counts as a call.
-  bool write_program(const Program& program, std::span<const Mode> modes,
-                     const ApiDescription& api);
+  // Likewise.
+  size_t write_observations(std::span<const Observation> observations, const ApiDescription& api);
   // -1 before the first call, and the number of calls after the last.
   int64_t current_call() const;
   // Changes while a call imports modules.

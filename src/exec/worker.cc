@@ -307,7 +307,8 @@ std::optional<Outcome> Worker::serve_calls(size_t count, const RunLimits& limits
   const size_t first = outcomes.size();
   std::optional<Outcome> death = serve_request(limits);
   calls_by_child_ += count;
-  const int64_t current = death ? memory_.current_call() : static_cast<int64_t>(count);
+  // A child that lives has made at least one, and stops early only for lack of room.
+  const int64_t current = std::max<int64_t>(memory_.current_call(), death ? -1 : 1);
   const auto finished =
       static_cast<size_t>(std::clamp<int64_t>(current, 0, static_cast<int64_t>(count)));
   const bool has_retired = death && death->status == Status::kExited &&
@@ -348,13 +349,24 @@ std::vector<Outcome> Worker::run(std::span<const Call> calls, const RunLimits& l
   return outcomes;
 }
 
-std::vector<Outcome> Worker::observe(const Program& program, std::span<const Mode> modes,
-                                     const ApiDescription& api, const RunLimits& limits) {
-  validate(program);
+std::vector<Outcome> Worker::observe_all(std::span<const Observation> observations,
+                                         const ApiDescription& api, const RunLimits& limits) {
   std::vector<Outcome> outcomes;
-  if (!limits.deadline.passed() && memory_.write_program(program, modes, api))
-    serve_calls(modes.size(), limits, outcomes);
-  outcomes.resize(modes.size(), {.status = Status::kNotRun});
+  while (!observations.empty()) {
+    if (calls_by_child_ > kCallsPerChild) forget_state();
+    const size_t written =
+        limits.deadline.passed() ? 0 : memory_.write_observations(observations, api);
+    size_t count = 0;
+    for (const Observation& each : observations.first(written)) count += each.modes.size();
+    size_t end = outcomes.size();
+    if (count > 0) serve_calls(count, limits, outcomes);
+    // The one that met a death, or did not fit, is not taken up again.
+    do {
+      end += observations.front().modes.size();
+      observations = observations.subspan(1);
+    } while (end < outcomes.size());
+    outcomes.resize(end, {.status = Status::kNotRun});
+  }
   return outcomes;
 }
 

@@ -18,8 +18,8 @@ class Worker : public Executor {
   ~Worker() override;
 
   std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override;
-  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& api, const RunLimits& limits) override;
+  std::vector<Outcome> observe_all(std::span<const Observation> observations,
+                                   const ApiDescription& api, const RunLimits& limits) override;
   Outcome run_script(const std::string& source, const Deadline& deadline) override;
   Outcome run_script_after(const std::string& imports, const std::string& source,
                            const Deadline& deadline) override;

@@ -11,9 +11,9 @@ constexpr uint64_t kBytesForLateImports = uint64_t{4} << 30;
 
 }  // namespace
 
-std::vector<Outcome> WorkerPool::observe(const Program& program, std::span<const Mode> modes,
-                                         const ApiDescription& api, const RunLimits& limits) {
-  return at(modes.front().host, api.library).observe(program, modes, api, limits);
+std::vector<Outcome> WorkerPool::observe_all(std::span<const Observation> observations,
+                                             const ApiDescription& api, const RunLimits& limits) {
+  return at(host_of(observations), api.library).observe_all(observations, api, limits);
 }
 
 std::string WorkerPool::why_against_itself(const ApiDescription& api) {

@@ -18,8 +18,8 @@ class WorkerPool : public ForwardingExecutor {
         other_install_(std::move(other_install)),
         device_(std::move(device)) {}
 
-  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& api, const RunLimits& limits) override;
+  std::vector<Outcome> observe_all(std::span<const Observation> observations,
+                                   const ApiDescription& api, const RunLimits& limits) override;
 
   // As why_the_same_copy(), for the other install.
   std::string why_against_itself(const ApiDescription& api);

@@ -104,13 +104,21 @@ int64_t telling_length(int64_t least, int64_t most, Random& random) {
 }
 
 std::optional<Call> with_long_axis(const Call& call, int64_t length, double most_elements,
-                                   const RuleSet* rules, Random& random) {
+                                   const RuleSet* rules, Random& random, const int64_t* axis) {
+  size_t position = 0;
+  std::optional<size_t> wanted;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    for (const int64_t& size : tensor.shape) {
+      if (&size == axis) wanted = position;
+      ++position;
+    }
+  });
   for (int attempt = 0; attempt < kTries; ++attempt) {
     Call longer = call;
     std::vector<int64_t*> sizes;
     const size_t axes = find_sizes(longer, sizes);
     if (axes == 0) return std::nullopt;
-    int64_t* chosen = sizes[random.below(axes)];
+    int64_t* chosen = sizes[wanted ? *wanted : random.below(axes)];
     const int64_t old_size = *chosen;
     const double share = rules == nullptr ? 1 : random.pick(std::array{0., 0.5, 1.});
     for (int64_t* size : sizes) {
@@ -134,6 +142,31 @@ std::optional<Call> with_long_axis(const Call& call, int64_t length, double most
   return std::nullopt;
 }
 
+double broadcast_elements(const Call& call) {
+  Shape all = {1, 1, 1, 1, 1, 1, 1, 1};
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    int64_t* common = all.end() - tensor.shape.size();
+    for (const int64_t size : tensor.shape) {
+      *common = size == 1 || size == *common ? *common : *common == 1 ? size : 0;
+      ++common;
+    }
+  });
+  return all.elements();
+}
+
+void shorten_axes(Call& call, double most_elements, const RuleSet& rules, Random& random) {
+  for (size_t left = kMaxLength; left > 0 && call.largest_tensor() > most_elements; --left) {
+    int64_t size = 1;
+    for_each_tensor(call, [&](const Tensor& tensor) {
+      if (tensor.shape.elements() > most_elements)
+        size = std::max({size, random.pick(tensor.shape), random.pick(tensor.shape)});
+    });
+    Call shorter = call;
+    replace_size(shorter, size, size > 3 ? random.between(2, 3) : 1);
+    if (rules.prefers(shorter)) call = std::move(shorter);
+  }
+}
+
 std::optional<Call> with_distinct_sizes(Call call, const RuleSet& rules, Random& random) {
   for_each_tensor(call, [&](Tensor& tensor) {
     const int64_t most = tensor.shape.size() > 4 ? 4 : 8;
@@ -145,12 +178,14 @@ std::optional<Call> with_distinct_sizes(Call call, const RuleSet& rules, Random&
   return repaired && is_ordinary(*repaired) ? repaired : std::nullopt;
 }
 
+void make_periodic(Tensor& tensor) {
+  const bool repeats = tensor.shape.elements() >
+                       (must_keep_its_order(tensor) ? kMostOrderedElements : kMostListedElements);
+  tensor.period = !repeats ? 0 : tensor.grid == Grid::kSpikes ? kPeriodOfSpikes : kPeriod;
+}
+
 void make_periodic(Call& call) {
-  for_each_tensor(call, [](Tensor& tensor) {
-    const bool repeats = tensor.shape.elements() >
-                         (must_keep_its_order(tensor) ? kMostOrderedElements : kMostListedElements);
-    tensor.period = !repeats ? 0 : tensor.grid == Grid::kSpikes ? kPeriodOfSpikes : kPeriod;
-  });
+  for_each_tensor(call, [](Tensor& tensor) { make_periodic(tensor); });
 }
 
 }  // namespace tensorhound

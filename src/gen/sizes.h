@@ -14,15 +14,24 @@ namespace tensorhound {
 int64_t telling_length(int64_t least, int64_t most, Random& random);
 
 // Gives one axis this length, along with some of the sizes that equal it. Nothing if that gave no
-// call that the rules accept and whose tensors have at most so many elements.
+// call that the rules accept and whose tensors have at most so many elements. `axis` points into
+// the call; null leaves it to chance.
 std::optional<Call> with_long_axis(const Call& call, int64_t length, double most_elements,
-                                   const RuleSet* rules, Random& random);
+                                   const RuleSet* rules, Random& random,
+                                   const int64_t* axis = nullptr);
+
+// Of the shape that its tensors broadcast to; 0 if there is none.
+double broadcast_elements(const Call& call);
+
+// Shortens axes, as far as the rules allow, until no tensor has more elements than this.
+void shorten_axes(Call& call, double most_elements, const RuleSet& rules, Random& random);
 
 // Axes that the rules do not tie together then mostly differ, so that a kernel cannot take one for
 // another unnoticed. Nothing if the rules could not be met.
 std::optional<Call> with_distinct_sizes(Call call, const RuleSet& rules, Random& random);
 
 // Has the elements of long tensors repeat, so that their scripts stay short.
+void make_periodic(Tensor& tensor);
 void make_periodic(Call& call);
 
 }  // namespace tensorhound

@@ -1,4 +1,5 @@
 #include "gen/values.h"
+#include "ir/tier.h"
 
 #include <algorithm>
 #include <array>
@@ -54,7 +55,106 @@ void make_scaled(Tensor& tensor, double share, Random& random) {
   tensor.fill = Fill::kDistinct;
 }
 
+constexpr double kLeastLargeSize = 100;
+
+void set_range(Tensor& tensor, std::initializer_list<Range> ranges, Random& random) {
+  std::tie(tensor.low, tensor.high) = ranges.begin()[random.below(ranges.size())];
+}
+
+void give_integers(ValueClass wanted, Tensor& tensor, Random& random) {
+  switch (wanted) {
+    case ValueClass::kZeros: set_range(tensor, {{0, 0}}, random); break;
+    case ValueClass::kTies: set_range(tensor, {{3, 3}, {2, 4}, {-1, 1}}, random); break;
+    case ValueClass::kFarApart:
+      set_range(tensor, {{-1e4, 1e4}, {1, 1e6}, {-1e6, 1e6}}, random);
+      break;
+    default: set_range(tensor, {{-9, 9}, {1, 12}, {-99, 99}}, random); break;
+  }
+}
+
+// One operand is special: the one that is large, or that holds the NaN.
+void give_reals(ValueClass wanted, Tensor& tensor, bool is_special, Random& random) {
+  set_range(tensor, {{-2, 2}, {-2, 2}, {0.125, 0.875}, {1, 10}, {-12, 12}}, random);
+  if (wanted == ValueClass::kZeros) {
+    set_range(tensor, {{0, 0}, {0, 0}, {0, 1}, {-1, 1}}, random);
+    tensor.grid = Grid::kWhole;
+  } else if (wanted == ValueClass::kTies) {
+    set_range(tensor, {{0.25, 0.25}, {1, 1}, {3, 3}, {0.5, 0.52}, {-1.6, -1.4}}, random);
+    tensor.grid = tensor.low < tensor.high ? Grid::kRound : Grid::kNone;
+  } else if (wanted == ValueClass::kWhole) {
+    set_range(tensor, {{-2, 2}, {1, 4}, {-8, 8}}, random);
+    tensor.grid = Grid::kWhole;
+  } else if (wanted == ValueClass::kFarApart && is_special) {
+    set_range(tensor, {{1000, 1001}, {-4000, 4000}, {-150, 150}, {100, 9000}, {-300, -100}},
+              random);
+  } else if (wanted == ValueClass::kFarApart && random.chance(0.6)) {
+    set_range(tensor, {{-2e-3, 2e-3}, {1e-4, 1e-3}}, random);
+  } else if (wanted >= ValueClass::kNanFirst && is_special) {
+    tensor.fill = Fill::kSomeNonFinite;
+    tensor.grid = wanted == ValueClass::kNanFirst  ? Grid::kNanFirst
+                  : wanted == ValueClass::kNanLast ? Grid::kNanLast
+                                                   : Grid::kNanInside;
+  }
+}
+
+std::optional<ValueClass> class_of_integers(const Tensor& tensor) {
+  const double size = size_of_elements(tensor);
+  if (size == 0) return ValueClass::kZeros;
+  if (size >= kLeastLargeSize) return ValueClass::kFarApart;
+  return tensor.high - tensor.low <= (tensor.dtype == DType::kBool ? 0 : 2) ? ValueClass::kTies
+                                                                            : ValueClass::kEveryday;
+}
+
 }  // namespace
+
+std::optional<ValueClass> value_class_of(const Call& call, const Tensor& main) {
+  double largest = 0;
+  const Tensor* odd = nullptr;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    if (traits(tensor.dtype).holds_whole_numbers()) return;
+    largest = std::max(largest, size_of_elements(tensor));
+    if (!tensor.is_finite()) odd = &tensor;
+  });
+  switch (odd == nullptr ? Grid::kNone : odd->grid) {
+    case Grid::kNanFirst: return ValueClass::kNanFirst;
+    case Grid::kNanInside: return ValueClass::kNanInside;
+    case Grid::kNanLast: return ValueClass::kNanLast;
+    default: break;
+  }
+  if (odd != nullptr || largest > kLargestOrdinarySize) return std::nullopt;
+  if (traits(main.dtype).holds_whole_numbers()) return class_of_integers(main);
+  if (largest >= kLeastLargeSize) return ValueClass::kFarApart;
+  const double size = size_of_elements(main);
+  if (size == 0 || (main.grid == Grid::kWhole && size <= 1 && main.low <= 0))
+    return ValueClass::kZeros;
+  if (main.low == main.high || main.grid == Grid::kRound) return ValueClass::kTies;
+  return main.grid == Grid::kNone ? ValueClass::kEveryday : ValueClass::kWhole;
+}
+
+void give_values(ValueClass wanted, Call& call, Tensor& main, bool is_alone, Random& random) {
+  const bool is_whole = traits(main.dtype).holds_whole_numbers();
+  const bool may_be_an_index = main.dtype == DType::kInt64 || main.dtype == DType::kInt32;
+  std::vector<Tensor*> changed = {&main};
+  for_each_tensor(call, [&](Tensor& tensor) {
+    tensor.seed = static_cast<uint32_t>(random.next());
+    const bool is_data = is_whole ? tensor.dtype == main.dtype && !may_be_an_index
+                                  : !traits(tensor.dtype).holds_whole_numbers();
+    if (is_data && !is_alone && &tensor != &main) changed.push_back(&tensor);
+  });
+  const Tensor* special = random.chance(0.3) ? &main : random.pick(changed);
+  for (Tensor* tensor : changed) {
+    // Zeros and ties in every operand would hide what the others do.
+    const bool is_plain = tensor != &main && wanted <= ValueClass::kTies && random.chance(0.4);
+    tensor->fill = Fill::kRandom;
+    tensor->grid = Grid::kNone;
+    if (is_whole) {
+      give_integers(is_plain ? ValueClass::kEveryday : wanted, *tensor, random);
+    } else {
+      give_reals(is_plain ? ValueClass::kEveryday : wanted, *tensor, tensor == special, random);
+    }
+    tensor->fit_to_dtype();
+  }
+}
 
 void vary_elements(Call& call, Random& random) {
   // Budgets grow with the size, so exact values see the most in a large call.
@@ -77,6 +177,12 @@ void vary_elements(Call& call, Random& random) {
     }
     tensor.fit_to_dtype();
   });
+}
+
+void drop_out(Call& call) {
+  if (const auto out = call.signature->index_of("out");
+      out && call.signature->parameters[*out].is_optional)
+    call.arguments[*out] = {};
 }
 
 void vary_scalars(Call& call, Random& random) {

@@ -35,6 +35,8 @@ struct Variants {
   bool never_mutates = false;
   bool never_aliases = false;
   bool is_operator = false;  // it is registered with the library, and has a schema
+  // Where it takes only sparse or quantised tensors, the API that does the same to ordinary ones.
+  std::string dense_twin{};
 };
 
 struct ApiDescription {

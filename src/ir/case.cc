@@ -23,7 +23,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Grid, {{Grid::kNone, "none"},
                                     {Grid::kSpikes, "spikes"},
                                     {Grid::kLabels, "labels"},
                                     {Grid::kRound, "round"},
-                                    {Grid::kCounting, "counting"}})
+                                    {Grid::kCounting, "counting"},
+                                    {Grid::kNanFirst, "nan_first"},
+                                    {Grid::kNanInside, "nan_inside"},
+                                    {Grid::kNanLast, "nan_last"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Passing, {{Passing::kEither, "either"},
                                        {Passing::kPositionalOnly, "positional"},
                                        {Passing::kVariadic, "variadic"},

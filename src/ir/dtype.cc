@@ -64,6 +64,35 @@ void encode_narrow(size_t bytes, std::span<const double> parts, std::byte* targe
   }
 }
 
+template <typename Stored, typename Decoder = std::identity>
+std::vector<double> decode_each(std::span<const std::byte> bytes, Decoder decode = {}) {
+  std::vector<double> parts(bytes.size() / sizeof(Stored));
+  for (size_t index = 0; index < parts.size(); ++index) {
+    Stored stored;
+    std::memcpy(&stored, &bytes[index * sizeof(Stored)], sizeof(Stored));
+    parts[index] = static_cast<double>(decode(stored));
+  }
+  return parts;
+}
+
+template <typename Signed>
+std::vector<double> decode_integers(const DTypeTraits& dtype, std::span<const std::byte> bytes) {
+  return dtype.lowest < 0 ? decode_each<Signed>(bytes)
+                          : decode_each<std::make_unsigned_t<Signed>>(bytes);
+}
+
+float of_bfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
+
+double of_float16(uint16_t bits) {
+  const uint64_t magnitude = bits & 0x7fff;
+  const double size = magnitude > 0x7c00    ? NAN
+                      : magnitude == 0x7c00 ? HUGE_VAL
+                      : magnitude < 0x400
+                          ? static_cast<double>(magnitude) * 0x1p-24
+                          : std::bit_cast<double>((magnitude << 42) + (uint64_t{1023 - 15} << 52));
+  return bits == magnitude ? size : -size;
+}
+
 }  // namespace
 
 constexpr std::array<DTypeTraits, kDTypeCount> kDTypeTraits = {{
@@ -140,6 +169,21 @@ void encode_parts(const DTypeTraits& dtype, std::span<const double> parts, std::
     encode_each<float>(parts, target, std::identity());
   } else {
     encode_narrow(bytes, parts, target, SmallFloatEncoder(dtype));
+  }
+}
+
+std::vector<double> decode_parts(const DTypeTraits& dtype, std::span<const std::byte> bytes) {
+  if (dtype.category == Category::kBool)
+    return decode_each<uint8_t>(bytes, [](uint8_t byte) { return byte != 0; });
+  const bool is_whole = dtype.holds_whole_numbers();
+  switch (dtype.bytes / dtype.parts()) {
+    case 8: return is_whole ? decode_integers<int64_t>(dtype, bytes) : decode_each<double>(bytes);
+    case 4: return is_whole ? decode_integers<int32_t>(dtype, bytes) : decode_each<float>(bytes);
+    case 2:
+      if (is_whole) return decode_integers<int16_t>(dtype, bytes);
+      return dtype.exponent_bits == 8 ? decode_each<uint16_t>(bytes, of_bfloat16)
+                                      : decode_each<uint16_t>(bytes, of_float16);
+    default: return decode_integers<int8_t>(dtype, bytes);
   }
 }
 

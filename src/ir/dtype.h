@@ -69,6 +69,8 @@ std::vector<std::string> dtype_names();
 
 // Writes parts of elements, which lie in the dtype's range, in its own format.
 void encode_parts(const DTypeTraits& dtype, std::span<const double> parts, std::byte* target);
+// The way back, but not for floats of 8 bits. A double cuts off the last digits of a large integer.
+std::vector<double> decode_parts(const DTypeTraits& dtype, std::span<const std::byte> bytes);
 
 int64_t saturate_to_int64(double number);
 uint64_t saturate_to_uint64(double number);

@@ -113,6 +113,7 @@ std::vector<double> real_elements(const Tensor& tensor, const Shape& shape, Rand
     case Fill::kNan: std::ranges::fill(elements, kNan); break;
     case Fill::kInfinity: std::ranges::fill(elements, kInfinity); break;
     case Fill::kSomeNonFinite:
+      if (tensor.grid >= Grid::kNanFirst) break;
       for (size_t left = 1 + random.below((count + 1) / 2); left > 0; --left) {
         random.pick(elements) = random.pick(std::array{kNan, kInfinity, -kInfinity});
       }
@@ -150,6 +151,11 @@ void snap_to_grid(std::vector<double>& elements, const Tensor& tensor, size_t la
     while (std::gcd(step, count) > 1) ++step;
     for (size_t at = 0; at < count; ++at)
       elements[at] = std::min(static_cast<double>(at * step % count), tensor.high);
+  } else if (tensor.grid >= Grid::kNanFirst && tensor.fill == Fill::kSomeNonFinite) {
+    const size_t inside = (last > 1 ? last : elements.size()) / 2;
+    elements[tensor.grid == Grid::kNanFirst  ? 0
+             : tensor.grid == Grid::kNanLast ? last
+                                             : inside] = kNan;
   }
 }
 

@@ -87,6 +87,9 @@ struct Library {
   bool prefers_devices = false;  // it computes on one unless it is told otherwise
   // Its own operators are documented not to check the indices of a sparse tensor.
   bool trusts_indices = false;
+  // Even a plain call compiles, unless one with the same types and options came before it.
+  bool compiles_each_shape = false;
+  bool weighs_all_results = false;  // in its way `loss`, and not only the first
 };
 
 }  // namespace tensorhound

@@ -36,7 +36,10 @@ bool Type::admits(const Value& value) const {
   switch (value.kind) {
     case Kind::kString: return has(strings, value.text);
     case Kind::kConstant: return has(constants, value.text);
-    case Kind::kList: return value.items.empty() || item_kinds.has(value.items.front().kind);
+    case Kind::kList:
+      return std::ranges::all_of(value.items, [&](const Value& item) {
+        return item_kinds.has(item.kind) && (item.kind != Kind::kString || has(strings, item.text));
+      });
     default: return true;
   }
 }
@@ -67,13 +70,13 @@ void Type::widen_to_admit(const Value& value) {
   if (!value.is_given()) return;
   bool is_first = !has_tensors();
   for_each_leaf(value, [&](const Value& leaf) {
+    if (leaf.kind == Kind::kString) add_once(strings, leaf.text);
     if (leaf.kind != Kind::kTensor) return;
     if (std::exchange(is_first, false)) forms.clear();
     add_form(leaf.tensor.form);
   });
   kinds.add(value.kind);
   may_be_sparse = may_be_sparse || holds_sparse(value);
-  if (value.kind == Kind::kString) add_once(strings, value.text);
   if (value.kind == Kind::kConstant) add_once(constants, value.text);
   if (!value.items.empty()) item_kinds.add(value.items.front().kind);
 }

@@ -45,7 +45,7 @@ inline constexpr KindSet kTextKinds = {Kind::kString, Kind::kConstant};
 // The values that a parameter may take.
 struct Type {
   KindSet kinds{};
-  KindSet item_kinds{};        // of a list: numbers, tensors or dtypes
+  KindSet item_kinds{};        // of a list: numbers, tensors, dtypes or strings
   bool is_tuple = false;       // how a list is passed
   bool may_be_sparse = false;  // its tensors
   std::vector<std::string> strings{};
@@ -58,6 +58,7 @@ struct Type {
   std::optional<Form> form_for(DType dtype) const;
   void add_form(Form form);
   bool has_tensors() const { return kinds.has(Kind::kTensor) || item_kinds.has(Kind::kTensor); }
+  bool takes_strings() const { return kinds.has(Kind::kString) || item_kinds.has(Kind::kString); }
   bool admits(const Value& value) const;
   void widen(const Type& other);
   void widen_to_admit(const Value& value);

@@ -61,6 +61,7 @@ void Tensor::fit_to_dtype() {
     high = std::round(high) + 0.0;
     if (!uses_range()) fill = Fill::kRandom;
   }
+  if (grid >= Grid::kNanFirst && fill != Fill::kSomeNonFinite) grid = Grid::kNone;
   low = std::clamp(low, type.lowest, type.highest);
   high = std::clamp(high, low, type.highest);
 }

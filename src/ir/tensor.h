@@ -113,6 +113,10 @@ enum class Grid : uint8_t {
   kLabels,    // from 0 to `high`, but that some are `low`, which stands for none
   kRound,     // two significant digits
   kCounting,  // each whole number from 0 once: in order if the fill is sorted, and else shuffled
+  // With the fill kSomeNonFinite, one element is NaN and all others are finite.
+  kNanFirst,
+  kNanInside,
+  kNanLast,
 };
 
 // An element of a quantised tensor stands for scale * (element - zero_point).

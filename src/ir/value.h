@@ -68,7 +68,7 @@ struct Value {
   bool is_given() const { return kind != Kind::kAbsent; }
   bool is_number() const { return kind >= Kind::kBool && kind <= Kind::kFloat; }
   bool may_be_listed() const {
-    return is_number() || kind == Kind::kTensor || kind == Kind::kDType;
+    return is_number() || kind == Kind::kTensor || kind == Kind::kDType || kind == Kind::kString;
   }
   double number() const { return kind == Kind::kFloat ? real : static_cast<double>(integer); }
 

@@ -258,8 +258,8 @@ bool FirstCalls::adopt_strings_from_errors() {
     Parameter& parameter = wider.parameters[index];
     // Other devices are the user's to choose, and any word would pass for subscripts.
     const Type& type = parameter.type;
-    if (type.strings.empty() || type.admits(Value::of_string("cpu")) ||
-        type.strings.front() == kSubscripts)
+    if (!type.kinds.has(Kind::kString) || type.strings.empty() ||
+        type.admits(Value::of_string("cpu")) || type.strings.front() == kSubscripts)
       continue;
     std::vector<Call> probes = bases;
     for (Call& call : probes) call.arguments[index] = Value::of_string(std::string(kAnyString));

@@ -160,7 +160,10 @@ class Builder {
     if (type.kinds.size() > 1 || parameter.is_optional) {
       for (const Kind kind : type.kinds.members()) test(format("is_{}({})", name_of(kind), name));
     }
-    for (const std::string& text : type.strings) spelled(name, quote(text), 1);
+    for (const std::string& text : type.strings) {
+      if (type.kinds.has(Kind::kString)) spelled(name, quote(text), 1);
+    }
+    if (type.item_kinds == KindSet{Kind::kString}) add_count(format("len({})", name));
     for (const std::string& text : type.constants) spelled(name, text, 1);
     if (type.kinds.has(Kind::kDType)) add_dtype(name);
     if (type.kinds.has(Kind::kTensor)) describe_tensor(name, index);

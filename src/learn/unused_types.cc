@@ -21,8 +21,10 @@ std::vector<Type> parts_of(const Type& type) {
   for (const Kind kind : type.kinds.members()) {
     const Type part{.kinds = {kind}, .is_tuple = type.is_tuple, .forms = type.forms};
     if (kind == Kind::kList) {
-      for (const Kind item : type.item_kinds.members())
+      for (const Kind item : type.item_kinds.members()) {
         parts.emplace_back(part).item_kinds = {item};
+        if (item == Kind::kString) parts.back().strings = type.strings;
+      }
     } else if (kind == Kind::kTensor) {
       for (const Form form : type.forms) parts.emplace_back(part).forms = {form};
     } else if (kind == Kind::kString) {

@@ -16,7 +16,10 @@ Type narrowed(const Type& declared, const Type& seen) {
   if (seen.has_tensors()) type.forms = seen.forms;
   if (!seen.kinds.has(Kind::kList) || !seen.item_kinds.empty()) type.item_kinds = seen.item_kinds;
   type.is_tuple = declared.is_tuple && seen.kinds.has(Kind::kList);
-  std::erase_if(type.strings, [&](auto& text) { return !seen.admits(Value::of_string(text)); });
+  std::erase_if(type.strings,
+                [&](auto& text) { return std::ranges::count(seen.strings, text) == 0; });
+  // Only empty lists were seen.
+  if (type.item_kinds.has(Kind::kString) && type.strings.empty()) type.strings = declared.strings;
   std::erase_if(type.constants, [&](auto& name) { return !seen.admits(Value::of_constant(name)); });
   return type;
 }

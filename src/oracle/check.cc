@@ -21,7 +21,7 @@ bool Check::applies(const Call& call, const ApiTraits& api_traits) const {
 std::string Check::key() const {
   const Mode other = trusted.value_or(Mode());
   return fmt::format("{} {} {} {}{} {}", claim.oracle, to_python(tested), to_python(other),
-                     tested.substitute, other.substitute, cost.values_per_shape);
+                     tested.substitute, other.substitute, screen ? to_python(*screen) : "");
 }
 
 bool can_run(const Mode& mode, const Library& library) {

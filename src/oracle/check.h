@@ -28,6 +28,8 @@ struct Applicability {
   bool takes_random_apis = false;  // since it can tell whether the API is meant to be random
   bool may_never_work = false;  // an error is a fault even if the tested mode has always raised it
   bool takes_text = false;
+  // The API never gets the call as it is, so its rules say nothing of it.
+  bool is_outside_the_rules = false;
 };
 
 struct Cost {
@@ -35,7 +37,10 @@ struct Cost {
   double seconds = 0.0005;   // roughly, for one call
   double start_seconds = 0;  // once in a job, for all the checks of its host
   double most_seconds = 2;   // for one run
+  // Where most of that time goes to compiling: the sets of values that a call may then get, and the
+  // calls that may share one compile.
   size_t values_per_shape = 1;
+  size_t calls_at_once = 1;
 };
 
 // What a check holds the tested results to, and so the canaries that it must catch.
@@ -56,6 +61,8 @@ struct Check {
   Applicability scope{};
   Cost cost{};
   Demands demands{};
+  // A cheaper mode that has the first look. The judge asks for the tested one only if that fails.
+  std::optional<Mode> screen{};
 
   Case case_of(Program program) const { return {std::move(program), tested, trusted}; }
   bool applies(const Call& call, const ApiTraits& api_traits) const;

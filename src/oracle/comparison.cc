@@ -73,8 +73,13 @@ Comparison::Comparison(std::vector<Result> got, std::vector<Result> want,
       leniency_(leniency),
       budgets_(want_.size()) {
   for (size_t result = 0; result < want_.size(); ++result) {
-    if (!has_numbers(result)) continue;
     Budgets& budgets = budgets_[result];
+    budgets.precision = std::ranges::max(
+        {inputs_.coarsest.value_or(DType::kFloat64),
+         dtype_named(result < got_.size() ? got_[result].type : "").value_or(DType::kFloat64),
+         dtype_named(want_[result].type).value_or(DType::kFloat64)},
+        {}, epsilon_of);
+    if (!has_numbers(result)) continue;
     const std::vector<double>& numbers = *want_[result].numbers;
     budgets.spreads.resize(numbers.size());
     budgets.own_errors.resize(numbers.size());
@@ -110,13 +115,6 @@ std::optional<Difference> Comparison::difference_in_dtypes() const {
 
 bool Comparison::has_numbers(size_t result) const {
   return numbers_like(want_[result], got_, result) != nullptr;
-}
-
-DType Comparison::precision_of(size_t result) const {
-  return std::ranges::max({inputs_.coarsest.value_or(DType::kFloat64),
-                           dtype_named(got_[result].type).value_or(DType::kFloat64),
-                           dtype_named(want_[result].type).value_or(DType::kFloat64)},
-                          {}, epsilon_of);
 }
 
 DType Comparison::precision() const {

@@ -85,7 +85,7 @@ class Comparison {
                     want_[at.result].remainder_at(at.number));
   }
   // The coarsest dtype that the inputs or this result have.
-  DType precision_of(size_t result) const;
+  DType precision_of(size_t result) const { return budgets_[result].precision; }
   // The coarsest of those.
   DType precision() const;
   // The largest number that the tested side can give for this result.
@@ -105,6 +105,7 @@ class Comparison {
   struct Budgets {
     std::vector<double> spreads{};
     std::vector<double> own_errors{};
+    DType precision = DType::kFloat64;
     double epsilon = 0;  // 0 for whole numbers
     double least = 0;
     double allowed = 0;  // in budgets

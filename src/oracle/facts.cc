@@ -7,7 +7,7 @@
 namespace tensorhound {
 
 Verdict Facts::judged_as(const Case& other, const std::function<Verdict(Facts&)>& judge) {
-  Facts facts(other, api, api_traits, recording_);
+  Facts facts(other, *this);
   Verdict verdict = judge(facts);
   if (missing_.empty()) missing_ = facts.take_missing();
   return verdict;
@@ -38,14 +38,19 @@ bool Facts::writes_to_inputs() {
   return returned(*runs[1]) && !are_identical(runs[0]->results, runs[1]->results);
 }
 
+const Outcome& Facts::outcome(const Mode& mode) {
+  const Outcome* recorded = outcome_in(recording_, mode);
+  return recorded != nullptr ? *recorded : *outcomes({&mode, 1}).front();
+}
+
 std::vector<const Outcome*> Facts::outcomes(std::span<const Mode> modes) {
   static const Outcome not_run = {.status = Status::kNotRun};
   const bool is_first_gap = missing_.empty();
   std::vector<const Outcome*> found;
   for (const Mode& mode : modes) {
-    const auto recorded = std::ranges::find(recording_, mode, &Recording::value_type::first);
-    if (recorded == recording_.end() && is_first_gap) missing_.push_back(mode);
-    found.push_back(recorded == recording_.end() ? &not_run : &recorded->second);
+    const Outcome* recorded = outcome_in(recording_, mode);
+    if (recorded == nullptr && is_first_gap) missing_.push_back(mode);
+    found.push_back(recorded == nullptr ? &not_run : recorded);
   }
   return found;
 }

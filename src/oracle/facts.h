@@ -18,6 +18,12 @@ namespace tensorhound {
 
 using Recording = std::deque<std::pair<Mode, Outcome>>;
 
+// Null if the mode has not run.
+inline const Outcome* outcome_in(const Recording& recording, const Mode& mode) {
+  const auto found = std::ranges::find(recording, mode, &Recording::value_type::first);
+  return found == recording.end() ? nullptr : &found->second;
+}
+
 class Facts {
  public:
   Facts(const Case& of, const ApiDescription& description, const ApiTraits& known,
@@ -31,12 +37,21 @@ class Facts {
                     : std::vector<AppliedClause>()),
         recording_(recording) {}
 
+  // Of another case of the same program, with the same runs.
+  Facts(const Case& of, const Facts& same)
+      : test(of),
+        api(same.api),
+        api_traits(same.api_traits),
+        inputs(same.inputs),
+        clauses(same.clauses),
+        recording_(same.recording_) {}
+
   // For another case of the same program. What that lacks is asked for with what this does.
   Verdict judged_as(const Case& other, const std::function<Verdict(Facts&)>& judge);
 
   // The modes have one host. An outcome that is missing reads as kNotRun.
   std::vector<const Outcome*> outcomes(std::span<const Mode> modes);
-  const Outcome& outcome(const Mode& mode) { return *outcomes({&mode, 1}).front(); }
+  const Outcome& outcome(const Mode& mode);
   const Outcome& got() { return outcome(test.tested); }
   const Outcome& want() { return outcome(*test.trusted); }
 

@@ -63,7 +63,9 @@ void count_tensor(Tensor tensor, InputSummary& inputs) {
 }  // namespace
 
 double epsilon_of(DType dtype) {
-  return traits(dtype).holds_whole_numbers() ? 0 : std::ldexp(1.0, -traits(dtype).mantissa_bits);
+  return traits(dtype).holds_whole_numbers()
+             ? 0
+             : 1 / static_cast<double>(uint64_t{1} << traits(dtype).mantissa_bits);
 }
 
 InputSummary summarize_types(const Call& call) {

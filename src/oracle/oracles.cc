@@ -5,6 +5,8 @@
 namespace tensorhound {
 namespace {
 
+constexpr size_t kValuesPerCompiledShape = 512;
+
 struct Oracle {
   const char* name;
   Checks (*checks)(const ApiDescription&, const OracleOptions&);
@@ -30,6 +32,9 @@ Checks checks_for(const ApiDescription& api, const OracleOptions& options) {
     for (Check& check : options.includes(oracle.name) ? oracle.checks(api, options) : Checks()) {
       if (!options.reference.empty() && !api.is_of_the_library)
         defer_to_reference(check, options.reference);
+      if (api.library.compiles_each_shape)
+        check.cost.values_per_shape =
+            std::max(check.cost.values_per_shape, kValuesPerCompiledShape);
       if (can_run(check.tested, api.library) &&
           can_run(check.trusted.value_or(Mode()), api.library))
         checks.push_back(std::move(check));

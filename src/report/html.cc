@@ -72,7 +72,7 @@ json plot(const ErrorCurve& curve) {
 json tiles(const Report& report) {
   int64_t calls = 0;
   int64_t tested = 0;
-  for (const auto& [total, rules] : report.apis) {
+  for (const auto& [total, rules, sweep] : report.apis) {
     calls += total.calls;
     tested += total.calls > 0 && total.untested.empty() ? 1 : 0;
   }
@@ -123,8 +123,21 @@ json inconclusive_shares(const ApiTotal& total) {
   return shares;
 }
 
+json swept(const SweepSummary& sweep) {
+  if (sweep.cells == 0) return false;
+  json shown = {
+      {"share", fmt::format("{} of {}", with_commas(sweep.covered), counted(sweep.cells, "cell"))},
+      {"unvaried", fmt::to_string(fmt::join(sweep.unvaried, ", "))}};
+  for (const auto& [factor, levels] : sweep.levels) {
+    if (!levels.empty())
+      shown["factors"].push_back(
+          {{"factor", factor}, {"levels", fmt::to_string(fmt::join(levels, "; "))}});
+  }
+  return shown;
+}
+
 json row(const ReportedApi& api) {
-  const auto& [total, rules] = api;
+  const auto& [total, rules, sweep] = api;
   const auto rule_count = std::ranges::count_if(split(rules, '\n'), [](const std::string& line) {
     return line.starts_with("  require ") || line.starts_with("  prefer ");
   });
@@ -136,6 +149,7 @@ json row(const ReportedApi& api) {
       {"skipped", total.skipped},
       {"untested", total.untested},
       {"inconclusive", inconclusive_shares(total)},
+      {"sweep", swept(sweep)},
       {"rules", rules},
       {"rule_count", counted(static_cast<uint64_t>(rule_count), "rule")}};
 }

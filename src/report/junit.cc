@@ -61,7 +61,7 @@ std::string to_junit(const Report& report) {
     leave_open(
         add_case(suite, gap.target, gap.missing == "call" ? "untested" : "no " + gap.missing),
         status_of(gap), "untested: " + gap.cause);
-  for (const auto& [total, rules] : report.apis) {
+  for (const auto& [total, rules, sweep] : report.apis) {
     const auto is_own = [api = total.api](const Finding& finding) { return finding.api == api; };
     if (std::ranges::count(report.gaps, total.api, &Gap::target) == 0 &&
         std::ranges::none_of(report.findings, is_own) &&

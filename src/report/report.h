@@ -16,6 +16,7 @@ namespace tensorhound {
 struct ReportedApi {
   ApiTotal total;
   std::string rules;
+  SweepSummary sweep{};
 };
 
 // What a finding's script says under another interpreter.

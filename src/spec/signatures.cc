@@ -37,8 +37,10 @@ void add_strings_from_doc(Parameter& parameter, const DocEntry& entry, std::stri
   for (const std::string_view part : {entry.onward, doc}) {
     for (std::string& text : quoted_strings(part)) {
       if (parameter.type.strings.size() == kMostCandidateStrings) return;
+      const Value option =
+          Value::of_string(contains(text, "->") ? std::string(kSubscripts) : std::move(text));
       parameter.type.widen_to_admit(
-          Value::of_string(contains(text, "->") ? std::string(kSubscripts) : std::move(text)));
+          parameter.type.kinds.has(Kind::kString) ? option : Value::of_list({option}));
     }
   }
 }
@@ -69,7 +71,7 @@ Parameter typed_parameter(const ParameterDescription& description, Typing typing
   std::optional<Type> hinted =
       stated_type(without_shape_notes(description.declared_type), entry, typing, api.library);
   // Parameters called "device" or "memory_format" say their own type.
-  if (!hinted && parameter.is_optional && parameter.default_value.kind == Kind::kNone) {
+  if (!hinted && parameter.is_optional && parameter.default_value.kind <= Kind::kNone) {
     hinted = type_from_hint(parameter.name, api.library);
     if (hinted && hinted->kinds.has(Kind::kList)) hinted.reset();
   }
@@ -79,12 +81,11 @@ Parameter typed_parameter(const ParameterDescription& description, Typing typing
   if (parameter.default_value.kind != Kind::kList || type.kinds.has(Kind::kList)) {
     type.widen_to_admit(parameter.default_value);
   }
-  if (type.kinds.has(Kind::kString) && !lists_its_strings)
-    add_strings_from_doc(parameter, entry, api.doc);
+  if (type.takes_strings() && !lists_its_strings) add_strings_from_doc(parameter, entry, api.doc);
   // What else such a doc quotes are pieces of subscripts.
   if (!parameter.is_optional && std::ranges::count(type.strings, kSubscripts) > 0)
     type.strings = {std::string(kSubscripts)};
-  if (hinted && type.kinds.has(Kind::kString) && type.strings.empty())
+  if (hinted && type.takes_strings() && type.strings.empty())
     type.strings = {"", std::string(kSubscripts)};
   if (type.strings.empty()) type.kinds.remove(Kind::kString);
   add_stated_forms(type,

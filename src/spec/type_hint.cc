@@ -75,7 +75,7 @@ class HintReader {
     }
     if (type_.kinds.empty()) return names_inexpressible_ ? std::optional(Type()) : std::nullopt;
     if (allows_none_ || hint_.ends_with('?')) type_.kinds.add(Kind::kNone);
-    if (type_.kinds.has(Kind::kString) && type_.strings.empty()) {
+    if (type_.takes_strings() && type_.strings.empty()) {
       type_.strings = quoted_strings(hint_);
     }
     return type_;
@@ -115,7 +115,8 @@ class HintReader {
       type_.kinds.add(kinds);
       return;
     }
-    if (!kinds.overlaps(kNumberKinds) && !kinds.overlaps({Kind::kTensor, Kind::kDType})) {
+    if (!kinds.overlaps(kNumberKinds) &&
+        !kinds.overlaps({Kind::kTensor, Kind::kDType, Kind::kString})) {
       names_inexpressible_ = true;
       return;
     }

@@ -12,6 +12,7 @@
 
 #include "store/fingerprint.h"
 #include "store/migrations/schema.h"
+#include "store/queries.h"
 #include "store/write_transaction.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -28,21 +29,6 @@ constexpr const char* kDatabaseName = "workspace.db";
 constexpr int kBusyMilliseconds = 20'000;
 constexpr int kLargestCorpus = 4000;
 constexpr const char* kAddSighting = "INSERT OR IGNORE INTO sightings VALUES (?,?)";
-
-std::string_view advice_on(int error_code) {
-  switch (error_code) {
-    case SQLITE_CORRUPT:
-    case SQLITE_NOTADB:
-    case SQLITE_ERROR:
-      return "It is damaged, and was left as it is; the scripts in its findings folder still run. "
-             "Choose another with --workspace.";
-    case SQLITE_FULL:
-    case SQLITE_IOERR: return "What it held is intact. Free some space on its disk, and run again.";
-    case SQLITE_BUSY:
-      return "Another program keeps it locked. End that, or choose another with --workspace.";
-    default: return "Check its permissions and the free space, or choose another with --workspace.";
-  }
-}
 
 std::vector<Finding> findings_where(SQLite::Database& database, const std::string& condition,
                                     const std::string& value) {
@@ -70,49 +56,7 @@ void replace_if_unedited(const fs::path& path, const ChangedScript& change) try 
   return;
 }
 
-template <typename... Values>
-void execute(SQLite::Database& database, const char* sql, const Values&... values) {
-  SQLite::Statement statement(database, sql);
-  SQLite::bind(statement, values...);
-  statement.exec();
-}
-
-template <typename Row, int Columns>
-std::vector<Row> rows_of(SQLite::Database& database, const char* sql) {
-  SQLite::Statement query(database, sql);
-  std::vector<Row> rows;
-  while (query.executeStep()) rows.push_back(query.getColumns<Row, Columns>());
-  return rows;
-}
-
-// Not rows_of, whose braces would make a string of one character.
-std::vector<std::string> texts_of(SQLite::Database& database, const char* sql) {
-  SQLite::Statement query(database, sql);
-  std::vector<std::string> texts;
-  while (query.executeStep()) texts.push_back(query.getColumn(0).getString());
-  return texts;
-}
-
-template <typename... Values>
-std::optional<std::string> first_text(SQLite::Database& database, const char* sql,
-                                      const Values&... values) {
-  SQLite::Statement query(database, sql);
-  SQLite::bind(query, values...);
-  return query.executeStep() ? std::optional(query.getColumn(0).getString()) : std::nullopt;
-}
-
 }  // namespace
-
-template <typename Work>
-auto Workspace::with_database(const Work& work) const {
-  const std::scoped_lock lock(mutex_);
-  try {
-    return work();
-  } catch (const SQLite::Exception& error) {
-    throw UserError(fmt::format("cannot use the workspace {}: {}. {}", folder_.string(),
-                                error.what(), advice_on(error.getErrorCode())));
-  }
-}
 
 bool Workspace::exists(const fs::path& folder) {
   std::error_code ignored;
@@ -444,6 +388,7 @@ std::vector<Finding> Workspace::merge(const Workspace& other,
       for (const auto& [table, clash] : {std::pair("rules", "REPLACE"),
                                          {"classifiers", "REPLACE"},
                                          {"corpus", "IGNORE"},
+                                         {"sweeps", "REPLACE"},
                                          {"support", "IGNORE"},
                                          {"sightings", "IGNORE"}})
         execute(*database_,

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <optional>
 
+#include "ir/sweep_record.h"
 #include "store/finding.h"
 #include "store/gap.h"
 #include "store/model_review.h"
@@ -107,6 +108,14 @@ class Workspace {
   void add_to_corpus(const std::string& api, const std::vector<std::string>& calls);
   std::vector<std::string> corpus(const std::string& api) const;
 
+  // Cells that were swept on another release are not returned, and the next update drops them.
+  SweptCells swept_cells(const std::string& api, const std::string& release) const;
+  // Gives the stored cells to the function, and stores what it returns, with no other write
+  // between.
+  using SweepUpdate = std::function<std::pair<SweptCells, SweepSummary>(const SweptCells&)>;
+  void update_sweep(const std::string& api, const std::string& release, const SweepUpdate& update);
+  std::map<std::string, SweepSummary> sweeps() const;
+
   // Adds to the totals of all runs, and lets so many seconds pass on the timeline.
   void add_progress(const std::vector<ApiTotal>& added, double seconds, int64_t places);
   std::vector<ApiTotal> totals() const;
@@ -125,9 +134,9 @@ class Workspace {
   uint64_t total_calls() const;
   std::vector<Moment> timeline() const;
 
-  // Takes over the other's rules, classifiers, corpus, sightings and findings, without duplicates:
-  // those of these APIs, or all. The other may have run on another release of the library, so the
-  // findings that only it calls fixed stay open here. They are returned.
+  // Takes over the other's rules, classifiers, corpus, sweeps, sightings and findings, without
+  // duplicates: those of these APIs, or all. The other may have run on another release of the
+  // library, so the findings that only it calls fixed stay open here. They are returned.
   std::vector<Finding> merge(const Workspace& other, const std::vector<std::string>& apis = {});
 
   const std::filesystem::path& folder() const { return folder_; }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "exec/forwarding_executor.h"
-
 namespace tensorhound {
 namespace {
 
@@ -44,37 +42,6 @@ bool could_be_stale(const std::vector<Result>& earlier, const std::vector<Result
   });
 }
 
-// A judge makes sure that a failure repeats, so the fault must be there in those runs too.
-class SpoilingExecutor : public ForwardingExecutor {
- public:
-  SpoilingExecutor(Executor& inner, const Case& test, const Outcome& spoilt)
-      : ForwardingExecutor(inner), test_(test), spoilt_(spoilt) {}
-
-  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& api, const RunLimits& limits) override {
-    if (&program != &test_.program) return inner().observe(program, modes, api, limits);
-    std::vector<Mode> others(modes.begin(), modes.end());
-    std::erase_if(others, [&](const Mode& mode) { return is_tested(mode); });
-    std::vector<Outcome> outcomes;
-    if (!others.empty()) outcomes = inner().observe(program, others, api, limits);
-    for (std::ptrdiff_t index = 0; const Mode& mode : modes) {
-      if (is_tested(mode)) outcomes.insert(outcomes.begin() + index, spoilt_);
-      ++index;
-    }
-    return outcomes;
-  }
-
- private:
-  bool is_tested(Mode mode) const {
-    mode.repeat = 0;
-    return mode == test_.tested || mode == on_clean_heap(test_.tested) ||
-           mode == on_soiled_heap(test_.tested);
-  }
-
-  const Case& test_;
-  const Outcome& spoilt_;
-};
-
 }  // namespace
 
 std::optional<std::vector<Result>> spoilt(std::vector<Result> results, Canary canary,
@@ -110,14 +77,13 @@ std::optional<std::vector<Result>> spoilt(std::vector<Result> results, Canary ca
 
 bool is_caught(std::vector<Result> results, const Check& check, const Case& test,
                const TestContext& context, const Deadline& deadline, Recording& recording) {
-  const Outcome wrong{.results = std::move(results)};
-  for (auto& [mode, outcome] : recording) {
-    if (mode == test.tested) outcome = wrong;
-  }
-  SpoilingExecutor executor(context.executor, test, wrong);
+  // A judge makes sure that a failure repeats, so the fault must be there in those runs too.
+  std::erase_if(recording, [&](const auto& run) { return run.first == test.tested; });
+  recording.emplace_back(test.tested, Outcome{.results = std::move(results)});
+  Trial trial{check, test, recording, &test.tested};
   ApiTraits unspoilt = context.api_traits;
-  return is_failure(
-      examine(check, test, {context.api, executor, unspoilt, context.rules}, deadline, recording));
+  examine_all({&trial, 1}, {context.api, context.executor, unspoilt, context.rules}, deadline);
+  return is_failure(trial.verdict);
 }
 
 }  // namespace tensorhound

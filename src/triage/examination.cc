@@ -1,5 +1,7 @@
 #include "triage/examination.h"
 
+#include <deque>
+#include <map>
 #include "exec/outcome_kind.h"
 
 namespace tensorhound {
@@ -28,26 +30,119 @@ std::vector<Outcome> run_in(const std::vector<Mode>& modes, const Program& progr
   return {outcomes.empty() ? Outcome{.status = Status::kNotRun} : outcomes.back()};
 }
 
-Verdict judge_by_running(const Check& check, const Case& test, const TestContext& context,
-                         const Deadline& deadline, Recording& recording) {
-  for (Facts facts(test, context.api, context.api_traits, recording);;) {
-    Verdict verdict = check.judge(facts);
-    std::vector<Mode> missing = facts.take_missing();
-    if (missing.empty()) return verdict;
-    // The tested mode is nearly always wanted next, and a request costs more than a small call.
-    if (recording.empty() && test.program.is_one_call() && missing.size() == 1 &&
-        missing.front() == test.trusted && missing.front().host == Host::kMain &&
-        test.tested.host == Host::kMain)
-      missing.push_back(test.tested);
-    // Only the compiler needs that much time, and not the eager run beside it.
-    const bool is_eager = test.program.is_one_call() && missing.front() == test.trusted &&
-                          missing.front().host == Host::kCompiler;
-    std::vector<Outcome> outcomes =
-        run_in(missing, test.program, context,
-               {deadline, is_eager ? Cost().most_seconds : check.cost.most_seconds});
-    for (size_t index = 0; index < outcomes.size(); ++index)
-      recording.emplace_back(missing[index], std::move(outcomes[index]));
+// Where the worker has not timed a run.
+constexpr double kSecondsOfAnError = 1e-4;
+constexpr double kSecondsOfADeath = 0.05;
+
+bool is_a_run_of(const Mode& plain, Mode mode) {
+  mode.repeat = 0;
+  return mode == plain || mode == on_clean_heap(plain) || mode == on_soiled_heap(plain);
+}
+
+// A program has room for one variant of its function.
+bool may_share_a_request(const Mode& one, const Mode& other) {
+  return !one.is_variant() || !other.is_variant() ||
+         std::tie(one.substitute, one.reads_twins, one.changed_argument, one.watches_values,
+                  one.device_argument) == std::tie(other.substitute, other.reads_twins,
+                                                   other.changed_argument, other.watches_values,
+                                                   other.device_argument);
+}
+
+// The runs that one round of judging has asked of one host.
+class Requests {
+ public:
+  void add(Trial& trial, std::vector<Mode> modes, double most_seconds) {
+    most_seconds_ = std::max(most_seconds_, most_seconds);
+    size_t first = askers_.size();
+    while (first > 0 && &askers_[first - 1].front()->recording == &trial.recording) --first;
+    for (const Observation& earlier : std::span(observations_).subspan(first))
+      std::erase_if(modes,
+                    [&](const Mode& mode) { return std::ranges::count(earlier.modes, mode) > 0; });
+    if (modes.empty()) return;
+    const auto has_room = [&](const Observation& earlier) {
+      return std::ranges::all_of(earlier.modes, [&](const Mode& one) {
+        return std::ranges::all_of(
+            modes, [&](const Mode& other) { return may_share_a_request(one, other); });
+      });
+    };
+    const Program* program =
+        first < askers_.size() ? observations_[first].program : &trial.test.program;
+    while (first < askers_.size() && !has_room(observations_[first])) ++first;
+    if (first == askers_.size()) {
+      observations_.push_back({program, {}});
+      askers_.emplace_back();
+    }
+    askers_[first].insert(askers_[first].end(), modes.size(), &trial);
+    std::ranges::move(modes, std::back_inserter(observations_[first].modes));
   }
+
+  void serve(const TestContext& context, const Deadline& deadline) {
+    std::vector<Outcome> outcomes =
+        context.executor.observe_all(observations_, context.api, {deadline, most_seconds_});
+    auto outcome = outcomes.begin();
+    for (size_t index = 0; index < observations_.size(); ++index) {
+      for (auto mode = observations_[index].modes.begin(); Trial * asker : askers_[index])
+        record(*asker, std::move(*mode++), std::move(*outcome++));
+    }
+  }
+
+  static void record(Trial& trial, Mode mode, Outcome outcome) {
+    ++trial.runs;
+    trial.seconds += returned(outcome)                     ? outcome.seconds
+                     : outcome.status == Status::kTimedOut ? trial.most_seconds
+                     : ended_the_process(outcome)          ? kSecondsOfADeath
+                                                           : kSecondsOfAnError;
+    trial.recording.emplace_back(std::move(mode), std::move(outcome));
+  }
+
+ private:
+  std::vector<Observation> observations_;
+  std::vector<std::vector<Trial*>> askers_;  // one for each mode
+  double most_seconds_ = 0;
+};
+
+// Takes these out of `missing`.
+void answer_by_stand_in(Trial& trial, std::vector<Mode>& missing) {
+  const Outcome* given =
+      trial.stand_in == nullptr ? nullptr : outcome_in(trial.recording, *trial.stand_in);
+  std::erase_if(missing, [&](const Mode& mode) {
+    if (given == nullptr || !is_a_run_of(trial.test.tested, mode)) return false;
+    trial.recording.emplace_back(mode, *given);
+    return true;
+  });
+}
+
+void ask_for(std::vector<Mode> missing, Trial& trial, std::map<Host, Requests>& by_host,
+             const TestContext& context, const Deadline& deadline) {
+  answer_by_stand_in(trial, missing);
+  if (missing.empty()) return;
+  const Case& test = trial.test;
+  const Host host = missing.front().host;
+  if (missing.front().needs_fresh_process || missing.front().bare_calls > 0) {
+    std::vector<Outcome> outcomes =
+        run_in(missing, test.program, context, {deadline, trial.most_seconds});
+    for (size_t index = 0; index < outcomes.size(); ++index)
+      Requests::record(trial, missing[index], std::move(outcomes[index]));
+    return;
+  }
+  const bool is_trusted = test.program.is_one_call() && missing.front() == test.trusted;
+  // The tested mode is nearly always wanted next, and a request costs more than a small call.
+  if (is_trusted && missing.size() == 1 && host == Host::kMain && test.tested.host == host &&
+      outcome_in(trial.recording, test.tested) == nullptr)
+    missing.push_back(test.tested);
+  // Only the compiler needs that much time, and not the eager run beside it.
+  by_host[host].add(
+      trial, std::move(missing),
+      is_trusted && host == Host::kCompiler ? Cost().most_seconds : trial.most_seconds);
+}
+
+bool has_a_scope(const Case& test) { return test.program.is_one_call() && test.trusted; }
+
+// This may be the first call whose options make the API mix elements.
+bool is_still_elementwise(const Call& call, const TestContext& context, const Deadline& deadline) {
+  survey_call(call, context, deadline);
+  survey_call(with_telling_values(call), context, deadline);
+  return context.api_traits.is_elementwise();
 }
 
 }  // namespace
@@ -93,17 +188,46 @@ bool has_only_empty_results(const Outcome& outcome) {
   });
 }
 
+void examine_all(std::span<Trial> trials, const TestContext& context, const Deadline& deadline) {
+  std::deque<Facts> facts;
+  std::vector<size_t> open(trials.size());
+  for (size_t index = 0; index < trials.size(); ++index) {
+    open[index] = index;
+    if (index > 0 && &trials[index].recording == &trials[index - 1].recording) {
+      facts.emplace_back(trials[index].test, facts.back());
+    } else {
+      facts.emplace_back(trials[index].test, context.api, context.api_traits,
+                         trials[index].recording);
+    }
+  }
+  while (!open.empty()) {
+    std::map<Host, Requests> by_host;
+    std::vector<size_t> waiting;
+    for (const size_t index : open) {
+      trials[index].verdict = trials[index].check.judge(facts[index]);
+      std::vector<Mode> missing = facts[index].take_missing();
+      if (missing.empty()) continue;
+      ask_for(std::move(missing), trials[index], by_host, context, deadline);
+      waiting.push_back(index);
+    }
+    for (auto& [host, requests] : by_host) requests.serve(context, deadline);
+    open = std::move(waiting);
+  }
+  for (Trial& trial : trials) {
+    if (is_failure(trial.verdict) && trial.check.scope.needs_elementwise_api &&
+        has_a_scope(trial.test) &&
+        !is_still_elementwise(trial.test.program.call_at(0), context, deadline))
+      trial.verdict = Inconclusive{kDoesNotApply};
+  }
+}
+
 Verdict examine(const Check& check, const Case& test, const TestContext& context,
                 const Deadline& deadline, Recording& recording) {
-  const bool has_scope = test.program.is_one_call() && test.trusted;
-  const Call call = has_scope ? test.program.call_at(0) : Call();
-  if (has_scope && !check.applies(call, context.api_traits)) return Inconclusive{kDoesNotApply};
-  Verdict verdict = judge_by_running(check, test, context, deadline, recording);
-  if (!is_failure(verdict) || !has_scope || !check.scope.needs_elementwise_api) return verdict;
-  // This may be the first call whose options make the API mix elements.
-  survey_call(call, context, deadline);
-  survey_call(with_telling_values(call), context, deadline);
-  return context.api_traits.is_elementwise() ? verdict : Inconclusive{kDoesNotApply};
+  if (has_a_scope(test) && !check.applies(test.program.call_at(0), context.api_traits))
+    return Inconclusive{kDoesNotApply};
+  Trial trial{check, test, recording};
+  examine_all({&trial, 1}, context, deadline);
+  return std::move(trial.verdict);
 }
 
 Suspect on_finite_values_if_possible(Suspect suspect, const TestContext& context,

@@ -26,6 +26,24 @@ bool writes_to_its_inputs(const Call& call, const ApiDescription& api, Executor&
 
 bool has_only_empty_results(const Outcome& outcome);
 
+// A case on its way to a verdict. Trials of one program may share a recording, and so their runs.
+struct Trial {
+  const Check& check;
+  const Case& test;
+  Recording& recording;
+  // If this mode is in the recording, its outcome answers for each run of the tested one.
+  const Mode* stand_in = nullptr;
+  double most_seconds = check.cost.most_seconds;  // for one run
+
+  Verdict verdict{};
+  size_t runs = 0;     // that it was the first to ask for
+  double seconds = 0;  // roughly, of those
+};
+
+// Gives each trial its verdict. What their oracles ask for goes to a worker together, in rounds.
+// Those that share a recording must be next to each other.
+void examine_all(std::span<Trial> trials, const TestContext& context, const Deadline& deadline);
+
 // Runs the modes that the oracle asks for and the recording lacks, until it needs no more.
 Verdict examine(const Check& check, const Case& test, const TestContext& context,
                 const Deadline& deadline, Recording& recording);

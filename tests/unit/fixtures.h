@@ -90,12 +90,15 @@ class ScriptedExecutor : public Executor {
     }
     return outcomes;
   }
-  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& /*api*/,
-                               const RunLimits& /*limits*/) override {
-    validate(program);
+  std::vector<Outcome> observe_all(std::span<const Observation> observations,
+                                   const ApiDescription& /*api*/,
+                                   const RunLimits& /*limits*/) override {
     std::vector<Outcome> outcomes;
-    for (const Mode& mode : modes) outcomes.push_back(on_program(program, mode));
+    for (const auto& [program, modes] : observations) {
+      validate(*program);
+      for (const Mode& mode : modes) outcomes.push_back(on_program(*program, mode));
+    }
+    ++requests;
     return outcomes;
   }
   std::pair<std::vector<Outcome>, nlohmann::json> trace(const std::string& /*request*/,
@@ -126,6 +129,7 @@ class ScriptedExecutor : public Executor {
   std::function<Outcome(const Program&, const Mode&)> on_program;
   WorkerOptions worker_options;
   size_t deaths = 0;
+  size_t requests = 0;  // to observe
 };
 
 }  // namespace tensorhound

@@ -30,7 +30,8 @@ class SharedMemory:
         self._request = offsets["request"]
         self._reply = offsets["reply"]
         self._reply_room = self._request - self._reply
-        self._numbers = memoryview(self._memory)[offsets["numbers"] : self._reply].cast("d")
+        self._bytes = memoryview(self._memory)[offsets["numbers"] : self._reply]
+        self._numbers = self._bytes.cast("d")
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
         self.counters = memoryview(self._memory)[:64].cast("q")
         self.address = base
@@ -46,6 +47,11 @@ class SharedMemory:
         """Return where the next may start."""
         self._numbers[start : start + len(numbers)] = numbers
         return start + len(numbers)
+
+    def write_bytes(self, start: int, content: Any) -> int:
+        """Likewise. Places still count in numbers."""
+        self._bytes[8 * start : 8 * start + len(content)] = content
+        return start + (len(content) + 7) // 8
 
     def add_reply(self, record: object) -> None:
         self.add_json_reply(json.dumps(record))

@@ -52,7 +52,7 @@ class Child:
             runner.run(request["run"], calls, request["is_dry_run"])
         elif "observe" in request:
             tracer.follow_lines(self._settings["follows_lines"])
-            observer.observe(self._memory, request, calls[0])
+            observer.observe(self._memory, request, calls)
         elif "trace" in request:
             tracer.run_scripts(request, calls)
         else:

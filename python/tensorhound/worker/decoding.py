@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import ast
 import functools
+import itertools
 import json
 from typing import Any, Callable
 
 from . import devices, names, ways
 from .libs import Adapter
+
+_raw_decode = json.JSONDecoder().raw_decode
 
 
 @functools.lru_cache(maxsize=None)
@@ -33,12 +36,35 @@ def callee_of(api: str, adapter: Adapter) -> Any:
     return eval(pattern.format(name="api"), scope)
 
 
+def _tensor_maker(adapter: Adapter) -> Callable[..., Any]:
+    device = devices.of_inputs()
+    if device:
+        return lambda *recipe: adapter.to_device(adapter.tensor(*recipe), device)
+    return adapter.tensor
+
+
+def input_reader(adapter: Adapter, elements_address: int) -> Callable[[str], Callable[[], Any]]:
+    """Reads a program's line of inputs once, and gives a function that builds them anew."""
+    make, decode = _tensor_maker(adapter), decoder(adapter, elements_address)
+
+    def read(line: str) -> Callable[[], Any]:
+        if "$form" in line:
+            return lambda: decode(line)[0]
+        recipes = [each["$tensor"] for each in read_json(line)]
+        for recipe in recipes:
+            recipe[2] += elements_address
+        return lambda: [*itertools.starmap(make, recipes)]
+
+    return read
+
+
+def read_json(line: str) -> Any:
+    return _raw_decode(line)[0]
+
+
 def decoder(adapter: Adapter, elements_address: int) -> Callable[[str], Any]:
     """The result's first item is [(args, kwargs)], with two pairs for a class."""
-    device = devices.of_inputs()
-    make_tensor: Callable[..., Any] = adapter.tensor
-    if device:
-        make_tensor = lambda *recipe: adapter.to_device(adapter.tensor(*recipe), device)  # noqa: E731
+    make_tensor = _tensor_maker(adapter)
     builders: dict[str, Callable[[Any], Any]] = {
         "$tuple": tuple,
         "$complex": lambda parts: complex(*parts),

@@ -31,13 +31,17 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         "module": names.module_to_import(api),
         **set_up_for(adapter, [api, *imports]),
         "callee": adapter.callee(api),
-        "variants": adapter.variants(api),
+        "variants": {**adapter.variants(api), "dense_twin": _dense_twin_of(api, adapter)},
         "references": references.named_like(api),
         "other_libraries": references.other_libraries(api),
         "has_weights": callable(getattr(target, "parameters", None)),
         "is_of_the_library": not is_users(api, imports),
         "overloads": overloads,
     }
+
+
+def _dense_twin_of(api: str, adapter: libs.Adapter) -> str:
+    return str(manifests.built_in().get(adapter.name, {}).get("dense_twins", {}).get(api, ""))
 
 
 def is_users(api: str, imports: list[str]) -> bool:
@@ -143,7 +147,16 @@ def _python_overloads(target: Any, doc: str, adapter: libs.Adapter) -> list[Over
         return [{"parameters": construct + invoke[1:], "constructor_arity": len(construct)}]
     parameters = parameters_of(getattr(target, "forward", target), adapter.encode)
     if parameters is None or [each["passing"] for each in parameters] == ["variadic"]:
-        parameters = parameters_from_doc(doc, adapter.encode) or parameters
+        documented = parameters_from_doc(doc, adapter.encode)
+        # The doc of a native method leaves out the object that it is called on.
+        is_method = inspect.ismethoddescriptor(target) and hasattr(target, "__objclass__")
+        if (
+            is_method
+            and documented is not None
+            and [each["name"] for each in documented[:1]] != ["self"]
+        ):
+            documented.insert(0, parameter("self", "positional", "", NO_DEFAULT, adapter.encode))
+        parameters = documented or parameters
     if parameters is not None:
         return [{"parameters": parameters}]
     # Nothing describes this native function, so the library's errors must tell what it takes.

@@ -38,7 +38,7 @@ def _check(
 ) -> dict[str, Any]:
     """Each of the "leaves" is a node, or else the shape of zeros that the engine has added."""
     adapter = libs.named(request["runs_in"] + " models")
-    scope = observer.call_scope(adapter, request["setup"], request["definitions"], "")
+    scope = observer.call_scope(adapter, request["setup"], request["definitions"])
     values = [
         np.asarray(listing.arrays[leaf] if isinstance(leaf, int) else np.zeros(leaf), "float32")
         for leaf in request["leaves"]

@@ -1,4 +1,4 @@
-"""Runs one program in several modes, and hands the results to the engine to compare."""
+"""Runs programs in several modes, and hands the results to the engine to compare."""
 
 from __future__ import annotations
 
@@ -7,14 +7,17 @@ import functools
 import linecache
 import sys
 import types
+from time import perf_counter_ns
 from typing import Any, Iterator
 
 from . import channel, devices, libs, ways
-from .decoding import decoder
+from .decoding import input_reader, read_json
 from .runner import ERRNO, report_error
 
 MOST_RESULTS = 1024
 MOST_VARIABLES = 16
+MOST_NUMBERS_OF_A_BATCH = 2**18  # so that they stay in the processor's caches
+MODULE, PATH = "_tensorhound_call", "/tensorhound/call.py"
 
 
 @functools.lru_cache(maxsize=4)
@@ -27,15 +30,29 @@ def _library_scope(adapter: libs.Adapter, setup: str) -> dict[str, Any]:
     return scope
 
 
-@functools.lru_cache(maxsize=1)
-def call_scope(adapter: libs.Adapter, setup: str, definitions: str, _types: str) -> Any:
-    """Kept while the types are the same, and with it what was compiled for them."""
-    # A module with a source, since some compilers read a function's text.
-    module = sys.modules["_tensorhound_call"] = types.ModuleType("_tensorhound_call")
-    path = module.__file__ = "/tensorhound/call.py"
-    linecache.cache[path] = (len(definitions), None, definitions.splitlines(keepends=True), path)
+def _module_of(adapter: libs.Adapter, setup: str, definitions: str, _types: str) -> Any:
+    """With its source, since some compilers read a function's text."""
+    module = sys.modules[MODULE] = types.ModuleType(MODULE)
+    module.__file__ = PATH
     vars(module).update(_library_scope(adapter, setup))
-    exec(compile(definitions, path, "exec", dont_inherit=True), vars(module))
+    exec(compile(definitions, PATH, "exec", dont_inherit=True), vars(module))
+    return module, (len(definitions), None, definitions.splitlines(keepends=True), PATH)
+
+
+# What was compiled for a program lasts as long as its module. Single calls have caches of their
+# own, so that they can run between two runs of a pack.
+_last_program = functools.lru_cache(maxsize=1)(_module_of)
+_last_compiled_call = functools.lru_cache(maxsize=1)(_module_of)
+_recent_calls = functools.lru_cache(maxsize=512)(_module_of)
+
+
+def call_scope(
+    adapter: libs.Adapter, setup: str, definitions: str, kind: str = "", input_types: str = ""
+) -> Any:
+    of_calls = _last_compiled_call if input_types else _recent_calls
+    cache = of_calls if kind == "call" else _last_program
+    module, linecache.cache[PATH] = cache(adapter, setup, definitions, input_types)
+    sys.modules[MODULE] = module
     return vars(module)
 
 
@@ -44,24 +61,61 @@ def _code_of(mode: str) -> Any:
     return compile(mode, "<mode>", "eval")
 
 
-def observe(memory: channel.SharedMemory, request: dict[str, Any], tensors: str) -> None:
+def observe(memory: channel.SharedMemory, request: dict[str, Any], lines: list[str]) -> None:
     adapter = libs.named(request["observe"])
-    decode = decoder(adapter, memory.elements_address)
-    used = 0
+    read_inputs, counters = input_reader(adapter, memory.elements_address), memory.counters
+    index, used, make_inputs = 0, 0, read_inputs("[]")
     devices.start(adapter)
-    for index, mode in enumerate(request["modes"]):
-        memory.counters[channel.CURRENT_CALL] = index
-        status = "unbuildable"
-        try:
-            scope = call_scope(adapter, request["setup"], request["definitions"], request["types"])
-            inputs = scope["inputs"]() if request["is_model"] else decode(tensors)[0]
-            status, ERRNO.value = "raised", 0
-            results = scope["leaves"](eval(_code_of(mode), scope)(*inputs))
-            status = "unbuildable"
-            used = report_results(memory, index, _described(results, scope, MOST_RESULTS), used)
-        except BaseException as error:
-            report_error(memory, index, status, error, adapter)
-    memory.counters[channel.CURRENT_CALL] = len(request["modes"])
+    for line, tensors in zip(lines[::2], lines[1::2]):
+        if used > MOST_NUMBERS_OF_A_BATCH:
+            break
+        definitions, kind, input_types, modes = read_json(line)
+        make_inputs, scope = read_inputs(tensors) if tensors else make_inputs, None
+        for mode in modes:
+            counters[channel.CURRENT_CALL] = index
+            status, start = "unbuildable", perf_counter_ns()
+            try:
+                scope = scope or call_scope(
+                    adapter, request["setup"], definitions, kind, input_types
+                )
+                inputs = scope["inputs"]() if kind == "model" else make_inputs()
+                status, ERRNO.value = "raised", 0
+                result = eval(_code_of(mode), scope)(*inputs)
+                results = [result] if scope["is_tensor"](result) else scope["leaves"](result)
+                status = "unbuildable"
+                used = _report(memory, index, results, adapter, scope, used, start)
+            except BaseException as error:
+                report_error(memory, index, status, error, adapter)
+            # Freed now, so that damage to these buffers is pinned on this run.
+            inputs = result = results = None
+            index += 1
+    counters[channel.CURRENT_CALL] = index
+
+
+def _report(
+    memory: channel.SharedMemory,
+    index: int,
+    results: Any,
+    adapter: libs.Adapter,
+    scope: Any,
+    used: int,
+    start: int,
+) -> int:
+    """Plain tensors go as their bytes, which is many times as fast as reading their numbers."""
+    listed, end = [], used
+    for result in results:
+        stored = adapter.stored(result) if len(results) <= MOST_RESULTS else None
+        if stored is None:
+            return report_results(
+                memory, index, _described(results, scope, MOST_RESULTS), used, start
+            )
+        dtype, shape, content, _ = stored
+        listed.append(f'["{dtype}",{shape},{end},{len(content)},"{type(result).__name__}"]')
+        end = memory.write_bytes(end, content)
+    memory.add_json_reply(
+        f'[{index},"tensors","",[{",".join(listed)}],{perf_counter_ns() - start}]'
+    )
+    return end
 
 
 def report_variables(memory: channel.SharedMemory, index: int, variables: dict[str, Any]) -> None:
@@ -83,7 +137,9 @@ def _described(results: list[Any], scope: dict[str, Any], most: int) -> Iterator
         yield "", [], None, f"sequence past its first {most} items", ""
 
 
-def report_results(memory: channel.SharedMemory, index: int, results: Any, used: int) -> int:
+def report_results(
+    memory: channel.SharedMemory, index: int, results: Any, used: int, start: int = 0
+) -> int:
     listed = []
     for dtype, shape, numbers, class_name, text in results:
         rounded = array.array("d", numbers or ())
@@ -93,5 +149,5 @@ def report_results(memory: channel.SharedMemory, index: int, results: Any, used:
         if is_cut:
             rounded.extend([whole - int(near) for whole, near in zip(numbers, rounded)])
         used = memory.write_numbers(used, rounded)
-    memory.add_reply([index, "results", "", listed])
+    memory.add_reply([index, "results", "", listed, start and perf_counter_ns() - start])
     return used

@@ -16,6 +16,7 @@ namespace {
 constexpr uint64_t kBatchCalls = 256;
 constexpr uint64_t kFewestBatchCalls = 16;
 constexpr uint64_t kBatchCallsWhereSlow = 6;
+constexpr uint64_t kBatchCallsWhereEachCompiles = 3;
 constexpr double kLongBatchSeconds = 0.3;
 // What a call earns the checks where the clock may not decide.
 constexpr double kNominalCallSeconds = 0.0001;
@@ -29,8 +30,15 @@ constexpr double kSecondsToStartOnHangs = 5;
 constexpr double kSecondsOfOvertime = 2;
 constexpr double kCallsOfOvertime = 40;
 constexpr double kSecondsToImportAKernel = 30;
+constexpr double kSecondsOfALongCompile = 15;
 // Ends a --calls budget that steering would otherwise never let it spend.
 constexpr uint64_t kMostGeneratedPerCall = 20;
+
+PaceOptions pace_options_for(const ApiDescription& api, const FuzzContext& context) {
+  const bool compiles = api.library.compiles_each_shape;
+  return {!api.is_of_the_library || compiles, context.options.seconds_per_call,
+          context.end.shrinking, compiles ? kSecondsOfALongCompile : 0};
+}
 
 }  // namespace
 
@@ -40,11 +48,9 @@ ApiFuzzer::ApiFuzzer(const std::shared_ptr<const Subject>& subject, Job& job,
       job_(job),
       context_(context),
       known_(*known),
-      executor_(std::make_shared<PacedExecutor>(
-          job.workers, known->pace,
-          PaceOptions{!subject->description.is_of_the_library, context.options.seconds_per_call,
-                      context.end.shrinking},
-          context.events)),
+      executor_(std::make_shared<PacedExecutor>(job.workers, known->pace,
+                                                pace_options_for(subject->description, context),
+                                                context.events)),
       failures_(
           [subject, known, executor = executor_] {
             return TestContext{subject->description, *executor, known->traits, subject->rules};
@@ -150,7 +156,13 @@ uint64_t ApiFuzzer::run_batch(CallMix& mix, uint64_t size, CheckRunner& checks,
   batch_calls_ = std::clamp(is_slow ? size / 2 : 2 * size, kFewestBatchCalls, kBatchCalls);
   if (checks.has_checks()) {
     const Stopwatch comparing;
-    if (!context_.options.is_repeatable) checks.set_slow_seconds(known_.pace.slow_seconds());
+    const bool compiles = subject_.description.library.compiles_each_shape;
+    // Rejected calls compile nothing, and the first ones are too few for a pace.
+    const auto accepted = static_cast<double>(std::ranges::count_if(outcomes, returned));
+    const double of_this_batch = compiles && accepted > 0 ? seconds / accepted : 0;
+    if (!context_.options.is_repeatable)
+      checks.set_slow_seconds(known_.pace.slow_seconds() > 0 ? known_.pace.slow_seconds()
+                                                             : of_this_batch);
     const auto compared = checks.work(seconds, watched_, deadline, end());
     context_.events.emit(ResultsCompared{subject_.description.name, compared, comparing.seconds()});
   }
@@ -189,6 +201,18 @@ void ApiFuzzer::complete(CallMix& mix, CheckRunner& checks, bool lacks_calls) {
   context_.events.emit(ResultsCompared{api.name, compared, comparing.seconds()});
 }
 
+uint64_t ApiFuzzer::next_batch_size() const {
+  if (context_.options.is_repeatable) return batch_calls_;
+  if (subject_.description.library.compiles_each_shape) return kBatchCallsWhereEachCompiles;
+  return known_.pace.slow_seconds() > 0 ? kBatchCallsWhereSlow : batch_calls_;
+}
+
+void ApiFuzzer::save(CheckRunner& checks) {
+  discoveries_.save();
+  if (checks.has_checks())
+    context_.events.emit(Swept{subject_.description.name, checks.save_sweep()});
+}
+
 double ApiFuzzer::news() const {
   uint64_t count = discoveries_.places() + (kPlacesWorthAFinding * job_.queue.confirmed());
   for (const auto& [oracle, made] : known_.comparisons.by_oracle)
@@ -219,16 +243,17 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
   if (lane == 0) executor_->forget_state();
   if (options.search == Search::kGuided) {
     std::vector<Call> from_learning = discoveries_.take();
-    // A kernel may be too slow for so many, and their new places were mostly its library's.
-    start_from_corpus(mix, lane == 0 && !has_gate(), deadline);
+    // A kernel or a compiler may be too slow for so many, and their new places were mostly its
+    // library's.
+    start_from_corpus(mix, lane == 0 && !has_gate() && !api.library.compiles_each_shape, deadline);
     discoveries_.take();
     for (Call& call : from_learning) mix.reward(std::move(call));
   }
 
-  CheckRunner checks(
-      test_context(),
-      {options.oracles, options.is_repeatable, stable_hash(api.name, options.seed + lane)},
-      job_.accounts, known_.comparisons, context_.workspace, failures_);
+  CheckRunner checks(test_context(),
+                     {options.oracles, subject_.limits, options.is_repeatable, lane == 0,
+                      stable_hash(api.name, options.seed + lane)},
+                     job_.accounts, known_.comparisons, context_.workspace, failures_);
   Deadline first_half = deadline.within(deadline.seconds_left() / 2);
   double news_of_first_half = news();
   Stopwatch second_half;
@@ -237,14 +262,13 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
   uint64_t left = allowed;
   for (uint64_t generated = 0; mix.can_make_calls() && left > 0 && !deadline.passed() &&
                                (!calls || generated / kMostGeneratedPerCall < *calls);) {
-    const bool is_slow = !options.is_repeatable && known_.pace.slow_seconds() > 0;
-    const uint64_t size = std::min(left, is_slow ? kBatchCallsWhereSlow : batch_calls_);
+    const uint64_t size = std::min(left, next_batch_size());
     generated += size;
     const double triage_before = job_.queue.seconds();
     left -= run_batch(mix, size, checks, deadline);
     for (Call& call : discoveries_.take()) mix.reward(std::move(call));
     if (since_saving.seconds() > kSecondsBetweenSavings) {
-      discoveries_.save();
+      save(checks);
       since_saving = {};
     }
     if (!first_half.passed()) {
@@ -267,7 +291,7 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
     complete(mix, checks, left == allowed && left > 0 && deadline.passed());
     check_rules_against_returns();
   }
-  discoveries_.save();
+  save(checks);
   job_.queue.work(/*is_end_of_turn=*/true);
   return yield;
 }

@@ -92,6 +92,8 @@ class ApiFuzzer {
   void check_rules_against_returns();
   // A first turn goes into overtime for the few calls and comparisons that a pass needs.
   void complete(CallMix& mix, CheckRunner& checks, bool lacks_calls);
+  uint64_t next_batch_size() const;
+  void save(CheckRunner& checks);
   // New places, each oracle's first comparisons, and findings.
   double news() const;
   // Returns how many of the calls ran.

@@ -26,17 +26,14 @@ class CallPool {
 
   // Each costs a new process, so calls of that dtype become rare in that check.
   void note_death(const Check& check, const Call& call);
-
- private:
   bool is_likely_fatal(const Check& check, const Call& call);
 
+ private:
   TestContext context_;
   Random& random_;
   std::vector<Call> accepted_;
   std::vector<Call> rejected_;
-  std::map<uint64_t, size_t> trials_by_kind_;
-  std::map<const Check*, std::string> keys_;
-  std::map<uint64_t, double> deaths_by_dtype_;
+  std::map<std::pair<const Check*, std::optional<DType>>, double> deaths_;
 };
 
 }  // namespace tensorhound

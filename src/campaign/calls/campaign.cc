@@ -4,10 +4,13 @@
 
 #include "campaign/calls/classifier_supply.h"
 #include "campaign/calls/schedule.h"
+#include "campaign/calls/set_up_check.h"
 #include "campaign/calls/user_rules.h"
 #include "campaign/jobs.h"
 #include "exec/introspection.h"
 #include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -21,6 +24,8 @@ constexpr double kFirstTurnShare = 0.5;
 constexpr size_t kMostRememberedApis = 24;
 // Enough to confirm a hang that was found in the last moment.
 constexpr double kGraceSeconds = 17;
+// A longer list comes from a glob, so its order is only that of the alphabet.
+constexpr size_t kMostApisInTheirOwnOrder = 50;
 
 constexpr const char* kUnstarted = "the run ended before its turn; give it more --time";
 
@@ -55,6 +60,20 @@ void warn_of_gaps(Confinement confinement, EventStream& events) {
         Warned{"this kernel offers no seccomp, so fuzzed code can use the network; run in a "
                "container without one"});
   }
+}
+
+// Where the time runs out, the operators that most programs use have had their turn.
+void put_commonest_first(std::vector<std::string>& apis) {
+  std::map<std::string, size_t> ranks;
+  const std::string listed =
+      read_user_text(helper_path("worker/libs/commonest.txt"), "list of operators");
+  for (const std::string& line : split(listed, '\n')) ranks.try_emplace(line, ranks.size());
+  std::map<std::string, size_t> rank_of_api;
+  for (const std::string& api : apis) {
+    const auto found = ranks.find(replaced(lowercase(last_component(api)), "_", ""));
+    rank_of_api[api] = found == ranks.end() ? ranks.size() : found->second;
+  }
+  std::ranges::stable_sort(apis, {}, [&](const std::string& api) { return rank_of_api[api]; });
 }
 
 // Where runs are too short for all the APIs, each goes on with those that have had the least time.
@@ -95,6 +114,8 @@ class Campaign {
     refuse_mistyped_rules(options_.subject.user_rules, apis_, first);
     warn_of_unused_rules(options_.subject.user_rules, apis_, events_);
     if (!options_.only_learns) keep_findings_of_missing_apis(first);
+    if (options_.seconds && !options_.only_learns && apis_.size() > kMostApisInTheirOwnOrder)
+      put_commonest_first(apis_);
     if (options_.seconds) put_neglected_first(apis_, context_.workspace);
     events_.emit(RunStarted{apis_.size()});
 

@@ -1,48 +1,19 @@
-// Puts the calls of one API, as fuzzing brings them, through the checks, and hands what fails to
-// triage. Each check that applies gets a share of the time, which grows with its verdicts.
+// Shares the time for comparing among the checks of one API, and hands what fails to triage. Each
+// check that applies gets a share, which grows with its verdicts and is larger while it sweeps.
 #pragma once
 
-#include <map>
-#include <string>
 #include <vector>
 
-#include "campaign/calls/call_pool.h"
+#include "campaign/calls/batch_runner.h"
 #include "campaign/calls/failure_reporter.h"
-#include "campaign/calls/size_budget.h"
-#include "campaign/calls/support_log.h"
-#include "campaign/canary_keeper.h"
 
 namespace tensorhound {
 
-// What a job knows of one check. It outlasts an API's turn, since compiling takes longer than one.
-struct CheckAccount {
-  double credit = 0;  // in seconds; the check runs while this is above zero
-  bool has_run = false;
-  // It has got both modes to return. Until then, an error may be the set-up's.
-  bool has_worked = false;
-};
-
-struct CheckAccounts {
-  CanaryKeeper canaries;
-  std::map<std::string, CheckAccount> by_check{};
-  // The checks that need a worker of their own save up together for its start.
-  std::map<Host, double> start_debts{};
-};
-
-// What one check has yielded for the current API.
-struct CheckYield {
-  CheckAccount* account = nullptr;
-  double runs = 1;
-  double fruitful_runs = 1;  // that led to a verdict; a failure that is already known is none
-  bool applies = true;
-  bool is_warm = false;
-
-  double share() const { return 0.1 + (fruitful_runs / runs); }
-};
-
 struct CheckRunnerOptions {
   OracleOptions oracles{};
+  ValueLimits limits{};
   bool is_repeatable = true;
+  bool is_first_turn = true;
   uint64_t seed = 0;
 };
 
@@ -63,39 +34,38 @@ class CheckRunner {
 
   // Where a turn was too short for that, runs the checks that a pass cannot do without.
   Comparisons complete(Executor& watched, const Deadline& deadline);
-  bool has_calls_with_elements() const { return pool_.has_calls_with_elements(); }
+  bool has_calls_with_elements() { return supply_.pool().has_calls_with_elements(); }
+  SweepSummary save_sweep() { return supply_.save(); }
 
  private:
-  bool is_needed(const std::string& oracle, const Comparisons& made) const;
-  void survey_calls(const TestContext& watched, const Deadline& turn, const Deadline& deadline,
-                    Comparisons& made);
-  Verdict examine_in_time(const Check& check, const Case& test, const TestContext& watched,
-                          const Deadline& deadline, Recording& recording);
-  Verdict judge(const Check& check, const Case& test, const TestContext& watched,
-                const Deadline& deadline, Comparisons& made);
-  std::optional<Suspect> run(const Check& check, const Call& call, const TestContext& watched,
-                             const Deadline& deadline, Comparisons& made);
-  void charge(const Check& check, const Call& call, double seconds, bool has_compared,
-              bool had_worked);
-  std::optional<Call> choose(const Check& check);
+  using Quotas = std::vector<std::pair<const Check*, size_t>>;
+
+  void survey_calls(const TestContext& watched, const Deadline& turn, const Deadline& deadline);
+  void earn(double fuzzing_seconds);
+  bool is_routine(const Check& check);
+  size_t quota_of(const Check& check, const Deadline& end);
+  std::vector<Sample> draw(Quotas quotas);
+  void run(std::vector<Sample> samples, double drawing_seconds, const TestContext& watched,
+           const Deadline& deadline);
+  void draw_and_run(Quotas quotas, const TestContext& watched, const Deadline& turn,
+                    const Deadline& end);
+  void charge(const Check& check, const BatchCost& cost, double seconds, bool had_worked,
+              bool is_of_a_large_case);
 
   TestContext context_;
   CheckRunnerOptions options_;
   CheckAccounts& accounts_;
-  Comparisons& so_far_;
   FailureReporter& failures_;
   Checks checks_;
   Random random_;
-  CallPool pool_{context_, random_};
-  SizeBudget sizes_;
-  SupportLog support_;
-  std::map<const Check*, CheckYield> yields_;
+  CheckYields yields_;
+  SampleSupply supply_;
+  Scorekeeper scores_;
   size_t surveys_ = 0;
+  size_t rounds_ = 0;
+  double unspent_seconds_ = 0;  // of fuzzing
   double slow_seconds_ = 0;
   int timeouts_ = 0;
 };
-
-// Throws UserError if the device, the other install or the reference cannot be used.
-void check_set_up(const ApiDescription& api, const OracleOptions& options, Executor& executor);
 
 }  // namespace tensorhound

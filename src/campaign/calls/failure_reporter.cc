@@ -43,7 +43,28 @@ std::optional<Finding> triage_call(const Suspect& suspect, const TestContext& co
   return finding;
 }
 
+// Nothing if the tested mode explains what its stand-in gave. A failure of the tested mode itself
+// that does not show again may come and go, and so still counts.
+std::optional<Suspect> without_stand_in(Suspect suspect, const TestContext& context,
+                                        const Deadline& deadline) {
+  Recording recording;
+  Verdict verdict = examine(suspect.check, suspect.test, context, deadline, recording);
+  if (auto* failure = std::get_if<Failure>(&verdict)) suspect.failure = std::move(*failure);
+  const bool stands =
+      is_failure(verdict) || (std::holds_alternative<Agree>(verdict) && !suspect.check.screen);
+  return stands ? std::optional(std::move(suspect)) : std::nullopt;
+}
+
 }  // namespace
+
+std::function<TestContext()> FailureReporter::context_for(const Check& check) const {
+  if (!check.scope.is_outside_the_rules) return context_;
+  return [whole = context_] {
+    TestContext context = whole();
+    context.rules = {};
+    return context;
+  };
+}
 
 // A stored finding has no outcome.
 Investigation FailureReporter::investigation_of(const Finding& seen, const History& history,
@@ -60,23 +81,33 @@ Investigation FailureReporter::investigation_of(const Finding& seen, const Histo
     return triage_call(*suspect, context(), time, kCrashShrinkSeconds, admit);
   };
   // Hangs take longest and matter least.
-  return {run, is_hang ? -1.0 : 1.0, is_hang ? kSecondsToConfirmAHang : kCrashShrinkSeconds,
-          start_up_seconds_()};
+  return {run,
+          is_hang                            ? -1
+          : tier_of(seen) == Tier::kOrdinary ? 2.5
+                                             : 1,
+          is_hang ? kSecondsToConfirmAHang : kCrashShrinkSeconds, start_up_seconds_()};
 }
 
 // A stored finding has no suspect.
 Investigation FailureReporter::investigation_of(const Finding& seen, const Check& check,
-                                                const std::optional<Suspect>& suspect) const {
+                                                const std::optional<Suspect>& suspect,
+                                                bool is_by_stand_in) const {
   const double seconds = kShrinkSeconds + (2 * check.cost.seconds);
-  const auto run = [=, context = context_](const TriageTime& time,
-                                           const Admit& admit) -> std::optional<Finding> {
-    const std::optional<Suspect> failed =
+  const auto run = [=, context = context_for(check)](const TriageTime& time,
+                                                     const Admit& admit) -> std::optional<Finding> {
+    std::optional<Suspect> failed =
         suspect ? suspect : suspect_in(check, seen.test->program, context(), time.all);
     if (!failed) return seen;
+    if (is_by_stand_in) failed = without_stand_in(std::move(*failed), context(), time.all);
+    if (!failed) return std::nullopt;
     return triage_call(on_finite_values_if_possible(*failed, context(), time.shrinking), context(),
                        time, seconds, admit);
   };
-  return {run, seen.severity == "imprecise" ? 0.0 : 2.0, seconds, start_up_seconds_()};
+  // What real work can meet comes first.
+  const double promise = seen.severity == "imprecise"       ? 0
+                         : tier_of(seen) == Tier::kOrdinary ? 3
+                                                            : 2;
+  return {run, promise, seconds, start_up_seconds_()};
 }
 
 void FailureReporter::note_timeout(const Call& call) {
@@ -98,11 +129,11 @@ std::string FailureReporter::report(const Outcome& outcome, std::span<const Call
   return std::string(family_of(seen.fingerprint));
 }
 
-void FailureReporter::report(const Suspect& suspect) {
-  Finding seen = write_up(suspect, context_());
+void FailureReporter::report(const Suspect& suspect, bool is_by_stand_in) {
+  Finding seen = write_up(suspect, context_for(suspect.check)());
   if (!queue_.wants(seen)) return;
   seen.script = write_script(seen, suspect, context_().api);
-  queue_.add(seen, investigation_of(seen, suspect.check, suspect));
+  queue_.add(seen, investigation_of(seen, suspect.check, suspect, is_by_stand_in));
   queue_.work();
 }
 

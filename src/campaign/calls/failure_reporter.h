@@ -21,7 +21,8 @@ class FailureReporter {
   // fingerprint.
   std::string report(const Outcome& outcome, std::span<const Call> history);
 
-  void report(const Suspect& suspect);
+  // With `is_by_stand_in`, a pack or a screen has answered for the tested mode.
+  void report(const Suspect& suspect, bool is_by_stand_in);
 
   // A call that asks for much work may only be slow. So of all that time out while a hang waits,
   // the one that asks for the least is tried.
@@ -33,10 +34,12 @@ class FailureReporter {
  private:
   using History = std::shared_ptr<std::vector<Call>>;
 
+  std::function<TestContext()> context_for(const Check& check) const;
   Investigation investigation_of(const Finding& seen, const History& history,
                                  const std::optional<Outcome>& outcome) const;
   Investigation investigation_of(const Finding& seen, const Check& check,
-                                 const std::optional<Suspect>& suspect) const;
+                                 const std::optional<Suspect>& suspect,
+                                 bool is_by_stand_in = false) const;
 
   std::function<TestContext()> context_;  // its rules come only with learning
   std::function<double()> start_up_seconds_;

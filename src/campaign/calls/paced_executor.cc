@@ -30,7 +30,8 @@ double PacedExecutor::least_seconds_per_call() const {
 }
 
 RunLimits PacedExecutor::patient(RunLimits limits) const {
-  limits.seconds_per_call = std::max(limits.seconds_per_call, least_seconds_per_call());
+  limits.seconds_per_call = std::max({limits.seconds_per_call, least_seconds_per_call(),
+                                      options_.fixed_seconds > 0 ? 0 : options_.compile_seconds});
   return limits;
 }
 
@@ -48,7 +49,8 @@ std::vector<Outcome> PacedExecutor::run_and_measure(std::span<const Call> calls,
     pace_.longest_seconds = outcome.long_seconds;
     seconds = 0;
   }
-  if (seconds == 0) return outcomes;
+  // A dry run does not compile, and so says nothing of calls that do.
+  if (seconds == 0 || (limits.is_dry_run && options_.compile_seconds > 0)) return outcomes;
   pace_.seconds += seconds;
   pace_.calls += static_cast<double>(outcomes.size());
   pace_.accepted += static_cast<double>(std::ranges::count_if(outcomes, returned));
@@ -94,9 +96,10 @@ std::vector<Outcome> PacedExecutor::run(std::span<const Call> calls, const RunLi
   return outcomes;
 }
 
-std::vector<Outcome> PacedExecutor::observe(const Program& program, std::span<const Mode> modes,
-                                            const ApiDescription& api, const RunLimits& limits) {
-  return inner().observe(program, modes, api, patient(limits));
+std::vector<Outcome> PacedExecutor::observe_all(std::span<const Observation> observations,
+                                                const ApiDescription& api,
+                                                const RunLimits& limits) {
+  return inner().observe_all(observations, api, patient(limits));
 }
 
 void PacedExecutor::forget_state() {

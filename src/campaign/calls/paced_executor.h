@@ -23,8 +23,9 @@ struct Pace {
 
 struct PaceOptions {
   bool adapts = false;
-  double fixed_seconds = 0;  // the user's limit for a call, in place of adapting
-  Deadline end{};            // a first call may go on to here, whatever the request's deadline is
+  double fixed_seconds = 0;    // the user's limit for a call, in place of adapting
+  Deadline end{};              // a first call may go on to here, whatever the request's deadline is
+  double compile_seconds = 0;  // for any call, since each may have to compile first
 };
 
 class PacedExecutor : public ForwardingExecutor {
@@ -33,8 +34,8 @@ class PacedExecutor : public ForwardingExecutor {
       : ForwardingExecutor(inner), pace_(pace), options_(options), events_(events) {}
 
   std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override;
-  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& api, const RunLimits& limits) override;
+  std::vector<Outcome> observe_all(std::span<const Observation> observations,
+                                   const ApiDescription& api, const RunLimits& limits) override;
   // Keeps the process if starting the API again would take long. A finding's script still gets a
   // new one.
   void forget_state() override;

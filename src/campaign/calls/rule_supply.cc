@@ -25,6 +25,7 @@ constexpr double kShareForDocs = 0.25;
 constexpr double kShareForChecking = 0.4;
 // Rules that were cut short are learned again once there is this much more time.
 constexpr double kTimeWorthRelearning = 2;
+constexpr double kSecondsThatOutdoShippedRules = 20;
 constexpr double kNoTime = 1e-3;
 constexpr std::string_view kProblemComment = "\n# ";
 constexpr size_t kCallsWatchedForWrites = 3;
@@ -89,11 +90,15 @@ class RuleSupply::Lookup {
            (stored.cut_short_at == 0 || seconds_ < kTimeWorthRelearning * stored.cut_short_at);
   }
 
+  bool is_dear_to_verify() const {
+    return api_.is_of_the_library && api_.library.compiles_each_shape;
+  }
+
   // What the code accepts may depend on more than its source, such as a file that it reads.
   bool is_outgrown(const StoredRules& stored) const {
     const std::vector<RuleSet> sets =
         parse_rule_file(stored.text, "the stored rules of " + api_.name);
-    if (sets.empty()) return !api_.is_of_the_library;
+    if (sets.empty() || is_dear_to_verify()) return !api_.is_of_the_library;
     const Deadline deadline = deadline_.within(kShareForChecking * seconds_);
     return std::ranges::any_of(sets, [&](const RuleSet& set) {
       return excludes_accepted_calls(set, api_.library, subject_.limits, !api_.is_of_the_library,
@@ -116,16 +121,19 @@ class RuleSupply::Lookup {
     auto [rules, version] = supply_.shipped_.find(api_.library, api_.name);
     shipped_ = std::move(rules);
     const Deadline deadline = deadline_.within(kShareForChecking * seconds_);
+    const bool is_their_release = split(api_.library.version, '+').front() == version;
+    // There, only learning for longer than they had would do better.
+    const bool will_do_anyway = is_their_release && seconds_ < kSecondsThatOutdoShippedRules;
     bool all_hold = !shipped_.empty();
     for (RuleSet& set : shipped_) {
       const bool is_declared =
           std::ranges::any_of(subject_.declared, [&](const SignaturePtr& signature) {
             return signature->is_same_overload(*set.signature);
           });
-      // On the release that they came from, learning again would do no better.
-      all_hold = all_hold && is_declared &&
-                 (still_hold(set, api_.library, subject_.limits, executor_, deadline) ||
-                  split(api_.library.version, '+').front() == version);
+      all_hold =
+          all_hold && is_declared &&
+          ((is_their_release && is_dear_to_verify()) ||
+           still_hold(set, api_.library, subject_.limits, executor_, deadline) || will_do_anyway);
     }
     return all_hold;
   }

@@ -8,6 +8,7 @@ namespace tensorhound {
 namespace {
 
 constexpr double kShareOfLargeCalls = 0.35;
+constexpr double kShareOfDrawsThatMayBeLarge = 0.15;
 constexpr double kShareOfVectorWidths = 0.2;
 constexpr double kShareOfSingleElements = 0.2;
 constexpr int64_t kLeastLargeLength = 256;
@@ -36,11 +37,13 @@ double SizeBudget::reach_for(Sizes sizes) const {
   return sizes == Sizes::kMedium ? std::min(reach_, kMostMediumElements) : reach_;
 }
 
-int64_t SizeBudget::next_length(Sizes sizes, Random& random) const {
+int64_t SizeBudget::next_length(const Check& check, Random& random) {
+  const Sizes sizes = check.scope.sizes;
   const auto most = static_cast<int64_t>(reach_for(sizes));
   if (sizes == Sizes::kSmall || most < 8) return 0;
-  // By chance too, or the checks that run first would take all of the share.
-  const bool is_due = large_seconds_ <= kShareOfLargeCalls * seconds_ && random.chance(0.4);
+  // By chance too, since a whole batch is drawn before any of it is charged.
+  const bool is_due =
+      credit_for_large_calls_[&check] >= 0 && random.chance(kShareOfDrawsThatMayBeLarge);
   if (most >= kLeastLargeLength && (is_due || sizes == Sizes::kLarge))
     return telling_length(kLeastLargeLength, most, random);
   // An axis of one element often has a path of its own.
@@ -50,12 +53,19 @@ int64_t SizeBudget::next_length(Sizes sizes, Random& random) const {
              : 0;
 }
 
+double SizeBudget::affordable_elements(const Check& check) {
+  return credit_for_large_calls_[&check] >= 0 ? reach_ : kLeastLargeElements;
+}
+
 void SizeBudget::start_small() { reach_ = std::min(reach_, 2 * kLeastLargeElements); }
 
+void SizeBudget::charge(const Check& check, double elements, double seconds) {
+  credit_for_large_calls_[&check] +=
+      seconds * (kShareOfLargeCalls - (elements < kLeastLargeElements ? 0 : 1));
+}
+
 void SizeBudget::note(double elements, double seconds, bool met_a_limit) {
-  seconds_ += seconds;
   if (elements < kLeastLargeElements) return;
-  large_seconds_ += seconds;
   if (met_a_limit) {
     reach_ = std::min(reach_, std::max(elements / 2, kLeastLargeElements));
     limit_ = std::min(limit_, 2 * reach_);

@@ -1,8 +1,9 @@
-// Decides when a check gets a large call, and how large. Large calls get a fixed share of the time,
+// Decides when a check gets a large call, and how large. Large calls get a fixed share of its time,
 // and grow only as long as the API copes with them, since its cost may be cubic.
 #pragma once
 
 #include <cstdint>
+#include <map>
 
 #include "oracle/check.h"
 
@@ -14,21 +15,24 @@ class SizeBudget {
   SizeBudget(double most_elements, bool may_use_the_clock);
 
   // The length to give one axis of the next call; 0 to leave it as it is.
-  int64_t next_length(Sizes sizes, Random& random) const;
+  int64_t next_length(const Check& check, Random& random);
+  // Small while the check has had its share of large calls.
+  double affordable_elements(const Check& check);
   // Of a tensor with such an axis.
   double most_elements(Sizes sizes, int64_t length) const;
   // Of any tensor.
   double reach_for(Sizes sizes) const;
   // For a slow API. Sizes grow again while it keeps up.
   void start_small();
+  void charge(const Check& check, double elements, double seconds);
+  // Of all the runs of one call.
   void note(double elements, double seconds, bool met_a_limit);
 
  private:
   double limit_;
   bool adapts_;
   double reach_;
-  double seconds_ = 0;
-  double large_seconds_ = 0;
+  std::map<const Check*, double> credit_for_large_calls_;
 };
 
 }  // namespace tensorhound

@@ -56,12 +56,16 @@ std::vector<Outcome> WatchedExecutor::run(std::span<const Call> calls,
   return outcomes;
 }
 
-std::vector<Outcome> WatchedExecutor::observe(const Program& program, std::span<const Mode> modes,
-                                              const ApiDescription& api, const RunLimits& limits) {
-  std::vector<Outcome> outcomes = inner().observe(program, modes, api, limits);
-  if (program.is_one_call() && modes.front() == Mode() &&
-      outcomes.front().status == Status::kTimedOut)
-    failures_.note_timeout(program.call_at(0));
+std::vector<Outcome> WatchedExecutor::observe_all(std::span<const Observation> observations,
+                                                  const ApiDescription& api,
+                                                  const RunLimits& limits) {
+  std::vector<Outcome> outcomes = inner().observe_all(observations, api, limits);
+  for (size_t first = 0; const auto& [program, modes] : observations) {
+    if (outcomes[first].status == Status::kTimedOut && program->is_one_call() &&
+        modes.front() == Mode())
+      failures_.note_timeout(program->call_at(0));
+    first += modes.size();
+  }
   CoverageCount discovered;
   for (const Outcome& outcome : outcomes) discovered.add(discoveries_.count(outcome));
   if (discovered.places() > 0) events_.emit(CallsRan{api_.name, {}, {}, {}, 0, discovered});

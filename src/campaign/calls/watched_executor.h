@@ -30,8 +30,8 @@ class WatchedExecutor : public ForwardingExecutor {
   std::vector<Outcome> run(std::span<const Call> calls, std::span<const Intent> intents,
                            const RunLimits& limits);
 
-  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& api, const RunLimits& limits) override;
+  std::vector<Outcome> observe_all(std::span<const Observation> observations,
+                                   const ApiDescription& api, const RunLimits& limits) override;
 
   bool has_seen_a_return() const { return slow_returns_ + quick_returns_ > 0; }
 

@@ -57,9 +57,9 @@ class CoveredExecutor : public ForwardingExecutor {
  public:
   CoveredExecutor(Executor& inner, CoverageMap& map) : ForwardingExecutor(inner), map_(map) {}
 
-  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& api, const RunLimits& limits) override {
-    std::vector<Outcome> outcomes = inner().observe(program, modes, api, limits);
+  std::vector<Outcome> observe_all(std::span<const Observation> observations,
+                                   const ApiDescription& api, const RunLimits& limits) override {
+    std::vector<Outcome> outcomes = inner().observe_all(observations, api, limits);
     for (const Outcome& outcome : outcomes) map_.add(outcome.reached);
     return outcomes;
   }

@@ -4,6 +4,7 @@
 
 #include "campaign/jobs.h"
 #include "campaign/programs/program_fuzzer.h"
+#include "gen/sweep/classes.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -71,9 +72,18 @@ ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options
 
   FindingLedger ledger(workspace, events);
   CoverageMap coverage;
-  const ProgramContext context{
-      chosen,         operations,     ledger, events, end, common.hunt.oracles.device,
-      options.length, !common.seconds};
+  ValueLimits long_limits = operations.limits;
+  if (!operations.set_up.library.dialect.tiled.empty())
+    long_limits.max_elements = std::min(kMostSweptElements, common.hunt.oracles.most_elements);
+  const ProgramContext context{chosen,
+                               operations,
+                               ledger,
+                               events,
+                               end,
+                               common.hunt.oracles.device,
+                               options.length,
+                               !common.seconds,
+                               long_limits.max_elements};
   const std::vector<Finding> earlier =
       earlier_findings(workspace, chosen.backend, operations.targets);
   const uint64_t seed = common.hunt.seed + (common.seconds ? workspace.total_calls() : 0);
@@ -90,7 +100,8 @@ ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options
       events.emit(Warned{std::string(kLostCoverageWarning)});
   });
   events.emit(RunEnded{coverage});
-  return {chosen.backend, operations.targets, operations.own_targets};
+  return {chosen.backend, operations.targets, operations.own_targets,
+          cells_of_programs(long_limits)};
 }
 
 }  // namespace tensorhound

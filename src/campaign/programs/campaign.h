@@ -18,6 +18,7 @@ struct ProgramCampaignResult {
   std::string compiler;
   std::vector<std::string> targets;
   std::vector<std::string> own_targets;  // those that are the user's own code
+  std::vector<ProgramCell> cells{};      // that the sweep has for each API
 };
 
 ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options,

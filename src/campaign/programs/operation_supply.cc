@@ -137,11 +137,6 @@ class OperationSupply {
   void add_all_with_rules() {
     std::set<std::string> apis = have_rules_;
     for (const RuleSet& set : options_.subject.user_rules) apis.insert(set.signature->api);
-    std::vector<Target> namespaces;
-    namespaces.reserve(manifest_.namespaces.size());
-    for (const std::string& name : manifest_.namespaces) namespaces.push_back({name});
-    std::ranges::copy(expand_targets(namespaces, worker_, events_),
-                      std::inserter(apis, apis.end()));
     for (const std::string& api : workspace_.apis_with_rules()) {
       if (!apis.contains(api) && is_imported(api))
         add(api, Role::kTarget,

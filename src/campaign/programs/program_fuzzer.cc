@@ -27,6 +27,9 @@ constexpr double kCompilesOfShrinking = 10;
 constexpr double kSecondsOfALongRun = 600;
 constexpr double kLeastSecondsOfShrinking = 8;
 constexpr double kMostAvoided = 0.95;
+// Of each new program. Growing one takes as long as several quick compiles.
+constexpr double kVariants = 3;
+constexpr double kVariantsWhereDear = 0.25;
 
 bool has_a_gradient(const Program& program) {
   const auto is_real = [](const Tensor& tensor) {
@@ -85,7 +88,8 @@ ProgramFuzzer::ProgramFuzzer(const ProgramContext& context, const Compiler& comp
       workers_(workers),
       random_(seed),
       grower_(pool_, tracer_,
-              {context.operations.limits, context.length, context.chosen.compiler->seconds >= 0.1},
+              {context.operations.limits, context.length, context.chosen.compiler->seconds >= 0.1,
+               context.most_long_elements, compiler.seconds > 1 ? kVariantsWhereDear : kVariants},
               random_.next()) {
   try {
     if (compiler_.lists_patterns)
@@ -186,6 +190,7 @@ void ProgramFuzzer::count(const Program& program, bool was_compiled, double disc
   unreported_.compiled += was_compiled ? 1 : 0;
   calls_ += program.statements.size();
   failure_rates_.note_run(program);
+  if (was_compiled) unreported_.add_cells(cells_in(program));
   for (const std::string& api : program.apis()) {
     unreported_.compiled_by_api[api] += was_compiled ? 1 : 0;
     Operation* operation = pool_.named(api);

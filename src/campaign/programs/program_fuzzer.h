@@ -29,6 +29,7 @@ struct ProgramContext {
   std::string device{};
   size_t length = 0;           // of a program, where that is fixed
   bool is_repeatable = false;  // no choice may depend on time or on coverage
+  double most_long_elements = 0;
 };
 
 class ProgramFuzzer {

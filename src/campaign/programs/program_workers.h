@@ -16,10 +16,11 @@ class ProgramWorkers : public ForwardingExecutor {
   ProgramWorkers(Executor& eager, WorkerOptions compiling, CoverageMap& map)
       : ForwardingExecutor(eager), compiler_(make_worker(std::move(compiling))), map_(map) {}
 
-  std::vector<Outcome> observe(const Program& program, std::span<const Mode> modes,
-                               const ApiDescription& api, const RunLimits& limits) override {
-    if (modes.front().host != Host::kCompiler) return inner().observe(program, modes, api, limits);
-    std::vector<Outcome> outcomes = compiler_->observe(program, modes, api, limits);
+  std::vector<Outcome> observe_all(std::span<const Observation> observations,
+                                   const ApiDescription& api, const RunLimits& limits) override {
+    if (host_of(observations) != Host::kCompiler)
+      return inner().observe_all(observations, api, limits);
+    std::vector<Outcome> outcomes = compiler_->observe_all(observations, api, limits);
     for (const Outcome& outcome : outcomes) discovered_ += map_.add(outcome.reached).places();
     return outcomes;
   }

@@ -26,6 +26,7 @@ constexpr double kShareOfMutants = 0.6;
 constexpr size_t kMostCallsOfAParent = 10;
 constexpr size_t kMostInTheCorpus = 200;
 constexpr double kShareOfConstants = 0.15;
+constexpr double kShareOfSweptOperands = 0.3;
 
 // Calls that work along the same axis meet more often in real code, and in a compiler's rewrites.
 void repeat_earlier_options(Call& call, const Program& program) {
@@ -41,6 +42,12 @@ void repeat_earlier_options(Call& call, const Program& program) {
   }
 }
 
+ValueLimits with_long_tensors(const GrowthOptions& options) {
+  ValueLimits limits = options.limits;
+  limits.max_elements = std::max(limits.max_elements, options.most_long_elements);
+  return limits;
+}
+
 }  // namespace
 
 Grower::Grower(OperationPool& pool, const Tracer& tracer, const GrowthOptions& options,
@@ -49,7 +56,9 @@ Grower::Grower(OperationPool& pool, const Tracer& tracer, const GrowthOptions& o
       tracer_(tracer),
       length_(options.length),
       tries_per_wish_(options.is_choosy ? kTriesPerWish : 0),
-      drawer_(seed, options.limits) {}
+      drawer_(seed, options.limits),
+      sweep_(tracer, with_long_tensors(options), seed + 1),
+      variants_per_program_(options.variants) {}
 
 void Grower::use_patterns(std::vector<Pattern> patterns) {
   for (Pattern& pattern : patterns) {
@@ -68,6 +77,7 @@ void Grower::use_patterns(std::vector<Pattern> patterns) {
     is_a_pattern_wanted_ |=
         share >= 0.75 && shared >= 0.75 * static_cast<double>(pool_.in_role(Role::kTarget).size());
     patterns_.push_back(std::move(pattern));
+    pattern_uses_.push_back(random_.below(1 << 16));
   }
 }
 
@@ -251,23 +261,58 @@ void Grower::add_shared_inputs() {
   add(pool_.draw(Role::kView, random_), {{std::nullopt, tensor}}, true);
 }
 
+std::vector<Operand> Grower::operands_of_kind(Operands kind) {
+  const Operand latest = some_operand(false).front();
+  const auto made_from = [&](Role role, const Operand& source) {
+    const std::optional<ValueId> id = add(pool_.draw(role, random_), {source});
+    return id && draft_.value(*id).is_tensor() ? operand(*id) : source;
+  };
+  if (kind == Operands::kSameTwice) {
+    const Operand twice =
+        latest.id ? latest : Operand{draft_.add_input(latest.tensor), latest.tensor};
+    return {twice, twice};
+  }
+  if (kind == Operands::kViewFirst) return {made_from(Role::kView, latest)};
+  if (kind == Operands::kViewSecond)
+    return {latest, made_from(Role::kView, {std::nullopt, latest.tensor})};
+  if (kind == Operands::kCastTwice) return {made_from(Role::kCast, made_from(Role::kCast, latest))};
+  const std::optional<ValueId> constant = constant_like(latest.tensor);
+  if (!constant || !draft_.value(*constant).is_tensor()) return {latest};
+  return kind == Operands::kConstantFirst ? std::vector{operand(*constant), latest}
+                                          : std::vector{latest, operand(*constant)};
+}
+
+void Grower::add_target(Operation* operation) {
+  // A write has operands of its own kinds, and a fixed length leaves no room for more calls.
+  if (operation != nullptr && !operation->is_known_to_write && length_ == 0 &&
+      random_.chance(kShareOfSweptOperands)) {
+    const Draft before = draft_;
+    if (add(operation, operands_of_kind(
+                           static_cast<Operands>(operation->swept_operands++ % kKindsOfOperands))))
+      return;
+    draft_ = before;
+  }
+  add(operation);
+}
+
 void Grower::add_all(const std::vector<Operation*>& operations, double share_of_joints) {
   for (Operation* operation : operations) {
     if (length_ > 0 && draft_.length() >= length_) return;
     if (random_.chance(share_of_joints)) add(some_joint());
-    add(operation);
+    add_target(operation);
   }
   if (random_.chance(share_of_joints)) add(some_joint());
 }
 
 bool Grower::add_some_near_miss() {
-  const Pattern& pattern = patterns_[random_.weighted(pattern_weights_)];
+  const size_t chosen = random_.weighted(pattern_weights_);
+  const Pattern& pattern = patterns_[chosen];
   const auto detour = [&](ValueId id) {
     const auto other =
         draft_.value(id).is_tensor() ? add(some_joint(), {operand(id)}) : std::nullopt;
     return other && draft_.value(*other).is_tensor() ? *other : id;
   };
-  if (!add_near_miss(pattern, draft_, drawer_, detour)) return false;
+  if (!add_near_miss(pattern, pattern_uses_[chosen]++, draft_, drawer_, detour)) return false;
   std::vector<Operation*> chain;
   for (size_t at = 0; at < pattern.apis.size() && pattern.calls.empty(); ++at)
     chain.push_back(pool_.named(pattern.apis[at]));
@@ -304,6 +349,20 @@ void Grower::add_targets() {
 }
 
 std::optional<Program> Grower::grow(bool takes_numbers) {
+  if (!takes_numbers && variants_due_ >= 1) {
+    --variants_due_;
+    if (std::optional<Program> variant = sweep_.of(last_new_program_)) return variant;
+    variants_due_ = 0;
+  }
+  std::optional<Program> program = new_program(takes_numbers);
+  if (program && !takes_numbers) {
+    last_new_program_ = *program;
+    variants_due_ += variants_per_program_;
+  }
+  return program;
+}
+
+std::optional<Program> Grower::new_program(bool takes_numbers) {
   draft_ = Draft(tracer_, drawer_);
   takes_numbers_ = takes_numbers;
   if (!patterns_.empty() &&

@@ -8,13 +8,16 @@
 
 #include "exec/introspection.h"
 #include "gen/programs/draft.h"
+#include "gen/programs/program_sweep.h"
 
 namespace tensorhound {
 
 struct GrowthOptions {
   ValueLimits limits;
-  size_t length = 0;       // the calls in a program; 0 lets it vary
-  bool is_choosy = false;  // a compile costs far more than many tries at a better call
+  size_t length = 0;              // the calls in a program; 0 lets it vary
+  bool is_choosy = false;         // a compile costs far more than many tries at a better call
+  double most_long_elements = 0;  // of a tensor in a variant
+  double variants = 0;            // of each new program, on average
 };
 
 class Grower {
@@ -39,6 +42,20 @@ class Grower {
     kUnlikeOperands  // one broadcasts, or covers only a part of the other
   };
 
+  // What the operands of a target are made of. Each target goes through all of these in turn.
+  enum class Operands : uint8_t {
+    kSameTwice,
+    kViewFirst,
+    kConstantSecond,
+    kCastTwice,
+    kViewSecond,
+    kConstantFirst
+  };
+  static constexpr size_t kKindsOfOperands = static_cast<size_t>(Operands::kConstantFirst) + 1;
+
+  std::optional<Program> new_program(bool takes_numbers);
+  std::vector<Operand> operands_of_kind(Operands kind);
+  void add_target(Operation* operation);
   std::vector<Operation*> planned_targets();
   Operation* some_joint();
   bool add_some_near_miss();
@@ -66,10 +83,15 @@ class Grower {
   CallFitter fitter_{drawer_};
   std::vector<Pattern> patterns_;
   std::vector<double> pattern_weights_;
+  std::vector<size_t> pattern_uses_;
   bool is_a_pattern_wanted_ = false;
   std::deque<Program> corpus_;  // the newest first
   Draft draft_{tracer_, drawer_};
   bool takes_numbers_ = false;
+  ProgramSweep sweep_;
+  double variants_per_program_;
+  double variants_due_ = 0;
+  Program last_new_program_;
 };
 
 }  // namespace tensorhound

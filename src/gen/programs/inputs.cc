@@ -12,11 +12,8 @@ int64_t draw_program_size(Random& random) {
 }
 
 DType draw_program_dtype(Drawer& drawer) {
-  using enum DType;
-  constexpr std::array kDTypes = {kFloat32, kInt64,    kFloat64, kInt32, kBool,
-                                  kFloat16, kBFloat16, kInt8,    kUInt8, kInt16};
   constexpr std::array kWeights = {56., 12., 6., 6., 5., 4., 4., 3., 3., 1.};
-  const DType dtype = kDTypes[drawer.random().weighted(kWeights)];
+  const DType dtype = kProgramDTypes[drawer.random().weighted(kWeights)];
   return drawer.allows(dtype) ? dtype : drawer.dtype();
 }
 

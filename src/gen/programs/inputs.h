@@ -6,6 +6,10 @@
 
 namespace tensorhound {
 
+inline constexpr std::array kProgramDTypes = {
+    DType::kFloat32, DType::kInt64,    DType::kFloat64, DType::kInt32, DType::kBool,
+    DType::kFloat16, DType::kBFloat16, DType::kInt8,    DType::kUInt8, DType::kInt16};
+
 // Mostly small, and now and then just around the width of a vector or a tile.
 int64_t draw_program_size(Random& random);
 DType draw_program_dtype(Drawer& drawer);

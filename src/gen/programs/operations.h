@@ -43,6 +43,7 @@ class Operation {
   double refused = 0;
   double compiled = 0;
   double discoveries = 0;
+  size_t swept_operands = 0;
 
  private:
   std::function<std::vector<RuleSet>()> load_;

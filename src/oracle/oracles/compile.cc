@@ -8,6 +8,8 @@ namespace tensorhound {
 namespace {
 
 constexpr double kSecondsToCompile = 90;
+// Enough for each dtype.
+constexpr size_t kCallsInAPack = 16;
 
 bool is_compilers_fault(const Facts& facts, const Outcome& error) {
   return std::ranges::count(facts.api.library.compiler_errors, error.error_type) > 0 &&
@@ -28,14 +30,16 @@ Verdict if_the_compiler_works(Facts& facts, const Verdict& of_a_stage) {
 }
 
 // A cheaper stage of the compiler has the first look. Only a difference is worth real compiling.
-auto screened_by(const char* stage, Values values) {
-  return [=, screen = compiler_mode(stage)](Facts& facts) -> Verdict {
+auto screened_by(const Mode& screen, Values values) {
+  return [=](Facts& facts) -> Verdict {
     const Agreement agreement{
         .values = values, .is_wrong_to_raise = is_compilers_fault, .unless = Promise::kSeeded};
     if (!returned(facts.want()))
       return without_result(facts.want(), kTrustedRefuses, facts.api.library);
-    if (!returned(facts.outcome(screen)))
-      return without_result(facts.outcome(screen), kTestedRefuses, facts.api.library);
+    const Outcome& early = facts.outcome(screen);
+    if (early.status == Status::kRaised && is_compilers_fault(facts, early))
+      return agreement(facts);
+    if (!returned(early)) return without_result(early, kTestedRefuses, facts.api.library);
     const Verdict first_look = agreement.judge_results(facts, screen);
     return is_failure(first_look) ? agreement(facts) : if_the_compiler_works(facts, first_look);
   };
@@ -72,7 +76,8 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
                  Mode().on(Host::kCompiler),
                  unless_it_draws_numbers(std::move(judge)),
                  {.applies = applies, .sizes = Sizes::kMedium},
-                 {weight, own_seconds, 1 + seconds, kSecondsToCompile, values_per_shape},
+                 {weight, own_seconds, 1 + seconds, kSecondsToCompile, values_per_shape,
+                  is_class(api) ? 1 : kCallsInAPack},
                  kAllDemands};
   };
   // Running what is compiled costs next to nothing, so a slow compiler's work is used more often.
@@ -84,19 +89,26 @@ Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*
   const auto of_a_stage = [values](Facts& facts) {
     return if_the_compiler_works(facts, values(facts));
   };
-  Checks checks = is_class(api) ? Checks() : Checks{check("decomposed", of_a_stage, 2, 0.15, 64)};
+  Checks checks = is_class(api) ? Checks() : Checks{check("decomposed", of_a_stage, 3, 0.4, 64)};
+  const auto add_screened = [&](const char* stage, Values compared, double weight,
+                                double own_seconds) {
+    const Mode screen = compiler_mode(stage);
+    checks.emplace_back(check(compiled, screened_by(screen, compared), weight, own_seconds, 1))
+        .screen = screen;
+  };
   if (has_stages) {
-    checks.push_back(check("compiled", screened_by("lowered", Values::kIgnored), 6, 0.25, 1));
-    checks.push_back(check("compiled", screened_by("by_compilers_decompositions", Values::kRounded),
-                           8, 0.002, 2));
+    add_screened("lowered", Values::kIgnored, 5, 0.8);
+    add_screened("by_compilers_decompositions", Values::kRounded, 6, 0.002);
+    checks.back().cost.calls_at_once = 1;
   }
-  checks.push_back(check(compiled, values, has_stages ? 5 : 12, seconds, many_values));
+  checks.push_back(check(compiled, values, 10, seconds, many_values));
   Check gradient = check(compiled,
                          Agreement{.premise = {compiler_mode(compiled), Mode().on(Host::kCompiler)},
                                    .unless = Promise::kSeeded},
                          2, 2 * seconds, many_values);
   gradient.claim = {"compile", "compiled gradient", "has a gradient that differs when compiled",
                     "Eager mode gives `want`."};
+  if (!api.library.weighs_all_results) gradient.cost.calls_at_once = 1;
   gradient.tested = gradient_of(gradient.tested);
   gradient.trusted = gradient_of(*gradient.trusted);
   gradient.scope.applies = [=](const Call& call, const InputSummary& inputs,

@@ -1,5 +1,6 @@
 // A call on sparse, quantised or 8-bit floating tensors must agree with the same call on ordinary
-// tensors of the same values. The case holds the ordinary ones, and the tested mode converts them.
+// tensors of the same values, which go to its twin if it has one. The case holds the ordinary ones,
+// and the tested mode converts them.
 
 #include <cmath>
 
@@ -33,6 +34,14 @@ bool has_real_option(const Facts& facts) {
               .empty();
 }
 
+// The call itself returns, and only making its sparse result dense raises.
+bool has_a_broken_result(Facts& facts, const Outcome& error) {
+  Mode as_it_is = facts.test.tested;
+  if (as_it_is.steps.back().way != "with_zeros" || !is_unexpected_error(facts, error)) return false;
+  as_it_is.steps.back().way = "thinned";
+  return returned(facts.outcome(as_it_is));
+}
+
 Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::* takes_such,
                        const Leniency& leniency) {
   const auto judge = [=](Facts& facts) -> Verdict {
@@ -45,6 +54,7 @@ Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::*
     Verdict verdict = Agreement{.dtypes = Mismatch::kIsFine,
                                 .shapes = Mismatch::kIsIncomparable,
                                 .leniency = leniency,
+                                .is_wrong_to_raise = has_a_broken_result,
                                 .unless = Promise::kReadsLayout}(facts);
     const auto* failure = std::get_if<Failure>(&verdict);
     if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
@@ -77,27 +87,40 @@ Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::*
 
 }  // namespace
 
-Checks dense_checks(const ApiDescription& /*api*/, const OracleOptions& /*options*/) {
+Checks dense_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+  const std::string& twin = api.variants.dense_twin;
+  const std::string by_twin = twin.empty() ? "" : " in " + twin;
   Checks checks;
   for (const char* layout : {"coo", "csr"}) {
-    for (const int inputs : {1, static_cast<int>(kMaxLength)}) {
-      checks.push_back(
-          against_ordinary({"dense", "sparse", "differs on sparse tensors",
-                            "Dense tensors of the same values give `want`."},
-                           Mode().then("on_sparse", layout, inputs).then("with_zeros", inputs),
-                           Mode().then("with_zeros", inputs), &ApiTraits::takes_sparse, {}));
+    for (const int inputs : {1, 2, static_cast<int>(kMaxLength)}) {
+      Check& check = checks.emplace_back(against_ordinary(
+          {"dense", "sparse", "differs on sparse tensors",
+           "Dense tensors of the same values give `want`" + by_twin + "."},
+          Mode().then("on_sparse", layout, inputs).then("with_zeros", inputs),
+          Mode{.substitute = twin}.then("with_zeros", inputs), &ApiTraits::takes_sparse, {}));
+      check.scope.applies = [own = check.scope.applies, least = std::min<size_t>(inputs, 2)](
+                                auto& call, auto& summary, auto& known) {
+        return summary.tensors >= least && own(call, summary, known);
+      };
     }
   }
-  checks.push_back(against_ordinary(
-      {"dense", "quantised", "differs on quantised tensors",
-       "The dequantised inputs give `want`. Both are in steps of the quantised result."},
-      Mode().then("on_quantized"), Mode().then("on_dequantized"), &ApiTraits::takes_quantized,
-      kOneStepOfAByte));
-  checks.push_back(against_ordinary(
-      {"dense", "quantised", "differs on quantised tensors in the mobile engine",
-       "The dequantised inputs give `want`. Both are in steps of the quantised result."},
-      Mode().then("on_quantized").then("in_mobile_engine"), Mode().then("on_dequantized"),
-      &ApiTraits::takes_quantized, kOneStepOfAByte));
+  const Claim claim = {"dense", "quantised", "differs on quantised tensors",
+                       "The dequantised inputs give `want`" + by_twin +
+                           ". Both are in steps of the quantised result."};
+  Mode quantized = Mode().then("on_quantized");
+  Mode dequantized = Mode().then("on_dequantized");
+  if (!twin.empty()) {
+    const bool has_weights = has_parameter(api, "weight");
+    quantized = Mode().then("on_quantized", has_weights);
+    dequantized = Mode{.substitute = std::string(kArgumentsOnly)}
+                      .then("or_dense_twin", api.name, twin)
+                      .then("on_dequantized", has_weights);
+  }
+  for (const Mode& tested : {quantized, quantized.then("in_mobile_engine")})
+    checks.push_back(
+        against_ordinary(claim, tested, dequantized, &ApiTraits::takes_quantized, kOneStepOfAByte));
+  checks.back().claim.title += " in the mobile engine";
+  for (Check& check : checks) check.scope.is_outside_the_rules = !twin.empty();
   checks.push_back(against_ordinary(
       {"dense", "float8", "differs on 8-bit floats", "The same values in float32 give `want`."},
       Mode().then("through_float8", "float8_e5m2"), Mode().then("through_float8", "float32"),

@@ -118,7 +118,7 @@ Check against_library(const std::string& library, const ApiDescription& api) {
 }
 
 // The precision oracle sees to the narrower dtypes. Float64 has no other truth than a reference.
-Check against_reference(const std::string& reference) {
+Check against_reference(const std::string& reference, double weight) {
   const auto judge = [=](Facts& facts) -> Verdict {
     if (!suits(reference, facts.inputs)) return Inconclusive{kDoesNotApply};
     return with_third_opinion(facts, judge_against_namesake(facts), is_slow(reference));
@@ -135,7 +135,7 @@ Check against_reference(const std::string& reference) {
           .scope = {.applies = applies,
                     .prepare = widen,
                     .sizes = is_slow(reference) ? Sizes::kSmall : Sizes::kMedium},
-          .cost = {2, is_slow(reference) ? 0.005 : 0.001}};
+          .cost = {weight, is_slow(reference) ? 0.005 : 0.001}};
 }
 
 // The operators of the backward pass have decompositions of their own.
@@ -169,8 +169,10 @@ Checks independent_checks(const ApiDescription& api, const OracleOptions& /*opti
                  .sizes = Sizes::kMedium},
        .cost = {6, 0.002}}};
   checks.push_back(of_the_backward_pass(checks.front(), api));
+  // Where each shape is compiled, this is the one second opinion that costs no compile of its own.
+  const double weight = api.library.compiles_each_shape ? 10 : 2;
   for (const std::string& reference : api.references)
-    checks.push_back(against_reference(reference));
+    checks.push_back(against_reference(reference, weight));
   for (const std::string& library : api.other_libraries)
     checks.push_back(against_library(library, api));
   return checks;

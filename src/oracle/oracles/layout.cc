@@ -8,6 +8,7 @@ namespace tensorhound {
 namespace {
 
 void set_layouts(Call& call, const ApiTraits& /*traits*/, Random& random) {
+  if (summarize_types(call).has_views) return;
   for_each_tensor(call, [&](Tensor& tensor) {
     if (!tensor.is_sparse() && random.chance(0.7))
       tensor.layout = static_cast<Layout>(random.between(1, kDenseLayoutCount - 1));

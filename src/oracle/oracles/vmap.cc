@@ -15,7 +15,7 @@ void add_result_and_gradient(const Step& batching, size_t fewest_tensors, Checks
                   .scope = {.applies = [=](auto&, auto& inputs,
                                            auto&) { return inputs.tensors >= fewest_tensors; },
                             .prepare = make_contiguous,
-                            .sizes = Sizes::kSmall},
+                            .sizes = Sizes::kMedium},
                   .cost = {.weight = 1.5, .seconds = 0.001},
                   .demands = kAllDemands};
   Check gradient = result;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <unordered_map>
 
 #include "spec/rules/compiler.h"
 #include "spec/rules/evaluator.h"
@@ -94,24 +95,57 @@ bool is_for(const Contract& contract, const std::string& api) {
                              [&](const std::string& glob) { return matches_glob(api, glob); });
 }
 
-// Throws RuleError where the call has no parameter of a name in the clause.
+// A clause, ready for the calls of one signature.
+struct CompiledClause {
+  std::vector<std::optional<CompiledRule>> axes;
+  std::optional<CompiledRule> condition;
+  std::optional<size_t> parameter;
+
+  // Throws RuleError where the signature has no parameter of a name in the clause.
+  CompiledClause(const Clause& clause, const Signature& declared) {
+    Signature signature{declared.api};
+    for (const Parameter& each : declared.parameters)
+      signature.parameters.push_back(of_any_type(each.name));
+    const auto compiled = [&](const std::string& text, Sort sort) {
+      return text.empty() ? std::nullopt
+                          : std::optional(compile(parse_expression(text), signature, sort));
+    };
+    for (const Clause::Part& part : clause.parts)
+      axes.push_back(compiled(part.along, Sort::kNumber));
+    compiled(clause.parameter, Sort::kNumber);
+    parameter = signature.index_of(clause.parameter);
+    condition = compiled(clause.condition, Sort::kTruth);
+  }
+};
+
+// Nothing where the clause is for another overload, or for another API of its family.
+const std::optional<CompiledClause>& compiled_for(const Clause& clause,
+                                                  const Signature& signature) {
+  thread_local std::unordered_map<std::string, std::optional<CompiledClause>> known;
+  std::string key = clause.condition + '\n' + clause.parameter;
+  for (const Clause::Part& part : clause.parts) (key += '\n') += part.along;
+  for (const Parameter& parameter : signature.parameters) (key += '\t') += parameter.name;
+  const auto [entry, is_new] = known.try_emplace(std::move(key));
+  try {
+    if (is_new) entry->second.emplace(clause, signature);
+  } catch (const RuleError&) {
+    entry->second.reset();
+  }
+  return entry->second;
+}
+
 std::optional<AppliedClause> applied_to(const Clause& clause, const Call& call) {
-  Signature signature{call.signature->api};
-  for (const Parameter& parameter : call.signature->parameters)
-    signature.parameters.push_back(of_any_type(parameter.name));
-  const auto value_of = [&](const std::string& text, Sort sort) {
-    return text.empty() ? NAN : evaluate(compile(parse_expression(text), signature, sort), call);
-  };
+  const std::optional<CompiledClause>& compiled = compiled_for(clause, *call.signature);
+  if (!compiled || (compiled->condition && evaluate(*compiled->condition, call) != 1))
+    return std::nullopt;
   AppliedClause applied{&clause};
-  for (const auto& [result, along] : clause.parts) {
-    const double axis = value_of(along, Sort::kNumber);
-    applied.parts.push_back({result});
+  applied.parameter = compiled->parameter;
+  for (size_t index = 0; index < clause.parts.size(); ++index) {
+    const double axis = compiled->axes[index] ? evaluate(*compiled->axes[index], call) : NAN;
+    applied.parts.push_back({clause.parts[index].result});
     if (std::abs(axis) <= kMaxLength) applied.parts.back().axis = std::lround(axis);
   }
-  value_of(clause.parameter, Sort::kNumber);
-  applied.parameter = signature.index_of(clause.parameter);
-  const bool holds = clause.condition.empty() || value_of(clause.condition, Sort::kTruth) == 1;
-  return holds ? std::optional(applied) : std::nullopt;
+  return applied;
 }
 
 // Empty if it fits one of them.
@@ -124,7 +158,7 @@ std::string why_it_fits_no_overload(const Clause& clause, const ApiDescription& 
         signature.parameters.push_back(each.parameter);
     }
     try {
-      applied_to(clause, Call(std::make_shared<const Signature>(std::move(signature))));
+      const CompiledClause fits(clause, signature);
       return "";
     } catch (const RuleError& error) {
       complaint = error.what();
@@ -212,12 +246,8 @@ std::vector<AppliedClause> clauses_for(const Contracts& contracts, const Call& c
   for (const Contract& contract : contracts) {
     if (!is_for(contract, call.signature->api)) continue;
     for (const Clause& clause : contract.clauses) {
-      try {
-        if (std::optional<AppliedClause> applied = applied_to(clause, call))
-          clauses.push_back(std::move(*applied));
-      } catch (const RuleError&) {
-        continue;  // it is for another overload, or another API of its family
-      }
+      if (std::optional<AppliedClause> applied = applied_to(clause, call))
+        clauses.push_back(std::move(*applied));
     }
   }
   const auto promise_of = [](const AppliedClause& applied) { return applied.clause->promise; };

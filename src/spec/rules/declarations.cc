@@ -56,8 +56,9 @@ std::string to_text(const Type& type) {
     } else if (kind == Kind::kConstant) {
       options.insert(options.end(), type.constants.begin(), type.constants.end());
     } else if (kind == Kind::kList) {
-      options.push_back(fmt::format("{}[{}]", type.is_tuple ? "tuple" : "list",
-                                    to_text(Type{.kinds = type.item_kinds})));
+      options.push_back(
+          fmt::format("{}[{}]", type.is_tuple ? "tuple" : "list",
+                      to_text(Type{.kinds = type.item_kinds, .strings = type.strings})));
     } else {
       options.emplace_back(name_of(kind));
     }
@@ -211,9 +212,9 @@ Value read_value(TokenStream& tokens) {
     const Position at = tokens.peek().at;
     const Value& item = items.emplace_back(read_leaf(tokens));
     if (items.size() > kMostItems || item.kind != items.front().kind || !item.may_be_listed()) {
-      throw RuleError(at,
-                      fmt::format("a list is up to {} numbers, tensors or dtypes, all of one kind",
-                                  kMostItems));
+      throw RuleError(
+          at, fmt::format("a list is up to {} numbers, tensors, dtypes or strings, all of one kind",
+                          kMostItems));
     }
   });
   return Value::of_list(std::move(items));
@@ -256,7 +257,12 @@ Type read_type(TokenStream& tokens) {
       type.is_tuple = token.text == "tuple";
       tokens.expect("[");
       do {
-        type.item_kinds.add(read_kind(tokens, kItemKinds, "bool, int, float, tensor or dtype"));
+        if (tokens.peek().kind == TokenKind::kString) {
+          type.widen_to_admit(Value::of_list({read_leaf(tokens)}));
+        } else {
+          type.item_kinds.add(
+              read_kind(tokens, kItemKinds, "bool, int, float, tensor, dtype or a string"));
+        }
       } while (tokens.accept("|"));
       tokens.expect("]");
     } else {

@@ -145,6 +145,9 @@ ALTER TABLE findings ADD COLUMN diagnosis TEXT NOT NULL DEFAULT '';
 CREATE TABLE gaps (
   target TEXT NOT NULL, missing TEXT NOT NULL, cause TEXT NOT NULL, counts TEXT NOT NULL,
   PRIMARY KEY (target, missing));
+CREATE TABLE sweeps (
+  api TEXT PRIMARY KEY, release TEXT NOT NULL, covered BLOB NOT NULL, ruled_out BLOB NOT NULL,
+  summary TEXT NOT NULL);
 INSERT INTO gaps SELECT api, 'call', untested, '' FROM totals WHERE untested != '';
 )");
   for (const Finding& finding : old_findings_in(database)) {

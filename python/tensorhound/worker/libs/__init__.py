@@ -60,7 +60,7 @@ def load_all(purpose: str) -> None:
     """Import ahead of the first fork what every child would otherwise import again."""
     for adapter in _loaded():
         adapter.set_up_worker()
-        if purpose == "programs":
+        if purpose in ("programs", "compiling"):
             adapter.set_up_compiler()
         if purpose == "localizing":
             adapter.set_up_scripts()

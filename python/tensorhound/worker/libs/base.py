@@ -6,7 +6,7 @@ import abc
 import cmath
 import ctypes
 import math
-from typing import Any, Iterator, List, Union
+from typing import Any, Iterator, List, Tuple, Union
 
 from .. import names
 from ..parameters import Overload
@@ -15,6 +15,11 @@ from ..ways import shared_ways
 # None for a contiguous tensor; "coo" or "csr" for a sparse one; else the storage's length, the
 # strides and the offset, all in elements.
 View = Union[None, str, List[Any]]
+
+# A dense tensor's dtype, its shape, its elements' bytes in row-major order, and what owns those.
+Stored = Tuple[str, List[int], Any, Any]
+# Of a larger tensor the engine gets only a sample, as in ways/sampling.py.
+MOST_STORED_ELEMENTS = 2**18
 
 # The whole address space. Copying by slices of it takes a quarter of ctypes.memmove's time.
 MEMORY = memoryview((ctypes.c_char * (1 << 56)).from_address(0)).cast("B")
@@ -39,6 +44,10 @@ class Adapter(abc.ABC):
     @abc.abstractmethod
     def encode_own(self, value: Any) -> Any:
         """The JSON form of a tensor, a dtype or a constant of the library; else None."""
+
+    def stored(self, value: Any) -> Stored | None:
+        """A quick way to read a result. None leaves it to the way `describe_tensor`."""
+        return None
 
     def set_up_worker(self) -> None:  # noqa: B027
         """Change settings that a user's own process would not want changed."""

@@ -1,4 +1,4 @@
-"""JAX. It compiles every new shape, so its calls are a thousand times slower than PyTorch's."""
+"""JAX. It compiles every new shape, which takes as long as a thousand calls."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from jax._src import xla_bridge
 
 from ...parameters import Overload, parameters_of
 from ...ways import shared_ways, ways_beside
-from ..base import Adapter, View
-from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
+from ..base import Adapter, Stored, View
+from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy, stored_array
 
 _lowered: set[Any] = set()  # functions, each with the dtypes of its arrays
 
@@ -44,6 +44,7 @@ class JaxAdapter(Adapter):
             "plumbing": ["absl::", "tsl::", "Eigen::"],
             "compile_seconds": 0.1,
             "prefers_devices": True,
+            "compiles_each_shape": True,
             "constants": {},
         }
 
@@ -58,6 +59,9 @@ class JaxAdapter(Adapter):
             return {"dtype": jnp.dtype(value).name}
         is_array = isinstance(value, jax.Array) and not isinstance(value, jax.core.Tracer)
         return encode_numpy(np.asarray(value) if is_array else value)
+
+    def stored(self, value: Any) -> Stored | None:
+        return stored_array(np.asarray(value)) if isinstance(value, jax.Array) else None
 
     def set_up_worker(self) -> None:
         jax.config.update("jax_enable_x64", True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from ...recipes import layout_of, recipe
 from ...ways import shared_ways
-from ..base import MEMORY, Adapter, View
+from ..base import MEMORY, MOST_STORED_ELEMENTS, Adapter, Stored, View
 
 NUMPY_DTYPES = [
     "bool",
@@ -39,6 +40,16 @@ def array_from_memory(dtype: Any, shape: list[int], address: int, size: int, vie
     return np.lib.stride_tricks.as_strided(
         owner[offset:], shape, [stride * dtype.itemsize for stride in strides]
     )
+
+
+@functools.lru_cache(maxsize=64)
+def _stored_name(dtype: Any) -> str:
+    return dtype.name if dtype.isnative and dtype.name in (*NUMPY_DTYPES, "bfloat16") else ""
+
+
+def stored_array(array: Any) -> Stored | None:
+    name = _stored_name(array.dtype) if array.size <= MOST_STORED_ELEMENTS else ""
+    return (name, list(array.shape), array.tobytes(), None) if name else None
 
 
 def encode_numpy(value: Any) -> Any:
@@ -98,6 +109,10 @@ class NumpyAdapter(Adapter):
 
     def encode_own(self, value: Any) -> Any:
         return encode_numpy(value)
+
+    def stored(self, value: Any) -> Stored | None:
+        is_array = type(value) is np.ndarray or isinstance(value, np.number)
+        return stored_array(value) if is_array else None
 
     def doc_preamble(self) -> str:
         return "import numpy, numpy as np"

@@ -14,8 +14,8 @@ from ... import names
 from ...parameters import Overload, parameters_of
 from ...recipes import recipe, recipe_of_strings
 from ...ways import shared_ways, ways_beside
-from ..base import Adapter, View
-from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy
+from ..base import Adapter, Stored, View
+from ..numpy.adapter import NUMPY_DTYPES, array_from_memory, encode_numpy, stored_array
 from . import raw_ops
 
 _DTYPES = [*NUMPY_DTYPES, "bfloat16", "qint8", "quint8", "qint32"]
@@ -50,7 +50,7 @@ _FUNCTIONS = ("no_op", "identity", "square", "reduce_sum", "add", "multiply")
 class TensorFlowAdapter(Adapter):
     way_files = (
         *shared_ways("common", "arrays", "array_programs", "programs", "slopes"),
-        *ways_beside(__file__, "ways", "program_ways"),
+        *ways_beside(__file__, "ways", "dense_ways", "program_ways"),
     )
 
     def facts(self) -> dict[str, Any]:
@@ -128,6 +128,10 @@ class TensorFlowAdapter(Adapter):
         stored = tf.bitcast(value, value.dtype.name[1:]) if value.dtype.is_quantized else value
         form = "variable" if isinstance(value, tf.Variable) else "plain"
         return recipe(np.asarray(stored), value.dtype.name, form=form)
+
+    def stored(self, value: Any) -> Stored | None:
+        is_dense = isinstance(value, tf.Tensor) and value.dtype.is_numpy_compatible
+        return stored_array(np.asarray(value)) if is_dense else None
 
     def set_up_worker(self) -> None:
         # Read when a child runs its first operator.

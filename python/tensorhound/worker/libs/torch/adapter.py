@@ -6,6 +6,7 @@ import contextlib
 import importlib
 import inspect
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -16,7 +17,7 @@ import torch
 from ... import devices, manifests, names
 from ...parameters import Overload
 from ...ways import shared_ways, ways_beside
-from ..base import MEMORY, Adapter, View
+from ..base import MEMORY, MOST_STORED_ELEMENTS, Adapter, Stored, View
 from . import device_ways, samples, schemas
 
 _DTYPES = {
@@ -25,6 +26,13 @@ _DTYPES = {
     if isinstance(value, torch.dtype)
 }
 _UNQUANTIZED = {name: dtype for name, dtype in _DTYPES.items() if not name.startswith("q")}
+# Before 2.1, tensors cannot say all that `stored` asks.
+_STORED_NAMES = {
+    dtype: name
+    for name, dtype in _DTYPES.items()
+    if re.fullmatch(r"bool|(u?int|b?float|complex)(8|16|32|64|128)", name)
+    and hasattr(torch.Tensor, "nbytes")
+}
 _empty = torch.empty
 _KERNEL_LIBRARIES = ["dnnl", "ideep::", "fbgemm::", "mkl_", "libmkl"]
 _KERNEL_LIBRARIES += ["libopenblas", "liblapack", "libblas"]
@@ -109,6 +117,7 @@ class TorchAdapter(Adapter):
                 "generator": ["torch.default_generator"],
             },
             "trusts_indices": True,
+            "weighs_all_results": True,
         }
 
     def dtype(self, name: str) -> Any:
@@ -127,6 +136,20 @@ class TorchAdapter(Adapter):
             return self.tensor(dtype, view[:1], address, size, None).as_strided(shape, *view[1:])
         integers = self.tensor(dtype[1:], shape, address, size, None)
         return torch._make_per_tensor_quantized_tensor(integers, 1.0, 0)
+
+    def stored(self, value: Any) -> Stored | None:
+        if type(value) is not torch.Tensor or value.dtype not in _STORED_NAMES:
+            return None
+        if not value.is_cpu or value.layout is not torch.strided or value.is_nested:
+            return None
+        if value.numel() > MOST_STORED_ELEMENTS:
+            return None
+        if not value.is_contiguous() or value.is_neg() or value.is_conj():
+            value = value.detach().clone(memory_format=torch.contiguous_format)
+        start, size = value.data_ptr(), value.nbytes
+        if size and not start:  # known to be zero, and without memory
+            return None
+        return _STORED_NAMES[value.dtype], list(value.shape), MEMORY[start : start + size], value
 
     def settings(self) -> object:
         queries = ("are_deterministic_algorithms_enabled", "is_inference_mode_enabled")

@@ -1,5 +1,7 @@
 """Ways that turn ordinary inputs into sparse, quantised or 8-bit ones, and their results back."""
 
+import inspect
+import operator
 from typing import Any
 
 import torch
@@ -12,15 +14,21 @@ def tensors_in(result: Any) -> Any:
     return [y for y in leaves(result) if is_tensor(y)]
 
 
-def with_zeros(call: Any, count: int) -> Any:
+def thinned(call: Any, count: int) -> Any:
     """Zeroes two elements in five, in the real ones among the first so many inputs."""
 
-    def thinned(x: Any) -> Any:
+    def thin(x: Any) -> Any:
         return x * (torch.arange(x.numel()).view(x.shape) * 3 % 5 < 3) + 0
 
+    return lambda *xs: call(*[thin(x) if i < count and is_real(x) else x for i, x in enumerate(xs)])
+
+
+def with_zeros(call: Any, count: int) -> Any:
+    """Likewise, and makes the results dense."""
+
     def run(*inputs: Any) -> Any:
-        xs = [thinned(x) if i < count and is_real(x) else x for i, x in enumerate(inputs)]
-        return [y if y.layout == torch.strided else y.to_dense() for y in tensors_in(call(*xs))]
+        results = tensors_in(thinned(call, count)(*inputs))
+        return [y if y.layout == torch.strided else y.to_dense() for y in results]
 
     return run
 
@@ -34,15 +42,41 @@ def on_sparse(call: Any, layout: str, count: int) -> Any:
     )
 
 
-def quantized(x: Any) -> Any:
-    return torch.quantize_per_tensor(x.float(), 0.25, 120, torch.quint8) if is_real(x) else x
+def quantized(inputs: Any, has_weights: int) -> Any:
+    """Weights come second, and are signed. The bias after them stays as it is."""
+    kinds = (
+        [(120, torch.quint8), (0, torch.qint8)]
+        if has_weights
+        else [(120, torch.quint8)] * len(inputs)
+    )
+    return [
+        torch.quantize_per_tensor(x.float(), 0.25, *kinds[i])
+        if i < len(kinds) and is_real(x)
+        else x
+        for i, x in enumerate(inputs)
+    ]
 
 
-def on_quantized(call: Any) -> Any:
+def on_quantized(call: Any, has_weights: int = 0) -> Any:
     return lambda *inputs: [
         y.int_repr().float() if y.is_quantized else y
-        for y in tensors_in(call(*map(quantized, inputs)))
+        for y in tensors_in(call(*quantized(inputs, has_weights)))
     ]
+
+
+def or_dense_twin(arguments: Any, api: str, twin: str) -> Any:
+    """Ordinary tensors go to the twin, without the arguments that describe a quantised result."""
+
+    def run(*inputs: Any) -> Any:
+        args, kwargs = arguments(*inputs)
+        own, other = (operator.attrgetter(name.partition(".")[2])(torch) for name in (api, twin))
+        if any(x.is_quantized for x in inputs):
+            return own(*args, **kwargs)
+        named = inspect.signature(own).bind(*args, **kwargs).arguments
+        left_out = ("scale", "zero_point", "dtype", "padding_mode")
+        return other(**{name.rstrip("_"): x for name, x in named.items() if name not in left_out})
+
+    return run
 
 
 def in_mobile_engine(call: Any) -> Any:
@@ -56,7 +90,7 @@ def in_mobile_engine(call: Any) -> Any:
     return run
 
 
-def on_dequantized(call: Any) -> Any:
+def on_dequantized(call: Any, has_weights: int = 0) -> Any:
     """A result that the quantised call gives quantised is in that one's steps, and in its range."""
 
     def in_steps(y: Any, like: Any) -> Any:
@@ -65,8 +99,9 @@ def on_dequantized(call: Any) -> Any:
         return torch.where(y.isfinite(), steps.clamp(limits.min, limits.max), y)
 
     def run(*inputs: Any) -> Any:
-        likes = tensors_in(call(*map(quantized, inputs)))
-        ys = tensors_in(call(*[quantized(x).dequantize() if is_real(x) else x for x in inputs]))
+        likes = tensors_in(call(*quantized(inputs, has_weights)))
+        xs = [x.dequantize() if x.is_quantized else x for x in quantized(inputs, has_weights)]
+        ys = tensors_in(call(*xs))
         return [in_steps(y, like) if like.is_quantized else y for y, like in zip(ys, likes)]
 
     return run

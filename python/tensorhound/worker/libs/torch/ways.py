@@ -45,7 +45,9 @@ def array_of(x: Any) -> Any:
 
 
 def as_dtype(x: Any, bits: int) -> Any:
-    return x.to(getattr(torch, f"complex{2 * bits}" if x.is_complex() else f"float{bits}"))
+    if x.is_complex():
+        return x.to(torch.complex128 if bits == 64 else torch.complex64)
+    return x.double() if bits == 64 else x.float()
 
 
 def uniform_like(x: Any, seed: int) -> Any:
@@ -355,8 +357,9 @@ def loss(call: Any, variety: int) -> Any:
 
     def weighted(y: Any) -> Any:
         y = torch.view_as_real(y.clone()) if y.is_complex() else y
-        weights = (variety * 3 * torch.arange(y.numel()) + 3) % 7 * 2 - 5  # every dtype holds these
-        return (y.reshape(-1) * weights.to(y.device, y.dtype)).sum()
+        period = [(variety * 3 * i + 3) % 7 * 2 - 5 for i in range(7)]  # every dtype holds these
+        weights = torch.tensor(period, dtype=y.dtype, device=y.device).expand(y.numel() // 7 + 1, 7)
+        return (y.reshape(-1) * weights.reshape(-1)[: y.numel()]).sum()
 
     def run(*inputs: Any) -> Any:
         return sum(weighted(y) for y in leaves(call(*inputs)) if is_tensor(y) and y.requires_grad)
