@@ -18,6 +18,7 @@ from pathlib import Path
 import common
 
 BUGS = Path(__file__).with_name("program_bugs.tsv")
+COMPILERS = {"torch": "inductor", "onnxruntime": "onnxruntime", "tensorflow": "xla", "jax": "jit"}
 
 
 def has_cause(script: str, cause: str) -> bool:
@@ -30,7 +31,7 @@ def has_cause(script: str, cause: str) -> bool:
 def seconds_to_find(bug: dict[str, str], options: argparse.Namespace) -> float | None:
     workspace = options.keep / bug["report"].rpartition("/")[2]
     workspace.mkdir(parents=True)
-    compiler = "inductor" if bug["version"].startswith("torch") else "onnxruntime"
+    compiler = COMPILERS[bug["version"].split()[0]]
     flags = ("--compiler", compiler, "--time", options.time, "--trace", str(workspace / "trace"))
     command = common.command(options, workspace, "programs", *bug["apis"].split(), *flags)
     started, found = time.monotonic(), None

@@ -65,9 +65,7 @@ void give_integers(ValueClass wanted, Tensor& tensor, Random& random) {
   switch (wanted) {
     case ValueClass::kZeros: set_range(tensor, {{0, 0}}, random); break;
     case ValueClass::kTies: set_range(tensor, {{3, 3}, {2, 4}, {-1, 1}}, random); break;
-    case ValueClass::kFarApart:
-      set_range(tensor, {{-1e4, 1e4}, {1, 1e6}, {-1e6, 1e6}}, random);
-      break;
+    case ValueClass::kFarApart: set_range(tensor, {{-1000, 1000}, {1, 5000}}, random); break;
     default: set_range(tensor, {{-9, 9}, {1, 12}, {-99, 99}}, random); break;
   }
 }

@@ -252,7 +252,8 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
 
   CheckRunner checks(test_context(),
                      {options.oracles, subject_.limits, options.is_repeatable, lane == 0,
-                      stable_hash(api.name, options.seed + lane)},
+                      stable_hash(api.name, options.seed + lane),
+                      options.is_repeatable ? 0 : context_.end.shrinking.seconds_left()},
                      job_.accounts, known_.comparisons, context_.workspace, failures_);
   Deadline first_half = deadline.within(deadline.seconds_left() / 2);
   double news_of_first_half = news();

@@ -9,7 +9,7 @@
 namespace tensorhound {
 namespace {
 
-constexpr size_t kFirstSurveys = 32;
+constexpr size_t kFirstSurveys = 16;
 // For each second of plain fuzzing.
 constexpr double kSecondsOfChecks = 3;
 // Where calls are few, nearly all of them should be compared.
@@ -21,6 +21,7 @@ constexpr double kWarmUpSeconds = 0.1;
 constexpr size_t kRoundsBetweenPlans = 4;
 constexpr double kMostSecondsBetweenRounds = 0.1;
 constexpr double kSecondsGainedByARound = 0.005;
+constexpr double kStartsInALongRun = 10;
 constexpr int kMostTimeoutsRetried = 2;
 constexpr int kMostRoundsToComplete = 48;
 // A check pays only for a part of a large case, since the size budget already limits them, and a
@@ -53,8 +54,12 @@ CheckRunner::CheckRunner(const TestContext& context, const CheckRunnerOptions& o
       scores_(context, checks_, options_.oracles, yields_, accounts.canaries, so_far, workspace) {
   for (const Check& check : checks_) {
     // Who names the oracles wants them to run, even in a short hunt.
+    // In a run that is sure to start it, saving up would only make its findings late.
+    const double start = check.cost.start_seconds;
     if (options.oracles.chosen.empty())
-      accounts.start_debts.try_emplace(dearest_host_of(check), check.cost.start_seconds);
+      accounts.start_debts.try_emplace(
+          dearest_host_of(check),
+          options.seconds_left > kStartsInALongRun * start ? start / 4 : start);
     // A dear check saves up for its first case, and does not borrow.
     const CheckAccount first = {options.oracles.chosen.empty() ? -check.cost.seconds : 0};
     CheckAccount& account = accounts.by_check.try_emplace(check.key(), first).first->second;

@@ -15,6 +15,7 @@ struct CheckRunnerOptions {
   bool is_repeatable = true;
   bool is_first_turn = true;
   uint64_t seed = 0;
+  double seconds_left = 0;  // of the run; 0 where the clock may not decide
 };
 
 class CheckRunner {

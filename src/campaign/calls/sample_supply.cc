@@ -13,7 +13,7 @@ namespace {
 constexpr double kMostUntiledElements = 4096;
 constexpr double kMostElementsOfASmallSample = 256;
 // The calls that coverage has found are worth comparing from the start.
-constexpr double kShareOfSearchWhileSweeping = 0.2;
+constexpr double kShareOfSearchWhileSweeping = 0.3;
 // Where each shape is compiled, the calls of the pool have been.
 constexpr double kShareOfKnownShapes = 0.6;
 constexpr double kShareOfValueClasses = 0.3;

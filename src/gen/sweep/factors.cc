@@ -123,15 +123,20 @@ void Factors::add_level(Level level, const std::function<bool(Call&)>& give_it) 
 
 void Factors::add_option(size_t factor) {
   std::map<std::string, std::vector<Value>> by_class;
+  std::vector<Value> defaults;
   for (const Overload& overload : overloads_) {
     if (!overload.options[factor]) by_class[std::string(class_of_option({}))].emplace_back();
     if (!overload.options[factor]) continue;
     const Parameter& parameter = overload.rules->signature->parameters[*overload.options[factor]];
+    defaults.push_back(parameter.default_value);
     for (const Value& value : values_to_try(parameter, some_call(), drawer_))
       by_class[std::string(class_of_option(value))].push_back(value);
   }
   for (const auto& [name, values] : by_class) {
-    const Level level{factor, stable_hash(name), name, values.front().kind == Kind::kDType ? 2 : 0};
+    Level level{factor, stable_hash(name), name, values.front().kind == Kind::kDType ? 2 : 0};
+    level.repeats_the_default = std::ranges::all_of(values, [&](const Value& value) {
+      return !value.is_given() || std::ranges::count(defaults, value) > 0;
+    });
     add_level(level, [&, &drawn = values](Call& call) {
       return code_of(call, factor) == level.code ||
              (set_option(call, factor, random_.pick(drawn)) && code_of(call, factor) == level.code);

@@ -32,6 +32,7 @@ class Factors {
     int rarity = 0;  // the lower, the sooner it is swept
     double least_elements = 0;
     std::vector<Call> examples{};
+    bool repeats_the_default = false;  // the option is left out, or given as it would be anyway
   };
 
   // The rules must outlive it. A long tensor has at most `most_elements`.

@@ -293,11 +293,14 @@ SweepSummary Sweep::summary() const {
   }
   for (size_t factor = 0; factor < factors_.names().size(); ++factor) {
     std::vector<std::string> names;
+    bool has_the_default = false;
     for (const LevelId level : factors_.levels_of(factor)) {
-      if (is_seen[level]) names.push_back(factors_.levels()[level].name);
+      if (is_seen[level] && !factors_.levels()[level].repeats_the_default)
+        names.push_back(factors_.levels()[level].name);
+      has_the_default |= is_seen[level] && factors_.levels()[level].repeats_the_default;
     }
     if (factor < Factors::kFirstOption) summary.levels[factors_.names()[factor]] = names;
-    if (factor >= Factors::kFirstOption && names.size() < 2)
+    if (factor >= Factors::kFirstOption && names.size() + (has_the_default ? 1 : 0) < 2)
       summary.unvaried.push_back(factors_.names()[factor]);
   }
   std::vector<std::string>& names = summary.levels["implementation"];
