@@ -10,21 +10,27 @@ import subprocess
 import sys
 import warnings
 from pathlib import Path
-from typing import Any, Iterable, Sequence
+from typing import Any, Callable, Iterable, Mapping, Sequence
 
 from . import _engine, _importable
 from .worker import examples as recorded
 from .worker import libs
+from .worker.given import GivenElements
 
 __tracebackhide__ = True  # for pytest
 
 _FATAL_KINDS = ("crash", "memory", "assert", "hang")
+_DRAWS_OF_EXAMPLES = 4
+
+# For the pytest plugin: arguments that replace those of each check, and what the checks covered.
+overrides: dict[str, Any] = {}
+listeners: list[Callable[[dict[str, Any]], None]] = []
 
 
 def check(
     function: Any,
     reference: Any = None,
-    examples: Iterable[Any] = (),
+    examples: Iterable[Any] | Callable[[], Any] = (),
     time: float | str = 30,
     *,
     device: str = "",
@@ -33,14 +39,17 @@ def check(
     flags: Sequence[str] = (),
     contract: str = "",
     fail_on: str = "ordinary",
+    weights: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """Hunt for a bug in a function, a custom operator, an autograd.Function or a layer.
 
     Raises AssertionError with the first one, shrunk. That failure is stored, and the next check
     tries it first. Raises Error if the function could not be tested. `reference` takes the same
     arguments, and gives the right results. Each example is a tuple of arguments, a dict of named
-    ones, or (args, kwargs). `time` is in seconds, or as for --time. `flags` go to
-    `tensorhound fuzz`. `contract` holds the clauses that say where results may differ.
+    ones, or (args, kwargs); `examples` may also be a function that draws one. `time` is the most
+    that it takes, in seconds or as for --time. `flags` go to `tensorhound fuzz`. `contract` holds
+    the clauses that say where results may differ. `weights` gives the reference's name for a
+    weight of the layer.
 
     A wrong result that needs rarer input than the tier `fail_on` only gives a warning. Returns
     what was covered, as `tensorhound fuzz --json` gives it for one API.
@@ -52,11 +61,14 @@ def check(
             raise TypeError(f"{name} must be callable, and is {type(value).__name__}")
 
     hunt = _Hunt(function, reference, sys._getframe(1).f_globals.get("__name__", ""), device)
+    time, seed = overrides.get("time", time), overrides.get("seed", seed)
     options = ["--time", time if isinstance(time, str) else f"{time:f}s", "--seed", str(seed)]
     options += ["--inputs-on", str(device)] if device else []
     options += ["--dtypes", ",".join(map(str, dtypes))] if dtypes else []
     options += [] if any(each.startswith("--fail-on") for each in flags) else ["--fail-on", fail_on]
-    options += [*hunt.flags_for(list(examples)), *hunt.flags_to_state(contract), *flags]
+    options += [f"--weights={own}={theirs}" for own, theirs in (weights or {}).items()]
+    drawn = [examples() for _ in range(_DRAWS_OF_EXAMPLES)] if callable(examples) else examples
+    options += [*hunt.flags_for(list(drawn)), *hunt.flags_to_state(contract), *flags]
 
     report = hunt.fuzz(options)
     failures = _failures_in(report)
@@ -68,7 +80,10 @@ def check(
     for each in filter(_is_news, report["findings"]):
         described = _describe(each, hunt.workspace)
         warnings.warn(f"on {each['tier']} input only, {described}", stacklevel=2)
-    return dict(report["apis"][0]) if report["apis"] else {}
+    covered = dict(report["apis"][0]) if report["apis"] else {}
+    for listener in listeners if covered else ():
+        listener(covered)
+    return covered
 
 
 class _Hunt:
@@ -110,14 +125,23 @@ class _Hunt:
         self._flags += [f"--module-path={folder}" for folder in sorted(self._folders)]
         if reference is not None:
             self._flags += ["--reference={}:{}".format(*named["reference"]), "--invalid-share=0"]
+            self._flags += ["--own-work"]
 
     def flags_for(self, examples: list[Any]) -> list[str]:
         if not examples:
             return []
-        encode = libs.preferred().encode
+        encode = GivenElements(libs.preferred()).encode
         calls = [recorded.encode_stages(self.api, _stages_of(each), encode) for each in examples]
-        path = self.workspace / "examples.jsonl"
-        path.write_text("".join(json.dumps(call) + "\n" for call in calls), encoding="utf-8")
+        # With their elements they may be too long for a file of examples, so a script reads them.
+        path, payload = self.workspace / "examples.py", json.dumps(calls).encode()
+        path.with_suffix(".json").write_bytes(payload)
+        lines = [
+            f"# The examples of a check, with the digest {hashlib.sha256(payload).hexdigest()}.",
+            "import json, pathlib",
+            'for call in json.loads(pathlib.Path(__file__).with_suffix(".json").read_bytes()):',
+            "    _tensorhound_report(call)",
+        ]
+        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
         return [f"--examples={path}"]
 
     def flags_to_state(self, clauses: str) -> list[str]:
@@ -128,7 +152,7 @@ class _Hunt:
         return [f"--rules={path}"]
 
     def fuzz(self, options: list[str]) -> Any:
-        settings = ["--fail-fast", "--allow-side-effects", "--no-coverage"]
+        settings = ["--fail-fast", "--stop-when-swept", "--allow-side-effects", "--no-coverage"]
         settings += [] if any(each.startswith("--jobs") for each in options) else ["--jobs=1"]
         return self.run("fuzz", self.api, *settings, *self._flags, *options)
 

@@ -89,15 +89,23 @@ struct Comparisons {
   CountsByName verdicts_by_oracle{};
   // The API returns nothing and takes no tensor to write to, so how it ends is all that it shows.
   bool has_no_output = false;
-  std::string against_itself{};  // why the other install shows nothing by agreeing
+  std::string against_itself{};   // why the other install shows nothing by agreeing
+  CountsByName limits{};          // by which the API has refused calls that its reference takes
+  uint64_t examples = 0;          // that were compared as they were given
+  std::string example_problem{};  // why one was not
+  bool has_endless_example = false;
 
   void add(const Comparisons& other) {
-    for (const auto member : {&Comparisons::by_oracle, &Comparisons::inconclusive,
-                              &Comparisons::by_reference, &Comparisons::verdicts_by_oracle}) {
+    for (const auto member :
+         {&Comparisons::by_oracle, &Comparisons::inconclusive, &Comparisons::by_reference,
+          &Comparisons::verdicts_by_oracle, &Comparisons::limits}) {
       for (const auto& [name, count] : other.*member) (this->*member)[name] += count;
     }
     for (const auto& [oracle, more] : other.canaries) canaries[oracle].add(more);
     if (against_itself.empty()) against_itself = other.against_itself;
+    if (example_problem.empty()) example_problem = other.example_problem;
+    has_endless_example |= other.has_endless_example;
+    examples += other.examples;
     has_no_output |= other.has_no_output;
     verdicts += other.verdicts;
     judged_seconds += other.judged_seconds;

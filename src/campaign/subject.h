@@ -27,7 +27,9 @@ struct Subject {
   std::vector<SignaturePtr> declared{};
   ValueLimits limits{};
   std::vector<RuleSet> rules{};
+  std::optional<std::vector<WrittenCall>> examples{};  // the user's, once they have been read
 
+  std::vector<std::string> rules_of_examples{};  // which calls are held to beside a reference
   std::vector<Classifier> classifiers{};
 
   // Whether the rules of some overload accept the call.

@@ -2,14 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "campaign/calls/gaps.h"
-#include "campaign/recorder.h"
 #include "cli/commands.h"
 #include "cli/exit_status.h"
 #include "cli/output.h"
-#include "cli/progress.h"
-#include "cli/trace_file.h"
-#include "ir/call_json.h"
+#include "cli/run.h"
 #include "spec/rules/contracts.h"
 #include "spec/rules/declarations.h"
 #include "spec/rules/rule_file.h"
@@ -22,57 +18,6 @@ namespace {
 using nlohmann::ordered_json;
 
 constexpr std::string_view kDefaultFuzzTime = "60s";
-
-ordered_json intended_call_to_json(const Call& call, Intent intent) {
-  ordered_json line = call_to_json(call);
-  line["intent"] = kIntentNames[static_cast<size_t>(intent)];
-  return line;
-}
-
-void trace_calls(const std::string& path, EventStream& events) {
-  const auto file = std::make_shared<TraceFile>(path);
-  events.subscribe([=](const Event& event) {
-    const auto* ran = std::get_if<CallsRan>(&event);
-    if (ran == nullptr || ran->intents.empty()) return;
-    for (size_t index = 0; index < ran->calls.size(); ++index) {
-      ordered_json line = intended_call_to_json(ran->calls[index], ran->intents[index]);
-      line["accepted"] = ran->outcomes[index].status == Status::kReturned;
-      file->write(line);
-    }
-    file->flush();
-  });
-}
-
-struct Run {
-  Workspace workspace;
-  std::vector<ApiTotal> earlier = workspace.totals();
-  Tally tally;
-
-  Run(const Settings& settings, const CampaignOptions& options,
-      const std::function<void(const Event&)>& listener = {})
-      : workspace(settings.workspace) {
-    EventStream events;
-    if (listener) events.subscribe(listener);
-    if (!settings.trace.empty()) trace_calls(settings.trace, events);
-    Progress progress(options.only_learns ? std::nullopt : options.seconds,
-                      options.only_learns ? Progress::Of::kRules : Progress::Of::kCalls);
-    events.subscribe([&](const Event& event) { progress.show(event); });
-    Recorder recorder(workspace);
-    if (!options.only_learns) events.subscribe([&](const Event& event) { recorder.hear(event); });
-    run_campaign(options, workspace, events);
-    if (!options.only_learns) recorder.save();
-    tally = progress.finish();
-    if (options.only_learns && tally.apis().empty())
-      conclude({.gaps = gaps_in(tally, options.targets, {}, earlier), .has_tested_nothing = true});
-  }
-};
-
-// A loss of digits is not, unless the user's own reference keeps them.
-bool is_reason_to_stop(const Finding& finding, const Baseline& baseline, Tier fail_on) {
-  return finding.state == FindingState::kConfirmed && !finding.is_unchecked &&
-         !baseline.holds(finding) && tier_of(finding) <= fail_on &&
-         (finding.severity != "imprecise" || finding.oracle == "reference");
-}
 
 // The APIs with their rules, which are learned first where the workspace lacks them.
 std::vector<Subject> subjects_with_rules(const Settings& settings) {
@@ -138,26 +83,12 @@ ExitStatus fuzz_command(const Settings& settings) {
   // Now, so that a wrong path shows before the run.
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
   const Stopwatch clock;
-  bool has_failed_fast = false;
   Run run(settings, options, [&](const Event& event) {
-    if (const auto* updated = std::get_if<FindingUpdated>(&event);
-        updated != nullptr && settings.fails_fast &&
-        is_reason_to_stop(updated->finding, baseline, tier_to_fail_on(settings))) {
-      has_failed_fast = true;
-      Deadline::interrupt();
-    }
     const auto* ended = std::get_if<RunEnded>(&event);
     if (ended != nullptr && !settings.coverage_file.empty())
       write_coverage(settings.coverage_file, ended->coverage.places());
   });
-  Results results =
-      results_of(run.tally, gaps_in(run.tally, options.targets, options.hunt.oracles, run.earlier));
-  results.has_tested_nothing = has_tested_nothing(run.tally);
-  run.workspace.replace_gaps(
-      [&](const std::string& target) {
-        return target == kWholeFuzzRun || any_names(options.targets, target);
-      },
-      results.gaps);
+  Results results = run.results(options);
   if (settings.localizes) localize_findings(settings, results.findings, run.workspace);
   weigh(results, baseline, settings);
   for (const Finding& finding : results.findings) run.tally.add(FindingUpdated{finding});
@@ -165,10 +96,10 @@ ExitStatus fuzz_command(const Settings& settings) {
     ordered_json document = tally_to_json(run.tally);
     add_totals(document["apis"], run.workspace);
     add_results(document, results, run.workspace);
-    document["interrupted"] = Deadline::interrupted() && !has_failed_fast;
+    document["interrupted"] = Deadline::interrupted();
     print_json(document);
   } else if (!run.tally.apis().empty() || !results.findings.empty()) {
-    print_fuzz_summary(run.tally, has_failed_fast ? std::vector<Gap>() : results.gaps,
+    print_fuzz_summary(run.tally, run.has_failed_fast ? std::vector<Gap>() : results.gaps,
                        run.workspace, clock.seconds());
   }
   return conclude(results);

@@ -51,6 +51,7 @@ class Interface {
     app_.require_subcommand(0, 1);
     settings_.llm_keys = take_llm_keys();
     define_fuzz();
+    define_check();
     define_programs();
     define_rule_commands();
     define_filter();
@@ -199,26 +200,62 @@ class Interface {
         ->check(from_to(2, 24));
   }
 
+  void add_kernel_flags(CLI::App& command, std::string_view usual_oracles) {
+    add_repeatable(command, "--oracles", settings_.oracles,
+                   fmt::format("What to check (default: {}): {}", usual_oracles,
+                               fmt::join(oracle_names(), ", ")))
+        ->delimiter(',')
+        ->type_name("LIST");
+    command
+        .add_option("--inputs-on", settings_.inputs_on,
+                    "Make all tensors on this device, for a kernel that only runs there")
+        ->type_name("DEVICE");
+    command
+        .add_option("--call-timeout", settings_.call_timeout,
+                    "The time after which a call may be a hang (default: 1s, and more for your own "
+                    "code where that is slow)")
+        ->type_name("DURATION");
+    add_repeatable(command, "--weights", settings_.paired_weights,
+                   "Pair a weight of your layer with one of its reference, as in gamma=norm.weight")
+        ->delimiter(',')
+        ->type_name("YOURS=REFERENCE");
+    command.add_flag("--stop-when-swept,!--no-stop-when-swept", settings_.stops_when_swept,
+                     "Leave an API once its sweep is done, as `check` does unless told not to");
+  }
+
+  void define_check() {
+    CLI::App& command =
+        add("check", check_command, "Check kernels in KernelBench's form against their reference",
+            "tensorhound check task.py candidates/");
+    command.preparse_callback([this](size_t) { settings_.stops_when_swept = true; });
+    command
+        .add_option("files", settings_.subjects,
+                    "A file with Model, get_inputs and get_init_inputs, and then files with "
+                    "ModelNew or folders of those")
+        ->required();
+    add_kernel_flags(command, "reference, layout and memory");
+    add_generation_flags(command, settings_);
+    add_rules_flag(command, settings_);
+    add_baseline_flag(command, settings_);
+    add_status_flags(command, settings_);
+    command
+        .add_option("--load-time", settings_.load_time,
+                    "Most time for importing one candidate, which may compile it")
+        ->type_name("DURATION")
+        ->capture_default_str();
+  }
+
   void define_fuzz() {
     CLI::App& fuzz =
         add("fuzz", fuzz_command, "Hunt for bugs: learn, generate, run, shrink, report",
             "tensorhound fuzz torch.gather 'torch.linalg.*' --time 10m");
     add_hunt_flags(fuzz);
-    add_repeatable(
-        fuzz, "--oracles", settings_.oracles,
-        fmt::format("What to check (default: all that apply): {}", fmt::join(oracle_names(), ", ")))
-        ->delimiter(',')
-        ->type_name("LIST");
+    add_kernel_flags(fuzz, "all that apply");
     fuzz.add_option("--device", settings_.device, "Compare the CPU with this device, such as cuda")
-        ->type_name("NAME");
-    fuzz.add_option("--inputs-on", settings_.inputs_on,
-                    "Make all tensors on this device, for a kernel that only runs there")
-        ->type_name("DEVICE")
-        ->excludes("--device");
-    fuzz.add_option("--call-timeout", settings_.call_timeout,
-                    "The time after which a call may be a hang (default: 1s, and more for your own "
-                    "code where that is slow)")
-        ->type_name("DURATION");
+        ->type_name("NAME")
+        ->excludes("--inputs-on");
+    fuzz.add_flag("--own-work", settings_.demands_own_work,
+                  "Report a function that always hands its inputs to its --reference");
     fuzz.add_flag("--fail-fast", settings_.fails_fast,
                   "Stop at the first new finding that is confirmed");
     fuzz.add_option("--against", settings_.against,

@@ -10,6 +10,9 @@ ExitStatus learn_command(const Settings& settings);
 ExitStatus rules_command(const Settings& settings);
 ExitStatus sample_command(const Settings& settings);
 
+// check_command.cc
+ExitStatus check_command(const Settings& settings);
+
 // filter_command.cc
 ExitStatus filter_command(const Settings& settings);
 

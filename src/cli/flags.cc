@@ -40,7 +40,8 @@ void add_common_flags(CLI::App& command, Settings& settings) {
   command.add_flag("--json", settings.json, "Print one JSON document");
   command
       .add_option("--time", settings.time,
-                  "Time for the whole run: 90s, 10m, 8h (by default 60s, and 4m for programs)")
+                  "Time for the whole run: 90s, 10m, 8h (by default 60s, 4m for programs, and 30s "
+                  "for each candidate of check)")
       ->type_name("DURATION");
   command
       .add_option("--jobs", settings.jobs,

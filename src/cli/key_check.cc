@@ -36,7 +36,8 @@ void KeyCheck::check_keys(const json& object, const std::vector<std::string>& kn
 void KeyCheck::check_value(const json& value) {
   static const std::vector<std::string> tags = {"tensor", "dtype", "float", "constant", "complex"};
   static const std::vector<std::string> of_tensors = {
-      "dtype", "shape", "layout", "fill", "low", "high", "seed", "form", "quantization"};
+      "dtype", "shape", "layout",       "fill",     "low",     "high",
+      "seed",  "form",  "quantization", "elements", "strides", "offset"};
   if (value.is_array()) {
     for (const json& item : value) check_value(item);
   }

@@ -136,6 +136,10 @@ void print_comparisons(const Comparisons& comparisons) {
       fmt::print("{}: {}.\n", heading,
                  fmt::join(counts, by_name == &comparisons.inconclusive ? "; " : ", "));
   }
+  std::vector<std::string> limits;
+  for (const auto& [limit, count] : comparisons.limits) limits.push_back("`" + limit + "`");
+  if (!limits.empty())
+    fmt::print("Limits that the reference does not have: {}.\n", first_few(limits));
   if (const Canaries canaries = comparisons.all_canaries(); canaries.planted > 0)
     fmt::print("Results spoilt on purpose: {}, of which the judge caught {}.\n",
                with_commas(canaries.planted), with_commas(canaries.caught));
@@ -253,6 +257,8 @@ ordered_json tally_to_json(const Tally& tally) {
          {"comparisons", api.comparisons.by_oracle},
          {"inconclusive", api.comparisons.inconclusive},
          {"references", api.comparisons.by_reference},
+         {"examples", api.comparisons.examples},
+         {"limits", api.comparisons.limits},
          {"canaries", canaries_to_json(api.comparisons.all_canaries())},
          {"sweep", sweep_to_json(api.sweep)},
          {"judged_seconds", api.comparisons.judged_seconds},
@@ -337,6 +343,16 @@ void print_gaps(const std::vector<Gap>& gaps) {
   std::map<std::string, std::vector<std::string>> by_cause;
   for (const Gap& gap : gaps) by_cause[gap.cause].push_back(gap.target);
   print_by_reason("Left untested,", by_cause);
+}
+
+void print_what_was_covered(const Tally& tally) {
+  print_comparisons(tally.total().comparisons);
+  print_sweeps(tally);
+  for (const ApiTally& api : tally.apis()) {
+    for (const auto& [factor, levels] : api.sweep.levels) {
+      if (!levels.empty()) fmt::print("  {}: {}\n", factor, fmt::join(levels, "; "));
+    }
+  }
 }
 
 void print_fuzz_summary(const Tally& tally, std::vector<Gap> gaps, const Workspace& workspace,

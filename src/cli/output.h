@@ -31,6 +31,7 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
 nlohmann::ordered_json sweep_to_json(const SweepSummary& sweep);
 nlohmann::ordered_json canaries_to_json(const Canaries& canaries);
 void print_gaps(const std::vector<Gap>& gaps);
+void print_what_was_covered(const Tally& tally);
 void print_fuzz_summary(const Tally& tally, std::vector<Gap> gaps, const Workspace& workspace,
                         double seconds);
 void print_learn_summary(const Tally& tally);

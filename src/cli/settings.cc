@@ -108,6 +108,14 @@ OracleOptions oracle_options_from(const Settings& settings) {
     if (!value->empty() && !options.includes(oracle)) options.chosen.emplace_back(oracle);
   }
   if (!settings.against.empty()) options.against = find_interpreter(settings.against, "--against");
+  for (const std::string& pair : settings.paired_weights) {
+    if (const auto sides = split(pair, '=');
+        sides.size() != 2 || sides[0].empty() || sides[1].empty())
+      throw UserError(
+          fmt::format("--weights: '{}' is not YOURS=REFERENCE. Write it as in gamma=norm.weight.",
+                      printable(pair, 80)));
+  }
+  options.paired_weights = fmt::to_string(fmt::join(settings.paired_weights, ","));
   if (settings.reference.empty()) return options;
   const std::vector<std::string> parts = split(settings.reference, ':');
   if (parts.size() != 2 || !is_dotted_name(parts[0]) || !is_dotted_name(parts[1]) ||
@@ -183,6 +191,7 @@ RuleFile read_rule_file(const std::string& path) {
 }
 
 Tier tier_to_fail_on(const Settings& settings) {
+  if (settings.fail_on.empty()) return Tier::kMisuse;
   return static_cast<Tier>(std::ranges::find(kTierNames, settings.fail_on) - kTierNames.begin());
 }
 
@@ -238,6 +247,8 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   options.jobs = jobs_from(settings);
   options.hunt.seed = settings.seed;
   options.hunt.is_repeatable = !options.seconds;
+  options.hunt.stops_when_swept = settings.stops_when_swept;
+  options.hunt.demands_own_work = settings.demands_own_work;
   // Which call reaches a block first depends on the jobs' timing and on earlier runs.
   const std::string_view usual_search =
       options.hunt.is_repeatable || settings.no_coverage ? "unguided" : "guided";

@@ -34,6 +34,10 @@ struct Settings {
   std::string inputs_on;
   std::string call_timeout;
   bool fails_fast = false;
+  bool stops_when_swept = false;
+  bool demands_own_work = false;
+  std::vector<std::string> paired_weights;
+  std::string load_time = "3m";
   std::vector<std::string> writable;
   std::vector<std::string> module_folders;
   std::string against;
@@ -81,7 +85,7 @@ struct Settings {
   std::string baseline_to_upgrade;
   std::vector<std::string> fixed_ids;
   bool is_strict = false;
-  std::string fail_on = "misuse";
+  std::string fail_on;  // every tier, where it is empty
   std::vector<std::string> exclusions;
   std::string output;
   std::string ray;

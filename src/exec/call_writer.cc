@@ -9,6 +9,7 @@
 
 #include "ir/elements.h"
 #include "ir/forms.h"
+#include "ir/given_elements.h"
 #include "ir/program_text.h"
 #include "ir/python_text.h"
 #include "ir/subscripts.h"
@@ -22,6 +23,8 @@ constexpr size_t kBatchBytes = size_t{1} << 20;
 
 // A strided view stores twice its elements, and an offset view one more.
 double most_bytes(const Tensor& tensor) {
+  if (is_as_given(tensor))
+    return static_cast<double>(tensor.given->storage.parts.size() * traits(tensor.dtype).bytes);
   return ((tensor.layout == Layout::kStrided ? 2 : 1) * tensor.shape.elements() + 1) *
          static_cast<double>(traits(tensor.dtype).bytes);
 }

@@ -27,7 +27,7 @@ struct SharedMemory::Layout {
   alignas(4096) CrashRecord crash_record;
   alignas(4096) CoverageLog coverage_log;
   alignas(4096) std::array<double, size_t{8} << 20> numbers;
-  std::array<char, size_t{8} << 20> reply;
+  std::array<char, size_t{64} << 20> reply;
   std::array<char, size_t{8} << 20> request;
   std::array<std::byte, size_t{256} << 20> elements;
 };

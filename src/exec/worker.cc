@@ -10,6 +10,7 @@
 
 #include <fmt/ranges.h>
 #include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "support/error.h"
@@ -292,7 +293,7 @@ std::optional<Outcome> Worker::serve_request(const RunLimits& limits) {
     }
     // A child that is stopped in a lazy import would be stopped there again, and again.
     const double patience = progress.first < 0
-                                ? kQuestionSeconds
+                                ? std::max(kQuestionSeconds, limits.seconds_per_call)
                                 : limits.seconds_per_call + (is_importing ? kLazyImportSeconds : 0);
     if (process.output_bytes() - output_at_progress > kOutputBytesPerCall) {
       return stop_child(Status::kFlooded);
@@ -381,7 +382,7 @@ json Worker::ask(const json& question) {
 
 std::vector<json> Worker::gather(const json& question, const Deadline& deadline) {
   memory_.write_request(json_text(question));
-  serve_request({.deadline = deadline});
+  serve_request({deadline, std::isfinite(deadline.seconds_left()) ? deadline.seconds_left() : 0});
   std::vector<json> replies;
   for (const std::string& line : split(memory_.reply(), '\n')) {
     if (json reply = json::parse(line, nullptr, false); reply.is_object())

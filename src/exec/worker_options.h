@@ -35,7 +35,7 @@ struct WorkerOptions {
   Covering covering = Covering::kOff;
   // Of compilers. Before Python 3.12 this makes them five times as slow; from then on it is free.
   bool follows_lines = false;
-  // "comparing", "compiling", "programs" or "localizing" prepares what those need.
+  // "comparing", "checking", "compiling", "programs" or "localizing" prepares what those need.
   std::string purpose{};
   std::vector<std::string> environment{};  // NAME=VALUE
   std::string device{};                    // that it may use; empty for none

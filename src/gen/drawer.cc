@@ -129,7 +129,7 @@ void Drawer::range(Tensor& tensor, const Call& context) {
                                                                                {1, 10},
                                                                                {-100, 100},
                                                                                {bound, bound}}});
-  tensor.fill = static_cast<Fill>(random_.weighted(std::array{10., 1.5, 0.7, 0.7, 0.7}));
+  tensor.fill = static_cast<Fill>(random_.weighted(std::array{10., 1.5, 0.7, 0.7, 0., 0.7}));
   tensor.fit_to_dtype();
 }
 

@@ -27,6 +27,14 @@ bool is_count(double number, double most) {
 
 }  // namespace
 
+void move_last_offset(Tensor& tensor, int64_t old_size, int64_t new_size) {
+  if (traits(tensor.dtype).category != Category::kInteger || !tensor.is_in_order() ||
+      tensor.low != 0 || tensor.high != static_cast<double>(old_size))
+    return;
+  tensor.high = static_cast<double>(new_size);
+  tensor.fit_to_dtype();
+}
+
 void replace_size(Call& call, int64_t old_size, int64_t new_size) {
   for (Value& argument : call.arguments) {
     for_each_leaf(argument, [&](Value& leaf) {
@@ -40,6 +48,8 @@ void replace_size(Call& call, int64_t old_size, int64_t new_size) {
           tensor.high == static_cast<double>(old_size - 1)) {
         tensor.high = static_cast<double>(new_size - 1);
         tensor.fit_to_dtype();
+      } else {
+        move_last_offset(tensor, old_size, new_size);
       }
     });
   }

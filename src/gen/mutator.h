@@ -40,5 +40,7 @@ class Mutator {
 
 // Changes a size wherever it stands: in shapes, integer arguments and the ends of index ranges.
 void replace_size(Call& call, int64_t old_size, int64_t new_size);
+// Offsets that ran from 0 to the old size then run to the new one.
+void move_last_offset(Tensor& tensor, int64_t old_size, int64_t new_size);
 
 }  // namespace tensorhound

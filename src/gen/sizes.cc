@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 #include <vector>
+#include "gen/mutator.h"
 #include "gen/repairer.h"
+#include "ir/given_elements.h"
 
 namespace tensorhound {
 namespace {
@@ -16,6 +18,7 @@ constexpr std::array<int64_t, 17> kThresholds = {
 constexpr std::array<int64_t, 14> kLengthsInModels = {
     384, 768, 1000, 1536, 3072, 4096, 4096, 5120, 8193, 11008, 14336, 32003, 50257, 128256};
 constexpr double kShareOfLengthsInModels = 0.2;
+constexpr double kMostElementsOfAWideLayer = 1 << 15;
 constexpr int kTries = 4;
 constexpr int kStepsOfRepair = 24;
 constexpr double kMostListedElements = 256;
@@ -26,7 +29,7 @@ constexpr uint32_t kPeriod = 61;
 constexpr uint32_t kPeriodOfSpikes = 251;
 
 bool must_keep_its_order(const Tensor& tensor) {
-  return tensor.fill == Fill::kSorted || tensor.fill == Fill::kDefinite ||
+  return tensor.is_in_order() || tensor.fill == Fill::kDefinite ||
          (tensor.fill == Fill::kDistinct && traits(tensor.dtype).holds_whole_numbers());
 }
 
@@ -124,6 +127,8 @@ std::optional<Call> with_long_axis(const Call& call, int64_t length, double most
     for (int64_t* size : sizes) {
       if (size == chosen || (*size == old_size && random.chance(share))) *size = length;
     }
+    if (rules != nullptr && !rules->prefers(longer))
+      for_each_tensor(longer, [&](Tensor& tensor) { move_last_offset(tensor, old_size, length); });
     if (rules != nullptr && attempt >= kTries / 2 && length > 16 && !rules->prefers(longer) &&
         !mend_other_sizes(longer, length, *rules, most_elements, random))
       continue;
@@ -167,6 +172,21 @@ void shorten_axes(Call& call, double most_elements, const RuleSet& rules, Random
   }
 }
 
+void narrow_layer(Call& call, const RuleSet& rules, Random& random) {
+  std::vector<int64_t*> sizes;
+  const size_t axes = find_sizes(call, sizes);
+  for (size_t index = 0; index < call.signature->constructor_arity.value_or(0); ++index) {
+    int64_t& width = call.arguments[index].integer;
+    const auto is_width = [&](const int64_t* size) { return *size == width; };
+    if (width <= 3 ||
+        static_cast<double>(width) * call.largest_tensor() <= kMostElementsOfAWideLayer ||
+        std::ranges::any_of(std::span(sizes).first(axes), is_width))
+      continue;
+    const int64_t old_width = std::exchange(width, random.between(2, 3));
+    if (!rules.prefers(call)) width = old_width;
+  }
+}
+
 std::optional<Call> with_distinct_sizes(Call call, const RuleSet& rules, Random& random) {
   for_each_tensor(call, [&](Tensor& tensor) {
     const int64_t most = tensor.shape.size() > 4 ? 4 : 8;
@@ -179,6 +199,7 @@ std::optional<Call> with_distinct_sizes(Call call, const RuleSet& rules, Random&
 }
 
 void make_periodic(Tensor& tensor) {
+  if (has_given_elements(tensor)) return;
   const bool repeats = tensor.shape.elements() >
                        (must_keep_its_order(tensor) ? kMostOrderedElements : kMostListedElements);
   tensor.period = !repeats ? 0 : tensor.grid == Grid::kSpikes ? kPeriodOfSpikes : kPeriod;

@@ -34,4 +34,8 @@ std::optional<Call> with_distinct_sizes(Call call, const RuleSet& rules, Random&
 void make_periodic(Tensor& tensor);
 void make_periodic(Call& call);
 
+// A width that a class is built with multiplies the work on its inputs. Beside long inputs, this
+// makes small those that are none of their sizes.
+void narrow_layer(Call& call, const RuleSet& rules, Random& random);
+
 }  // namespace tensorhound

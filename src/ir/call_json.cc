@@ -6,6 +6,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "ir/given_elements.h"
 #include "ir/subscripts.h"
 #include "support/error.h"
 #include "support/format_version.h"
@@ -29,7 +30,32 @@ ordered_json tensor_to_json(const Tensor& tensor) {
   if (tensor.form != Form::kPlain) recipe["form"] = name_of(tensor.form);
   if (tensor.is_scaled())
     recipe["quantization"] = {tensor.quantization.scale, tensor.quantization.zero_point};
+  if (!has_given_elements(tensor)) return recipe;
+  const Storage storage = build_storage(tensor);
+  ordered_json& elements = recipe["elements"] = ordered_json::array();
+  for (const double part : storage.parts) elements.push_back(value_to_json(Value::of_float(part)));
+  if (storage.is_view) {
+    recipe["strides"] = std::vector(storage.strides.begin(), storage.strides.end());
+    recipe["offset"] = storage.offset;
+  }
   return recipe;
+}
+
+bool read_elements(const json& recipe, Tensor& tensor) {
+  Storage storage{.parts = {},
+                  .is_view = recipe.contains("strides"),
+                  .strides = {},
+                  .offset = recipe.value("offset", int64_t{0})};
+  for (const int64_t stride : recipe.value("strides", json::array()))
+    storage.strides.push_back(stride);
+  for (const json& element : recipe["elements"])
+    storage.parts.push_back(element.is_number() ? element.get<double>()
+                                                : value_from_json(element).number());
+  // Other elements that are drawn in their place should have no ties either.
+  if (tensor.fill == Fill::kSorted && traits(tensor.dtype).holds_whole_numbers() &&
+      storage.parts.size() > 2 && std::ranges::adjacent_find(storage.parts) == storage.parts.end())
+    tensor.fill = Fill::kRising;
+  return give_elements(tensor, std::move(storage));
 }
 
 void add_arguments(const Call& call, Stage stage, ordered_json& target) {
@@ -87,6 +113,7 @@ Value tensor_from_json(const json& recipe) try {
   if (const auto pair = recipe.find("quantization"); pair != recipe.end())
     tensor.quantization = {pair->at(0), pair->at(1)};
   tensor.fit_to_dtype();
+  if (recipe.contains("elements") && !read_elements(recipe, tensor)) return {};
   return Value::of_tensor(tensor);
 } catch (const json::exception&) {
   return {};

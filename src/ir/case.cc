@@ -24,6 +24,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Grid, {{Grid::kNone, "none"},
                                     {Grid::kLabels, "labels"},
                                     {Grid::kRound, "round"},
                                     {Grid::kCounting, "counting"},
+                                    {Grid::kSkewed, "skewed"},
+                                    {Grid::kWholeRows, "whole_rows"},
                                     {Grid::kNanFirst, "nan_first"},
                                     {Grid::kNanInside, "nan_inside"},
                                     {Grid::kNanLast, "nan_last"}})

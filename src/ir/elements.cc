@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 
+#include "ir/given_elements.h"
 #include "support/random.h"
 
 namespace tensorhound {
@@ -91,8 +92,25 @@ std::vector<double> definite_elements(const Shape& shape, size_t count, Random& 
   return elements;
 }
 
+// Sorted ones from a narrower range, each then raised by its index.
+std::vector<double> rising_elements(Tensor tensor, size_t count, Random& random) {
+  const auto steps = static_cast<double>(count - 1);
+  const bool has_room =
+      traits(tensor.dtype).holds_whole_numbers() && tensor.high - tensor.low >= steps;
+  tensor.high -= has_room ? steps : 0;
+  tensor.fill = Fill::kRandom;
+  std::vector<double> elements = uniform_elements(tensor, count, random);
+  std::ranges::sort(elements);
+  elements.back() = tensor.high;
+  elements.front() = tensor.low;
+  for (size_t index = 0; has_room && index < count; ++index)
+    elements[index] += static_cast<double>(index);
+  return elements;
+}
+
 std::vector<double> real_elements(const Tensor& tensor, const Shape& shape, Random& random) {
   const auto count = static_cast<size_t>(shape.elements());
+  if (tensor.fill == Fill::kRising) return rising_elements(tensor, count, random);
   if (tensor.fill == Fill::kDefinite) return definite_elements(shape, count, random);
   if (tensor.fill == Fill::kDistinct) return distinct_elements(tensor, count, random);
   std::vector<double> elements = tensor.fill == Fill::kEdges
@@ -126,6 +144,21 @@ std::vector<double> real_elements(const Tensor& tensor, const Shape& shape, Rand
   return elements;
 }
 
+void skew(std::vector<double>& elements, Random& random) {
+  const double common = random.pick(elements);
+  const double absent = random.pick(elements);
+  for (double& element : elements) {
+    if (element == absent || random.chance(0.7)) element = common;
+  }
+}
+
+void fill_whole_rows(std::vector<double>& elements, const Tensor& tensor, Random& random) {
+  const ptrdiff_t length = tensor.shape.size() == 0 ? 1 : tensor.shape[tensor.shape.size() - 1];
+  for (auto row = elements.begin(); elements.end() - row >= length; row += length) {
+    if (random.chance(0.5)) std::fill_n(row, length, random.chance(0.5) ? tensor.low : tensor.high);
+  }
+}
+
 // `last` is where the tensor's last element lies among these.
 void snap_to_grid(std::vector<double>& elements, const Tensor& tensor, size_t last,
                   Random& random) {
@@ -138,6 +171,10 @@ void snap_to_grid(std::vector<double>& elements, const Tensor& tensor, size_t la
   } else if (tensor.grid == Grid::kLabels) {
     for (double& element : elements)
       element = random.chance(0.3) ? tensor.low : std::floor(random.unit() * (tensor.high + 1));
+  } else if (tensor.grid == Grid::kSkewed) {
+    skew(elements, random);
+  } else if (tensor.grid == Grid::kWholeRows) {
+    fill_whole_rows(elements, tensor, random);
   } else if (tensor.grid == Grid::kWhole) {
     for (double& element : elements) element = std::round(element) + 0.0;
   } else if (tensor.grid == Grid::kRound) {
@@ -251,11 +288,14 @@ double rounded_to(int digits, double number) {
 Storage build_storage(const Tensor& tensor) {
   Storage storage;
   if (tensor.shape.elements() == 0) return storage;
+  if (is_as_given(tensor)) return tensor.given->storage;
   const Shape stored =
       tensor.layout == Layout::kExpanded ? collapse_for_expansion(tensor) : tensor.shape;
   const bool is_tiled = tensor.is_periodic() && stored.elements() > tensor.period;
   storage.parts =
-      parts_in_order(tensor, is_tiled ? Shape{tensor.period} : stored, stored.elements());
+      has_given_elements(tensor)
+          ? given_parts(tensor)
+          : parts_in_order(tensor, is_tiled ? Shape{tensor.period} : stored, stored.elements());
   if (is_tiled) storage.tiled_length = static_cast<int64_t>(stored.elements());
   if (tensor.layout == Layout::kContiguous || tensor.is_sparse()) return storage;
 

@@ -64,13 +64,14 @@ enum class Fill : uint8_t {
   kSorted,
   kEdges,     // the ends of the range, 0, 1, -1 and their neighbours
   kDistinct,  // evenly spaced and shuffled: no ties, and a permutation where the range fits
+  kRising,    // sorted, and without ties where the range has room
   kDefinite,  // symmetric positive-definite matrices; the range is not used
   kSomeNonFinite,
   kNan,
   kInfinity,
 };
-inline constexpr std::array<std::string_view, 8> kFillNames = {
-    "random", "sorted", "edges", "distinct", "definite", "some_nonfinite", "nan", "inf"};
+inline constexpr std::array<std::string_view, 9> kFillNames = {
+    "random", "sorted", "edges", "distinct", "rising", "definite", "some_nonfinite", "nan", "inf"};
 
 // What the library gets in place of the tensor that the rest of the recipe describes. ir/forms.h
 // says how each is made.
@@ -109,10 +110,12 @@ std::optional<Fill> fill_named(std::string_view name);
 enum class Grid : uint8_t {
   kNone,
   kWhole,
-  kSpikes,    // zeros, but that the first and the last are `high`, and two others `low`
-  kLabels,    // from 0 to `high`, but that some are `low`, which stands for none
-  kRound,     // two significant digits
-  kCounting,  // each whole number from 0 once: in order if the fill is sorted, and else shuffled
+  kSpikes,     // zeros, but that the first and the last are `high`, and two others `low`
+  kLabels,     // from 0 to `high`, but that some are `low`, which stands for none
+  kRound,      // two significant digits
+  kCounting,   // each whole number from 0 once: in order if the fill is sorted, and else shuffled
+  kSkewed,     // one whole number has most places, and another has none
+  kWholeRows,  // some rows along the last axis are all `low`, and some all `high`
   // With the fill kSomeNonFinite, one element is NaN and all others are finite.
   kNanFirst,
   kNanInside,
@@ -126,6 +129,8 @@ struct Quantization {
 
   bool operator==(const Quantization&) const = default;
 };
+
+struct GivenElements;
 
 struct Tensor {
   DType dtype = DType::kFloat32;
@@ -142,11 +147,14 @@ struct Tensor {
   uint32_t period = 0;
   Form form = Form::kPlain;
   Quantization quantization{};
+  // Those of a user's example. They count only while has_given_elements() says so.
+  const GivenElements* given = nullptr;
 
   bool is_scaled() const { return quantization != Quantization(); }
   bool is_sparse() const { return layout >= Layout::kSparseCoo; }
   bool is_compressed() const { return layout == Layout::kSparseCsr && shape.size() == 2; }
   bool is_periodic() const { return period > 0 && !is_sparse() && shape.elements() > period; }
+  bool is_in_order() const { return fill == Fill::kSorted || fill == Fill::kRising; }
   bool is_finite() const { return fill < Fill::kSomeNonFinite; }
   bool uses_range() const { return fill < Fill::kDefinite; }
 

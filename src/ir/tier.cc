@@ -1,4 +1,5 @@
 #include "ir/tier.h"
+#include "ir/given_elements.h"
 
 #include <algorithm>
 #include <cmath>
@@ -30,6 +31,7 @@ double size_of_elements(const Tensor& tensor) {
 int rarity_of(const Tensor& tensor) {
   const double count = tensor.shape.elements();
   if (count == 0) return 1;
+  if (has_given_elements(tensor)) return 0;
   const int of_layout = tensor.layout == Layout::kExpanded && count > 1 ? 1 : 0;
   if (traits(tensor.dtype).holds_whole_numbers())
     return of_layout + powers_of_ten_outside(size_of_elements(tensor), 0, kLargestOrdinaryInteger);

@@ -33,6 +33,7 @@ class FirstCalls {
   void note_rejections(const std::vector<Call>& calls, const std::vector<Outcome>& outcomes);
 
   bool has_any() const { return !experiments_.evidence().accepted().empty(); }
+  const RuleSet& asserted(const SignaturePtr& signature) { return asserted_.over(signature); }
   bool was_stuck() const { return was_stuck_; }
   // Whether enough plain calls passed to learn the rules from those.
   bool has_enough_plain() const;

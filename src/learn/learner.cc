@@ -7,6 +7,7 @@
 #include "learn/grading.h"
 #include "learn/preferences.h"
 #include "learn/prose.h"
+#include "learn/structure.h"
 #include "learn/untying.h"
 #include "learn/unused_types.h"
 
@@ -65,6 +66,8 @@ class Learner {
     add_preferences(rules, experiments_);
     grade(rules, evidence_);
     merge_dtype_rules(rules);
+    adopt_stated_structure(rules, first_.asserted(rules.signature), experiments_);
+    prefer_unrefuted(rules, leads_.given_rules, experiments_);
     rules.examples = examples_for(rules, evidence_);
     // Preferences that no accepted call meets might leave the generator nothing.
     while (rules.examples.empty() && !rules.rules.empty() &&
@@ -83,6 +86,7 @@ class Learner {
   void find_first_calls() {
     if (leads_.model != nullptr) consultation_.emplace(*leads_.model, experiments_, leads_.doc);
     first_.follow(leads_.shape_notes);
+    first_.follow(leads_.given_rules);
     first_.follow_when_stuck(leads_.doc_notes);
     first_.try_seeds(leads_.seeds);
     first_.search();

@@ -31,6 +31,7 @@ struct Leads {
   bool may_be_fused = false;               // and so tie many axes together
   // As rules. They would narrow the first calls, so they only help a search that is stuck.
   std::vector<std::string> doc_notes{};
+  std::vector<std::string> given_rules{};  // that the executor holds calls to
 };
 
 struct Learned {

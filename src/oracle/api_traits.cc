@@ -65,8 +65,8 @@ void ApiTraits::add_survey(const InputSummary& inputs, std::span<const Outcome> 
   ++elementwise;
 }
 
-void ApiTraits::add_types_of(const Call& accepted) {
-  for_each_tensor(accepted, [&](const Tensor& tensor) {
+void ApiTraits::add_types_of(const Call& call) {
+  for_each_tensor(call, [&](const Tensor& tensor) {
     takes_tensors = true;
     if (tensor.shape.elements() == 0) return;
     takes_sparse |= tensor.is_sparse();

@@ -1,12 +1,15 @@
 // What running an API has shown about it: whether it is random, and whether it mixes elements.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "exec/outcome.h"
 #include "ir/mode.h"
+#include "oracle/accepted_kinds.h"
 #include "oracle/input_summary.h"
+#include "spec/rules/rule_set.h"
 
 namespace tensorhound {
 
@@ -23,13 +26,16 @@ struct ApiTraits {
   bool takes_sparse = false;
   bool takes_quantized = false;
   bool takes_float8 = false;
+  AcceptedKinds accepted{};                      // only beside a reference
+  std::shared_ptr<const RuleSet> of_examples{};  // no check applies to a call that breaks these
 
   bool is_repeatable() const { return 16 * random <= surveyed && !leaves_results_unwritten(); }
   bool leaves_results_unwritten() const { return 4 * unwritten > filled; }
   bool returns_nothing() const { return surveyed > 0 && without_result == surveyed; }
   bool is_elementwise() const { return !mixes_elements && elementwise >= 6; }
 
-  void add_types_of(const Call& accepted);
+  // Of an accepted call.
+  void add_types_of(const Call& call);
   // The modes in which to run an accepted call, and then what came of them.
   std::vector<Mode> survey_modes(const InputSummary& inputs) const;
   void add_survey(const InputSummary& inputs, std::span<const Outcome> seen);

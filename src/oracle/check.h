@@ -28,6 +28,7 @@ struct Applicability {
   bool takes_random_apis = false;  // since it can tell whether the API is meant to be random
   bool may_never_work = false;  // an error is a fault even if the tested mode has always raised it
   bool takes_text = false;
+  bool takes_float8 = false;
   // The API never gets the call as it is, so its rules say nothing of it.
   bool is_outside_the_rules = false;
 };
@@ -79,6 +80,7 @@ struct OracleOptions {
   std::string reference{};        // a dotted name
   double most_elements = 0x1p25;  // of one tensor
   double memory_bytes = 0;        // that a call may take
+  std::string paired_weights{};   // OWN=THEIRS,..., where a layer and its reference differ in names
 
   bool includes(std::string_view oracle) const {
     return chosen.empty() || std::ranges::count(chosen, oracle) > 0;

@@ -79,9 +79,11 @@ InputSummary summarize_types(const Call& call) {
     inputs.elements += count;
     inputs.largest_tensor = std::max(inputs.largest_tensor, count);
     if (dtype.category == Category::kFloating) inputs.real_elements += count;
-    if (epsilon_of(tensor.dtype) > epsilon_of(inputs.coarsest.value_or(DType::kBool)))
+    inputs.has_float8 |= dtype.is_float8();
+    if (!dtype.is_float8() &&
+        epsilon_of(tensor.dtype) > epsilon_of(inputs.coarsest.value_or(DType::kBool)))
       inputs.coarsest = tensor.dtype;
-    if (!dtype.holds_whole_numbers())
+    if (!dtype.holds_whole_numbers() && !dtype.is_float8())
       inputs.least_range = std::min(inputs.least_range, dtype.highest);
     inputs.has_complex |= dtype.category == Category::kComplex;
     inputs.has_empty |= count == 0;
@@ -90,7 +92,7 @@ InputSummary summarize_types(const Call& call) {
     inputs.has_text |= is_text(tensor.form);
     inputs.has_exotic_types |= tensor.is_sparse() ||
                                (tensor.form != Form::kPlain && !is_text(tensor.form)) ||
-                               dtype.category == Category::kQuantized || dtype.is_float8();
+                               dtype.category == Category::kQuantized;
   });
   return inputs;
 }

@@ -22,7 +22,8 @@ struct InputSummary {
   bool has_views = false;
   bool has_expanded = false;
   bool has_dtype_argument = false;
-  bool has_exotic_types = false;  // sparse, quantised, of eight bits, or of a form that is no text
+  bool has_exotic_types = false;  // sparse, quantised, or of a form that is no text
+  bool has_float8 = false;        // which is taken to be exact, as whole numbers are
   bool has_text = false;
   // These come from the elements, and are false until summarize_elements().
   bool has_nonfinite = false;

@@ -20,6 +20,15 @@ Checks checks_for(const ApiDescription& api, const OracleOptions& options);
 // Has the check let pass what the user's reference refuses, and what it does just as the API does.
 void defer_to_reference(Check& check, const std::string& reference);
 
+// The subjects of the reference's checks of the plain call, and of a call that others come before
+// or after.
+inline constexpr std::string_view kPlainSubject = "reference";
+inline constexpr std::string_view kHistorySubject = "history";
+// The plain one, but that this call is made first, in a new process.
+Check check_after(const Call& earlier, const ApiDescription& api, const OracleOptions& options);
+// The API must not hand its inputs to the reference as they are.
+Check own_work_check(const OracleOptions& options);
+
 // The program must not crash, hang or fail an internal assert in this mode.
 Check crash_check(Mode mode);
 // The mode that runs on this device; a library may lack its way.

@@ -21,13 +21,18 @@ class Stopwatch {
 class Deadline {
  public:
   Deadline() = default;
-  explicit Deadline(double seconds) : seconds_(seconds) {}
+  // Once the flag is set, it has passed, and so have all that were made from it.
+  explicit Deadline(double seconds, const std::atomic<bool>* stop = nullptr)
+      : seconds_(seconds), stop_(stop) {}
 
   double seconds_left() const {
-    return interrupted() ? 0 : std::max(0.0, seconds_ - clock_.seconds());
+    return was_stopped() ? 0 : std::max(0.0, seconds_ - clock_.seconds());
   }
   bool passed() const { return seconds_left() <= 0; }
-  Deadline within(double seconds) const { return Deadline(std::min(seconds, seconds_left())); }
+  Deadline within(double seconds) const {
+    return Deadline(std::min(seconds, seconds_left()), stop_);
+  }
+  bool was_stopped() const { return interrupted() || (stop_ != nullptr && *stop_); }
 
   Deadline later_by(double seconds) const {
     Deadline later = *this;
@@ -43,6 +48,7 @@ class Deadline {
   static inline std::atomic<bool> interrupt_flag = false;
   Stopwatch clock_;
   double seconds_ = std::numeric_limits<double>::infinity();
+  const std::atomic<bool>* stop_ = nullptr;
 };
 
 }  // namespace tensorhound

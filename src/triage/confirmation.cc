@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "oracle/oracles.h"
 #include "store/script_guard.h"
 #include "support/text.h"
 #include "triage/control.h"
@@ -157,7 +158,7 @@ void diagnose(Finding& finding, const Suspect& suspect, const TestContext& conte
     finding.diagnosis.is_rare = is_rare(finding, context, deadline);
   }
   if (finding.kind == "hang" || finding.rate.is_flaky() ||
-      suspect.test.tested.host == Host::kCompiler)
+      suspect.claim().subject == kHistorySubject || suspect.test.tested.host == Host::kCompiler)
     return;
   const double seconds = kSecondsOfDiagnosis + (4 * context.executor.least_seconds_per_call());
   find_cure(suspect, context, deadline.within(seconds), finding);

@@ -128,7 +128,7 @@ void ask_for(std::vector<Mode> missing, Trial& trial, std::map<Host, Requests>& 
   const bool is_trusted = test.program.is_one_call() && missing.front() == test.trusted;
   // The tested mode is nearly always wanted next, and a request costs more than a small call.
   if (is_trusted && missing.size() == 1 && host == Host::kMain && test.tested.host == host &&
-      outcome_in(trial.recording, test.tested) == nullptr)
+      !test.tested.needs_fresh_process && outcome_in(trial.recording, test.tested) == nullptr)
     missing.push_back(test.tested);
   // Only the compiler needs that much time, and not the eager run beside it.
   by_host[host].add(
@@ -168,7 +168,7 @@ std::vector<Outcome> run_until_death(std::span<const Call> calls, const Library&
 void survey_call(const Call& call, const TestContext& context, const Deadline& deadline) {
   const Program program = program_of(call);
   const InputSummary inputs = summarize_elements(program);
-  if (inputs.has_exotic_types) return;
+  if (inputs.has_exotic_types || inputs.has_float8) return;
   context.api_traits.add_survey(
       inputs, run_in(context.api_traits.survey_modes(inputs), program, context, {deadline}));
 }
@@ -176,7 +176,7 @@ void survey_call(const Call& call, const TestContext& context, const Deadline& d
 bool writes_to_its_inputs(const Call& call, const ApiDescription& api, Executor& executor,
                           const Deadline& deadline) {
   const InputSummary inputs = summarize_types(call);
-  if (inputs.elements == 0 || inputs.has_exotic_types) return false;
+  if (inputs.elements == 0 || inputs.has_exotic_types || inputs.has_float8) return false;
   const std::array modes = {Mode().then("inputs_before"), Mode().then("inputs_after")};
   const std::vector<Outcome> runs = executor.observe(program_of(call), modes, api, {deadline});
   return std::ranges::all_of(runs, returned) && !are_identical(runs[0].results, runs[1].results);

@@ -21,6 +21,15 @@ constexpr size_t kLongestCallWithItsInputs = 240;
 constexpr int kWatchdogSecondsOfACall = 5;
 constexpr int kWatchdogSecondsOfAModel = 100;  // as long as a compiler may take
 
+// An accident is also mended by refusing that input.
+constexpr std::string_view kUnlessItIsALimit = R"(import dis
+last = error.__traceback__
+while last.tb_next: last = last.tb_next
+code = last.tb_frame.f_code
+is_a_limit = dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS" and "-packages" not in code.co_filename
+if not is_a_limit:
+)";
+
 std::string with_imports_joined(const std::vector<std::string>& lines) {
   constexpr std::string_view kImport = "import ";
   const auto is_plain = [&](const std::string& line) {
@@ -198,14 +207,18 @@ for _ in range(0 if "--once" in sys.argv else {}):  # it fails in some processes
 
   std::string failing(const std::string& line) const {
     if (aspect() != Aspect::kRaised) return attempt(line);
-    if (!returned(failure_.got))
-      return fmt::format(R"(try:
-    {}except Exception as error:
-    if type(error).__name__ != {}: raise
-    sys.exit(f"{{error!r:.{}}}\n{}")
+    if (!returned(failure_.got)) {
+      const std::string verdict =
+          fmt::format(R"(if type(error).__name__ != {}: raise
+sys.exit(f"{{error!r:.{}}}\n{}")
 )",
-                         line, quote(split(finding_.got, ':').front()), kQuotedLength,
-                         kRaisedSymptom);
+                      quote(split(finding_.got, ':').front()), kQuotedLength, kRaisedSymptom);
+      return fmt::format("try:\n    {}except Exception as error:\n{}", line,
+                         indented(finding_.diagnosis.subject == "accident"
+                                      ? std::string(kUnlessItIsALimit) + indented(verdict, "    ")
+                                      : verdict,
+                                  "    "));
+    }
     return fmt::format(R"(try:
     {}    error = None
 except Exception as raised:

@@ -5,7 +5,9 @@
 #include <cmath>
 
 #include "gen/mutator.h"
+#include "gen/sizes.h"
 #include "ir/elements.h"
+#include "ir/given_elements.h"
 #include "ir/slot.h"
 #include "ir/tier.h"
 #include "triage/mildness.h"
@@ -36,6 +38,7 @@ double complexity(const Tensor& tensor) {
   for (const int64_t size : tensor.shape) score += size == 0 ? 2.5 : 1 + static_cast<double>(size);
   score += tensor.layout == Layout::kContiguous ? 0 : 2;
   score += tensor.form == Form::kPlain ? 0 : 2;
+  score += has_given_elements(tensor) ? 1 : 0;
   score += (tensor.quantization.scale == 1 ? 0 : 1) + (tensor.quantization.zero_point == 0 ? 0 : 1);
   score += tensor.dtype == DType::kFloat32 ? 0 : tensor.dtype == DType::kInt64 ? 0.5 : 1;
   score += tensor.fill == Fill::kRandom ? 0 : tensor.fill == Fill::kSomeNonFinite ? 4 : 1;
@@ -66,6 +69,12 @@ double complexity(const Call& call) {
   return score;
 }
 
+void draw_in_place_of_given(Tensor& tensor) {
+  if (!has_given_elements(tensor)) return;
+  tensor.given = nullptr;
+  make_periodic(tensor);
+}
+
 // The simplifications of one call, boldest first.
 class Simplifier {
  public:
@@ -74,6 +83,7 @@ class Simplifier {
 
   std::vector<Call> candidates() {
     for (const Call& milder : milder_calls(call_)) offer([&](Call& call) { call = milder; });
+    offer_for_all_tensors(draw_in_place_of_given);
     drop_options();
     shorten_lists();
     simplify_all_tensors();
@@ -174,6 +184,7 @@ class Simplifier {
     for (const double element : constants)
       offer_at(slot, [&](Value& leaf) { make_constant(leaf.tensor, element); });
     offer_at(slot, [](Value& leaf) { leaf.tensor.fill = Fill::kRandom; });
+    offer_at(slot, [](Value& leaf) { draw_in_place_of_given(leaf.tensor); });
     if (!traits(tensor.dtype).holds_whole_numbers())
       offer_at(slot, [](Value& leaf) { leaf.tensor.grid = Grid::kWhole; });
     if (polish_ == Polish::kNumbers && listed_elements(tensor) > kFewListedElements)
@@ -182,7 +193,7 @@ class Simplifier {
 
   void find_recipe(Slot slot, const Tensor& tensor) {
     for (const uint32_t period : {2, 3, 7, 11, 61}) {
-      if (tensor.fill != Fill::kDefinite && tensor.fill != Fill::kSorted)
+      if (tensor.fill != Fill::kDefinite && !tensor.is_in_order())
         offer_at(slot, [&](Value& leaf) { leaf.tensor.period = period; });
     }
     const DTypeTraits& type = traits(tensor.dtype);

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import json
+import re
 import traceback
 from types import FrameType
 from typing import Any, Callable, NamedTuple
@@ -22,7 +23,7 @@ _SIGNS: dict[type, str] = {
 }  # fmt: skip
 _PROPERTIES = {
     **dict.fromkeys(("ndim", "dim", "ndimension"), "rank({})"),
-    **dict.fromkeys(("item", "int", "tuple", "list", "contiguous"), "{}"),
+    **dict.fromkeys(("item", "int", "bool", "tuple", "list", "contiguous"), "{}"),
     "dtype": "dtype({})",
     "numel": "numel({})",
     "min": "min({})",
@@ -163,7 +164,11 @@ class _Reader:
         place: Any = node.slice
         if not isinstance(place, ast.Slice):
             is_wrapped = type(place).__name__ == "Index"  # before Python 3.9
-            return self._item(whole, self._term(place.value if is_wrapped else place).text)
+            index = self._term(place.value if is_wrapped else place).text
+            # Rules know a tensor only by its range, which is where its ends lie if it is in order.
+            if not whole.is_list and index in ("0", "-1"):
+                return _Term(f"{'min' if index == '0' else 'max'}({whole.text})")
+            return self._item(whole, index)
         length = f"len({whole.text})"
         first = ast.literal_eval(place.lower) if place.lower else 0
         end = ast.literal_eval(place.upper) if place.upper else None
@@ -171,7 +176,33 @@ class _Reader:
         stop = length if end is None else f"{length} + {end}" if end < 0 else end
         return _Term(f"[{self._item(whole, 'at_').text} for at_ in {start}..{stop} - 1]", True)
 
+    def _for_all(self, node: Any) -> _Term:
+        """Of a test that each element of a tensor must pass."""
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd):
+            return _Term(f"({self._for_all(node.left).text} and {self._for_all(node.right).text})")
+        (sign,), small, large = node.ops, node.left, node.comparators[0]
+        if isinstance(sign, (ast.Gt, ast.GtE)):
+            small, large = large, small
+        text = {ast.Gt: "<", ast.Lt: "<", ast.GtE: "<=", ast.LtE: "<="}[type(sign)]
+        source = "".join(str(ast.get_source_segment(self._text, node)).split())
+        neighbours = re.search(r"(\w+)(?:\[1:]|\.diff\(\))|diff\((\w+)\)", source)
+        if neighbours:
+            tensor = ast.copy_location(ast.Name(neighbours[1] or neighbours[2]), node)
+            name = self._name(tensor).text
+            has_ties = f'(fill({name}) == "sorted" or fill({name}) == "rising")'
+            return _Term(has_ties if text == "<=" else _without_ties(name, "rising"))
+        least, most = self._term(small).text, self._term(large).text
+        least = f"max({least})" if self._is_tensor(least) else least
+        return _Term(f"({least} {text} {f'min({most})' if self._is_tensor(most) else most})")
+
+    def _is_tensor(self, text: str) -> bool:
+        return hasattr(self._arguments.get(text), "shape")
+
     def _comparison(self, node: ast.Compare) -> _Term:
+        for call in ast.walk(node):
+            if getattr(getattr(call, "func", None), "attr", "") == "unique":
+                tensor = (vars(call)["args"] or [vars(call)["func"].value])[0]
+                return _Term(_without_ties(self._term(tensor).text, "distinct"))
         left, sign = self._term(node.left), node.ops[0]
         (other,) = node.comparators
         if isinstance(sign, (ast.Is, ast.IsNot)) and getattr(other, "value", 0) is None:
@@ -202,9 +233,10 @@ class _Reader:
                 isinstance(callee.value, ast.Name) and callee.value.id not in frame.f_locals
             )
             owner, *rest = [vars(callee)["value"], *node.args] if is_method else node.args
-            return self._member(
-                self._term(owner), getattr(callee, "attr", "") or vars(callee)["id"], rest
-            )
+            name = getattr(callee, "attr", "") or vars(callee)["id"]
+            if name == "all":
+                return self._for_all(owner)
+            return self._member(self._term(owner), name, rest)
         if isinstance(node, ast.Subscript):
             return self._subscript(node)
         if isinstance(node, (ast.Tuple, ast.List, ast.Set)):
@@ -222,6 +254,10 @@ class _Reader:
         operands = node.values if isinstance(node, ast.BoolOp) else [node.left, node.right]
         sign = f" {_SIGNS[type(node.op)]} "
         return _Term(f"({sign.join(self._term(each).text for each in operands)})")
+
+
+def _without_ties(name: str, fill: str) -> str:
+    return f'(fill({name}) == "{fill}" and max({name}) - min({name}) + 1 >= numel({name}))'
 
 
 def _conjuncts(test: ast.expr) -> list[ast.expr]:

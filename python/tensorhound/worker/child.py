@@ -99,8 +99,8 @@ class Child:
         """Each call is a reply of its own, so that it survives whatever the next line does."""
         api, report = request["examples"], self._memory.add_reply
         if request["from"] in ("script", "failing script"):
-            may_fail = request["from"] != "script"
-            examples.from_script(api, request["source"], request["path"], report, may_fail)
+            is_of_examples = request["from"] == "script"
+            examples.from_script(api, request["source"], request["path"], report, is_of_examples)
         elif request["from"] == "docs":
             examples.from_docs(api, report)
         else:

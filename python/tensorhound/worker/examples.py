@@ -10,6 +10,7 @@ import textwrap
 from typing import Any, Callable, Iterator
 
 from . import libs, names
+from .given import GivenElements
 
 _PROMPTED = re.compile(r"^ *>>> ?(.*(?:\n *\.\.\. .*)*)", re.MULTILINE)
 _FENCED = re.compile(r"^ *``` ?(?:python|py)?\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
@@ -52,8 +53,16 @@ def from_docs(api: str, report: Report) -> None:
                     _run([statement], "<docs>", scope)
 
 
-def from_script(api: str, source: str, path: str, report: Report, may_fail: bool) -> None:
-    scope = {"__name__": "__main__", "__file__": path, _HOOK: _Recorder(api, report, may_fail)}
+def from_script(api: str, source: str, path: str, report: Report, keeps_elements: bool) -> None:
+    """Each call is reported before it is made, since it may never return."""
+    adapter = libs.for_api(api)
+    encode = GivenElements(adapter).encode if keeps_elements else adapter.encode
+
+    def note(stages: list[Any]) -> None:
+        report(encode_stages(api, stages, encode))
+
+    scope = {"__name__": "__main__", "__file__": path, _HOOK: _Recorder(api, report, note)}
+    scope.update(_tensorhound_example=note, _tensorhound_report=report)  # for those of `check`
     with contextlib.suppress(SystemExit):
         _run(ast.parse(source, path).body, path, scope)
 
@@ -85,8 +94,8 @@ class _RouteCalls(ast.NodeTransformer):
 
 
 class _Recorder:
-    def __init__(self, api: str, report: Report, reports_first: bool = False) -> None:
-        self._reports_first = reports_first  # for a call that may never return
+    def __init__(self, api: str, report: Report, report_first: Report | None = None) -> None:
+        self._report_first = report_first
         self._api = api
         self._target = names.resolve(api)
         self._owner = names.resolve(api.rpartition(".")[0] or api)
@@ -114,10 +123,11 @@ class _Recorder:
 
     def _recording(self, function: Any, earlier: list[Any], bound: tuple[Any, ...]) -> Any:
         def record(*args: Any, **kwargs: Any) -> Any:
-            call = encode_call(self._api, [*earlier, (bound + args, kwargs)])
-            if self._reports_first:
-                self._report(call)
+            stages = [*earlier, (bound + args, kwargs)]
+            if self._report_first:
+                self._report_first(stages)
                 return function(*args, **kwargs)
+            call = encode_call(self._api, stages)
             try:
                 result = function(*args, **kwargs)
             except Exception:

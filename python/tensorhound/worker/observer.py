@@ -23,10 +23,8 @@ MODULE, PATH = "_tensorhound_call", "/tensorhound/call.py"
 @functools.lru_cache(maxsize=4)
 def _library_scope(adapter: libs.Adapter, setup: str) -> dict[str, Any]:
     scope: dict[str, Any] = {}
-    found = ways.ways_in(adapter.way_files).values()
-    imports_first = sorted(found, key=lambda way: not way["is_import"])
-    source = "\n".join([setup, *(way["source"] for way in imports_first)])
-    exec(compile(source, "<string>", "exec", dont_inherit=True), scope)  # as in a script
+    exec(setup, scope)
+    exec(ways.code_of(adapter.way_files), scope)
     return scope
 
 

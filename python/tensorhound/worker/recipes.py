@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,7 @@ def layout_of(shape: Any, strides: Any, offset: int = 0) -> str:
         return "expanded"
     if steps != sorted(steps, reverse=True):
         return "channels_last" if len(shape) > 3 and strides[1] == 1 else "transposed"
-    if steps[-1] != 1:
+    sizes = [size for size in shape if size > 1]
+    if steps != [math.prod(sizes[axis + 1 :]) for axis in range(len(sizes))]:
         return "strided"
     return "offset" if offset else "contiguous"

@@ -1,8 +1,9 @@
 """Tells the engine where an error comes from, as ErrorOrigin in src/exec/outcome.h.
 
-A library's refusals.json lists its "gaps", and its "derivatives" that it refuses on purpose. Each
-may have "classes" of exceptions, the "functions" that raise, and "checks". A check is given by its
-sentence, since native code leaves no frame and raises one class for nearly everything.
+A library's refusals.json lists its "gaps", its "derivatives" that it refuses on purpose, and the
+helpers by which a user's code states its "limits". Each may have "classes" of exceptions, the
+"functions" that raise, and "checks". A check is given by its sentence, since native code leaves no
+frame and raises one class for nearly everything.
 """
 
 from __future__ import annotations
@@ -11,10 +12,11 @@ import dis
 import fnmatch
 import functools
 import json
+import linecache
 import os
 import re
 import sys
-from types import TracebackType
+from types import ModuleType, TracebackType
 from typing import Any, Iterator
 
 from . import libs, manifests
@@ -30,7 +32,30 @@ def origin_of(error: BaseException, adapter: libs.Adapter) -> str:
         if isinstance(each, NotImplementedError) or _is_listed(each, tables, "gaps"):
             return "gap"
     is_own = _is_raised_by_the_tested_code(error) or _is_listed(error, tables, "derivatives")
+    is_own = is_own or any(_is_a_limit(each, tables) for each in _with_causes(error))
     return "own check" if is_own else "other"
+
+
+def _is_a_limit(error: BaseException, tables: list[Any]) -> bool:
+    """Stated by the user's own code: in any of its files, through a helper, or in an extension."""
+    steps = _steps_of(error)
+    if not steps or _is_listed(error, tables, "limits"):
+        return bool(steps)
+    frame = steps[-1].tb_frame
+    if _is_a_raise(steps[-1]):
+        is_ours = _package_at(steps[-1]) in _OURS or _is_in_a_library(steps[-1])
+        return not is_ours and not _is_installed(frame.f_code.co_filename)
+    words = re.findall(r"\w+", linecache.getline(frame.f_code.co_filename, steps[-1].tb_lineno))
+    if _module_at(steps[-1]) == "torch._ops":
+        return not str(frame.f_locals.get("self")).startswith("aten.")
+    scopes = frame.f_globals, frame.f_locals, getattr(frame.f_locals.get("self"), "__dict__", {})
+    named = [scope.get(word) for word in words for scope in scopes]
+    files = [str(vars(each).get("__file__")) for each in named if isinstance(each, ModuleType)]
+    return any(file.endswith(".so") and not _is_installed(file) for file in files)
+
+
+def _is_installed(file: str) -> bool:
+    return "-packages" in file or file.startswith(("<", os.path.dirname(os.__file__)))
 
 
 def _loaded_libraries() -> list[str]:

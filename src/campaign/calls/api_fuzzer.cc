@@ -6,6 +6,7 @@
 
 #include "campaign/calls/classifier_supply.h"
 #include "exec/outcome_kind.h"
+#include "gen/examples.h"
 #include "oracle/oracles.h"
 #include "support/text.h"
 #include "triage/control.h"
@@ -31,6 +32,10 @@ constexpr double kSecondsOfOvertime = 2;
 constexpr double kCallsOfOvertime = 40;
 constexpr double kSecondsToImportAKernel = 30;
 constexpr double kSecondsOfALongCompile = 15;
+constexpr double kShareForExamples = 0.25;
+// So many would most likely have shown a race that strikes once in 500 calls.
+constexpr uint64_t kLeastVerdictsOfAPass = 2000;
+constexpr size_t kCallsThatShowOwnWork = 64;
 // Ends a --calls budget that steering would otherwise never let it spend.
 constexpr uint64_t kMostGeneratedPerCall = 20;
 
@@ -55,7 +60,7 @@ ApiFuzzer::ApiFuzzer(const std::shared_ptr<const Subject>& subject, Job& job,
           [subject, known, executor = executor_] {
             return TestContext{subject->description, *executor, known->traits, subject->rules};
           },
-          [this] { return start_up_seconds(); }, job.queue) {}
+          [this] { return start_up_seconds(); }, job.queue, context.options.oracles) {}
 
 double ApiFuzzer::start_up_seconds() const {
   return executor_->least_seconds_per_call() + (has_gate() ? kSecondsToImportAKernel : 0);
@@ -72,14 +77,71 @@ void ApiFuzzer::resume_findings() {
     failures_.resume(stored, checks, end().all);
 }
 
-void ApiFuzzer::keep_to_the_reference(std::vector<Call>& batch, const Deadline& deadline) {
-  const std::vector<Outcome> theirs =
-      outcomes_of_reference(context_.options.oracles.reference, batch, job_.workers, {deadline});
-  std::vector<Call> kept;
-  for (size_t index = 0; index < theirs.size(); ++index) {
-    if (returned(theirs[index])) kept.push_back(std::move(batch[index]));
+CheckRunner ApiFuzzer::check_runner(OracleOptions oracles, size_t lane) {
+  const FuzzOptions& options = context_.options;
+  return {
+      test_context(),
+      {std::move(oracles), subject_.limits, options.is_repeatable, lane == 0,
+       stable_hash(subject_.description.name, options.seed + lane),
+       options.is_repeatable ? 0 : context_.end.shrinking.seconds_left(), options.stops_when_swept},
+      job_.accounts,
+      known_.comparisons,
+      context_.workspace,
+      failures_};
+}
+
+std::vector<std::string> ApiFuzzer::try_examples(std::span<const DType> chosen,
+                                                 const Deadline& deadline) {
+  examples_.admit(deadline);
+  OracleOptions oracles = context_.options.oracles;
+  std::vector<std::string> rules;
+  if (has_gate() && !examples_.calls().empty()) {
+    rules = rules_from_examples(examples_.calls(), chosen);
+    StatedRules stated;
+    stated.add(rules);
+    known_.traits.of_examples =
+        std::make_shared<const RuleSet>(stated.over(examples_.calls().front().signature));
+    oracles.chosen = {"reference"};
+    CheckRunner checks = check_runner(oracles, 0);
+    examples_.compare_with_reference(checks, end().all);
+    const Deadline share = deadline.within(kShareForExamples * deadline.seconds_left());
+    examples_.compare_nearby(checks, share);
   }
-  batch = std::move(kept);
+  job_.queue.work();
+  // Their sizes say nothing of the calls that follow.
+  known_.pace.seconds = known_.pace.calls = known_.pace.accepted = 0;
+  return rules;
+}
+
+void ApiFuzzer::look_into_refusals(CheckRunner& checks) {
+  if (!has_gate()) return;
+  Comparisons made{.limits = gate_.refusals().take_limits()};
+  for (const Call& call : gate_.refusals().take_likely_accidents(known_.traits.accepted))
+    made.add(checks.run_on(call, CheckRunner::Reach::kPlainChecks, watched_, end().all));
+  context_.events.emit(ResultsCompared{subject_.description.name, made, 0});
+}
+
+// It comes last, since a wrong result says more. A kernel may leave some inputs to its reference,
+// but not each of the examples.
+void ApiFuzzer::look_for_own_work() {
+  const Check check = own_work_check(context_.options.oracles);
+  if (!has_gate() || !context_.options.demands_own_work ||
+      job_.queue.confirmed() + job_.queue.waiting() > 0 ||
+      !can_run(check.tested, subject_.description.library))
+    return;
+  std::vector<Call> calls(examples_.calls().begin(), examples_.calls().end());
+  if (calls.empty()) calls = plain_calls_;
+  std::optional<Suspect> suspect;
+  for (const Call& call : calls) {
+    suspect = suspect_in(check, program_of(call), test_context(), end().all);
+    if (!suspect) return;
+  }
+  if (suspect) failures_.report(*suspect, false);
+}
+
+bool ApiFuzzer::has_done_enough(CheckRunner& checks) const {
+  return context_.options.stops_when_swept &&
+         known_.comparisons.verdicts >= kLeastVerdictsOfAPass && checks.is_sweep_done();
 }
 
 // Running the stored calls first shows which code is no news.
@@ -126,7 +188,7 @@ uint64_t ApiFuzzer::run_batch(CallMix& mix, uint64_t size, CheckRunner& checks,
     intents.push_back(intent);
   }
   if (has_gate() && context_.options.invalid_share == 0) {
-    keep_to_the_reference(batch, deadline);
+    gate_.sift(batch, deadline);
     intents.resize(batch.size());
     opinions.assign(batch.size(), Sieve::Opinion::kNone);
   }
@@ -139,6 +201,9 @@ uint64_t ApiFuzzer::run_batch(CallMix& mix, uint64_t size, CheckRunner& checks,
   for (size_t index = 0; index < outcomes.size(); ++index) {
     ran += outcomes[index].status == Status::kNotRun ? 0 : 1;
     checks.offer(batch[index], outcomes[index]);
+    if (context_.options.demands_own_work && returned(outcomes[index]) &&
+        plain_calls_.size() < kCallsThatShowOwnWork && is_plain(batch[index]))
+      plain_calls_.push_back(batch[index]);
     if (is_filtered(intents[index]) && outcomes[index].status != Status::kNotRun)
       known_.rejections.learn(
           batch[index], subject_.rules,
@@ -250,11 +315,12 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
     for (Call& call : from_learning) mix.reward(std::move(call));
   }
 
-  CheckRunner checks(test_context(),
-                     {options.oracles, subject_.limits, options.is_repeatable, lane == 0,
-                      stable_hash(api.name, options.seed + lane),
-                      options.is_repeatable ? 0 : context_.end.shrinking.seconds_left()},
-                     job_.accounts, known_.comparisons, context_.workspace, failures_);
+  CheckRunner checks = check_runner(options.oracles, lane);
+  look_into_refusals(checks);
+  // It may take no other shapes.
+  for (const Call& example : subject_.rules.empty() ? examples_.calls() : std::span<const Call>())
+    checks.offer(example, {});
+  bool are_examples_due = lane == 0;
   Deadline first_half = deadline.within(deadline.seconds_left() / 2);
   double news_of_first_half = news();
   Stopwatch second_half;
@@ -262,12 +328,17 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
   const uint64_t allowed = calls.value_or(std::numeric_limits<uint64_t>::max());
   uint64_t left = allowed;
   for (uint64_t generated = 0; mix.can_make_calls() && left > 0 && !deadline.passed() &&
+                               !has_done_enough(checks) &&
                                (!calls || generated / kMostGeneratedPerCall < *calls);) {
     const uint64_t size = std::min(left, next_batch_size());
     generated += size;
     const double triage_before = job_.queue.seconds();
     left -= run_batch(mix, size, checks, deadline);
     for (Call& call : discoveries_.take()) mix.reward(std::move(call));
+    // Most checks must know whether the API is random.
+    if (known_.traits.surveyed > 0 && std::exchange(are_examples_due, false))
+      examples_.compare_by_each(checks,
+                                deadline.within(kShareForExamples * deadline.seconds_left()));
     if (since_saving.seconds() > kSecondsBetweenSavings) {
       save(checks);
       since_saving = {};
@@ -291,6 +362,8 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
   if (lane == 0) {
     complete(mix, checks, left == allowed && left > 0 && deadline.passed());
     check_rules_against_returns();
+    look_into_refusals(checks);
+    look_for_own_work();
   }
   save(checks);
   job_.queue.work(/*is_end_of_turn=*/true);

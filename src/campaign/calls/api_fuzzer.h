@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "campaign/calls/check_runner.h"
+#include "campaign/calls/example_runner.h"
 #include "campaign/calls/reference_gate.h"
 #include "campaign/calls/watched_executor.h"
 #include "campaign/subject.h"
@@ -22,6 +23,8 @@ struct FuzzOptions {
   bool is_repeatable = true;  // no choice may depend on how long a call took
   OracleOptions oracles{};
   double seconds_per_call = 0;  // the user's limit, if there is one
+  bool stops_when_swept = false;
+  bool demands_own_work = false;  // the API may not leave all of it to its reference
 };
 
 // What a job remembers of an API between its turns.
@@ -67,6 +70,11 @@ class ApiFuzzer {
   // Finishes the pending findings of earlier runs, and checks that the confirmed ones still fail.
   void resume_findings();
 
+  // Before learning, and so only against the reference. The other checks get them in the first
+  // turn.
+  // Gives the rules that follow from them, which calls are held to from now on.
+  std::vector<std::string> try_examples(std::span<const DType> chosen, const Deadline& deadline);
+
   // For learning, so that the crashes which it meets are saved too.
   Executor& watched_executor() { return has_gate() ? static_cast<Executor&>(gate_) : watched_; }
 
@@ -84,8 +92,10 @@ class ApiFuzzer {
   // Confirming may go on for so much longer where the API is slow to start.
   double start_up_seconds() const;
   TriageTime end() const;
-  // Where only valid calls are wanted, takes out those that the reference rejects.
-  void keep_to_the_reference(std::vector<Call>& batch, const Deadline& deadline);
+  CheckRunner check_runner(OracleOptions oracles, size_t lane);
+  void look_into_refusals(CheckRunner& checks);
+  void look_for_own_work();
+  bool has_done_enough(CheckRunner& checks) const;
   void start_from_corpus(CallMix& mix, bool replays, const Deadline& deadline);
   // Where the rules have turned out to be incomplete, and the turn has time for it.
   void train_if_wanted(const Deadline& deadline);
@@ -106,6 +116,7 @@ class ApiFuzzer {
   std::shared_ptr<PacedExecutor> executor_;
   uint64_t batch_calls_ = 64;
   std::vector<Classifier> classifiers_;
+  std::vector<Call> plain_calls_;  // the first that were accepted
   FailureReporter failures_;
 
   Discoveries discoveries_{subject_, context_.coverage, context_.workspace};
@@ -117,7 +128,10 @@ class ApiFuzzer {
                            context_.events,
                            !context_.options.is_repeatable};
   ReferenceGate gate_{watched_, job_.workers, context_.options.oracles.reference,
-                      context_.options.is_repeatable ? nullptr : &known_.pace};
+                      context_.options.is_repeatable ? nullptr : &known_.pace, known_.traits};
+  ExampleRunner examples_{subject_,        known_.traits,
+                          watched_,        has_gate() ? &gate_ : nullptr,
+                          context_.events, context_.options.seed};
 };
 
 }  // namespace tensorhound

@@ -1,6 +1,7 @@
 #include "campaign/calls/campaign.h"
 
 #include <fmt/format.h>
+#include <cmath>
 
 #include "campaign/calls/classifier_supply.h"
 #include "campaign/calls/schedule.h"
@@ -31,7 +32,8 @@ constexpr const char* kUnstarted = "the run ended before its turn; give it more 
 
 WorkerOptions worker_options(const CampaignOptions& options) {
   WorkerOptions worker = options.worker;
-  if (!options.only_learns && options.hunt.oracles.compares()) worker.purpose = "comparing";
+  if (!options.only_learns && options.hunt.oracles.compares() && worker.purpose.empty())
+    worker.purpose = "comparing";
   for (const Target& target : options.targets) {
     // One name a namespace is enough to get it imported.
     const std::string prefix = target.fixed_prefix();
@@ -99,13 +101,13 @@ class Campaign {
                  ledger_,
                  coverage_,
                  events,
-                 options.seconds ? TriageTime{Deadline(*options.seconds),
-                                              Deadline(*options.seconds + kGraceSeconds)}
-                                 : TriageTime{}} {}
+                 {Deadline(options.seconds.value_or(HUGE_VAL), options.stop),
+                  Deadline(options.seconds.value_or(HUGE_VAL) + kGraceSeconds, options.stop)}} {}
 
   void run() {
-    const std::unique_ptr<Executor> first_worker = make_worker(worker_options(options_));
-    Executor& first = *first_worker;
+    const std::unique_ptr<Executor> first_worker =
+        options_.shared_worker != nullptr ? nullptr : make_worker(worker_options(options_));
+    Executor& first = first_worker ? *first_worker : *options_.shared_worker;
     warn_of_gaps(first.status().confinement, events_);
     if (const std::string problem = first.status().coverage_problem; !problem.empty()) {
       events_.emit(Warned{fmt::format("{}, so fuzzing goes on without native coverage", problem)});
@@ -119,7 +121,8 @@ class Campaign {
     if (options_.seconds) put_neglected_first(apis_, context_.workspace);
     events_.emit(RunStarted{apis_.size()});
 
-    const bool fills_time = options_.seconds && !options_.only_learns;
+    const bool fills_time =
+        options_.seconds && !options_.only_learns && !options_.hunt.stops_when_swept;
     const size_t jobs =
         fills_time ? options_.jobs : std::clamp<size_t>(apis_.size(), 1, options_.jobs);
     Schedule schedule(apis_.size(), jobs, context_.end.shrinking, fills_time);
@@ -172,7 +175,11 @@ class Campaign {
     ApiFuzzer hunt(shared, job, context_, known);
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});
-      if (!options_.only_learns) hunt.resume_findings();
+      if (!options_.only_learns) {
+        hunt.resume_findings();
+        supply_.read_examples(subject, worker, turn.deadline);
+        subject.rules_of_examples = hunt.try_examples(options_.subject.dtypes, turn.deadline);
+      }
       const double share = options_.only_learns && !options_.classifier ? 1
                            : options_.hunt.oracles.reference.empty()    ? kLearningShare
                                                                         : kLearningShareOfAKernel;
@@ -187,7 +194,10 @@ class Campaign {
           subject, hunt.watched_executor(),
           {*options_.classifier, options_.hunt.seed, turn.deadline, context_.workspace, events_});
     if (options_.only_learns) return;
-    const double share = turn.lane == 0 && apis_.size() > options_.jobs ? kFirstTurnShare : 1;
+    const double share =
+        turn.lane == 0 && apis_.size() > options_.jobs && !options_.hunt.stops_when_swept
+            ? kFirstTurnShare
+            : 1;
     schedule.report_yield(
         turn.api, hunt.fuzz(turn.lane, turn.deadline.within(share * turn.deadline.seconds_left()),
                             calls_for(turn.api)));

@@ -20,7 +20,10 @@ struct CampaignOptions {
   bool only_learns = false;
   std::optional<TrainingOptions> classifier;  // where learning is to train one
   std::optional<double> seconds;
-  std::optional<uint64_t> calls;  // over all APIs
+  std::optional<uint64_t> calls;            // over all APIs
+  const std::atomic<bool>* stop = nullptr;  // the run ends once this is set
+  // For the first job, where one worker serves many runs. It must have been made with `worker`.
+  Executor* shared_worker = nullptr;
 };
 
 void run_campaign(CampaignOptions options, Workspace& workspace, EventStream& events);

@@ -32,6 +32,7 @@ struct CheckYield {
   bool is_warm = false;
   size_t samples = 0;
   double seconds_per_sample = 0;  // lately
+  double seconds = 0;
 
   double share() const { return 0.1 + (fruitful_runs / runs); }
 };

@@ -16,6 +16,9 @@ constexpr double kSecondsOfChecks = 3;
 constexpr double kSecondsOfChecksWhereSlow = 15;
 constexpr size_t kFirstSurveysWhereSlow = 2;
 constexpr double kWeightWhileSweeping = 3;
+// Where the run ends with the sweep. It waits so long for a check that nobody has asked for.
+constexpr double kWeightOnceDone = 0.1;
+constexpr double kSecondsToWaitForACheck = 0.5;
 // What a check's first case in a new process may spend on waking up the code that it needs.
 constexpr double kWarmUpSeconds = 0.1;
 constexpr size_t kRoundsBetweenPlans = 4;
@@ -52,6 +55,8 @@ CheckRunner::CheckRunner(const TestContext& context, const CheckRunnerOptions& o
                random_.next()},
               workspace),
       scores_(context, checks_, options_.oracles, yields_, accounts.canaries, so_far, workspace) {
+  // A kernel's time may well grow with the square of a length.
+  if (!options.oracles.reference.empty() && !options.is_repeatable) supply_.sizes().start_small();
   for (const Check& check : checks_) {
     // Who names the oracles wants them to run, even in a short hunt.
     // In a run that is sure to start it, saving up would only make its findings late.
@@ -90,6 +95,8 @@ void CheckRunner::offer(const Call& call, const Outcome& outcome) {
       (outcome.was_slow && !options_.is_repeatable && supply_.pool().has_accepted_calls()))
     return;
   if (kind == OutcomeKind::kAccepted) context_.api_traits.add_types_of(call);
+  if (kind == OutcomeKind::kAccepted && !options_.oracles.reference.empty())
+    context_.api_traits.accepted.add(call);
   supply_.offer(call, kind == OutcomeKind::kAccepted);
 }
 
@@ -106,6 +113,9 @@ void CheckRunner::survey_calls(const TestContext& watched, const Deadline& turn,
 
 void CheckRunner::earn(double fuzzing_seconds) {
   const auto weight_of = [this](const Check& check) {
+    if (options_.stops_when_swept && is_at_hand(check))
+      return is_done(check) ? kWeightOnceDone * check.cost.weight
+                            : kWeightWhileSweeping * check.cost.weight;
     return check.cost.weight * yields_[&check].share() *
            (supply_.is_sweeping(check) ? kWeightWhileSweeping : 1);
   };
@@ -198,6 +208,7 @@ void CheckRunner::charge(const Check& check, const BatchCost& cost, double secon
       std::min(yield.samples, check.cost.calls_at_once > 1 ? 0 : kMostSamplesOfACheck));
   yield.seconds_per_sample = ((earlier * yield.seconds_per_sample) + spent) / (earlier + samples);
   yield.samples += cost.samples;
+  yield.seconds += spent;
 }
 
 void CheckRunner::run(std::vector<Sample> samples, double drawing_seconds,
@@ -276,14 +287,44 @@ Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const D
   return scores_.take_comparisons();
 }
 
+// One that has to start a worker of its own must have been asked for.
+bool CheckRunner::is_at_hand(const Check& check) const {
+  return options_.oracles.asks_for(check.claim.oracle) ||
+         (check.cost.start_seconds == 0 && dearest_host_of(check) == Host::kMain);
+}
+
+Comparisons CheckRunner::run_on(const Call& call, Reach reach, Executor& watched,
+                                const Deadline& deadline) {
+  const TestContext context = {context_.api, watched, context_.api_traits};
+  for (const Check& check : std::span(checks_).first(
+           std::min(reach == Reach::kPlainChecks ? size_t{2} : checks_.size(), checks_.size()))) {
+    Sample sample{call, {&check}};
+    if (check.claim.oracle != "reference")
+      check.scope.prepare(sample.call, context.api_traits, random_);
+    if (!deadline.passed() && is_at_hand(check) && check.applies(sample.call, context.api_traits) &&
+        supply_.has_size_for(check, call))
+      run({std::move(sample)}, 0, context, deadline);
+  }
+  return scores_.take_comparisons();
+}
+
+bool CheckRunner::is_done(const Check& check) {
+  return !yields_[&check].applies || supply_.has_swept(check) ||
+         (!options_.oracles.asks_for(check.claim.oracle) &&
+          yields_[&check].seconds > kSecondsToWaitForACheck);
+}
+
+bool CheckRunner::is_sweep_done() {
+  return rounds_ > kRoundsBetweenPlans && std::ranges::all_of(checks_, [this](const Check& check) {
+           return !is_at_hand(check) || is_done(check);
+         });
+}
+
 Comparisons CheckRunner::complete(Executor& watched, const Deadline& deadline) {
   const TestContext context = {context_.api, watched, context_.api_traits};
   std::vector<const Check*> left;
   for (const Check& check : checks_) {
-    // One that has to start a worker of its own must have been asked for.
-    if (options_.oracles.asks_for(check.claim.oracle) ||
-        (check.cost.start_seconds == 0 && dearest_host_of(check) == Host::kMain))
-      left.push_back(&check);
+    if (is_at_hand(check)) left.push_back(&check);
   }
   const auto is_done = [&](const Check* check) { return !scores_.is_needed(check->claim.oracle); };
   std::erase_if(left, is_done);

@@ -16,6 +16,7 @@ struct CheckRunnerOptions {
   bool is_first_turn = true;
   uint64_t seed = 0;
   double seconds_left = 0;  // of the run; 0 where the clock may not decide
+  bool stops_when_swept = false;
 };
 
 class CheckRunner {
@@ -33,6 +34,13 @@ class CheckRunner {
   Comparisons work(double fuzzing_seconds, Executor& watched, const Deadline& turn,
                    const TriageTime& end);
 
+  // Gives the call to each check that needs no worker of its own, or only to the reference's two of
+  // its results and its inputs.
+  enum class Reach : uint8_t { kPlainChecks, kEachCheck };
+  Comparisons run_on(const Call& call, Reach reach, Executor& watched, const Deadline& deadline);
+  // Of the checks that need no worker of their own, and those that were asked for.
+  bool is_sweep_done();
+
   // Where a turn was too short for that, runs the checks that a pass cannot do without.
   Comparisons complete(Executor& watched, const Deadline& deadline);
   bool has_calls_with_elements() { return supply_.pool().has_calls_with_elements(); }
@@ -43,6 +51,8 @@ class CheckRunner {
 
   void survey_calls(const TestContext& watched, const Deadline& turn, const Deadline& deadline);
   void earn(double fuzzing_seconds);
+  bool is_at_hand(const Check& check) const;
+  bool is_done(const Check& check);
   bool is_routine(const Check& check);
   size_t quota_of(const Check& check, const Deadline& end);
   std::vector<Sample> draw(Quotas quotas);

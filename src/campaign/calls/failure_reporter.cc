@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "store/fingerprint.h"
+#include "triage/history.h"
 #include "triage/identity.h"
 #include "triage/isolation.h"
 #include "triage/script.h"
@@ -15,6 +16,7 @@ namespace {
 constexpr size_t kCallsThatMayBeToBlame = 200;
 constexpr double kCrashShrinkSeconds = 4;
 constexpr double kShrinkSeconds = 2;
+constexpr double kSecondsToFindAHistory = 3;
 constexpr double kSecondsToConfirmAHang = 15;
 
 // On a logarithmic scale. Any whole number may be a size, even inside a tensor.
@@ -93,13 +95,16 @@ Investigation FailureReporter::investigation_of(const Finding& seen, const Check
                                                 const std::optional<Suspect>& suspect,
                                                 bool is_by_stand_in) const {
   const double seconds = kShrinkSeconds + (2 * check.cost.seconds);
-  const auto run = [=, context = context_for(check)](const TriageTime& time,
-                                                     const Admit& admit) -> std::optional<Finding> {
+  const auto run = [=, &oracles = oracles_, context = context_for(check)](
+                       const TriageTime& time, const Admit& admit) -> std::optional<Finding> {
     std::optional<Suspect> failed =
         suspect ? suspect : suspect_in(check, seen.test->program, context(), time.all);
     if (!failed) return seen;
     if (is_by_stand_in) failed = without_stand_in(std::move(*failed), context(), time.all);
     if (!failed) return std::nullopt;
+    failed = with_its_history(std::move(*failed), oracles, context(),
+                              time.all.within(kSecondsToFindAHistory +
+                                              (8 * context().executor.least_seconds_per_call())));
     return triage_call(on_finite_values_if_possible(*failed, context(), time.shrinking), context(),
                        time, seconds, admit);
   };

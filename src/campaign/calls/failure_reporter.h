@@ -12,10 +12,11 @@ class FailureReporter {
  public:
   // A failure may wait beyond the API's turn, so `context` must own what it refers to.
   FailureReporter(std::function<TestContext()> context, std::function<double()> start_up_seconds,
-                  TriageQueue& queue)
+                  TriageQueue& queue, const OracleOptions& oracles)
       : context_(std::move(context)),
         start_up_seconds_(std::move(start_up_seconds)),
-        queue_(queue) {}
+        queue_(queue),
+        oracles_(oracles) {}
 
   // For the last call of `history`, which crashed, hung or failed an assert. Returns its
   // fingerprint.
@@ -44,6 +45,7 @@ class FailureReporter {
   std::function<TestContext()> context_;  // its rules come only with learning
   std::function<double()> start_up_seconds_;
   TriageQueue& queue_;
+  const OracleOptions& oracles_;
   History of_hang_;
 };
 

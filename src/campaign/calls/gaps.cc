@@ -126,6 +126,8 @@ std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
   std::vector<Gap> gaps;
   for (const ApiTally& api : tally.apis()) {
     const std::string counts = why_it_counts(api.name, api.is_own_code, &ApiTotal::valid_calls);
+    if (!api.comparisons.example_problem.empty())
+      gaps.push_back({api.name, "example", api.comparisons.example_problem, counts});
     if (!api.has_accepted_a_call) {
       gaps.push_back({api.name, "call", api.why_untested(), counts});
     } else if (api.fuzzing.calls == 0) {

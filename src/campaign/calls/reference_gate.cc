@@ -61,8 +61,45 @@ bool ReferenceGate::needs_the_kernel(const Call& call) {
          });
 }
 
+std::vector<Outcome> ReferenceGate::outcomes_before_the_kernel(std::span<const Call> calls,
+                                                               const RunLimits& limits) {
+  if (!traits_.of_examples) return outcomes_of_reference(reference_, calls, plain_, limits);
+  std::vector<Outcome> outcomes(calls.size(), {.status = Status::kNotRun});
+  std::vector<size_t> places;
+  std::vector<Call> passed;
+  for (size_t index = 0; index < calls.size(); ++index) {
+    const std::vector<Rule>& rules = traits_.of_examples->rules;
+    const auto broken =
+        std::ranges::find_if(rules, [&](const Rule& rule) { return rule.rejects(calls[index]); });
+    if (broken == rules.end()) {
+      places.push_back(index);
+      passed.push_back(calls[index]);
+      continue;
+    }
+    const std::string text = to_text(broken->expression);
+    outcomes[index] = {.status = Status::kRaised,
+                       .error_type = "ValueError",
+                       .message = "as in each example, " + text,
+                       .statement = text,
+                       .demands = {text}};
+  }
+  for (auto place = places.begin();
+       Outcome & outcome : outcomes_of_reference(reference_, passed, plain_, limits))
+    outcomes[*place++] = std::move(outcome);
+  return outcomes;
+}
+
+void ReferenceGate::sift(std::vector<Call>& calls, const Deadline& deadline) {
+  const std::vector<Outcome> theirs = outcomes_before_the_kernel(calls, {deadline});
+  std::vector<Call> kept;
+  for (size_t index = 0; index < theirs.size(); ++index) {
+    if (returned(theirs[index])) kept.push_back(std::move(calls[index]));
+  }
+  calls = std::move(kept);
+}
+
 std::vector<Outcome> ReferenceGate::run(std::span<const Call> calls, const RunLimits& limits) {
-  std::vector<Outcome> outcomes = outcomes_of_reference(reference_, calls, plain_, limits);
+  std::vector<Outcome> outcomes = outcomes_before_the_kernel(calls, limits);
   for (size_t next = 0; next < outcomes.size();) {
     const bool may_be_slow = pace_ != nullptr && (pace_->accepted < 3 || pace_->slow_seconds() > 0);
     std::vector<size_t> places;
@@ -79,6 +116,8 @@ std::vector<Outcome> ReferenceGate::run(std::span<const Call> calls, const RunLi
     own.resize(passed.size(), {.status = Status::kNotRun});
     for (size_t index = 0; index < own.size(); ++index) {
       asserted_.add(own[index].demands);
+      if (returned(own[index])) traits_.accepted.add(passed[index]);
+      if (own[index].status == Status::kRaised) refusals_.add(passed[index], own[index]);
       if (returned(own[index]) && may_be_slow)
         std::ranges::move(narrow_traits_of(passed[index]),
                           std::inserter(accepted_traits_, accepted_traits_.end()));

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "campaign/calls/paced_executor.h"
+#include "campaign/calls/refusal_log.h"
 #include "learn/stated_rules.h"
+#include "oracle/api_traits.h"
 
 namespace tensorhound {
 
@@ -14,22 +16,36 @@ std::vector<Outcome> outcomes_of_reference(const std::string& reference,
                                            std::span<const Call> calls, Executor& executor,
                                            RunLimits limits);
 
-// For learning. A call that the reference rejects has that outcome.
+// For learning. A call that the reference rejects has that outcome, and one that is unlike the
+// user's examples is rejected too.
 class ReferenceGate : public ForwardingExecutor {
  public:
   // `plain` runs the reference, whose failures are no findings. The pace is null where no choice
   // may depend on the clock.
-  ReferenceGate(Executor& kernel, Executor& plain, std::string reference, const Pace* pace)
-      : ForwardingExecutor(kernel), plain_(plain), reference_(std::move(reference)), pace_(pace) {}
+  ReferenceGate(Executor& kernel, Executor& plain, std::string reference, const Pace* pace,
+                ApiTraits& traits)
+      : ForwardingExecutor(kernel),
+        plain_(plain),
+        reference_(std::move(reference)),
+        pace_(pace),
+        traits_(traits) {}
 
   std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override;
 
+  // Takes out the calls that it would reject without asking the kernel.
+  void sift(std::vector<Call>& calls, const Deadline& deadline);
+  RefusalLog& refusals() { return refusals_; }
+
  private:
+  std::vector<Outcome> outcomes_before_the_kernel(std::span<const Call> calls,
+                                                  const RunLimits& limits);
   bool needs_the_kernel(const Call& call);
 
   Executor& plain_;
   std::string reference_;
   const Pace* pace_;
+  ApiTraits& traits_;
+  RefusalLog refusals_;
   StatedRules asserted_;
   std::set<std::string> accepted_traits_;
 };

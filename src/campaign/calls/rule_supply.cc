@@ -49,7 +49,7 @@ void note_that_it_writes(ApiDescription& api) {
 // Getting the rules of one API.
 class RuleSupply::Lookup {
  public:
-  Lookup(RuleSupply& supply, const Subject& subject, Executor& executor, const Deadline& deadline)
+  Lookup(RuleSupply& supply, Subject& subject, Executor& executor, const Deadline& deadline)
       : supply_(supply), subject_(subject), executor_(executor), deadline_(deadline) {}
 
   std::string rules_text(Provenance& provenance) {
@@ -74,7 +74,7 @@ class RuleSupply::Lookup {
         fresh.text.append(kProblemComment).append(provenance.problem);
     }
     if (was_cut_short_)
-      fresh.cut_short_at = Deadline::interrupted() ? kNoTime : std::max(kNoTime, seconds_);
+      fresh.cut_short_at = deadline_.was_stopped() ? kNoTime : std::max(kNoTime, seconds_);
     supply_.workspace_.save_rules(api_.name, setting_, fresh);
     return fresh.text;
   }
@@ -139,13 +139,8 @@ class RuleSupply::Lookup {
   }
 
   std::vector<WrittenCall> written_calls() {
-    std::vector<WrittenCall> calls;
-    std::ranges::copy_if(options_.example_calls, std::back_inserter(calls),
-                         [&](const WrittenCall& call) { return call.api == api_.name; });
-    for (const auto& [path, source] : options_.example_scripts) {
-      std::ranges::move(calls_in_script(executor_, api_.name, path, source, deadline_),
-                        std::back_inserter(calls));
-    }
+    supply_.read_examples(subject_, executor_, deadline_);
+    std::vector<WrittenCall> calls = *subject_.examples;
     if (options_.starts_from_docs && (contains(api_.doc, ">>>") || contains(api_.doc, "```"))) {
       const Deadline deadline =
           deadline_.within(std::min(kSecondsForDocs, kShareForDocs * seconds_));
@@ -173,6 +168,7 @@ class RuleSupply::Lookup {
     std::ranges::move(
         rules_in_shape_notes(api_, *signature),
         std::back_inserter(api_.is_of_the_library ? leads.doc_notes : leads.shape_notes));
+    leads.given_rules = subject_.rules_of_examples;
     leads.may_be_fused = !api_.is_of_the_library;
     if (wants_samples && options_.starts_from_samples) {
       leads.more_seeds = [this, signature] {
@@ -219,7 +215,7 @@ class RuleSupply::Lookup {
 
   RuleSupply& supply_;
   const LearningOptions& options_ = supply_.options_;
-  const Subject& subject_;
+  Subject& subject_;
   const ApiDescription& api_ = subject_.description;
   Executor& executor_;
   Deadline deadline_;
@@ -240,6 +236,18 @@ RuleSupply::RuleSupply(const LearningOptions& options, Workspace& workspace, Eve
                     workspace.save_answer(question, answer);
                   }},
       [&](const std::string& text) { events.emit(Warned{text}); });
+}
+
+void RuleSupply::read_examples(Subject& subject, Executor& executor,
+                               const Deadline& deadline) const {
+  if (subject.examples) return;
+  const std::string& api = subject.description.name;
+  std::vector<WrittenCall>& calls = subject.examples.emplace();
+  std::ranges::copy_if(options_.example_calls, std::back_inserter(calls),
+                       [&](const WrittenCall& call) { return call.api == api; });
+  for (const auto& [path, source] : options_.example_scripts)
+    std::ranges::move(calls_in_script(executor, api, path, source, deadline),
+                      std::back_inserter(calls));
 }
 
 void RuleSupply::obtain(Subject& subject, Executor& executor, const Deadline& deadline) {

@@ -38,6 +38,8 @@ class RuleSupply {
  public:
   RuleSupply(const LearningOptions& options, Workspace& workspace, EventStream& events);
 
+  // Scripts run in the worker, so this is done once for each API.
+  void read_examples(Subject& subject, Executor& executor, const Deadline& deadline) const;
   void obtain(Subject& subject, Executor& executor, const Deadline& deadline);
   // Gives it again the rules that obtain() gave, so that no one needs to keep them in memory.
   void recall(Subject& subject) const;

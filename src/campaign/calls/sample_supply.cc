@@ -128,6 +128,14 @@ Sample SampleSupply::sample_of(const Call& call, const Check& check) {
 }
 
 std::optional<Sample> SampleSupply::draw(const Check& check) {
+  std::optional<Sample> sample = sweep_or_search(check);
+  const RuleSet* rules =
+      sample && context_.api.has_weights ? rules_of(sample->call, context_.rules) : nullptr;
+  if (rules != nullptr) narrow_layer(sample->call, *rules, random_);
+  return sample;
+}
+
+std::optional<Sample> SampleSupply::sweep_or_search(const Check& check) {
   const auto found = implementations_.find(&check);
   const bool is_packed = check.cost.calls_at_once > 1;
   const double share_of_search =
@@ -155,12 +163,18 @@ std::optional<Sample> SampleSupply::draw_small(const Check& check) {
   return call ? std::optional(sample_of(*call, check)) : std::nullopt;
 }
 
+bool SampleSupply::has_size_for(const Check& check, const Call& call) {
+  const double elements = call.largest_tensor();
+  return check.scope.sizes == Sizes::kSmall
+             ? elements <= kMostElementsOfASmallSample
+             : check.scope.sizes != Sizes::kLarge || elements >= kMostElementsOfASmallSample;
+}
+
 bool SampleSupply::is_served_by(const Sample& sample, const Check& check) {
   const double elements = sample.call.largest_tensor();
   const Sizes sizes = check.scope.sizes;
-  if ((sizes == Sizes::kSmall && elements > kMostElementsOfASmallSample) ||
-      (sizes == Sizes::kLarge && elements < kMostElementsOfASmallSample) ||
-      elements > sizes_.reach_for(sizes) || elements > sizes_.affordable_elements(check) ||
+  if (!has_size_for(check, sample.call) || elements > sizes_.reach_for(sizes) ||
+      elements > sizes_.affordable_elements(check) ||
       !check.applies(sample.call, context_.api_traits) || pool_.is_likely_fatal(check, sample.call))
     return false;
   prepared_ = sample.call;

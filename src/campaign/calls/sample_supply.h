@@ -32,10 +32,14 @@ class SampleSupply {
   void plan();
   bool is_planned(const Check& check) const { return implementations_.contains(&check); }
   bool is_sweeping(const Check& check) const;
+  bool has_swept(const Check& check) const {
+    return !is_planned(check) || sweep_.is_done(implementations_.at(&check));
+  }
 
   std::optional<Sample> draw(const Check& check);
   // As it was accepted, but for its values.
   std::optional<Sample> draw_small(const Check& check);
+  static bool has_size_for(const Check& check, const Call& call);
   // Whether the check is worth running on a call that was drawn for another.
   bool is_served_by(const Sample& sample, const Check& check);
   // The samples of one batch aim at different cells.
@@ -49,6 +53,7 @@ class SampleSupply {
   SweepSummary save();
 
  private:
+  std::optional<Sample> sweep_or_search(const Check& check);
   std::optional<Call> search(const Check& check);
   Sample sample_of(const Call& call, const Check& check);
   std::vector<std::string> parameters_never_given() const;

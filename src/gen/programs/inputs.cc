@@ -54,7 +54,7 @@ Program with_other_values(Program program, size_t round, Random& random) {
   for (Input& input : program.inputs) {
     Tensor& tensor = input.tensor;
     tensor.seed = static_cast<uint32_t>(random.next());
-    if (tensor.shape.size() == 0 || tensor.fill == Fill::kSorted || !tensor.uses_range()) continue;
+    if (tensor.shape.size() == 0 || tensor.is_in_order() || !tensor.uses_range()) continue;
     tensor.fill =
         std::array{Fill::kRandom, Fill::kDistinct, Fill::kEdges, Fill::kRandom}[round % 4];
     if (round % 4 != 0 || traits(tensor.dtype).holds_whole_numbers()) continue;

@@ -212,8 +212,7 @@ std::optional<Call> Sweep::call_for(const Cell& cell, size_t implementation, boo
 std::optional<Sweep::Aimed> Sweep::next(size_t implementation, double most_elements,
                                         double most_elements_now) {
   Lane& lane = lanes_[implementation];
-  const size_t passes = kPassesOverOpenCells + (earlier_ == EarlierCells::kComeLast ? 1 : 0);
-  while (lane.position < passes * lane.order.size()) {
+  while (!is_done(implementation)) {
     const size_t pass = lane.position / lane.order.size();
     const CellId id = lane.order[lane.position % lane.order.size()];
     Cell& cell = cells_[id];
@@ -236,6 +235,13 @@ bool Sweep::is_under_way(size_t implementation) const {
   const Lane& lane = lanes_[implementation];
   return lane.position < lane.order.size() &&
          cells_[lane.order[lane.position]].rarity < Factors::kEdgeRarity;
+}
+
+bool Sweep::is_done(size_t implementation) const {
+  const size_t passes = kPassesOverOpenCells + (earlier_ == EarlierCells::kComeLast ? 1 : 0);
+  const Lane& lane = lanes_[implementation];
+  return lane.position >= passes * lane.order.size() ||
+         (lane.verdicts == 0 && lane.refusals >= kRefusalsOfAnImplementation);
 }
 
 bool Sweep::claim(size_t implementation, const Row& row) {

@@ -46,6 +46,8 @@ class Sweep {
   std::optional<Aimed> next(size_t implementation, double most_elements, double most_elements_now);
   // Whether it has yet to try each of its ordinary cells once.
   bool is_under_way(size_t implementation) const;
+  // Whether next() has nothing more to give.
+  bool is_done(size_t implementation) const;
   // False if the row has no open cell for it. Otherwise no further call aims at those cells, until
   // release().
   bool claim(size_t implementation, const Row& row);

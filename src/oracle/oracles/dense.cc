@@ -81,7 +81,8 @@ Check against_ordinary(Claim claim, Mode tested, Mode trusted, bool ApiTraits::*
                           return known.*takes_such && inputs.real_elements > 0;
                         },
                     .prepare = make_ordinary,
-                    .sizes = Sizes::kMedium},
+                    .sizes = Sizes::kMedium,
+                    .may_never_work = true},
           .cost = {.seconds = 0.001}};
 }
 

@@ -20,9 +20,9 @@ bool raises_nearby_too(Facts& facts, const Outcome& error) {
 }
 
 // Where the CPU repeats itself, a device that does not has a race.
-Verdict judge_beside_the_cpu(Facts& facts) {
-  Verdict verdict =
-      Agreement{.is_wrong_to_raise = raises_nearby_too, .excuses_varying = false}(facts);
+Verdict judge_beside_the_cpu(Facts& facts, Agreement agreement) {
+  agreement.excuses_varying = false;
+  Verdict verdict = agreement(facts);
   const auto* failure = std::get_if<Failure>(&verdict);
   const Mode& cpu = *facts.test.trusted;
   if (failure == nullptr || !failure->difference.is_in_numbers() ||
@@ -43,18 +43,40 @@ Mode on_device(const Library& library, const std::string& device) {
 Checks device_checks(const ApiDescription& api, const OracleOptions& options) {
   if (options.device.empty()) return {};
   Mode there = on_device(api.library, options.device);
-  if (has_parameter(api, "device") &&
-      !api.library.devices.contains(split(options.device, ':').front()))
-    there.device_argument = options.device;
+  const bool is_added = api.library.devices.contains(split(options.device, ':').front());
+  if (has_parameter(api, "device") && !is_added) there.device_argument = options.device;
   // TensorFlow and JAX would take a GPU by themselves.
-  return {{.claim = {"device", "device", "differs on " + options.device,
-                     "The CPU gives `want`, and rounding the inputs does not explain the gap."},
-           .tested = there,
-           .trusted = api.library.prefers_devices ? on_device(api.library, "cpu")
-                                                  : Mode().on(Host::kDevice),
-           .judge = judge_beside_the_cpu,
-           .cost = {.weight = 20, .most_seconds = 90},
-           .demands = kAllDemands}};
+  const Mode here =
+      api.library.prefers_devices ? on_device(api.library, "cpu") : Mode().on(Host::kDevice);
+  const Check results = {
+      .claim = {"device", "device", "differs on " + options.device,
+                "The CPU gives `want`, and rounding the inputs does not explain the gap."},
+      .tested = there,
+      .trusted = here,
+      .judge =
+          [](Facts& facts) {
+            return judge_beside_the_cpu(facts, {.is_wrong_to_raise = raises_nearby_too});
+          },
+      .cost = {.weight = 20, .most_seconds = 90},
+      .demands = kAllDemands};
+  // The library cannot differentiate on a device that it does not know.
+  if (is_added) return {results};
+  const auto of_gradient = [&](Mode mode) {
+    const std::vector<Step> inner = gradient_of(differentiable_mode(api)).steps;
+    mode.steps.insert(mode.steps.begin(), inner.begin(), inner.end());
+    return mode;
+  };
+  Check gradients = results;
+  gradients.claim.subject = "gradient";
+  gradients.claim.title = "has another gradient on " + options.device;
+  gradients.tested = of_gradient(there);
+  gradients.trusted = of_gradient(here);
+  gradients.judge = [=](Facts& facts) {
+    return judge_beside_the_cpu(facts, {.premise = {there, here}});
+  };
+  gradients.scope.applies = [](auto&, auto& inputs, auto&) { return is_differentiable(inputs); };
+  gradients.cost.weight = 6;
+  return {results, gradients};
 }
 
 }  // namespace tensorhound

@@ -2,6 +2,9 @@
 // each time and with or without gradients, have its backward pass, and leave the inputs as it does.
 #include <algorithm>
 
+#include "ir/given_elements.h"
+#include "ir/python_text.h"
+#include "ir/tier.h"
 #include "oracle/agreement.h"
 #include "oracle/oracles.h"
 #include "oracle/scopes.h"
@@ -10,7 +13,15 @@ namespace tensorhound {
 namespace {
 
 constexpr int kRunsToShowARace = 8;
+constexpr int kStepsWithState = 4;
+constexpr int kDraws = 1500;
+constexpr int kDrawsOfAFirstLook = 12;
+constexpr double kSecondsOfAllDraws = 0.2;
+constexpr double kChanceOfAFalseAlarm = 1e-9;  // in one comparison of draws
 constexpr double kShareWithIgnoredLabels = 0.15;
+constexpr double kShareWithStructure = 0.25;
+// Past this, a kernel may meet a limit of its compiler or its device.
+constexpr double kMostElementsOfAnAccident = 1 << 18;
 
 Mask mask_beside_reference(Facts& facts, const Comparison& comparison) {
   return [&, sizes = comparison.largest_of_each(),
@@ -37,17 +48,30 @@ Mask mask_beside_reference(Facts& facts, const Comparison& comparison) {
   };
 }
 
+// Routing is seldom even, and a mask often hides whole rows.
+void give_structure(Tensor& tensor) {
+  if (tensor.fill != Fill::kRandom || tensor.grid != Grid::kNone || has_given_elements(tensor))
+    return;
+  if (tensor.dtype == DType::kBool) tensor.grid = Grid::kWholeRows;
+  if (tensor.dtype == DType::kInt32 || tensor.dtype == DType::kInt64) tensor.grid = Grid::kSkewed;
+}
+
 // What marks a label as ignored lies outside the range of the others, so no rule leads to it.
 void prepare_for_reference(Call& call, const ApiTraits& known, Random& random) {
   make_contiguous(call, known, random);
-  if (!random.chance(kShareWithIgnoredLabels)) return;
+  if (!random.chance(kShareWithIgnoredLabels)) {
+    if (random.chance(kShareWithStructure)) for_each_tensor(call, give_structure);
+    return;
+  }
   double mark = random.chance(0.7) ? -100 : -1;
   for (size_t index = 0; index < call.arguments.size(); ++index) {
     if (call.effective(index).kind == Kind::kInt && call.effective(index).integer < 0)
       mark = call.effective(index).number();
   }
   for_each_tensor(call, [&](Tensor& tensor) {
-    if ((tensor.dtype != DType::kInt64 && tensor.dtype != DType::kInt32) || tensor.low < 0) return;
+    if ((tensor.dtype != DType::kInt64 && tensor.dtype != DType::kInt32) || tensor.low < 0 ||
+        tensor.is_in_order())
+      return;
     tensor.grid = Grid::kLabels;
     tensor.low = mark;
     tensor.fit_to_dtype();
@@ -64,6 +88,28 @@ Claim varying_claim(const std::string& reference) {
           reference + " gives `want`."};
 }
 
+// No input explains a name that is not defined.
+bool is_accident(Facts& facts, const Outcome& error) {
+  const Call call = facts.test.program.call_at(0);
+  bool is_modest = rarity_of(call) == 0;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    is_modest &= tensor.shape.elements() <= kMostElementsOfAnAccident || has_given_elements(tensor);
+  });
+  return error.origin == ErrorOrigin::kOther && !facts.api.is_of_the_library && is_modest &&
+         !facts.is_promised(Promise::kUndefined) &&
+         (error.error_type == "NameError" || facts.api_traits.accepted.has_one_like(call));
+}
+
+// A sampler may well repeat its likeliest draw many times.
+bool may_draw_another(Facts& facts) {
+  const Mode watched = facts.test.trusted->then("draws_random_numbers");
+  if ((facts.api_traits.surveyed > 0 && facts.api_traits.random == 0) ||
+      !can_run(watched, facts.api.library))
+    return false;
+  const std::vector<Result>& answer = facts.outcome(watched).results;
+  return answer.size() == 1 && answer[0].numbers == std::vector{1.0};
+}
+
 // The reference has shown that it repeats, so an API that does not is the more wrong.
 Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
   agreement.dtypes = Mismatch::kIsWrongIfOdd;
@@ -73,12 +119,19 @@ Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
   Verdict verdict = agreement(facts);
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure == nullptr) return verdict;
+  if (failure->difference.aspect == Aspect::kRaised && agreement.premise.empty()) {
+    Failure accident = *failure;
+    accident.claim = {"reference", "accident", "fails on input that the reference takes",
+                      facts.test.trusted->substitute + " gives a result."};
+    return accident;
+  }
   if (failure->difference.aspect == Aspect::kRaised &&
       !returned(facts.outcome(agreement.premise.front())))
     return Inconclusive{kTestedRefuses};
   if (!failure->difference.is_in_numbers()) return verdict;
   const Mode& trusted = *facts.test.trusted;
-  if (!repeats(facts, {trusted, trusted, on_soiled_heap(trusted)}, failure->want))
+  if (may_draw_another(facts) ||
+      !repeats(facts, {trusted, trusted, on_soiled_heap(trusted)}, failure->want))
     return Inconclusive{kVaries, true};
   const Mode& tested = facts.test.tested;
   if (!agreement.premise.empty() || tested.steps.size() != trusted.steps.size() ||
@@ -101,23 +154,69 @@ Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
   return varying;
 }
 
+// By Hoeffding's inequality, two shares of n draws from one distribution differ by more than t with
+// a chance of at most 2 exp(-n t^2).
+Verdict judge_shares_of_draws(Facts& facts) {
+  // All the draws are only worth their time if a few of them differ.
+  const auto glance_at = [&](Mode mode) -> const Outcome& {
+    mode.steps.back().arguments = {Value::of_int(kDrawsOfAFirstLook)};
+    return facts.outcome(mode);
+  };
+  const Outcome& few = glance_at(*facts.test.trusted);
+  if (!returned(few)) return without_result(few, kTrustedRefuses, facts.api.library);
+  const auto is_certain = [](double share) { return share == 0 || share == 1; };
+  if (few.results.size() == 1 && few.results[0].numbers &&
+      std::ranges::all_of(*few.results[0].numbers, is_certain) &&
+      are_identical(glance_at(facts.test.tested).results, few.results))
+    return Inconclusive{kDoesNotApply};
+  if (std::optional<Verdict> ending = judge_endings(facts)) return std::move(*ending);
+  const std::vector<Result>& got = facts.got().results;
+  const std::vector<Result>& want = facts.want().results;
+  const auto* shares =
+      want.size() == 1 && want[0].numbers ? numbers_like(want[0], got, 0) : nullptr;
+  if (shares == nullptr || shares->empty()) return Inconclusive{kReportedElsewhere};
+  const double most =
+      std::sqrt(std::log(2 * static_cast<double>(shares->size()) / kChanceOfAFalseAlarm) / kDraws);
+  for (size_t at = 0; at < shares->size(); ++at) {
+    if (std::abs((*shares)[at] - (*want[0].numbers)[at]) > most)
+      return Failure{{Aspect::kValue, 0, at, most, most, most}, facts.got(), facts.want()};
+  }
+  return Agree();
+}
+
 class ReferenceChecks {
  public:
-  ReferenceChecks(const ApiDescription& api, const std::string& reference)
-      : api_(api), reference_(reference) {
+  ReferenceChecks(const ApiDescription& api, const OracleOptions& options)
+      : api_(api), reference_(options.reference) {
     // A kernel and its reference need not start with the same weights, and ones would hide a fault.
-    const Mode drawn = Mode().then("with_drawn_weights");
-    if (!api.overloads.empty() && api.overloads.front().constructor_arity &&
-        can_run(drawn, api.library))
-      plain_ = drawn;
+    const Mode paired =
+        Mode().then("with_paired_weights", api.name, reference_, options.paired_weights);
+    if (is_class(api) && can_run(paired, api.library)) plain_ = paired;
+  }
+
+  Check after(const Call& earlier) {
+    Check& check = add_with_history("depends on an earlier call", plain_);
+    check.tested = plain_.then("after_call", to_python_expression(earlier, api_.library.dialect));
+    check.tested.needs_fresh_process = true;
+    return check;
   }
 
   Checks all() {
-    add("reference", "differs from the reference", plain_, 60).scope.takes_text = true;
-    add_for_each_run();
+    Check& plain = add(kPlainSubject, "differs from the reference", plain_, 60,
+                       {.is_wrong_to_raise = is_accident});
+    plain.scope.takes_text = plain.scope.takes_float8 = plain.scope.may_never_work = true;
     add("inputs", "leaves other values in an input than the reference does",
-        plain_.then("inputs_after"), 3)
+        plain_.then("inputs_after"), may_write(api_) ? 40 : 3)
         .demands.is_of_arguments = true;
+    add_with_history("keeps something of an earlier call on the same tensors",
+                     plain_.then("after_other_values"));
+    add_with_history("gives a result that a later call changes",
+                     plain_.then("before_other_values"));
+    if (!plain_.steps.empty())
+      add_with_history("keeps its weights of an earlier call", plain_.then("after_other_weights"));
+    add_for_each_run();
+    add_for_state();
+    add_for_draws();
     add_for_training();
     return std::move(checks_);
   }
@@ -128,10 +227,10 @@ class ReferenceChecks {
     return mode;
   }
 
-  Check& add(const char* subject, const char* title, const Mode& mode, double weight,
+  Check& add(std::string_view subject, const char* title, const Mode& mode, double weight,
              const Agreement& agreement = {}) {
-    return add({"reference", subject, title, reference_ + " gives `want`."}, mode, weight,
-               agreement);
+    return add({"reference", std::string(subject), title, reference_ + " gives `want`."}, mode,
+               weight, agreement);
   }
 
   Check& add(Claim claim, const Mode& mode, double weight, const Agreement& agreement = {}) {
@@ -143,6 +242,38 @@ class ReferenceChecks {
         .scope = {.prepare = prepare_for_reference, .takes_random_apis = true},
         .cost = {.weight = weight},
         .demands = {.shapes = true}});
+  }
+
+  // Only a new process can tell whether the plain call is wrong too, so triage does that.
+  Check& add_with_history(const char* title, const Mode& mode) {
+    Check& check = add(kHistorySubject, title, mode, 3);
+    check.cost.seconds *= 2;
+    check.scope.sizes = Sizes::kMedium;
+    return check;
+  }
+
+  void add_for_state() {
+    if (!may_write(api_) && !api_.has_weights) return;
+    const Mode one = may_write(api_) ? plain_.then("inputs_after") : plain_;
+    Check& check = add("steps", "parts from the reference over several steps",
+                       plain_.then("for_steps", kStepsWithState), may_write(api_) ? 8 : 2,
+                       {.premise = {one, by_reference(one)}});
+    check.cost.seconds *= kStepsWithState;
+    check.scope.sizes = Sizes::kMedium;
+  }
+
+  void add_for_draws() {
+    Check& check = add("distribution", "draws from another distribution than the reference",
+                       plain_.then("shares_of_draws", kDraws), 200);
+    check.claim.reason += " Each element is the share of the draws that fall into one class.";
+    check.judge = judge_shares_of_draws;
+    check.scope.applies = [](const Call& call, const InputSummary&, const ApiTraits& known) {
+      return known.random > 1 && rarity_of(call) == 0;
+    };
+    check.scope.sizes = Sizes::kSmall;
+    check.cost.seconds = kSecondsOfAllDraws;
+    check.cost.most_seconds = 50 * kSecondsOfAllDraws;
+    check.demands = {};
   }
 
   void add_for_each_run() {
@@ -212,7 +343,21 @@ class ReferenceChecks {
 }  // namespace
 
 Checks reference_checks(const ApiDescription& api, const OracleOptions& options) {
-  return options.reference.empty() ? Checks() : ReferenceChecks(api, options.reference).all();
+  return options.reference.empty() ? Checks() : ReferenceChecks(api, options).all();
+}
+
+Check check_after(const Call& earlier, const ApiDescription& api, const OracleOptions& options) {
+  return ReferenceChecks(api, options).after(earlier);
+}
+
+Check own_work_check(const OracleOptions& options) {
+  return {.claim = {"reference", "own work", "calls its reference",
+                    "It hands its inputs to " + options.reference +
+                        ", so their agreement shows nothing."},
+          .tested = Mode().then("hands_inputs_to", options.reference),
+          .trusted = Mode().then("never"),
+          .judge = Agreement{.values = Values::kExact},
+          .scope = {.is_exact = true}};
 }
 
 void defer_to_reference(Check& check, const std::string& reference) {

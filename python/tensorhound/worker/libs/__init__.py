@@ -7,7 +7,7 @@ import functools
 import importlib
 import sys
 
-from .. import manifests, names, references
+from .. import manifests, names, references, ways
 from .base import Adapter
 
 __all__ = [
@@ -60,6 +60,7 @@ def load_all(purpose: str) -> None:
     """Import ahead of the first fork what every child would otherwise import again."""
     for adapter in _loaded():
         adapter.set_up_worker()
+        ways.code_of(adapter.way_files)
         if purpose in ("programs", "compiling"):
             adapter.set_up_compiler()
         if purpose == "localizing":

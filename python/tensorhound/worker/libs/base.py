@@ -49,6 +49,13 @@ class Adapter(abc.ABC):
         """A quick way to read a result. None leaves it to the way `describe_tensor`."""
         return None
 
+    def memory_of(self, tensor: Any) -> tuple[Any, list[int], int]:
+        """Of an example, a flat NumPy array or None. For a view, also its strides and offset."""
+        import numpy  # recipes need it too
+
+        array = numpy.asarray(tensor)
+        return (None if array.dtype.kind in "OSU" else array.ravel()), [], 0
+
     def set_up_worker(self) -> None:  # noqa: B027
         """Change settings that a user's own process would not want changed."""
 

@@ -17,7 +17,7 @@ from .. import references
 
 def shared_ways(*names: str) -> tuple[str, ...]:
     """The paths of these files in this folder. "common" brings those that serve every library."""
-    names = (*names, "sampling", "values", "references") if "common" in names else names
+    names = (*names, "sampling", "values", "references", "history") if "common" in names else names
     paths = [os.path.join(os.path.dirname(__file__), name + ".py") for name in names]
     return (*paths, *(references.library_files().values() if "common" in names else ()))
 
@@ -46,6 +46,14 @@ def ways_in(paths: tuple[str, ...]) -> dict[str, dict[str, Any]]:
     for way in found.values():
         way["needs"] = [name for name in way["needs"] if name in found]
     return found
+
+
+@functools.lru_cache(maxsize=None)
+def code_of(paths: tuple[str, ...]) -> Any:
+    """All of them, as a script would hold them."""
+    imports_first = sorted(ways_in(paths).values(), key=lambda way: not way["is_import"])
+    source = "\n".join(way["source"] for way in imports_first)
+    return compile(source, "<string>", "exec", dont_inherit=True)
 
 
 def _globals(function: ast.FunctionDef) -> list[str]:

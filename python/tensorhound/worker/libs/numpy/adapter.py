@@ -114,6 +114,14 @@ class NumpyAdapter(Adapter):
         is_array = type(value) is np.ndarray or isinstance(value, np.number)
         return stored_array(value) if is_array else None
 
+    def memory_of(self, tensor: Any) -> tuple[Any, list[int], int]:
+        array = np.asarray(tensor)
+        strides = [stride // array.itemsize for stride in array.strides]
+        if array.flags.c_contiguous or min(strides) < 0:
+            return super().memory_of(array)
+        count = 1 + sum((size - 1) * step for size, step in zip(array.shape, strides))
+        return np.lib.stride_tricks.as_strided(array, (count,), (array.itemsize,)), strides, 0
+
     def doc_preamble(self) -> str:
         return "import numpy, numpy as np"
 

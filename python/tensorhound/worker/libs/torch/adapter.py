@@ -72,6 +72,7 @@ class TorchAdapter(Adapter):
             "dense_ways",
             "device_ways",
             "kernel_ways",
+            "layer_ways",
             "operator_ways",
             "program_ways",
             "bisection_ways",
@@ -150,6 +151,16 @@ class TorchAdapter(Adapter):
         if size and not start:  # known to be zero, and without memory
             return None
         return _STORED_NAMES[value.dtype], list(value.shape), MEMORY[start : start + size], value
+
+    def memory_of(self, tensor: Any) -> tuple[Any, list[int], int]:
+        if tensor.layout != torch.strided or tensor.is_quantized:
+            return None, [], 0
+        shape, strides = tensor.shape, list(tensor.stride())
+        offset = tensor.storage_offset() % 64  # more would not change its alignment
+        count = offset + 1 + sum((size - 1) * step for size, step in zip(shape, strides))
+        flat = tensor.detach().as_strided((count,), (1,), tensor.storage_offset() - offset).cpu()
+        wide = flat.to(torch.complex128 if flat.is_complex() else torch.float64, copy=True)
+        return wide.numpy(), [] if tensor.is_contiguous() and not offset else strides, offset
 
     def settings(self) -> object:
         queries = ("are_deterministic_algorithms_enabled", "is_inference_mode_enabled")

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from ...ways.common import leaves
-from .ways import is_real, is_tensor, tracked, uniform_like
+from .ways import is_real, is_tensor, tracked
 
 
 def with_layer(call: Any, visit: Any) -> Any:
@@ -24,19 +24,6 @@ def with_layer(call: Any, visit: Any) -> Any:
             hook.remove()
 
     return run
-
-
-def with_drawn_weights(call: Any) -> Any:
-    """They go by their shapes and their order, so that two classes get the same."""
-
-    def draw(layer: Any) -> None:
-        shapes = []
-        for weight in layer.parameters():
-            shapes.append(weight.shape)
-            drawn = uniform_like(weight, shapes.count(weight.shape))
-            weight.data.copy_((drawn * 32 - 12).round() / 16)  # every dtype holds these
-
-    return with_layer(call, draw)
 
 
 def with_requires_grad(call: Any) -> Any:
@@ -65,7 +52,8 @@ def backward(call: Any, wanted: str, layout: str) -> Any:
         results = leaves(with_layer(call, layers.append)(*[x.clone() for x in xs]))
         if wanted == "weights":
             weights = [weight for weight in layers[0].parameters() if weight.requires_grad]
-            sources = sorted(weights, key=lambda weight: weight.shape)
+            paired = getattr(layers[0], "paired_weights", None)
+            sources = sorted(weights, key=lambda weight: weight.shape) if paired is None else paired
         ys = [y for y in results if is_tensor(y) and y.requires_grad]
         if not ys or not sources:
             raise NotImplementedError("there is no gradient")
@@ -81,6 +69,25 @@ def extremes_over_runs(call: Any, count: int) -> Any:
         runs = [leaves(call(*[x.clone() for x in inputs])) for _ in range(count)]
         stacks = [torch.stack(ys) for ys in zip(*runs) if is_tensor(ys[0])]
         return [ys.amin(0) for ys in stacks] + [ys.amax(0) for ys in stacks]
+
+    return run
+
+
+def shares_of_draws(call: Any, count: int) -> Any:
+    """For the first 32 elements of the results, how often each falls into each of some classes."""
+
+    def run(*inputs: Any) -> Any:
+        def draw() -> Any:
+            ys = [y for y in leaves(call(*[x.clone() for x in inputs])) if is_tensor(y)]
+            return torch.cat([y.detach().flatten()[:32].double() for y in ys])[:32]
+
+        with torch.random.fork_rng():
+            torch.manual_seed(0)
+            draws = torch.stack([draw() for _ in range(count)]).cpu()[..., None]
+        sizes = 2 ** (torch.arange(-16, 17) / 2)
+        below = draws <= torch.cat([-sizes, torch.zeros(1), sizes])
+        digits = [(draws // 8**place) % 8 == torch.arange(8) for place in range(3)]
+        return torch.cat([below, *digits], -1).double().mean(0)
 
     return run
 
