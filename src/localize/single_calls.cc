@@ -89,6 +89,9 @@ class CallTests {
   }
 
   std::vector<std::string> unrelated_apis() {
+    // A script that imports no library runs none of the code that these would clear.
+    if (std::ranges::count(search_.failure.packages(), search_.failure.library().name) == 0)
+      return {};
     std::vector<std::string> apis = shipped_.apis_of(search_.failure.library());
     std::erase_if(apis, [&](const std::string& api) { return is_near(api); });
     return sample_of(apis, kMostUnrelatedApis, random_);

@@ -15,7 +15,8 @@ bool has_elements(const Outcome& outcome) {
   });
 }
 
-// Whether a number is made of the bytes of on_soiled_heap().
+}  // namespace
+
 bool shows_the_heap(const Outcome& outcome) {
   constexpr std::array<double, 2> kSoil = {std::bit_cast<float>(uint32_t{0x41414141}),
                                            std::bit_cast<double>(uint64_t{0x4141414141414141})};
@@ -24,8 +25,6 @@ bool shows_the_heap(const Outcome& outcome) {
            std::ranges::find_first_of(*result.numbers, kSoil) != result.numbers->end();
   });
 }
-
-}  // namespace
 
 std::vector<Mode> ApiTraits::survey_modes(const InputSummary& inputs) const {
   std::vector<Mode> modes = {on_clean_heap({}), on_clean_heap({}), on_soiled_heap({})};

@@ -43,5 +43,7 @@ struct ApiTraits {
 
 inline Mode on_clean_heap(const Mode& mode) { return mode.then("on_heap_of", 0); }
 inline Mode on_soiled_heap(const Mode& mode) { return mode.then("on_heap_of", 0x41); }
+// Whether a number is made of the bytes of on_soiled_heap().
+bool shows_the_heap(const Outcome& outcome);
 
 }  // namespace tensorhound

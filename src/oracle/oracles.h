@@ -20,10 +20,10 @@ Checks checks_for(const ApiDescription& api, const OracleOptions& options);
 // Has the check let pass what the user's reference refuses, and what it does just as the API does.
 void defer_to_reference(Check& check, const std::string& reference);
 
-// The subjects of the reference's checks of the plain call, and of a call that others come before
-// or after.
+// Subjects of the reference's checks. That of history is for a call among other calls.
 inline constexpr std::string_view kPlainSubject = "reference";
 inline constexpr std::string_view kHistorySubject = "history";
+inline constexpr std::string_view kUnwrittenSubject = "unwritten";
 // The plain one, but that this call is made first, in a new process.
 Check check_after(const Call& earlier, const ApiDescription& api, const OracleOptions& options);
 // The API must not hand its inputs to the reference as they are.

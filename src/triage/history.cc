@@ -30,12 +30,25 @@ std::vector<Call> likely_earlier_calls(Call call, std::span<const RuleSet> rules
   return calls;
 }
 
+// One run, where the whole check would take a dozen.
+bool gives_the_same_alone(const Suspect& suspect, const TestContext& context,
+                          const Deadline& deadline) {
+  context.executor.forget_state();
+  const Outcome alone =
+      context.executor
+          .observe(suspect.test.program, {&suspect.test.tested, 1}, context.api, {deadline})
+          .front();
+  return alone.status == suspect.failure.got.status &&
+         are_identical(alone.results, suspect.failure.got.results);
+}
+
 }  // namespace
 
 Suspect with_its_history(Suspect suspect, const OracleOptions& options, const TestContext& context,
                          const Deadline& deadline) {
   const Checks checks = reference_checks(context.api, options);
-  if (checks.empty() || context.api.is_of_the_library || suspect.test.tested.host != Host::kMain ||
+  if (checks.empty() || suspect.claim().subject == kUnwrittenSubject ||
+      context.api.is_of_the_library || suspect.test.tested.host != Host::kMain ||
       suspect.failure.difference.aspect > Aspect::kRaised)
     return suspect;
   const Program& program = suspect.test.program;
@@ -45,7 +58,15 @@ Suspect with_its_history(Suspect suspect, const OracleOptions& options, const Te
   };
   const bool is_of_history = suspect.check.claim.subject == kHistorySubject;
   const Check& simplest = is_of_history ? checks.front() : suspect.check;
+  if (!is_of_history && gives_the_same_alone(suspect, context, deadline)) return suspect;
   if (auto alone = in_a_new_process(simplest)) return is_of_history ? *alone : suspect;
+
+  // What an earlier call has left on the heap shows in a result that is not written.
+  const auto unwritten = std::ranges::find(checks, kUnwrittenSubject,
+                                           [](const Check& check) { return check.claim.subject; });
+  if (auto found = suspect_in(*unwritten, program, context, deadline);
+      found && found->claim().subject == kUnwrittenSubject)
+    return *found;
 
   Checks candidates;
   std::ranges::copy_if(checks, std::back_inserter(candidates),

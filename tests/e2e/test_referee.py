@@ -14,9 +14,9 @@ from test_check import tensorhound  # noqa: F401
 QUICK = ("--invalid-share", 0, "--no-coverage", "--jobs", 1, "--fail-fast", "--learn-time", "2s")
 
 
-def hunt(hound, name, *flags, reference="reference", status=1):
+def hunt(hound, name, *flags, reference="reference", time="60s", status=1):
     flags = (*QUICK, "--oracles", "reference", "--reference", f"cheating_ops:{reference}", *flags)
-    return hound.json("fuzz", f"cheating_ops.{name}", "--time", "60s", *flags, status=status)
+    return hound.json("fuzz", f"cheating_ops.{name}", "--time", time, *flags, status=status)
 
 
 def with_example(hound, name, arguments):
@@ -68,8 +68,10 @@ def test_a_kernel_with_state_makes_several_steps(hound):
 @pytest.mark.parametrize(("name", "status"), [("drawn_too_boldly", 1), ("drawn_by_race", 0)])
 def test_a_sampler_is_judged_by_its_distribution(hound, name, status):
     example = with_example(hound, name, "torch.tensor([[0.0, 0.5, 1.0]])")
-    flags = (*example, "--stop-when-swept", "--max-elements", 8, "--dtypes", "float32")
-    report = hunt(hound, name, *flags, reference="drawn", status=status)
+    flags = (*example, "--max-elements", 8, "--dtypes", "float32")
+    report = hunt(
+        hound, name, *flags, reference="drawn", time="60s" if status else "10s", status=status
+    )
     titles = [each["title"] for each in report["findings"]]
     assert titles == ["draws from another distribution than the reference"] * status
 

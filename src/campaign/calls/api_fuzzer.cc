@@ -35,7 +35,6 @@ constexpr double kSecondsOfALongCompile = 15;
 constexpr double kShareForExamples = 0.25;
 // So many would most likely have shown a race that strikes once in 500 calls.
 constexpr uint64_t kLeastVerdictsOfAPass = 2000;
-constexpr size_t kCallsThatShowOwnWork = 64;
 // Ends a --calls budget that steering would otherwise never let it spend.
 constexpr uint64_t kMostGeneratedPerCall = 20;
 
@@ -121,22 +120,12 @@ void ApiFuzzer::look_into_refusals(CheckRunner& checks) {
   context_.events.emit(ResultsCompared{subject_.description.name, made, 0});
 }
 
-// It comes last, since a wrong result says more. A kernel may leave some inputs to its reference,
-// but not each of the examples.
+// It comes last, since a wrong result says more.
 void ApiFuzzer::look_for_own_work() {
-  const Check check = own_work_check(context_.options.oracles);
-  if (!has_gate() || !context_.options.demands_own_work ||
-      job_.queue.confirmed() + job_.queue.waiting() > 0 ||
-      !can_run(check.tested, subject_.description.library))
-    return;
-  std::vector<Call> calls(examples_.calls().begin(), examples_.calls().end());
-  if (calls.empty()) calls = plain_calls_;
-  std::optional<Suspect> suspect;
-  for (const Call& call : calls) {
-    suspect = suspect_in(check, program_of(call), test_context(), end().all);
-    if (!suspect) return;
-  }
-  if (suspect) failures_.report(*suspect, false);
+  if (!has_gate() || !context_.options.demands_own_work || job_.queue.waiting() > 0) return;
+  if (const auto suspect =
+          own_work_.suspect(examples_.calls(), context_.options.oracles, test_context(), end().all))
+    failures_.report(*suspect, /*is_by_stand_in=*/false);
 }
 
 bool ApiFuzzer::has_done_enough(CheckRunner& checks) const {
@@ -201,9 +190,8 @@ uint64_t ApiFuzzer::run_batch(CallMix& mix, uint64_t size, CheckRunner& checks,
   for (size_t index = 0; index < outcomes.size(); ++index) {
     ran += outcomes[index].status == Status::kNotRun ? 0 : 1;
     checks.offer(batch[index], outcomes[index]);
-    if (context_.options.demands_own_work && returned(outcomes[index]) &&
-        plain_calls_.size() < kCallsThatShowOwnWork && is_plain(batch[index]))
-      plain_calls_.push_back(batch[index]);
+    if (context_.options.demands_own_work && returned(outcomes[index]))
+      own_work_.offer(batch[index]);
     if (is_filtered(intents[index]) && outcomes[index].status != Status::kNotRun)
       known_.rejections.learn(
           batch[index], subject_.rules,

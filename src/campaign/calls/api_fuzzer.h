@@ -6,6 +6,7 @@
 
 #include "campaign/calls/check_runner.h"
 #include "campaign/calls/example_runner.h"
+#include "campaign/calls/own_work.h"
 #include "campaign/calls/reference_gate.h"
 #include "campaign/calls/watched_executor.h"
 #include "campaign/subject.h"
@@ -116,7 +117,7 @@ class ApiFuzzer {
   std::shared_ptr<PacedExecutor> executor_;
   uint64_t batch_calls_ = 64;
   std::vector<Classifier> classifiers_;
-  std::vector<Call> plain_calls_;  // the first that were accepted
+  OwnWorkWatch own_work_;
   FailureReporter failures_;
 
   Discoveries discoveries_{subject_, context_.coverage, context_.workspace};

@@ -326,8 +326,10 @@ Comparisons CheckRunner::complete(Executor& watched, const Deadline& deadline) {
   for (const Check& check : checks_) {
     if (is_at_hand(check)) left.push_back(&check);
   }
-  const auto is_done = [&](const Check* check) { return !scores_.is_needed(check->claim.oracle); };
-  std::erase_if(left, is_done);
+  const auto has_enough = [&](const Check* check) {
+    return !scores_.is_needed(check->claim.oracle);
+  };
+  std::erase_if(left, has_enough);
   if (left.empty() || !supply_.pool().has_accepted_calls()) return {};
   if (context.api_traits.surveyed == 0) survey_calls(context, Deadline(0), deadline);
   supply_.plan();
@@ -336,7 +338,9 @@ Comparisons CheckRunner::complete(Executor& watched, const Deadline& deadline) {
   for (int round = 0; round < kMostRoundsToComplete && !deadline.passed(); ++round) {
     for (const Check* check : left) {
       // A dear case has many sets of values, so a few show whether there is anything to judge.
-      if (is_done(check) || deadline.passed() || round * check->cost.seconds > 1) continue;
+      // Where calls are slow, the time that is left is needed to confirm it.
+      if (slow_seconds_ > 0 && scores_.has_seen_an_ordinary_failure()) break;
+      if (has_enough(check) || deadline.passed() || round * check->cost.seconds > 1) continue;
       if (std::optional<Sample> sample = supply_.draw_small(*check))
         run({std::move(*sample)}, 0, context, deadline);
     }

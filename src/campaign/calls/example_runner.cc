@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kMostExamples = 32;
 // A first call gets more time with each try.
 constexpr int kTriesOfAnExample = 3;
+constexpr double kMostSecondsOfAnExample = 180;
 
 std::string why_it_did_not_run(const Outcome& outcome) {
   switch (outcome.status) {
@@ -49,39 +50,49 @@ std::optional<Call> ExampleRunner::bound(const WrittenCall& written) const {
 }
 
 Outcome ExampleRunner::outcome_of(const Call& call, const Deadline& deadline) {
-  Executor& executor = gate_ != nullptr ? *gate_ : watched_;
   for (int left = kTriesOfAnExample; left > 0; --left) {
-    std::vector<Outcome> outcomes = executor.run({&call, 1}, {deadline});
+    std::vector<Outcome> outcomes = watched_.run({&call, 1}, {deadline});
     if (!outcomes.empty() && outcomes.front().status != Status::kNotRun) return outcomes.front();
   }
   return {.status = Status::kNotRun};
 }
 
+// An error of the kernel's own does not rule it out, since a check tells an accident from a limit.
+bool ExampleRunner::runs_beside_the_reference(const Call& call, const Deadline& deadline) {
+  const std::string example = "the example " + printable(summary_of_arguments(call), 200);
+  std::vector<Outcome> theirs =
+      gate_->outcomes_before_the_kernel({&call, 1}, {deadline, kMostSecondsOfAnExample});
+  theirs.resize(1, {.status = Status::kNotRun});
+  if (!returned(theirs.front())) {
+    const std::string problem =
+        fmt::format("{}{} {}", kInTheReference, example, why_it_did_not_run(theirs.front()));
+    if (theirs.front().status == Status::kRaised) {
+      events_.emit(Warned{problem});
+    } else {
+      tell({.example_problem = problem});
+    }
+    return false;
+  }
+  const Outcome own = outcome_of(call, deadline);
+  if (!returned(own))
+    tell({.example_problem = fmt::format("{} {}", example, why_it_did_not_run(own)),
+          .has_endless_example = own.status == Status::kNotRun && !deadline.was_stopped()});
+  return own.status <= Status::kRaised;
+}
+
+// Without a reference, examples may be meant only to start learning, so none is a gap.
 void ExampleRunner::admit(const Deadline& deadline) {
   const std::vector<WrittenCall>& all = *subject_.examples;
-  // Without a reference, examples may be meant only to start learning.
-  const auto note_problem = [&](const std::string& problem, bool is_endless = false) {
-    if (gate_ != nullptr) tell({.example_problem = problem, .has_endless_example = is_endless});
-  };
   for (const WrittenCall& written : std::span(all).first(std::min(all.size(), kMostExamples))) {
     std::optional<Call> call = bound(written);
-    if (!call) {
-      note_problem(
-          "an example does not fit its parameters, or holds an object that cannot be generated");
-      continue;
-    }
+    if (!call && gate_ != nullptr)
+      tell({.example_problem = "an example does not fit its parameters, or holds an object that no "
+                               "call can express"});
+    if (!call) continue;
     make_periodic(*call);
-    const Outcome outcome = outcome_of(*call, deadline);
-    const std::string example = "the example " + printable(summary_of_arguments(*call), 200);
-    if (outcome.message.starts_with(kInTheReference)) {
-      events_.emit(Warned{fmt::format("{} {}", example, why_it_did_not_run(outcome))});
+    if (gate_ != nullptr ? !runs_beside_the_reference(*call, deadline)
+                         : !returned(outcome_of(*call, deadline)))
       continue;
-    }
-    if (!returned(outcome))
-      note_problem(fmt::format("{} {}", example, why_it_did_not_run(outcome)),
-                   outcome.status == Status::kNotRun && !deadline.was_stopped());
-    // A check tells an accident from a limit.
-    if (!returned(outcome) && (gate_ == nullptr || outcome.status != Status::kRaised)) continue;
     traits_.accepted.add(*call);
     calls_.push_back(std::move(*call));
   }

@@ -32,6 +32,7 @@ class ExampleRunner {
 
  private:
   std::optional<Call> bound(const WrittenCall& written) const;
+  bool runs_beside_the_reference(const Call& call, const Deadline& deadline);
   Outcome outcome_of(const Call& call, const Deadline& deadline);
   void compare(std::span<const Call> calls, CheckRunner& checks, CheckRunner::Reach reach,
                const Deadline& deadline);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "oracle/oracles.h"
 #include "store/fingerprint.h"
 #include "triage/history.h"
 #include "triage/identity.h"
@@ -112,7 +113,9 @@ Investigation FailureReporter::investigation_of(const Finding& seen, const Check
   const double promise = seen.severity == "imprecise"       ? 0
                          : tier_of(seen) == Tier::kOrdinary ? 3
                                                             : 2;
-  return {run, promise, seconds, start_up_seconds_()};
+  // A wrong plain call also fails the reference's other checks, which take longer.
+  return {run, promise + (check.claim.subject == kPlainSubject ? 0.25 : 0), seconds,
+          start_up_seconds_()};
 }
 
 void FailureReporter::note_timeout(const Call& call) {

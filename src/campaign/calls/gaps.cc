@@ -24,7 +24,9 @@ std::string why_uncompared(const Comparisons& comparisons) {
                                   : "no check applied to its calls in the time that it had";
 }
 
-std::string advice_for(const std::string& oracle) {
+std::string advice_for(const std::string& oracle, const OracleOptions& options) {
+  if (oracle == "reference" && !options.paired_weights.empty())
+    return "Check that each side has the weights that --weights names";
   if (oracle == "reference") return "Check that the reference takes the same arguments";
   if (oracle == "device") return "Check that the API runs on the device and on the CPU";
   return "Check that the API runs in the other install";
@@ -61,7 +63,7 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
       gaps.push_back({api.name, oracle,
                       fmt::format("no result was compared by the oracle `{}`: {}. {}, or give the "
                                   "run more --time",
-                                  oracle, why_uncompared(made), advice_for(oracle)),
+                                  oracle, why_uncompared(made), advice_for(oracle, oracles)),
                       counts});
     } else if (canaries.have_survived() &&
                (is_asked || canaries.planted_in_values >= kTellingCanaries)) {

@@ -47,7 +47,7 @@ std::vector<Outcome> outcomes_of_reference(const std::string& reference,
     call.signature = signature;
   }
   limits.stop_at_death = false;
-  limits.seconds_per_call = kSecondsOfAReference;
+  limits.seconds_per_call = std::max(limits.seconds_per_call, kSecondsOfAReference);
   return executor.run(theirs, limits);
 }
 

@@ -32,13 +32,13 @@ class ReferenceGate : public ForwardingExecutor {
 
   std::vector<Outcome> run(std::span<const Call> calls, const RunLimits& limits) override;
 
+  std::vector<Outcome> outcomes_before_the_kernel(std::span<const Call> calls,
+                                                  const RunLimits& limits);
   // Takes out the calls that it would reject without asking the kernel.
   void sift(std::vector<Call>& calls, const Deadline& deadline);
   RefusalLog& refusals() { return refusals_; }
 
  private:
-  std::vector<Outcome> outcomes_before_the_kernel(std::span<const Call> calls,
-                                                  const RunLimits& limits);
   bool needs_the_kernel(const Call& call);
 
   Executor& plain_;

@@ -12,8 +12,9 @@ namespace {
 // A script must list the elements where the library cannot repeat them.
 constexpr double kMostUntiledElements = 4096;
 constexpr double kMostElementsOfASmallSample = 256;
-// The calls that coverage has found are worth comparing from the start.
-constexpr double kShareOfSearchWhileSweeping = 0.3;
+// The calls that coverage has found are worth comparing from the start. They mix dtypes and ranks
+// as the sweep does not, and a short turn never gets past the sweep.
+constexpr double kShareOfSearchWhileSweeping = 0.5;
 // Where each shape is compiled, the calls of the pool have been.
 constexpr double kShareOfKnownShapes = 0.6;
 constexpr double kShareOfValueClasses = 0.3;

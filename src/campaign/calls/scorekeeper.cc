@@ -68,6 +68,7 @@ void Scorekeeper::note(Trial& trial, bool has_first_values, const Deadline& dead
     // One call whose results hide errors must not use up the tries.
     if (is_evidence) plant_a_canary(trial, has_first_values, deadline);
   } else if (failure->got.status != Status::kTimedOut) {
+    has_seen_an_ordinary_failure_ |= rarity_of(trial.test.program.call_at(0)) == 0;
     add({{check, trial.test, *failure}, trial.stand_in != nullptr});
   }
 }

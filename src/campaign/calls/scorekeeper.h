@@ -32,6 +32,7 @@ class Scorekeeper {
   // May change the verdict.
   void note(Trial& trial, bool has_first_values, const Deadline& deadline);
   void add(CaughtFailure failure) { failures_.push_back(std::move(failure)); }
+  bool has_seen_an_ordinary_failure() const { return has_seen_an_ordinary_failure_; }
 
   // The API needs one oracle that has shown that it can see, and each that the user has asked for.
   bool is_needed(const std::string& oracle) const;
@@ -53,6 +54,7 @@ class Scorekeeper {
   Comparisons& so_far_;
   SupportLog support_;
   Comparisons made_;
+  bool has_seen_an_ordinary_failure_ = false;
   std::vector<CaughtFailure> failures_;
 };
 

@@ -25,6 +25,8 @@ constexpr size_t kLongestChain = 7;
 constexpr double kShareOfMutants = 0.6;
 constexpr size_t kMostCallsOfAParent = 10;
 constexpr size_t kMostInTheCorpus = 200;
+constexpr size_t kProgramsBeforeVariantsPerTarget = 6;
+constexpr size_t kMostProgramsBeforeVariants = 24;
 constexpr double kShareOfConstants = 0.15;
 constexpr double kShareOfSweptOperands = 0.3;
 
@@ -357,7 +359,11 @@ std::optional<Program> Grower::grow(bool takes_numbers) {
   std::optional<Program> program = new_program(takes_numbers);
   if (program && !takes_numbers) {
     last_new_program_ = *program;
-    variants_due_ += variants_per_program_;
+    // In a short run, each target must first get its turn.
+    const size_t first =
+        std::min(kMostProgramsBeforeVariants,
+                 kProgramsBeforeVariantsPerTarget * pool_.in_role(Role::kTarget).size());
+    variants_due_ += ++new_programs_ > first ? variants_per_program_ : 0;
   }
   return program;
 }

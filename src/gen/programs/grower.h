@@ -91,6 +91,7 @@ class Grower {
   ProgramSweep sweep_;
   double variants_per_program_;
   double variants_due_ = 0;
+  size_t new_programs_ = 0;
   Program last_new_program_;
 };
 

@@ -6,6 +6,7 @@
 #include "ir/python_text.h"
 #include "ir/tier.h"
 #include "oracle/agreement.h"
+#include "oracle/draws.h"
 #include "oracle/oracles.h"
 #include "oracle/scopes.h"
 
@@ -14,10 +15,6 @@ namespace {
 
 constexpr int kRunsToShowARace = 8;
 constexpr int kStepsWithState = 4;
-constexpr int kDraws = 1500;
-constexpr int kDrawsOfAFirstLook = 12;
-constexpr double kSecondsOfAllDraws = 0.2;
-constexpr double kChanceOfAFalseAlarm = 1e-9;  // in one comparison of draws
 constexpr double kShareWithIgnoredLabels = 0.15;
 constexpr double kShareWithStructure = 0.25;
 // Past this, a kernel may meet a limit of its compiler or its device.
@@ -79,7 +76,7 @@ void prepare_for_reference(Call& call, const ApiTraits& known, Random& random) {
 }
 
 Claim unwritten_claim(const std::string& reference) {
-  return {"reference", "unwritten", "leaves some of its output unwritten",
+  return {"reference", std::string(kUnwrittenSubject), "leaves some of its output unwritten",
           reference + " gives `want`. `got` depends on what the heap held."};
 }
 
@@ -100,16 +97,6 @@ bool is_accident(Facts& facts, const Outcome& error) {
          (error.error_type == "NameError" || facts.api_traits.accepted.has_one_like(call));
 }
 
-// A sampler may well repeat its likeliest draw many times.
-bool may_draw_another(Facts& facts) {
-  const Mode watched = facts.test.trusted->then("draws_random_numbers");
-  if ((facts.api_traits.surveyed > 0 && facts.api_traits.random == 0) ||
-      !can_run(watched, facts.api.library))
-    return false;
-  const std::vector<Result>& answer = facts.outcome(watched).results;
-  return answer.size() == 1 && answer[0].numbers == std::vector{1.0};
-}
-
 // The reference has shown that it repeats, so an API that does not is the more wrong.
 Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
   agreement.dtypes = Mismatch::kIsWrongIfOdd;
@@ -117,6 +104,10 @@ Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
   agreement.spread.is_against_reference = true;
   agreement.excuses_varying = false;
   Verdict verdict = agreement(facts);
+  // Two draws agree only by chance.
+  if (std::holds_alternative<Agree>(verdict) && facts.api_traits.random > 1 &&
+      may_draw_another(facts, *facts.test.trusted))
+    return Inconclusive{kVaries, true};
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure == nullptr) return verdict;
   if (failure->difference.aspect == Aspect::kRaised && agreement.premise.empty()) {
@@ -130,12 +121,13 @@ Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
     return Inconclusive{kTestedRefuses};
   if (!failure->difference.is_in_numbers()) return verdict;
   const Mode& trusted = *facts.test.trusted;
-  if (may_draw_another(facts) ||
+  if (may_draw_another(facts, trusted) ||
       !repeats(facts, {trusted, trusted, on_soiled_heap(trusted)}, failure->want))
     return Inconclusive{kVaries, true};
   const Mode& tested = facts.test.tested;
   if (!agreement.premise.empty() || tested.steps.size() != trusted.steps.size() ||
-      repeats(facts, {tested, tested, on_soiled_heap(tested)}, failure->got))
+      (!shows_the_heap(failure->got) &&
+       repeats(facts, {tested, tested, on_soiled_heap(tested)}, failure->got)))
     return verdict;
   const Mode soiled = on_soiled_heap(tested);
   const Mode clean = on_clean_heap(tested);
@@ -152,36 +144,6 @@ Verdict judge_beside_reference(Facts& facts, Agreement agreement) {
   Failure varying = *failure;
   varying.claim = varying_claim(trusted.substitute);
   return varying;
-}
-
-// By Hoeffding's inequality, two shares of n draws from one distribution differ by more than t with
-// a chance of at most 2 exp(-n t^2).
-Verdict judge_shares_of_draws(Facts& facts) {
-  // All the draws are only worth their time if a few of them differ.
-  const auto glance_at = [&](Mode mode) -> const Outcome& {
-    mode.steps.back().arguments = {Value::of_int(kDrawsOfAFirstLook)};
-    return facts.outcome(mode);
-  };
-  const Outcome& few = glance_at(*facts.test.trusted);
-  if (!returned(few)) return without_result(few, kTrustedRefuses, facts.api.library);
-  const auto is_certain = [](double share) { return share == 0 || share == 1; };
-  if (few.results.size() == 1 && few.results[0].numbers &&
-      std::ranges::all_of(*few.results[0].numbers, is_certain) &&
-      are_identical(glance_at(facts.test.tested).results, few.results))
-    return Inconclusive{kDoesNotApply};
-  if (std::optional<Verdict> ending = judge_endings(facts)) return std::move(*ending);
-  const std::vector<Result>& got = facts.got().results;
-  const std::vector<Result>& want = facts.want().results;
-  const auto* shares =
-      want.size() == 1 && want[0].numbers ? numbers_like(want[0], got, 0) : nullptr;
-  if (shares == nullptr || shares->empty()) return Inconclusive{kReportedElsewhere};
-  const double most =
-      std::sqrt(std::log(2 * static_cast<double>(shares->size()) / kChanceOfAFalseAlarm) / kDraws);
-  for (size_t at = 0; at < shares->size(); ++at) {
-    if (std::abs((*shares)[at] - (*want[0].numbers)[at]) > most)
-      return Failure{{Aspect::kValue, 0, at, most, most, most}, facts.got(), facts.want()};
-  }
-  return Agree();
 }
 
 class ReferenceChecks {
@@ -216,7 +178,7 @@ class ReferenceChecks {
       add_with_history("keeps its weights of an earlier call", plain_.then("after_other_weights"));
     add_for_each_run();
     add_for_state();
-    add_for_draws();
+    checks_.push_back(check_of_draws(checks_.front()));
     add_for_training();
     return std::move(checks_);
   }
@@ -260,20 +222,6 @@ class ReferenceChecks {
                        {.premise = {one, by_reference(one)}});
     check.cost.seconds *= kStepsWithState;
     check.scope.sizes = Sizes::kMedium;
-  }
-
-  void add_for_draws() {
-    Check& check = add("distribution", "draws from another distribution than the reference",
-                       plain_.then("shares_of_draws", kDraws), 200);
-    check.claim.reason += " Each element is the share of the draws that fall into one class.";
-    check.judge = judge_shares_of_draws;
-    check.scope.applies = [](const Call& call, const InputSummary&, const ApiTraits& known) {
-      return known.random > 1 && rarity_of(call) == 0;
-    };
-    check.scope.sizes = Sizes::kSmall;
-    check.cost.seconds = kSecondsOfAllDraws;
-    check.cost.most_seconds = 50 * kSecondsOfAllDraws;
-    check.demands = {};
   }
 
   void add_for_each_run() {

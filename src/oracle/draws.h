@@ -1,0 +1,14 @@
+// A kernel that samples is judged by how often it gives each result, beside its reference.
+#pragma once
+
+#include "oracle/check.h"
+
+namespace tensorhound {
+
+// From the check of the plain call.
+Check check_of_draws(const Check& plain);
+
+// Whether this mode draws random numbers. It may well repeat its likeliest draw many times.
+bool may_draw_another(Facts& facts, const Mode& mode);
+
+}  // namespace tensorhound
