@@ -14,9 +14,8 @@
 //     that does not simply return. Both outlive a crash, which is how a death is pinned on its
 //     call. It rings back when the request is done.
 //  5. Each mode of a program counts as a call. Its reply line lists the results, whose elements
-//  have
-//     an area of their own: a plain tensor's as its bytes, and any others as doubles. Between two
-//     programs, the child stops early if that area is filling up.
+//     have an area of their own: a plain tensor's as its bytes, and any others as doubles. Between
+//     two programs, the child stops early if that area is filling up.
 //
 // Fuzzed code can scribble over all of it, so nothing read from there is trusted.
 #pragma once

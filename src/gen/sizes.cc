@@ -87,6 +87,31 @@ size_t find_sizes(Call& call, std::vector<int64_t*>& sizes) {
   return axes;
 }
 
+bool has_room(const Call& call, double most_elements) {
+  bool fits = true;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    const bool can_repeat =
+        !must_keep_its_order(tensor) && !tensor.is_sparse() && tensor.form == Form::kPlain;
+    fits &= tensor.shape.elements() > 0 &&
+            tensor.shape.elements() <=
+                (can_repeat ? most_elements : std::min(most_elements, kMostOrderedElements));
+  });
+  return fits;
+}
+
+// Among the axes of all the call's tensors.
+std::optional<size_t> position_of(const int64_t* axis, const Call& call) {
+  size_t position = 0;
+  std::optional<size_t> found;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    for (const int64_t& size : tensor.shape) {
+      if (&size == axis) found = position;
+      ++position;
+    }
+  });
+  return found;
+}
+
 }  // namespace
 
 int64_t telling_length(int64_t least, int64_t most, Random& random) {
@@ -108,14 +133,7 @@ int64_t telling_length(int64_t least, int64_t most, Random& random) {
 
 std::optional<Call> with_long_axis(const Call& call, int64_t length, double most_elements,
                                    const RuleSet* rules, Random& random, const int64_t* axis) {
-  size_t position = 0;
-  std::optional<size_t> wanted;
-  for_each_tensor(call, [&](const Tensor& tensor) {
-    for (const int64_t& size : tensor.shape) {
-      if (&size == axis) wanted = position;
-      ++position;
-    }
-  });
+  const std::optional<size_t> wanted = position_of(axis, call);
   for (int attempt = 0; attempt < kTries; ++attempt) {
     Call longer = call;
     std::vector<int64_t*> sizes;
@@ -132,15 +150,7 @@ std::optional<Call> with_long_axis(const Call& call, int64_t length, double most
     if (rules != nullptr && attempt >= kTries / 2 && length > 16 && !rules->prefers(longer) &&
         !mend_other_sizes(longer, length, *rules, most_elements, random))
       continue;
-    bool fits = true;
-    for_each_tensor(longer, [&](const Tensor& tensor) {
-      const bool can_repeat =
-          !must_keep_its_order(tensor) && !tensor.is_sparse() && tensor.form == Form::kPlain;
-      fits &= tensor.shape.elements() > 0 &&
-              tensor.shape.elements() <=
-                  (can_repeat ? most_elements : std::min(most_elements, kMostOrderedElements));
-    });
-    if (!fits || (rules != nullptr && !rules->prefers(longer))) continue;
+    if (!has_room(longer, most_elements) || (rules != nullptr && !rules->prefers(longer))) continue;
     if (rules != nullptr && random.chance(0.5)) spread_indices(longer, old_size, length, *rules);
     return longer;
   }

@@ -31,12 +31,30 @@ enum class Promise : uint8_t {
   kReadsDType,
   kReadsOneTriangle,
   kOwnGradient,
+  kRoundsTo,
 };
-inline constexpr std::array<std::string_view, 18> kPromiseNames = {
-    "positions",   "unordered",          "up_to_sign",  "optional",        "status",
-    "overwrites",  "open_ties",          "fixed_ties",  "writes",          "random",
-    "seeded",      "undefined",          "unspecified", "needs_full_rank", "reads_layout",
-    "reads_dtype", "reads_one_triangle", "own_gradient"};
+inline constexpr std::array<std::string_view, 19> kPromiseNames = {
+    "positions",   "unordered",          "up_to_sign",   "optional",        "status",
+    "overwrites",  "open_ties",          "fixed_ties",   "writes",          "random",
+    "seeded",      "undefined",          "unspecified",  "needs_full_rank", "reads_layout",
+    "reads_dtype", "reads_one_triangle", "own_gradient", "rounds_to"};
+
+// A step of the format is this share of an element's size, and at least that of the largest one's.
+struct NarrowFormat {
+  std::string_view name;
+  double share;
+  double share_of_largest;
+};
+
+inline constexpr std::array<NarrowFormat, 7> kNarrowFormats = {{
+    {"int8", 0, 1.0 / 127},
+    {"int4", 0, 1.0 / 7},
+    {"float8_e4m3fn", 0x1p-3, 0x1p-9 / 448},
+    {"float8_e5m2", 0x1p-2, 0x1p-16 / 57344},
+    {"bfloat16", 0x1p-7, 0},
+    {"float16", 0x1p-10, 0},
+    {"tfloat32", 0x1p-10, 0},
+}};
 
 // One contract serves many signatures, so its expressions stay text until there is a call.
 struct Clause {
@@ -51,6 +69,7 @@ struct Clause {
   size_t across = 0;  // positions count through so many last axes together
   bool may_repeat = false;
   std::string condition{};
+  const NarrowFormat* format = nullptr;
 };
 
 struct Contract {

@@ -159,6 +159,14 @@ void fill_whole_rows(std::vector<double>& elements, const Tensor& tensor, Random
   }
 }
 
+void count_through(std::vector<double>& elements, const Tensor& tensor) {
+  const size_t count = elements.size();
+  size_t step = tensor.fill == Fill::kSorted ? 1 : (count * 3 / 8) + 1;
+  while (std::gcd(step, count) > 1) ++step;
+  for (size_t at = 0; at < count; ++at)
+    elements[at] = std::min(static_cast<double>(at * step % count), tensor.high);
+}
+
 // `last` is where the tensor's last element lies among these.
 void snap_to_grid(std::vector<double>& elements, const Tensor& tensor, size_t last,
                   Random& random) {
@@ -183,11 +191,7 @@ void snap_to_grid(std::vector<double>& elements, const Tensor& tensor, size_t la
         element = std::clamp(rounded_to(2, element), tensor.low, tensor.high);
     }
   } else if (tensor.grid == Grid::kCounting) {
-    const size_t count = elements.size();
-    size_t step = tensor.fill == Fill::kSorted ? 1 : (count * 3 / 8) + 1;
-    while (std::gcd(step, count) > 1) ++step;
-    for (size_t at = 0; at < count; ++at)
-      elements[at] = std::min(static_cast<double>(at * step % count), tensor.high);
+    count_through(elements, tensor);
   } else if (tensor.grid >= Grid::kNanFirst && tensor.fill == Fill::kSomeNonFinite) {
     const size_t inside = (last > 1 ? last : elements.size()) / 2;
     elements[tensor.grid == Grid::kNanFirst  ? 0

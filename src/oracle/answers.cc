@@ -418,6 +418,8 @@ bool is_left_undefined(Facts& facts) {
   return std::ranges::any_of(facts.clauses, [&](const AppliedClause& applied) {
     if (applied.clause->promise == Promise::kOverwrites)
       return facts.is_derivative() && facts.inputs.has_repeated_indices;
+    if (applied.clause->promise == Promise::kRoundsTo)
+      return facts.is_derivative() || facts.inputs.has_nonfinite;
     if (applied.clause->promise != Promise::kStatus)
       return applied.clause->promise == Promise::kUndefined;
     const size_t status = applied.parts.front().result;

@@ -11,6 +11,9 @@ namespace {
 
 constexpr int kNudgeSeeds = 6;
 constexpr size_t kNudgesAtOnce = 4;
+// A right result then lies outside about once in five million times, if its error is normal.
+constexpr int kGridsOfAFormat = 32;
+constexpr double kFormatErrorsAllowed = 3;
 constexpr double kShareOfAnUnmeasuredError = 0.01;
 
 // One side may round a number among the arguments to the dtype, and the other not.
@@ -38,6 +41,41 @@ void add_spread_of_scalars(Facts& facts, const Mode& truth, Comparison& comparis
       const Outcome& nearby = facts.outcome(truth.with_argument(index, moved));
       if (returned(nearby)) comparison.add_spread(facts.outcome(truth).results, nearby.results);
     }
+  }
+}
+
+// The mode, on inputs that are rounded as the contract says, to a grid that the seed shifts.
+Mode on_a_grid(Mode mode, const Facts& facts, int seed) {
+  for (const AppliedClause& applied : facts.clauses) {
+    const NarrowFormat* format = applied.clause->format;
+    if (format == nullptr) continue;
+    const auto round_input = [&](int which) {
+      mode = mode.then("on_grid", which, seed, format->share, format->share_of_largest);
+    };
+    const Mode of_weights =
+        mode.then("with_weights_on_grid", seed, format->share, format->share_of_largest);
+    if (applied.parameter) {
+      for_each_leaf(facts.test.program.statements[0].call.arguments[*applied.parameter],
+                    [&](const Value& leaf) {
+                      if (leaf.kind == Kind::kReference)
+                        round_input(static_cast<int>(index_of(leaf.integer)));
+                    });
+    } else {
+      if (facts.api.has_weights && can_run(of_weights, facts.api.library)) mode = of_weights;
+      round_input(-1);
+    }
+  }
+  return mode;
+}
+
+void allow_for_formats(Facts& facts, Comparison& comparison) {
+  if (!facts.is_promised(Promise::kRoundsTo)) return;
+  for (int seed = 0; seed < kGridsOfAFormat && comparison.difference_in_numbers();) {
+    std::vector<Mode> modes;
+    while (modes.size() < kNudgesAtOnce)
+      modes.push_back(on_a_grid(*facts.test.trusted, facts, seed++));
+    for (const Outcome* rounded : facts.outcomes(modes))
+      comparison.allow_as_much_as(facts.want().results, rounded->results, kFormatErrorsAllowed);
   }
 }
 
@@ -98,6 +136,7 @@ std::optional<Inconclusive> measure_budgets(Facts& facts, const Spread& spread,
   const Outcome& truth = facts.outcome(truth_mode);
   if (!returned(truth)) return Inconclusive{kUnmeasured, true};
   comparison.add_own_error(truth.results);
+  allow_for_formats(facts, comparison);
   // The inputs are widened first, or a nudge would be rounded away.
   const bool is_wide = spread.is_trusted_wide || truth_mode != *facts.test.trusted;
   std::vector<Mode> modes = spread.estimates;

@@ -74,11 +74,16 @@ Comparison::Comparison(std::vector<Result> got, std::vector<Result> want,
       budgets_(want_.size()) {
   for (size_t result = 0; result < want_.size(); ++result) {
     Budgets& budgets = budgets_[result];
-    budgets.precision = std::ranges::max(
-        {inputs_.coarsest.value_or(DType::kFloat64),
-         dtype_named(result < got_.size() ? got_[result].type : "").value_or(DType::kFloat64),
-         dtype_named(want_[result].type).value_or(DType::kFloat64)},
-        {}, epsilon_of);
+    budgets.precision = inputs_.coarsest.value_or(DType::kFloat64);
+    for (const std::vector<Result>* side : {&got_, &want_}) {
+      const std::optional<DType> own =
+          result < side->size() ? dtype_named((*side)[result].type) : std::nullopt;
+      // Nothing is computed in 8 bits.
+      if (own && traits(*own).is_float8()) budgets.float8 = own;
+      if (own)
+        budgets.precision = std::ranges::max(
+            budgets.precision, traits(*own).is_float8() ? DType::kFloat32 : *own, {}, epsilon_of);
+    }
     if (!has_numbers(result)) continue;
     const std::vector<double>& numbers = *want_[result].numbers;
     budgets.spreads.resize(numbers.size());
@@ -126,7 +131,8 @@ DType Comparison::precision() const {
 
 // The coarsest dtype need not have the least range: bfloat16 has more than float16.
 double Comparison::highest_of(size_t result) const {
-  return traits(got_[result].type == "float16" ? DType::kFloat16 : precision_of(result)).highest;
+  const DType dtype = got_[result].type == "float16" ? DType::kFloat16 : precision_of(result);
+  return traits(budgets_[result].float8.value_or(dtype)).highest;
 }
 
 double Comparison::largest_of(size_t result) const {
@@ -165,7 +171,12 @@ double Comparison::tolerance_of(size_t result, size_t number) const {
   const double budget = budget_of(result, number);
   // A whole number is either right, or lies at a step, where rounding decides it.
   if (budgets.epsilon == 0) return budget > 0 ? HUGE_VAL : 0;
-  return budgets.leniency + (budgets.allowed * budget);
+  const double last_step =
+      budgets.float8
+          ? std::max(least_step_of(*budgets.float8),
+                     epsilon_of(*budgets.float8) * finite_size((*want_[result].numbers)[number]))
+          : 0;
+  return budgets.leniency + (budgets.allowed * budget) + last_step;
 }
 
 double Comparison::widest_tolerance(size_t result) const {
@@ -252,6 +263,24 @@ void Comparison::add_spread(const std::vector<Result>& from, const std::vector<R
     for (size_t number = 0; number < spreads.size(); ++number)
       spreads[number] = std::max(spreads[number], distance((*before)[number], (*after)[number]));
     if (leniency_.relative > 0) std::ranges::fill(spreads, std::ranges::max(spreads));
+  }
+}
+
+void Comparison::allow_as_much_as(const std::vector<Result>& from, const std::vector<Result>& to,
+                                  double times) {
+  for (size_t result = 0; result < want_.size(); ++result) {
+    const std::vector<double>* before = numbers_like(want_[result], from, result);
+    const std::vector<double>* after = numbers_like(want_[result], to, result);
+    Budgets& budgets = budgets_[result];
+    if (before == nullptr || after == nullptr) continue;
+    for (size_t number = 0; number < budgets.spreads.size(); ++number) {
+      const double moved = distance((*before)[number], (*after)[number]);
+      if (budgets.epsilon > 0 && std::isfinite(moved)) {
+        budgets.leniency = std::max(budgets.leniency, times * moved);
+      } else {
+        budgets.spreads[number] = std::max(budgets.spreads[number], moved);
+      }
+    }
   }
 }
 

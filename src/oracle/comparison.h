@@ -68,6 +68,10 @@ class Comparison {
   // A rounding step of the inputs turned the one into the other.
   void add_spread(const std::vector<Result>& from, const std::vector<Result>& to,
                   bool is_of_whole_numbers_too = true);
+  // Any element of a result may be off by so many times the most that one moves from the one to the
+  // other.
+  void allow_as_much_as(const std::vector<Result>& from, const std::vector<Result>& to,
+                        double times);
   // `want` is no better than its distance from this.
   void add_own_error(const std::vector<Result>& truth);
 
@@ -110,6 +114,7 @@ class Comparison {
     double least = 0;
     double allowed = 0;  // in budgets
     double leniency = 0;
+    std::optional<DType> float8{};  // of a result that is stored so, and may be one step off
     bool is_complex = false;
   };
 

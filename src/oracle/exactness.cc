@@ -34,7 +34,9 @@ std::vector<Difference> off_by_whole_steps(const Comparison& comparison) {
 
 std::optional<Difference> difference_where_exact(Facts& facts, const Spread& spread,
                                                  const Comparison& comparison) {
-  if (!facts.inputs.coarsest || !facts.inputs.are_whole || spread.step > 0) return std::nullopt;
+  if (!facts.inputs.coarsest || !facts.inputs.are_whole || spread.step > 0 ||
+      facts.is_promised(Promise::kRoundsTo))
+    return std::nullopt;
   const std::vector<Difference> places = off_by_whole_steps(comparison);
   if (places.empty()) return std::nullopt;
   const Mode& trusted = *facts.test.trusted;

@@ -28,7 +28,9 @@ def with_example(hound, name, arguments):
     ("name", "title"),
     [
         ("by_address", "keeps something of an earlier call on the same tensors"),
-        ("into_one_buffer", "gives a result that a later call changes"),
+        pytest.param(
+            "into_one_buffer", "gives a result that a later call changes", marks=pytest.mark.slow
+        ),
         ("with_first_width", "depends on an earlier call"),
     ],
 )
@@ -168,6 +170,7 @@ def test_each_candidate_of_a_folder_gets_its_verdict(hound):
     assert hound.plain_python(report["findings"][-1]["reproducer"], hound.folder).returncode == 1
 
 
+@pytest.mark.slow
 def test_one_file_may_hold_both_classes(hound):
     hound.write("both.py", TASK + CANDIDATE.replace(LAST_LINE, "return y"))
     assert "both.py  wrong" in hound.run("check", "both.py", status=1).stdout

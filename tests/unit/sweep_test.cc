@@ -27,13 +27,13 @@ api fake.pick(index: tensor, x: tensor, dim: int, mode: "low" | "high" = "low", 
   require dim >= -rank(x) and dim < rank(x)
   require not fast
 )";
-const std::vector<DType> kSweptDTypes = {DType::kInt8, DType::kInt64, DType::kFloat16,
-                                         DType::kFloat32};
+constexpr std::array kSweptDTypes = {DType::kInt8, DType::kInt64, DType::kFloat16, DType::kFloat32};
 
 class SweepOfPick : public testing::Test {
  protected:
   Sweep fresh(EarlierCells earlier = EarlierCells::kAreDone, const SweptCells& swept = {}) {
-    Sweep sweep({rules_, {kSweptDTypes}, kMostSweptElements, 1}, 1, earlier, 2);
+    Sweep sweep({rules_, {{kSweptDTypes.begin(), kSweptDTypes.end()}}, kMostSweptElements, 1}, 1,
+                earlier, 2);
     sweep.merged_with(swept);
     sweep.add({"only", "only", [](Call&) { return true; }});
     return sweep;

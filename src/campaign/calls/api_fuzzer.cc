@@ -207,19 +207,22 @@ uint64_t ApiFuzzer::run_batch(CallMix& mix, uint64_t size, CheckRunner& checks,
   // Where calls are slow to make or to run, a full batch would keep everything else waiting.
   const bool is_slow = !context_.options.is_repeatable && seconds > kLongBatchSeconds;
   batch_calls_ = std::clamp(is_slow ? size / 2 : 2 * size, kFewestBatchCalls, kBatchCalls);
-  if (checks.has_checks()) {
-    const Stopwatch comparing;
-    const bool compiles = subject_.description.library.compiles_each_shape;
-    // Rejected calls compile nothing, and the first ones are too few for a pace.
-    const auto accepted = static_cast<double>(std::ranges::count_if(outcomes, returned));
-    const double of_this_batch = compiles && accepted > 0 ? seconds / accepted : 0;
-    if (!context_.options.is_repeatable)
-      checks.set_slow_seconds(known_.pace.slow_seconds() > 0 ? known_.pace.slow_seconds()
-                                                             : of_this_batch);
-    const auto compared = checks.work(seconds, watched_, deadline, end());
-    context_.events.emit(ResultsCompared{subject_.description.name, compared, comparing.seconds()});
-  }
+  if (checks.has_checks()) compare_after(outcomes, seconds, checks, deadline);
   return ran;
+}
+
+void ApiFuzzer::compare_after(std::span<const Outcome> batch, double seconds, CheckRunner& checks,
+                              const Deadline& deadline) {
+  const Stopwatch comparing;
+  const bool compiles = subject_.description.library.compiles_each_shape;
+  // Rejected calls compile nothing, and the first ones are too few for a pace.
+  const auto accepted = static_cast<double>(std::ranges::count_if(batch, returned));
+  const double of_this_batch = compiles && accepted > 0 ? seconds / accepted : 0;
+  if (!context_.options.is_repeatable)
+    checks.set_slow_seconds(known_.pace.slow_seconds() > 0 ? known_.pace.slow_seconds()
+                                                           : of_this_batch);
+  const auto compared = checks.work(seconds, watched_, deadline, end());
+  context_.events.emit(ResultsCompared{subject_.description.name, compared, comparing.seconds()});
 }
 
 void ApiFuzzer::check_rules_against_returns() {

@@ -109,6 +109,9 @@ class ApiFuzzer {
   double news() const;
   // Returns how many of the calls ran.
   uint64_t run_batch(CallMix& mix, uint64_t size, CheckRunner& checks, const Deadline& deadline);
+  // Gives the checks the time that a batch of so many seconds has earned them.
+  void compare_after(std::span<const Outcome> batch, double seconds, CheckRunner& checks,
+                     const Deadline& deadline);
 
   const Subject& subject_;
   Job& job_;

@@ -263,7 +263,8 @@ Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const D
   const TestContext context = {context_.api, watched, context_.api_traits};
   survey_calls(context, turn, end.shrinking);
   // What is known of the API grows, and more checks may then apply.
-  if (std::has_single_bit(++rounds_) || rounds_ % kRoundsBetweenPlans == 0 || slow_seconds_ > 0) {
+  ++rounds_;
+  if (std::has_single_bit(rounds_) || rounds_ % kRoundsBetweenPlans == 0 || slow_seconds_ > 0) {
     supply_.plan();
     for (auto& [check, yield] : yields_) yield.applies = supply_.is_planned(*check);
   }

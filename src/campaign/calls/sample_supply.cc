@@ -125,7 +125,7 @@ Sample SampleSupply::sample_of(const Call& call, const Check& check) {
   const std::span<const LevelId> classes = sweep_.factors().levels_of(Factors::kValues);
   if (!classes.empty() && random_.chance(kShareOfValueClasses))
     sweep_.factors().set(varied, random_.pick(classes), 0);
-  return {check.applies(varied, context_.api_traits) ? std::move(varied) : call, {&check}};
+  return {check.applies(varied, context_.api_traits) ? varied : call, {&check}};
 }
 
 std::optional<Sample> SampleSupply::draw(const Check& check) {

@@ -297,6 +297,11 @@ SweepSummary Sweep::summary() const {
     summary.cells += is_covered || is_planned ? 1 : 0;
     for (const LevelId level : cell.parts()) is_seen[level] = is_seen[level] || is_covered;
   }
+  name_levels(is_seen, summary);
+  return summary;
+}
+
+void Sweep::name_levels(const std::vector<bool>& is_seen, SweepSummary& summary) const {
   for (size_t factor = 0; factor < factors_.names().size(); ++factor) {
     std::vector<std::string> names;
     bool has_the_default = false;
@@ -314,7 +319,6 @@ SweepSummary Sweep::summary() const {
     const std::string& name = lanes_[index].implementation.name;
     if (is_seen[level_of(index)] && std::ranges::count(names, name) == 0) names.push_back(name);
   }
-  return summary;
 }
 
 }  // namespace tensorhound

@@ -89,6 +89,7 @@ class Sweep {
 
   CellId add_cell(std::initializer_list<LevelId> levels);
   void recall(Cell& cell) const;
+  void name_levels(const std::vector<bool>& is_seen, SweepSummary& summary) const;
   LevelId level_of(size_t implementation) const {
     return factors_.levels().size() + implementation;
   }

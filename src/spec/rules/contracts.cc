@@ -67,6 +67,15 @@ void read_parts(TokenStream& tokens, Clause& clause) {
     tokens.fail_expecting("'along' and the axis of the vectors");
 }
 
+const NarrowFormat& read_narrow_format(TokenStream& tokens) {
+  std::vector<std::string_view> names;
+  for (const NarrowFormat& format : kNarrowFormats) {
+    if (tokens.accept(format.name)) return format;
+    names.push_back(format.name);
+  }
+  tokens.fail_expecting(fmt::format("one of {}", fmt::join(names, ", ")));
+}
+
 Clause read_clause(TokenStream& tokens) {
   const auto* word = std::ranges::find_if(
       kPromiseNames, [&](std::string_view name) { return tokens.next_is(name); });
@@ -85,6 +94,9 @@ Clause read_clause(TokenStream& tokens) {
   } else if (clause.promise == Promise::kOverwrites) {
     tokens.expect("from");
     read_parameter();
+  } else if (clause.promise == Promise::kRoundsTo) {
+    clause.format = &read_narrow_format(tokens);
+    if (tokens.accept("of")) read_parameter();
   }
   if (tokens.accept("if")) clause.condition = read_checked_expression(tokens, Sort::kTruth);
   return clause;
@@ -195,8 +207,9 @@ std::string to_text(const Clause& clause) {
     text += fmt::format("{}{}{}{}", std::exchange(separator, ", "), result,
                         along.empty() ? "" : " along ", along);
   if (clause.across > 0) text += fmt::format(" across {}", clause.across);
+  if (clause.format != nullptr) text += fmt::format(" {}", clause.format->name);
   if (!clause.parameter.empty())
-    text += (clause.promise == Promise::kPositions ? " of " : " from ") + clause.parameter;
+    text += (clause.promise == Promise::kOverwrites ? " from " : " of ") + clause.parameter;
   if (clause.may_repeat) text += " repeated";
   return clause.condition.empty() ? text : text + " if " + clause.condition;
 }

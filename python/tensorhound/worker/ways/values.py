@@ -1,9 +1,10 @@
 """Ways that give a program other inputs, from which the engine learns what rounding can do."""
 
 import importlib
+import random
 from typing import Any
 
-from .arrays import as_dtype, elements, is_inexact, mapped, rebuilt, uniform_like
+from .arrays import as_dtype, elements, is_inexact, is_real, mapped, rebuilt, uniform_like
 
 
 def in_float64(call: Any) -> Any:
@@ -66,6 +67,29 @@ def nudged_by_value(call: Any, seed: int, share: float, share_of_largest: float,
         return x + noise * (x / sizes) * (share * sizes + share_of_largest * largest)
 
     return on_changed(call, change)
+
+
+def to_grid(x: Any, seed: int, share: float, share_of_largest: float) -> Any:
+    """A step of the grid is the greater of these shares, of the element and of the largest one."""
+    shift = random.Random(seed).random()
+
+    def change(x: Any, module: Any) -> Any:
+        sizes = abs(x) + (x == 0)
+        step = share * 2 ** module.log2(sizes).round()
+        least = share_of_largest * abs(x).max() + 0 * step
+        step = module.maximum(step, least) + (x == 0)
+        return (x != 0) * step * ((x / step + shift).round() - shift)
+
+    return mapped(x, change) if is_real(x) and 0 not in x.shape else x
+
+
+def on_grid(call: Any, which: int, seed: int, share: float, share_of_largest: float) -> Any:
+    """One input, or each if `which` is -1, is rounded to a grid that the seed shifts."""
+
+    def rounded(x: Any, index: int) -> Any:
+        return to_grid(x, 64 * seed + index, share, share_of_largest) if which in (index, -1) else x
+
+    return lambda *xs: call(*[rounded(x, index) for index, x in enumerate(xs)])
 
 
 def with_all_scaled(call: Any, factor: float) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from ...ways.history import owner_and_name
+from ...ways.values import to_grid
 from .kernel_ways import with_layer
 from .ways import is_real, is_tensor, uniform_like
 
@@ -146,6 +147,14 @@ def with_paired_weights(call: Any, api: str, reference: str, mapping: str) -> An
             put_back()
 
     return run
+
+
+def with_weights_on_grid(call: Any, seed: int, share: float, share_of_largest: float) -> Any:
+    def round_weights(layer: Any) -> None:
+        for index, weight in enumerate(layer.parameters()):
+            weight.data = to_grid(weight.data, -64 * seed - index, share, share_of_largest)
+
+    return with_layer(call, round_weights)
 
 
 def after_other_weights(call: Any) -> Any:
