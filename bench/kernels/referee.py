@@ -1,10 +1,11 @@
 """Runs `tensorhound check` on the folder that mutate.py wrote, and counts its verdicts.
 
-python bench/kernels/referee.py FOLDER [--time 15s] [--jobs 2] [TASK...]
+python bench/kernels/referee.py FOLDER [TASK...] [--time 15s] [--jobs 2]
 """
 
 import argparse
 import json
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,7 +19,9 @@ CAUGHT = ("wrong", "crashes", "hangs")
 
 def judge(task: Path, options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as workspace:
-        command = [options.program, "check", task / "correct.py", task, "--time", options.time]
+        # A task's own file is no candidate.
+        reference = shutil.copy(task / "correct.py", Path(workspace, "task.py"))
+        command = [options.program, "check", reference, task, "--time", options.time]
         command += ["--python", sys.executable, "--workspace", workspace, "--json"]
         report = subprocess.run(command, capture_output=True, check=False).stdout
     task.with_suffix(".verdicts.json").write_bytes(report)

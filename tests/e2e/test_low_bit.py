@@ -6,9 +6,10 @@ QUICK = ("--invalid-share", 0, "--no-coverage", "--jobs", 1, "--fail-fast", "--l
 
 
 def titles(hound, name, reference, clause, status):
-    hound.write("format.rules", f'contract "*"\n  {clause}\n' if clause else "")
+    hound.write("format.rules", f'contract "*"\n  {clause}\n')
     flags = (*QUICK, "--oracles", "reference", "--reference", f"low_bit_ops:{reference}")
-    flags += ("--rules", "format.rules", "--max-elements", 256, "--fail-on", "ordinary")
+    flags += ("--rules", "format.rules") if clause else ()
+    flags += ("--max-elements", 256, "--fail-on", "ordinary")
     flags += ("--time", "60s") if status else ("--calls", 300)
     report = hound.json("fuzz", f"low_bit_ops.{name}", *flags, status=status)
     return [each["title"] for each in report["findings"]]

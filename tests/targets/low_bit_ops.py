@@ -4,7 +4,8 @@ import torch
 
 
 def check_matrices(x, weight):
-    assert x.dim() == weight.dim() == 2 and x.dtype == weight.dtype == torch.float32
+    assert x.dim() == weight.dim() == 2
+    assert x.dtype == weight.dtype == torch.float32
     assert x.shape[1] == weight.shape[1] > 0
 
 
