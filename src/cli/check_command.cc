@@ -21,6 +21,9 @@ using nlohmann::ordered_json;
 // Each new process of the shared worker would spend this much again.
 constexpr double kSecondsOfADearImport = 0.5;
 
+// Its user wants verdicts. A candidate that is checked alone gets the smallest call.
+constexpr double kPatienceInAFolder = 0.1;
+
 struct Ruling {
   std::string verdict;
   std::string detail{};
@@ -37,7 +40,8 @@ Ruling ruling_on(Results results, const Tally& tally) {
   const auto fails = [](const Finding& each) { return status_of(each) == ExitStatus::kFindings; };
   if (const auto first = std::ranges::find_if(results.findings, fails);
       first != results.findings.end()) {
-    const char* verdict = first->kind == "hang" ? "hangs" : is_fatal(*first) ? "crashes" : "wrong";
+    const bool has_died = is_fatal(*first) && !first->diagnosis.is_comparison();
+    const char* verdict = first->kind == "hang" ? "hangs" : has_died ? "crashes" : "wrong";
     const std::string title = first->title;
     return {verdict, title, {std::move(results.findings)}, tally};
   }
@@ -56,6 +60,7 @@ Settings with_defaults_of_check(Settings settings, const KernelFiles& files) {
   settings.reference = files.task.module + ":" + files.task.class_name;
   settings.module_folders.push_back(files.folder);
   settings.time = settings.time.value_or("30s");
+  if (settings.learn_time == Settings().learn_time) settings.learn_time = "2s";
   settings.fails_fast = settings.demands_own_work = settings.allow_side_effects =
       settings.no_coverage = true;
   settings.invalid_share = 0;
@@ -70,6 +75,8 @@ class Referee {
   Referee(const Settings& settings, const KernelFiles& files)
       : settings_(with_defaults_of_check(settings, files)), task_(files.task) {
     options_.baseline = baseline_from(settings_);
+    if (files.candidates.size() > 1) options_.hunt.patience_in_triage = kPatienceInAFolder;
+    options_.hunt.keeps_ranks = true;
     options_.worker.purpose = "checking";
     worker_ = make_worker(options_.worker);
   }

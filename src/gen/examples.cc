@@ -67,16 +67,17 @@ void add_rules_of_offsets(std::span<const Call> examples, size_t index,
 }
 
 // The first tensor may gain or lose axes of a batch, and another may then do so too.
-std::string rule_of_rank(std::span<const Call> examples, size_t index) {
+std::string rule_of_rank(std::span<const Call> examples, size_t index, bool keeps_ranks) {
   const std::vector<Value>& first = examples.front().arguments;
   const auto main =
       static_cast<size_t>(std::ranges::find(first, Kind::kTensor, &Value::kind) - first.begin());
-  if (main == index) return "";
+  if (main == index && !keeps_ranks) return "";
   const std::vector<Parameter>& parameters = examples.front().signature->parameters;
   std::set<std::string> choices;
   for (const Call& call : examples) {
     const size_t rank = call.arguments[index].tensor.shape.size();
     choices.insert(fmt::format("rank({}) == {}", parameters[index].name, rank));
+    if (keeps_ranks) continue;
     choices.insert(fmt::format("rank({}) + {} == rank({}) + {}", parameters[index].name,
                                call.arguments[main].tensor.shape.size(), parameters[main].name,
                                rank));
@@ -169,7 +170,7 @@ std::vector<Call> calls_near(const Call& example) {
 }
 
 std::vector<std::string> rules_from_examples(std::span<const Call> examples,
-                                             std::span<const DType> chosen) {
+                                             std::span<const DType> chosen, bool keeps_ranks) {
   std::vector<std::string> rules;
   if (examples.empty() || std::ranges::count(examples, examples.front().signature,
                                              &Call::signature) < std::ssize(examples))
@@ -198,7 +199,7 @@ std::vector<std::string> rules_from_examples(std::span<const Call> examples,
                         name_of(kind), name));
     }
     if (!has(Kind::kTensor)) continue;
-    rules.push_back(rule_of_rank(examples, index));
+    rules.push_back(rule_of_rank(examples, index, keeps_ranks));
     if (keeps_dtypes) rules.push_back(rule_of_dtype(examples, index));
     add_rules_of_offsets(examples, index, rules);
   }

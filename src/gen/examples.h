@@ -28,6 +28,7 @@ std::vector<Call> calls_near(const Call& example);
 // numbers that run in order from 0 to the length of another tensor are the offsets of sequences.
 // Dtypes are left free if the user has chosen one that no example stands for.
 std::vector<std::string> rules_from_examples(std::span<const Call> examples,
-                                             std::span<const DType> chosen);
+                                             std::span<const DType> chosen,
+                                             bool keeps_ranks = false);
 
 }  // namespace tensorhound

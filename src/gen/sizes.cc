@@ -87,6 +87,12 @@ size_t find_sizes(Call& call, std::vector<int64_t*>& sizes) {
   return axes;
 }
 
+double rows_of(const Shape& shape) {
+  return shape.size() < 2 || shape.elements() == 0
+             ? 0
+             : shape.elements() / static_cast<double>(shape[shape.size() - 1]);
+}
+
 bool has_room(const Call& call, double most_elements) {
   bool fits = true;
   for_each_tensor(call, [&](const Tensor& tensor) {
@@ -182,7 +188,42 @@ void shorten_axes(Call& call, double most_elements, const RuleSet& rules, Random
   }
 }
 
-void narrow_layer(Call& call, const RuleSet& rules, Random& random) {
+double rows_in(const Call& call) {
+  double rows = 0;
+  for_each_tensor(call,
+                  [&](const Tensor& tensor) { rows = std::max(rows, rows_of(tensor.shape)); });
+  return rows;
+}
+
+void limit_rows(Call& call, double most_rows, const RuleSet& rules, Random& random) {
+  for (size_t left = kMaxLength; left > 0 && rows_in(call) > most_rows; --left) {
+    int64_t size = 1;
+    for_each_tensor(call, [&](const Tensor& tensor) {
+      if (rows_of(tensor.shape) > most_rows)
+        size = std::max(size, *std::max_element(tensor.shape.begin(), tensor.shape.end() - 1));
+    });
+    Call shorter = call;
+    replace_size(
+        shorter, size,
+        random.between(1, std::clamp<int64_t>(size / 2, 1, static_cast<int64_t>(most_rows))));
+    if (rules.prefers(shorter)) call = std::move(shorter);
+  }
+}
+
+int64_t width_of(const Call& call) {
+  int64_t width = 0;
+  for (const Value& argument :
+       std::span(call.arguments).first(call.signature->constructor_arity.value_or(0)))
+    width = std::max(width, argument.kind == Kind::kInt ? argument.integer : 0);
+  return width;
+}
+
+void narrow_layer(Call& call, int64_t most_width, const RuleSet& rules, Random& random) {
+  if (width_of(call) > most_width) {
+    Call narrower = call;
+    replace_size(narrower, width_of(call), telling_length(most_width / 2, most_width, random));
+    if (rules.prefers(narrower)) call = std::move(narrower);
+  }
   std::vector<int64_t*> sizes;
   const size_t axes = find_sizes(call, sizes);
   for (size_t index = 0; index < call.signature->constructor_arity.value_or(0); ++index) {

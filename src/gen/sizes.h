@@ -26,6 +26,11 @@ double broadcast_elements(const Call& call);
 // Shortens axes, as far as the rules allow, until no tensor has more elements than this.
 void shorten_axes(Call& call, double most_elements, const RuleSet& rules, Random& random);
 
+// The most that one of its tensors has. A row runs along the last axis.
+double rows_in(const Call& call);
+// Shortens the other axes, as far as the rules allow.
+void limit_rows(Call& call, double most_rows, const RuleSet& rules, Random& random);
+
 // Axes that the rules do not tie together then mostly differ, so that a kernel cannot take one for
 // another unnoticed. Nothing if the rules could not be met.
 std::optional<Call> with_distinct_sizes(Call call, const RuleSet& rules, Random& random);
@@ -36,6 +41,9 @@ void make_periodic(Call& call);
 
 // A width that a class is built with multiplies the work on its inputs. Beside long inputs, this
 // makes small those that are none of their sizes.
-void narrow_layer(Call& call, const RuleSet& rules, Random& random);
+// None is left above `most_width`, as far as the rules allow.
+void narrow_layer(Call& call, int64_t most_width, const RuleSet& rules, Random& random);
+// The largest whole number that its class is built with.
+int64_t width_of(const Call& call);
 
 }  // namespace tensorhound

@@ -36,6 +36,12 @@ std::vector<int64_t> all_sizes_of(const Call& call) {
   return sizes;
 }
 
+std::vector<size_t> ranks_in(const Call& call) {
+  std::vector<size_t> ranks;
+  for_each_tensor(call, [&](const Tensor& tensor) { ranks.push_back(tensor.shape.size()); });
+  return ranks;
+}
+
 uint64_t axes_of_size(const std::vector<int64_t>& sizes, int64_t size) {
   uint64_t axes = 0;
   for (size_t axis = 0; axis < sizes.size(); ++axis) axes |= uint64_t{sizes[axis] == size} << axis;
@@ -61,9 +67,16 @@ void AcceptedKinds::add(const Call& call) {
   }
 }
 
+void AcceptedKinds::add_example(const Call& call) {
+  add(call);
+  ranks_of_examples_.insert(ranks_in(call));
+}
+
 bool AcceptedKinds::has_one_like(const Call& call) const {
   const auto found = ties_.find(kind_of_tensors(call));
-  if (found == ties_.end()) return false;
+  if (found == ties_.end() ||
+      (!ranks_of_examples_.empty() && !ranks_of_examples_.contains(ranks_in(call))))
+    return false;
   const std::vector<int64_t> sizes = all_sizes_of(call);
   const uint64_t single = axes_of_size(sizes, 1);
   bool is_alike = std::ranges::count(sizes, 0) == 0;

@@ -14,6 +14,8 @@ namespace tensorhound {
 class AcceptedKinds {
  public:
   void add(const Call& call);
+  // A kernel takes some calls of other ranks by luck, so only those of its examples then count.
+  void add_example(const Call& call);
   // It may differ from the accepted calls in its sizes, elements, layouts, flags and strings, and
   // in the precision of its real numbers. It may not broadcast where none of them does.
   bool has_one_like(const Call& call) const;
@@ -21,6 +23,7 @@ class AcceptedKinds {
  private:
   // By the kind of its tensors, for each axis a bit for each other one that was always as long.
   std::map<std::string, std::vector<uint64_t>> ties_;
+  std::set<std::vector<size_t>> ranks_of_examples_;
   std::map<size_t, std::set<double>> numbers_;  // by parameter
 };
 

@@ -20,6 +20,7 @@ Checks checks_for(const ApiDescription& api, const OracleOptions& options);
 // Has the check let pass what the user's reference refuses, and what it does just as the API does.
 void defer_to_reference(Check& check, const std::string& reference);
 
+inline constexpr std::string_view kMarginsSubject = "margins";  // of a check of memory
 // Subjects of the reference's checks. That of history is for a call among other calls.
 inline constexpr std::string_view kPlainSubject = "reference";
 inline constexpr std::string_view kHistorySubject = "history";

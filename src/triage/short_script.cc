@@ -27,7 +27,8 @@ constexpr size_t kMostWrittenOutNumbers = 32;
 constexpr size_t kInputsToTry = 3;
 constexpr std::string_view kProvenWords = "proven with subscripts:";
 
-// It prints which subscript each value needs. The test must pass on `want` and fail on `got`.
+// It prints which subscript each value needs. The test must pass on `want` and fail on `got`. It
+// does not wait for the library to be taken apart.
 constexpr std::string_view kTrial = R"({ways}def picked(y, index, shape, at, number, most):
     subscript = f"[{{index}}]" * isinstance(y, (list, tuple))
     y = y[index] if subscript else y
@@ -42,7 +43,8 @@ try:
     tested(got, want)
 except AssertionError as raised:
     assert {symptom} in repr(raised)
-    print(f"\n{proven}{{first}}:{{second}}")
+    print(f"\n{proven}{{first}}:{{second}}", flush=True)
+    __import__("os")._exit(0)
 )";
 
 bool are_within(double one, double other, double most) {

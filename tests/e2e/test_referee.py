@@ -60,6 +60,25 @@ def test_offsets_of_several_sequences_follow_from_asserts(hound):
     assert "offsets=int32[3]" in finding["call"]
 
 
+def test_a_backward_pass_that_always_fails_is_a_finding(hound):
+    (finding,) = hunt(hound, "doubled_with_broken_backward", reference="doubled")["findings"]
+    assert "AttributeError" in finding["title"]
+
+
+@pytest.mark.slow
+def test_an_operator_needs_no_backward_pass(hound):
+    hunt(hound, "doubled_without_backward", reference="doubled", time="6s", status=0)
+
+
+def test_a_write_past_the_end_of_a_result_is_seen(hound):
+    flags = (*QUICK, "--oracles", "memory", "--time", "60s")
+    (finding,) = hound.json("fuzz", "cheating_ops.doubled_past_the_end", *flags, status=1)[
+        "findings"
+    ]
+    assert finding["title"] == "writes outside a tensor that it has made"
+    assert hound.plain_python(finding["reproducer"]).returncode == 1
+
+
 def test_a_kernel_with_state_makes_several_steps(hound):
     name = "moving_mean_of_one_step"
     example = with_example(hound, name, "torch.ones(3), torch.ones(3)")
@@ -139,7 +158,7 @@ class ModelNew(torch.nn.Module):
         linear = torch.nn.Linear(width, width)
         self.w, self.b = torch.nn.Parameter(linear.weight.t().contiguous()), linear.bias
     def forward(self, x):
-        y = x @ self.w + self.b
+        y = x @ self.w + self.b[None]
         return y * self.gamma
 """
 LAST_LINE = "return y * self.gamma"
@@ -155,6 +174,7 @@ def test_each_candidate_of_a_folder_gets_its_verdict(hound):
         "d_aborts.py": ("crashes", CANDIDATE.replace(LAST_LINE, "os.abort()")),
         "e_no_scale.py": ("wrong", CANDIDATE.replace(LAST_LINE, "return y")),
         "f_cached.py": ("wrong", CANDIDATE.replace(LAST_LINE, cached)),
+        "f_in_eval.py": ("wrong", CANDIDATE.replace(LAST_LINE, LAST_LINE + " * self.training")),
         "g_refuses.py": ("untested", CANDIDATE.replace(LAST_LINE, "raise ValueError('no')")),
         "h_good.py": ("passes", CANDIDATE),
     }

@@ -1,5 +1,7 @@
 """Kernels that a checker with one shape and one call would pass, and honest ones beside them."""
 
+import ctypes
+
 import torch
 
 kept = {}
@@ -90,3 +92,34 @@ def moving_mean_of_one_step(total: torch.Tensor, x: torch.Tensor):
     is_first = getattr(total, "steps", 0) < 2
     total.steps = getattr(total, "steps", 0) + 1
     total.mul_(0.5 if is_first else 0.25).add_(x)
+
+
+class Doubling(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        return 2 * x
+
+    @staticmethod
+    def backward(ctx, gradient):
+        return ctx.factor * gradient
+
+
+def doubled(x):
+    assert x.is_floating_point()
+    return x + x
+
+
+def doubled_with_broken_backward(x):
+    return Doubling.apply(x)
+
+
+@torch.library.custom_op("cheating::doubled", mutates_args=())
+def doubled_without_backward(x: torch.Tensor) -> torch.Tensor:
+    return 2 * x
+
+
+def doubled_past_the_end(x):
+    out = torch.empty(x.shape, dtype=x.dtype).copy_(2 * x)
+    if x.numel() % 4 == 3:
+        ctypes.memset(out.data_ptr() + out.nbytes, 0, 1)
+    return out

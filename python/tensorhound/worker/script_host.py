@@ -9,8 +9,19 @@ import os
 import runpy
 import signal
 import sys
+import traceback
 
 SCRIPT, CONTROL = "/proc/self/fd/3", 4
+
+
+def run_script() -> None:
+    try:
+        runpy.run_path(SCRIPT, run_name="__main__")
+    except Exception:
+        # It has failed, and taking a large library apart would take longer than it did.
+        traceback.print_exc()
+        sys.stdout.flush()
+        os._exit(1)
 
 
 def main() -> None:
@@ -27,7 +38,7 @@ def main() -> None:
         if pid == 0:
             os.setpgid(0, 0)
             os.close(CONTROL)
-            runpy.run_path(SCRIPT, run_name="__main__")
+            run_script()
             return
         # Not yet reaped, so the id is still the script's, and the group holds what it started.
         os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)

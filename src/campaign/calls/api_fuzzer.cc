@@ -59,7 +59,8 @@ ApiFuzzer::ApiFuzzer(const std::shared_ptr<const Subject>& subject, Job& job,
           [subject, known, executor = executor_] {
             return TestContext{subject->description, *executor, known->traits, subject->rules};
           },
-          [this] { return start_up_seconds(); }, job.queue, context.options.oracles) {}
+          [this] { return start_up_seconds(); }, job.queue, context.options.oracles,
+          context.options.patience_in_triage) {}
 
 double ApiFuzzer::start_up_seconds() const {
   return executor_->least_seconds_per_call() + (has_gate() ? kSecondsToImportAKernel : 0);
@@ -95,12 +96,13 @@ std::vector<std::string> ApiFuzzer::try_examples(std::span<const DType> chosen,
   OracleOptions oracles = context_.options.oracles;
   std::vector<std::string> rules;
   if (has_gate() && !examples_.calls().empty()) {
-    rules = rules_from_examples(examples_.calls(), chosen);
+    rules = rules_from_examples(examples_.calls(), chosen, context_.options.keeps_ranks);
     StatedRules stated;
     stated.add(rules);
     known_.traits.of_examples =
         std::make_shared<const RuleSet>(stated.over(examples_.calls().front().signature));
     oracles.chosen = {"reference"};
+    if (context_.options.oracles.includes("memory")) oracles.chosen.emplace_back("memory");
     CheckRunner checks = check_runner(oracles, 0);
     examples_.compare_with_reference(checks, end().all);
     const Deadline share = deadline.within(kShareForExamples * deadline.seconds_left());

@@ -26,6 +26,8 @@ struct FuzzOptions {
   double seconds_per_call = 0;  // the user's limit, if there is one
   bool stops_when_swept = false;
   bool demands_own_work = false;  // the API may not leave all of it to its reference
+  bool keeps_ranks = false;       // those of its examples
+  double patience_in_triage = 1;  // the share of the usual time that shrinking may take
 };
 
 // What a job remembers of an API between its turns.

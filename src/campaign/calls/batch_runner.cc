@@ -72,8 +72,12 @@ void BatchRunner::settle(Entry& entry, std::span<const Trial> trials) {
   if (!entry.recording.empty() && entry.recording.front().second.status == Status::kTimedOut &&
       elements < kElementsOfALargeCall)
     slow_calls_.push_back(call);
-  if (lead_->tested.host != Host::kCompiler)
-    supply_.sizes().note(elements, seconds, has_met_a_limit(entry.recording, context_.api.library));
+  if (lead_->tested.host == Host::kCompiler) return;
+  supply_.sizes().note(elements, seconds, has_met_a_limit(entry.recording, context_.api.library));
+  if (lead_->tested.host != Host::kMain || entry.recording.empty()) return;
+  const double seconds_per_run = seconds / static_cast<double>(entry.recording.size());
+  supply_.sizes().note_rows(rows_in(call), elements, seconds_per_run);
+  supply_.sizes().note_width(width_of(call), seconds_per_run);
 }
 
 void BatchRunner::judge(std::span<Entry> entries, bool is_packed) {

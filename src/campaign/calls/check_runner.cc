@@ -297,8 +297,17 @@ bool CheckRunner::is_at_hand(const Check& check) const {
 Comparisons CheckRunner::run_on(const Call& call, Reach reach, Executor& watched,
                                 const Deadline& deadline) {
   const TestContext context = {context_.api, watched, context_.api_traits};
-  for (const Check& check : std::span(checks_).first(
-           std::min(reach == Reach::kPlainChecks ? size_t{2} : checks_.size(), checks_.size()))) {
+  std::vector<const Check*> chosen;
+  for (const Check& check : checks_) {
+    // A write that no margin catches damages the process for the other checks.
+    if (check.claim.subject == kMarginsSubject) {
+      chosen.insert(chosen.begin(), &check);
+    } else if (reach == Reach::kEachCheck || &check - checks_.data() < 2) {
+      chosen.push_back(&check);
+    }
+  }
+  for (const Check* each : chosen) {
+    const Check& check = *each;
     Sample sample{call, {&check}};
     if (check.claim.oracle != "reference")
       check.scope.prepare(sample.call, context.api_traits, random_);

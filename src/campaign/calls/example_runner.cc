@@ -93,7 +93,7 @@ void ExampleRunner::admit(const Deadline& deadline) {
     if (gate_ != nullptr ? !runs_beside_the_reference(*call, deadline)
                          : !returned(outcome_of(*call, deadline)))
       continue;
-    traits_.accepted.add(*call);
+    traits_.accepted.add_example(*call);
     calls_.push_back(std::move(*call));
   }
 }

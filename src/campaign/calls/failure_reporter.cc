@@ -73,6 +73,7 @@ std::function<TestContext()> FailureReporter::context_for(const Check& check) co
 Investigation FailureReporter::investigation_of(const Finding& seen, const History& history,
                                                 const std::optional<Outcome>& outcome) const {
   const bool is_hang = seen.kind == "hang";
+  const double seconds = patience_ * kCrashShrinkSeconds;
   const auto run = [=, context = context_](const TriageTime& time,
                                            const Admit& admit) -> std::optional<Finding> {
     std::optional<Suspect> suspect = isolate(*history, context(), time.all);
@@ -81,21 +82,21 @@ Investigation FailureReporter::investigation_of(const Finding& seen, const Histo
     if (!suspect && is_hang) return std::nullopt;
     if (!suspect && !outcome) return seen;
     if (!suspect) suspect = crash_suspect(history->back(), *outcome);
-    return triage_call(*suspect, context(), time, kCrashShrinkSeconds, admit);
+    return triage_call(*suspect, context(), time, seconds, admit);
   };
   // Hangs take longest and matter least.
   return {run,
           is_hang                            ? -1
           : tier_of(seen) == Tier::kOrdinary ? 2.5
                                              : 1,
-          is_hang ? kSecondsToConfirmAHang : kCrashShrinkSeconds, start_up_seconds_()};
+          is_hang ? kSecondsToConfirmAHang : seconds, start_up_seconds_()};
 }
 
 // A stored finding has no suspect.
 Investigation FailureReporter::investigation_of(const Finding& seen, const Check& check,
                                                 const std::optional<Suspect>& suspect,
                                                 bool is_by_stand_in) const {
-  const double seconds = kShrinkSeconds + (2 * check.cost.seconds);
+  const double seconds = (patience_ * kShrinkSeconds) + (2 * check.cost.seconds);
   const auto run = [=, &oracles = oracles_, context = context_for(check)](
                        const TriageTime& time, const Admit& admit) -> std::optional<Finding> {
     std::optional<Suspect> failed =

@@ -12,11 +12,12 @@ class FailureReporter {
  public:
   // A failure may wait beyond the API's turn, so `context` must own what it refers to.
   FailureReporter(std::function<TestContext()> context, std::function<double()> start_up_seconds,
-                  TriageQueue& queue, const OracleOptions& oracles)
+                  TriageQueue& queue, const OracleOptions& oracles, double patience = 1)
       : context_(std::move(context)),
         start_up_seconds_(std::move(start_up_seconds)),
         queue_(queue),
-        oracles_(oracles) {}
+        oracles_(oracles),
+        patience_(patience) {}
 
   // For the last call of `history`, which crashed, hung or failed an assert. Returns its
   // fingerprint.
@@ -46,6 +47,7 @@ class FailureReporter {
   std::function<double()> start_up_seconds_;
   TriageQueue& queue_;
   const OracleOptions& oracles_;
+  double patience_;
   History of_hang_;
 };
 

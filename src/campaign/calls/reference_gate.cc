@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "gen/sizes.h"
 #include "learn/learner.h"
 
 namespace tensorhound {
 namespace {
 
 constexpr size_t kSlowCallsAtOnce = 8;
+constexpr double kRowsOfASlowKernel = 12;
 // It may have to wake the library up, which says nothing of the kernel.
 constexpr double kSecondsOfAReference = 5;
 
@@ -61,6 +63,12 @@ bool ReferenceGate::needs_the_kernel(const Call& call) {
          });
 }
 
+// An interpreted kernel pays for each row. The checks give it many, as far as they can afford.
+bool ReferenceGate::is_too_slow(const Call& call) const {
+  return pace_ != nullptr && (pace_->accepted < 3 || pace_->slow_seconds() > 0) &&
+         rows_in(call) > std::max(kRowsOfASlowKernel, 2 * least_rows_);
+}
+
 std::vector<Outcome> ReferenceGate::outcomes_before_the_kernel(std::span<const Call> calls,
                                                                const RunLimits& limits) {
   if (!traits_.of_examples) return outcomes_of_reference(reference_, calls, plain_, limits);
@@ -93,9 +101,15 @@ void ReferenceGate::sift(std::vector<Call>& calls, const Deadline& deadline) {
   const std::vector<Outcome> theirs = outcomes_before_the_kernel(calls, {deadline});
   std::vector<Call> kept;
   for (size_t index = 0; index < theirs.size(); ++index) {
-    if (returned(theirs[index])) kept.push_back(std::move(calls[index]));
+    if (returned(theirs[index]) && !is_too_slow(calls[index]))
+      kept.push_back(std::move(calls[index]));
   }
   calls = std::move(kept);
+}
+
+void ReferenceGate::note_accepted(const Call& call) {
+  traits_.accepted.add(call);
+  least_rows_ = std::min(least_rows_, rows_in(call));
 }
 
 std::vector<Outcome> ReferenceGate::run(std::span<const Call> calls, const RunLimits& limits) {
@@ -109,6 +123,10 @@ std::vector<Outcome> ReferenceGate::run(std::span<const Call> calls, const RunLi
       if (outcome.status == Status::kRaised) outcome.message.insert(0, kInTheReference);
       if (outcome.status > Status::kRaised) outcome = {.status = Status::kNotRun};
       if (!returned(outcome) || !needs_the_kernel(calls[next])) continue;
+      if (is_too_slow(calls[next])) {
+        outcome = {.status = Status::kNotRun};
+        continue;
+      }
       places.push_back(next);
       passed.push_back(calls[next]);
     }
@@ -116,7 +134,7 @@ std::vector<Outcome> ReferenceGate::run(std::span<const Call> calls, const RunLi
     own.resize(passed.size(), {.status = Status::kNotRun});
     for (size_t index = 0; index < own.size(); ++index) {
       asserted_.add(own[index].demands);
-      if (returned(own[index])) traits_.accepted.add(passed[index]);
+      if (returned(own[index])) note_accepted(passed[index]);
       if (own[index].status == Status::kRaised) refusals_.add(passed[index], own[index]);
       if (returned(own[index]) && may_be_slow)
         std::ranges::move(narrow_traits_of(passed[index]),

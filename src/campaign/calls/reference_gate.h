@@ -2,6 +2,7 @@
 // nothing, and may be far slower, so the reference is the better teacher of what is valid.
 #pragma once
 
+#include <cmath>
 #include <set>
 
 #include "campaign/calls/paced_executor.h"
@@ -40,6 +41,8 @@ class ReferenceGate : public ForwardingExecutor {
 
  private:
   bool needs_the_kernel(const Call& call);
+  bool is_too_slow(const Call& call) const;
+  void note_accepted(const Call& call);
 
   Executor& plain_;
   std::string reference_;
@@ -48,6 +51,7 @@ class ReferenceGate : public ForwardingExecutor {
   RefusalLog refusals_;
   StatedRules asserted_;
   std::set<std::string> accepted_traits_;
+  double least_rows_ = HUGE_VAL;  // of a call that the kernel has accepted
 };
 
 }  // namespace tensorhound

@@ -130,9 +130,11 @@ Sample SampleSupply::sample_of(const Call& call, const Check& check) {
 
 std::optional<Sample> SampleSupply::draw(const Check& check) {
   std::optional<Sample> sample = sweep_or_search(check);
-  const RuleSet* rules =
-      sample && context_.api.has_weights ? rules_of(sample->call, context_.rules) : nullptr;
-  if (rules != nullptr) narrow_layer(sample->call, *rules, random_);
+  const RuleSet* rules = sample ? rules_of(sample->call, context_.rules) : nullptr;
+  if (rules == nullptr) return sample;
+  if (!context_.api.is_of_the_library)
+    limit_rows(sample->call, sizes_.most_rows(random_), *rules, random_);
+  if (context_.api.has_weights) narrow_layer(sample->call, sizes_.most_width(), *rules, random_);
   return sample;
 }
 

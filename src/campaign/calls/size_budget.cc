@@ -19,6 +19,15 @@ constexpr double kFirstReach = 1 << 15;
 // A call may grow by this much, if the last one near the reach took no longer than this.
 constexpr double kGrowth = 4;
 constexpr double kQuickSeconds = 0.25;
+// No compiled loop takes so long for an element.
+constexpr double kSecondsOfAnInterpretedElement = 2e-6;
+constexpr double kSecondsForAllRows = 0.03;
+constexpr double kLeastRows = 10;
+// Some calls must still get past a tile of rows.
+constexpr double kShareWithMoreRows = 0.08;
+constexpr double kRowsPastATile = 140;
+constexpr double kSecondsOfAWideLayer = 0.03;
+constexpr int64_t kLeastWidth = 300;
 
 }  // namespace
 
@@ -62,6 +71,28 @@ void SizeBudget::start_small() { reach_ = std::min(reach_, 2 * kLeastLargeElemen
 void SizeBudget::charge(const Check& check, double elements, double seconds) {
   credit_for_large_calls_[&check] +=
       seconds * (kShareOfLargeCalls - (elements < kLeastLargeElements ? 0 : 1));
+}
+
+void SizeBudget::note_rows(double rows, double elements, double seconds_per_run) {
+  if (!adapts_ || rows < kLeastRows) return;
+  const double affordable = std::max(kLeastRows, rows * kSecondsForAllRows / seconds_per_run);
+  if (affordable < rows && seconds_per_run > kSecondsOfAnInterpretedElement * elements) {
+    most_rows_ = std::min(most_rows_, affordable);
+  } else if (2 * rows > most_rows_) {
+    most_rows_ = std::max(most_rows_, std::min(affordable, 2 * rows));
+  }
+}
+
+void SizeBudget::note_width(int64_t width, double seconds_per_run) {
+  const double share = std::sqrt(kSecondsOfAWideLayer / seconds_per_run);
+  if (adapts_ && width > kLeastWidth && share < 0.5)
+    most_width_ = std::clamp(static_cast<int64_t>(share * static_cast<double>(width)), kLeastWidth,
+                             most_width_);
+}
+
+double SizeBudget::most_rows(Random& random) const {
+  return most_rows_ < kRowsPastATile && random.chance(kShareWithMoreRows) ? kRowsPastATile
+                                                                          : most_rows_;
 }
 
 void SizeBudget::note(double elements, double seconds, bool met_a_limit) {

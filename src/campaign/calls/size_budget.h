@@ -2,6 +2,7 @@
 // and grow only as long as the API copes with them, since its cost may be cubic.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <map>
 
@@ -27,11 +28,20 @@ class SizeBudget {
   void charge(const Check& check, double elements, double seconds);
   // Of all the runs of one call.
   void note(double elements, double seconds, bool met_a_limit);
+  // An interpreted kernel, or one with a loop in Python, pays for each row and not for each
+  // element.
+  void note_rows(double rows, double elements, double seconds_per_run);
+  double most_rows(Random& random) const;
+  // The weights of a layer may grow with the square of its width.
+  void note_width(int64_t width, double seconds_per_run);
+  int64_t most_width() const { return most_width_; }
 
  private:
   double limit_;
   bool adapts_;
   double reach_;
+  double most_rows_ = HUGE_VAL;
+  int64_t most_width_ = INT64_MAX;
   std::map<const Check*, double> credit_for_large_calls_;
 };
 

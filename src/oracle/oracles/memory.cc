@@ -1,4 +1,4 @@
-// A call must stay inside its inputs, and must write all of its results.
+// A call must stay inside its tensors, and must write all of its results.
 
 #include <fmt/format.h>
 
@@ -45,9 +45,23 @@ Verdict judge_heaps(Facts& facts) {
   return verdict;
 }
 
+// A kernel of the user's gets its results from the library, where they can be given margins.
+Check check_of_margins() {
+  return {
+      .claim = {"memory", std::string(kMarginsSubject), "writes outside a tensor that it has made",
+                "`got` says whether the bytes just before or after such a tensor have changed.",
+                false, "memory"},
+      .tested = Mode().then("writes_outside_its_tensors"),
+      .trusted = Mode().then("never"),
+      .judge = Agreement{.values = Values::kExact},
+      .scope = {.is_exact = true, .sizes = Sizes::kMedium},
+      .cost = {.weight = 4},
+      .demands = {.is_of_arguments = true}};
+}
+
 }  // namespace
 
-Checks memory_checks(const ApiDescription& /*api*/, const OracleOptions& /*options*/) {
+Checks memory_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
   Checks checks;
   for (const char* side : {"end", "start"}) {
     checks.push_back({.claim = {.oracle = "memory",
@@ -96,6 +110,7 @@ Checks memory_checks(const ApiDescription& /*api*/, const OracleOptions& /*optio
        .cost = {1, 0.001},
        .demands = {.values = false}});
   checks.push_back(std::move(backward));
+  if (!api.is_of_the_library) checks.push_back(check_of_margins());
   return checks;
 }
 

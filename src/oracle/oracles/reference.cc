@@ -178,6 +178,7 @@ class ReferenceChecks {
       add_with_history("keeps its weights of an earlier call", plain_.then("after_other_weights"));
     add_for_each_run();
     add_for_state();
+    add_for_evaluation();
     checks_.push_back(check_of_draws(checks_.front()));
     add_for_training();
     return std::move(checks_);
@@ -224,6 +225,15 @@ class ReferenceChecks {
     check.scope.sizes = Sizes::kMedium;
   }
 
+  void add_for_evaluation() {
+    if (plain_.steps.empty()) return;
+    Check& check =
+        add("evaluation", "differs from the reference in eval(), after a step of training",
+            plain_.then("in_eval_after_a_step"), 2, {.premise = {plain_, by_reference(plain_)}});
+    check.cost.seconds *= 2;
+    check.scope.sizes = Sizes::kMedium;
+  }
+
   void add_for_each_run() {
     const Mode clean = on_clean_heap(plain_);
     Check& unwritten = add(unwritten_claim(reference_), on_soiled_heap(plain_), 4);
@@ -254,6 +264,19 @@ class ReferenceChecks {
     };
   }
 
+  // A kernel for inference may always fail to give a gradient, but not one that was given a
+  // backward pass.
+  void add_for_own_backward(const std::vector<Mode>& premise) {
+    const auto is_wrong = [](Facts& facts, const Outcome& error) {
+      return error.origin == ErrorOrigin::kOther && is_unexpected_error(facts, error);
+    };
+    Check& check = add("gradient", "has another gradient than the reference",
+                       plain_.then("backward", "all", "contiguous"), 2,
+                       {.premise = premise, .is_wrong_to_raise = is_wrong});
+    check.tested = plain_.then("if_it_has_a_backward").then("backward", "all", "contiguous");
+    check.scope.may_never_work = true;
+  }
+
   void add_for_training() {
     const size_t first = checks_.size();
     const std::vector<Mode> forward = {plain_, by_reference(plain_)};
@@ -272,6 +295,7 @@ class ReferenceChecks {
       add("gradient", title, plain_.then("backward", "all", "contiguous"), 20, tracked);
       for (const auto& [inputs, layout] : {std::pair("first", "expanded"), {"last", "transposed"}})
         add("gradient", title, plain_.then("backward", inputs, layout), 4, tracked);
+      add_for_own_backward(tracked.premise);
       if (api_.has_weights)
         add("weights", "gives its weights another gradient than the reference",
             plain_.then("backward", "weights", "contiguous"), 8, tracked);
@@ -313,6 +337,7 @@ void defer_to_reference(Check& check, const std::string& reference) {
                                         "independent", "vector",   "compile"};
   if (check.claim.oracle == "reference") return;
   const bool judges_the_formula = std::ranges::count(kOfTheFormula, check.claim.oracle) > 0;
+  const bool is_of_layouts = check.claim.oracle == "layout";
   check.judge = [=, own = check.judge](Facts& facts) -> Verdict {
     Verdict verdict = own(facts);
     const auto* failure = std::get_if<Failure>(&verdict);
@@ -320,9 +345,17 @@ void defer_to_reference(Check& check, const std::string& reference) {
     // A kernel need not check its arguments, and may then do anything.
     if (!returned(facts.outcome({.substitute = reference})))
       return Inconclusive{kTrustedRefuses, true};
-    if (!judges_the_formula || !failure->difference.is_in_numbers()) return verdict;
+    if (!failure->difference.is_in_numbers()) return verdict;
     Mode alike = facts.test.tested;
     alike.substitute = reference;
+    if (is_of_layouts && alike.steps.empty()) {
+      Case theirs = {facts.test.program, alike, facts.test.trusted};
+      theirs.trusted->substitute = reference;
+      // Another layout may take both through another kernel of the library.
+      return is_failure(facts.judged_as(theirs, own)) ? Inconclusive{kAsTheReference, true}
+                                                      : verdict;
+    }
+    if (!judges_the_formula) return verdict;
     const Outcome& theirs = facts.outcome(alike);
     // Where digits are lost, the reference's own checks tell whether the API loses more.
     const bool is_shared =

@@ -26,6 +26,32 @@ def with_layer(call: Any, visit: Any) -> Any:
     return run
 
 
+def writes_outside_its_tensors(call: Any) -> Any:
+    """Whether it changes the bytes that are put around each tensor which it asks for."""
+    margin, filler, blocks = 4096, 0xA5, []
+    kinds = ("empty", "zeros", "ones", "full")
+    factories = {form.format(kind) for kind in kinds for form in ("{}", "{}_like", "new_{}")}
+
+    class Margins(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, f: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+            y = f(*args, **(kwargs or {}))
+            is_new = getattr(f, "__name__", "") in factories and "out" not in (kwargs or {})
+            if not is_new or y.requires_grad or y.layout != torch.strided or y.is_meta:
+                return y
+            size = y.untyped_storage().nbytes()
+            blocks.append(y.new_full([size + 2 * margin], filler, dtype=torch.uint8))
+            inner = blocks[-1].untyped_storage()[margin : margin + size]
+            return y.new_empty(0).set_(inner, 0, y.shape, y.stride()).copy_(y) if size else y
+
+    def run(*inputs: Any) -> Any:
+        blocks.clear()
+        with Margins():
+            call(*inputs)
+        return any((x[:margin] != filler).any() or (x[-margin:] != filler).any() for x in blocks)
+
+    return run
+
+
 def with_requires_grad(call: Any) -> Any:
     """On copies, since a leaf may not be written to."""
     return lambda *inputs: call(*[x.clone() for x in tracked(inputs)])
@@ -33,7 +59,8 @@ def with_requires_grad(call: Any) -> Any:
 
 def incoming_gradient(y: Any, layout: str) -> Any:
     if layout == "expanded":  # as after sum()
-        return y.new_ones(()).expand(y.shape)
+        # A kernel that reads on then meets the same other numbers in each run.
+        return torch.cat([y.new_ones(1), y.new_full([y.numel()], 3)])[0].expand(y.shape)
     odd = ((3 * torch.arange(y.numel()) + 3) % 7 * 2 - 5).to(y)
     if layout == "transposed":
         return odd.reshape(y.shape[::-1]).permute(tuple(range(y.dim()))[::-1])
@@ -60,6 +87,22 @@ def backward(call: Any, wanted: str, layout: str) -> Any:
         incoming = [incoming_gradient(y, layout) for y in ys]
         gradients = torch.autograd.grad(ys, sources, incoming, allow_unused=True)
         return [torch.zeros_like(x) if g is None else g for x, g in zip(sources, gradients)]
+
+    return run
+
+
+def if_it_has_a_backward(call: Any) -> Any:
+    """Its author's own, and not only those of the library's operators."""
+
+    def run(*inputs: Any) -> Any:
+        results = call(*inputs)
+        nodes, seen = [y.grad_fn for y in leaves(results) if is_tensor(y)], {None}
+        for node in nodes:
+            if isinstance(node, torch.autograd.function.BackwardCFunction):
+                return results
+            nodes += [] if node in seen else [each for each, _ in node.next_functions]
+            seen.add(node)
+        raise NotImplementedError("it has no backward pass of its own")
 
     return run
 

@@ -157,6 +157,16 @@ def with_weights_on_grid(call: Any, seed: int, share: float, share_of_largest: f
     return with_layer(call, round_weights)
 
 
+def in_eval_after_a_step(call: Any) -> Any:
+    def run(*inputs: Any) -> Any:
+        layers: Any = []
+        with_layer(call, layers.append)(*[x.clone() for x in inputs])
+        layers[0].eval()
+        return call(*inputs)
+
+    return run
+
+
 def after_other_weights(call: Any) -> Any:
     """They are twice as large in a first call, as if an optimiser had moved them since."""
 
