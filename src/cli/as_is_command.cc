@@ -1,4 +1,4 @@
-// `tensorhound models --as-is`.
+// `tensorhound models --as-is` and `tensorhound compare`.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -11,6 +11,7 @@
 #include "campaign/programs/compilers.h"
 #include "cli/commands.h"
 #include "cli/exit_status.h"
+#include "cli/figures.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "oracle/layer_judge.h"
@@ -25,13 +26,12 @@ using models::ModeTally;
 using nlohmann::ordered_json;
 
 models::AsIsOptions as_is_options_from(const Settings& settings) {
-  if (settings.subjects.empty())
-    throw UserError("--as-is needs a model of your own. Name an .onnx file, or file.py:factory.");
   const ChosenCompiler compiler = choose_compiler(settings.compiler, {});
-  if (compiler.library != &manifests().front())
-    throw UserError(fmt::format(
-        "--compiler: {} is no back end of torch.compile. Choose other runtimes with --modes.",
-        compiler.backend));
+  if (compiler.library != &manifests().front() || compiler.compiler->is_converter)
+    throw UserError(
+        fmt::format("--compiler: {} is no back end of torch.compile. Choose other runtimes with "
+                    "--modes, or convert the model and run `tensorhound compare`.",
+                    compiler.backend));
   models::AsIsOptions options{
       {},
       settings.modes,
@@ -40,13 +40,8 @@ models::AsIsOptions as_is_options_from(const Settings& settings) {
       settings.inputs_file.empty() ? "" : std::filesystem::absolute(settings.inputs_file),
       worker_options_from(settings),
       jobs_from(settings),
-      settings.time ? std::optional(parse_duration(*settings.time)) : std::nullopt};
-  for (const std::string& subject : settings.subjects) {
-    const ModelFile& file = options.files.emplace_back(ModelFile::named(subject));
-    models::modes_chosen(file, options);  // before any work is done
-    if (!options.inputs.empty() && !file.factory.empty())
-      throw UserError("--inputs is for .onnx files. A factory returns its inputs after its model.");
-  }
+      settings.time ? std::optional(parse_duration(*settings.time)) : std::nullopt,
+      settings.limits};
   if (!options.inputs.empty() && !std::filesystem::is_regular_file(options.inputs))
     throw UserError(fmt::format("--inputs: there is no file {}. Check the path.",
                                 printable(options.inputs, 300)));
@@ -124,15 +119,39 @@ std::string what_was_compared(const AsIsTally& tally, std::span<const ModeTally>
                             counted(rough, "more value"));
 }
 
+std::string sentence_for_a_pair(const AsIsTally& tally) {
+  const ModeTally& mode = tally.modes.front();
+  const std::string start = fmt::format("With {}, {} ", tally.library, mode.title);
+  if (!mode.differs && !agrees(mode))
+    return start + "could not be compared with " + tally.trusted + ".";
+  const char* relation =
+      mode.is_lossy
+          ? (mode.differs ? "is not within the limits of {}" : "is within the limits of {}")
+      : mode.differs
+          ? (mode.limits == Limits() ? "differs from {} by more than rounding"
+                                     : "differs from {} by more than rounding or the limits allow")
+          : "differs from {} only by rounding";
+  return fmt::format("{}{}: tensorhound compared {} and {}, on one set of inputs.", start,
+                     fmt::format(fmt::runtime(relation), tally.trusted),
+                     counted(mode.outputs.size(), "output"), counted(mode.layers, "layer"));
+}
+
 std::string sentence_for(const AsIsTally& tally) {
+  if (tally.modes.size() == 1 && tally.modes.front().name == "compare")
+    return sentence_for_a_pair(tally);
   const bool has_trained =
       tally.is_training && !std::ranges::all_of(tally.modes, &ModeTally::is_put_in_eval);
   std::string text =
       fmt::format("With {}, {}{} ", tally.library, tally.name, has_trained ? " in train()" : "");
   if (const std::string differing = titles_where(tally.modes, &ModeTally::differs);
       !differing.empty())
-    return text +
-           fmt::format("differs from {} by more than rounding in {}.", tally.trusted, differing);
+    return text + fmt::format("differs from {} by more than rounding{} in {}.", tally.trusted,
+                              std::ranges::all_of(
+                                  tally.modes,
+                                  [](const ModeTally& mode) { return mode.limits == Limits(); })
+                                  ? ""
+                                  : " or the limits allow",
+                              differing);
   std::vector<ModeTally> agreeing;
   std::ranges::copy_if(tally.modes, std::back_inserter(agreeing), agrees);
   if (agreeing.empty()) return text + "could not be compared in any mode.";
@@ -164,7 +183,9 @@ ordered_json as_is_to_json(const AsIsTally& tally) {
                      {"backward", mode.has_backward},
                      {"gaps", mode.gaps},
                      {"seconds", mode.seconds},
-                     {"layers", layers}});
+                     {"layers", layers},
+                     {"outputs", figures_to_json(mode.outputs)},
+                     {"ranking", figures_to_json(mode.ranking)}});
   }
   return {{"name", tally.name},
           {"library", tally.library},
@@ -187,6 +208,7 @@ void print_review(const AsIsTally& tally) {
                                                 allowed, layer.where));
     for (const std::string& gap : mode.gaps) fmt::print("  not compared: {}\n", gap);
   }
+  print_figures(tally.modes);
   fmt::print("\n{}\n\n", sentence_for(tally));
 }
 
@@ -226,11 +248,8 @@ ApiTotal store_review(const AsIsTally& tally, Workspace& workspace, std::vector<
   return total;
 }
 
-}  // namespace
-
-ExitStatus as_is_command(const Settings& settings) {
+ExitStatus run_reviews(const models::AsIsOptions& options, const Settings& settings) {
   const Stopwatch clock;
-  const models::AsIsOptions options = as_is_options_from(settings);
   const Baseline baseline = baseline_from(settings);
   Workspace workspace(settings.workspace);
   Tally tally;
@@ -268,6 +287,27 @@ ExitStatus as_is_command(const Settings& settings) {
     print_findings(results.pending, workspace);
   }
   return conclude(results);
+}
+
+}  // namespace
+
+ExitStatus as_is_command(const Settings& settings) {
+  if (settings.subjects.empty())
+    throw UserError("--as-is needs a model of your own. Name an .onnx file, or file.py:factory.");
+  models::AsIsOptions options = as_is_options_from(settings);
+  for (const std::string& subject : settings.subjects) {
+    const ModelFile& file = options.files.emplace_back(ModelFile::named(subject));
+    models::modes_chosen(file, options);  // before any work is done
+    if (!options.inputs.empty() && !file.factory.empty())
+      throw UserError("--inputs is for .onnx files. A factory returns its inputs after its model.");
+  }
+  return run_reviews(options, settings);
+}
+
+ExitStatus compare_command(const Settings& settings) {
+  models::AsIsOptions options = as_is_options_from(settings);
+  options.files = {ModelFile::pair(settings.subjects.at(0), settings.subjects.at(1))};
+  return run_reviews(options, settings);
 }
 
 }  // namespace tensorhound

@@ -56,6 +56,7 @@ class Interface {
     define_rule_commands();
     define_filter();
     define_models();
+    define_compare();
     define_finding_commands();
     define_localize();
     add("doctor", doctor_command,
@@ -188,7 +189,8 @@ class Interface {
     command
         .add_option("--compiler", settings_.compiler,
                     "inductor, another back end of torch.compile, your own as module:function, "
-                    "xla, grappler, jit or onnxruntime (default: that of the first target's "
+                    "xla, grappler, jit, onnxruntime, onnx, openvino, tvm, aoti or executorch "
+                    "(default: that of the first target's "
                     "library, or inductor)")
         ->type_name("NAME");
     command
@@ -254,6 +256,11 @@ class Interface {
     fuzz.add_option("--device", settings_.device, "Compare the CPU with this device, such as cuda")
         ->type_name("NAME")
         ->excludes("--inputs-on");
+    fuzz.add_option("--compiler", settings_.compiler,
+                    "Send each call through this compiler or converter, such as onnx, openvino or "
+                    "tvm, and compare with eager mode")
+        ->type_name("NAME")
+        ->excludes("--device");
     fuzz.add_flag("--own-work", settings_.demands_own_work,
                   "Report a function that always hands its inputs to its --reference");
     fuzz.add_flag("--fail-fast", settings_.fails_fast,
@@ -408,6 +415,48 @@ class Interface {
                     "only one in an .npy file")
         ->type_name("FILE")
         ->needs(as_is);
+    for (CLI::Option* limit : add_limits(command)) limit->needs(as_is);
+  }
+
+  std::vector<CLI::Option*> add_limits(CLI::App& command) {
+    Limits& limits = settings_.limits;
+    return {
+        command
+            .add_option("--max-error", limits.largest_error,
+                        "Fail if an element of an output is further off")
+            ->check(from_to(0, 1e30)),
+        command
+            .add_option("--max-relative-error", limits.relative_error,
+                        "Fail if an output is off by a greater share of its length")
+            ->check(from_to(0, 1e30)),
+        command
+            .add_option("--min-cosine", limits.cosine,
+                        "Fail if an output's cosine is less (default for a quantised copy: 0.99)")
+            ->check(from_to(-1, 1)),
+        command
+            .add_option("--min-top1", limits.top1,
+                        "Fail if a smaller share of an output's rows have the same largest element")
+            ->check(from_to(0, 1))};
+  }
+
+  void define_compare() {
+    CLI::App& command =
+        add("compare", compare_command, "Compare two models, and say where they part",
+            "tensorhound compare nets.py:build model.onnx");
+    command
+        .add_option("files", settings_.subjects,
+                    "The trusted model and the tested one. Each is FILE.py:FACTORY, or an .onnx, "
+                    ".xml or .pt2 file")
+        ->expected(2)
+        ->required();
+    command
+        .add_option("--inputs", settings_.inputs_file,
+                    "The inputs, by name in an .npz file, or the only one in an .npy file "
+                    "(default: those of a factory, or drawn ones)")
+        ->type_name("FILE");
+    add_limits(command);
+    add_baseline_flag(command, settings_);
+    add_status_flags(command, settings_);
   }
 
   void define_finding_commands() {

@@ -19,8 +19,9 @@ ExitStatus filter_command(const Settings& settings);
 // models_command.cc
 ExitStatus models_command(const Settings& settings);
 
-// as_is_command.cc: `models`, with --as-is.
+// as_is_command.cc: `models`, with --as-is, and `compare`.
 ExitStatus as_is_command(const Settings& settings);
+ExitStatus compare_command(const Settings& settings);
 
 // programs_command.cc
 inline constexpr const char* kDefaultProgramsTime = "4m";

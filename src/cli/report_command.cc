@@ -66,7 +66,7 @@ ExitStatus report_command(const Settings& settings) {
         "been filed\n",
         counted(report.findings.size(), "finding"), folder.string());
     if (!report.support.empty())
-      fmt::print("  support.csv       operators by dtype, on the device\n");
+      fmt::print("  support.csv       operators by dtype, on the device or converter\n");
   }
   return conclude(results);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "campaign/calls/campaign.h"
+#include "exec/real_model.h"
 #include "spec/rules/rule_file.h"
 #include "store/baseline.h"
 #include "store/exit_rule.h"
@@ -79,6 +80,7 @@ struct Settings {
   int64_t size = 1;
   bool is_as_is = false;
   std::string inputs_file;
+  Limits limits;
 
   std::string baseline;
   std::string baseline_to_write;

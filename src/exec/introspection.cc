@@ -157,6 +157,7 @@ Library read_library(const json& facts) {
       .converts_to_tensors = facts.value("converts_to_tensors", false),
       .constants = facts.value("constants", decltype(Library::constants)()),
       .devices = facts.at("devices"),
+      .converters = facts.value("converters", std::set<std::string>()),
       .adapter = facts.at("adapter"),
       .folder = facts.at("folder"),
       .prefers_devices = facts.value("prefers_devices", false),

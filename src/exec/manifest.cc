@@ -11,14 +11,42 @@ namespace tensorhound {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelMode, name, start_seconds, seconds_per_node)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AsIsMode, name, kind, title, has_backward, must_run,
                                                 needs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ConverterContract, source, narrows_floats,
+                                                narrows_integers, drops_nan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Compiler, name, stages, options, cpu_options,
                                                 inference_options, seconds, programs_at_once,
                                                 reruns, has_symbolic_shapes, recompiles,
-                                                lists_patterns)
+                                                lists_patterns, way, is_converter, packages,
+                                                skipped_dtypes, contract)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Joints, views, writes, constants, casts, arithmetic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Manifest, rank, packages, model_modes, model_suffix,
                                                 exports_to, as_is_modes, as_is_trusted,
-                                                download_caches, offline, alias, compilers, joints)
+                                                download_caches, offline, names_operators, alias,
+                                                compilers, joints)
+
+namespace {
+
+void add_converters(std::vector<Manifest>& libraries) {
+  std::set<std::filesystem::path> files;
+  for (const std::filesystem::path& file :
+       std::filesystem::directory_iterator(helper_path("worker/converters"))) {
+    if (file.extension() == ".json") files.insert(file);
+  }
+  for (const std::filesystem::path& file : files) {
+    const nlohmann::json shared = nlohmann::json::parse(read_bytes(file, "converter"));
+    for (Manifest& library : libraries) {
+      if (!shared["from"].contains(library.name)) continue;
+      nlohmann::json fields = {{"is_converter", true}, {"has_symbolic_shapes", true}};
+      fields.update(shared);
+      fields.update(shared["from"][library.name]);
+      library.compilers.push_back(fields);
+      std::ranges::copy(shared.value("offline", std::vector<std::string>()),
+                        std::back_inserter(library.offline));
+    }
+  }
+}
+
+}  // namespace
 
 const std::vector<Manifest>& manifests() {
   static const std::vector<Manifest> all = [] {
@@ -30,9 +58,20 @@ const std::vector<Manifest>& manifests() {
       found.back().name = folder.filename();
     }
     std::ranges::sort(found, {}, &Manifest::rank);
+    add_converters(found);
     return found;
   }();
   return all;
+}
+
+const Compiler* compiler_named(const std::string& name, const Manifest& library,
+                               const std::set<std::string>& added) {
+  for (const std::string_view wanted :
+       {std::string_view(name), added.contains(name) ? kAddedConverter : kAnyCompiler}) {
+    const auto found = std::ranges::find(library.compilers, wanted, &Compiler::name);
+    if (found != library.compilers.end()) return &*found;
+  }
+  return nullptr;
 }
 
 std::vector<std::string> framework_names() {

@@ -1,9 +1,12 @@
 // What can be known of the built-in libraries without an interpreter. Each has a folder under
-// python/tensorhound/worker/libs, whose library.json this reads.
+// python/tensorhound/worker/libs, whose library.json this reads. Their converters are in
+// python/tensorhound/worker/converters.
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tensorhound {
@@ -29,9 +32,21 @@ struct AsIsMode {
   std::vector<std::string> needs{};  // packages
 };
 
-// A compiler that `programs` can test.
+// What a converter does on purpose.
+struct ConverterContract {
+  std::string source{};
+  bool narrows_floats = false;    // float64 is only as good as float32
+  bool narrows_integers = false;  // and 64-bit integers as those of 32 bits
+  bool drops_nan = false;
+};
+
+// As the name of a compiler: any that no other has, and any that a package from outside adds.
+inline constexpr std::string_view kAnyCompiler = "*";
+inline constexpr std::string_view kAddedConverter = "+";
+
+// A compiler or a converter.
 struct Compiler {
-  std::string name;  // "*" stands for any name that no other compiler has
+  std::string name;
   // Those that do only the first part of its work, from the least on. The first one only reads the
   // program, so an error that it raises too is a refusal, and no fault.
   std::vector<std::string> stages{};
@@ -44,6 +59,13 @@ struct Compiler {
   bool has_symbolic_shapes = false;
   bool recompiles = false;  // by itself, when a call's sizes or Python numbers are new
   bool lists_patterns = false;
+  // It takes a program, a stage or the compiler's name, the kind of shapes, and an option.
+  std::string way = "compiled_by";
+  // Its models give no gradients, and share no memory with their inputs.
+  bool is_converter = false;
+  std::map<std::string, std::string> packages{};  // by module, the name that pip knows
+  std::vector<std::string> skipped_dtypes{};
+  ConverterContract contract{};
 };
 
 // The operations that join the others in a program.
@@ -69,6 +91,7 @@ struct Manifest {
   std::map<std::string, std::string> download_caches{};
   std::vector<std::string> offline{};  // NAME=VALUE, against downloads and telemetry
 
+  bool names_operators = false;       // without dots, as Relu
   std::string alias{};                // by which everyone imports it
   std::vector<Compiler> compilers{};  // the first is its default
   Joints joints{};
@@ -76,6 +99,9 @@ struct Manifest {
 
 // By rank.
 const std::vector<Manifest>& manifests();
+// Null if the library has none of that name. `added` are the converters of other packages.
+const Compiler* compiler_named(const std::string& name, const Manifest& library,
+                               const std::set<std::string>& added = {});
 // The names of those that run models; the first is the default.
 std::vector<std::string> framework_names();
 const Manifest& framework_named(const std::string& name);

@@ -7,11 +7,14 @@
 
 namespace tensorhound {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Figures, largest_error, relative_error, cosine,
+                                                top1, elements)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelValue, key, name, where, layer, is_gradient,
-                                                is_tap, is_output, is_state, call)
+                                                is_tap, is_output, is_state, call, figures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelFacts, library, sizes, has_gradients,
                                                 installed, folders, has_inputs, calls_problem,
-                                                is_training, random_layers)
+                                                is_training, random_layers, is_lossy,
+                                                unmatched_outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelScript, imports, lines)
 
 namespace {
@@ -60,7 +63,13 @@ RealModel::RealModel(Executor& executor, const ModelFile& file, const std::strin
                 {"factory", file.factory},
                 {"inputs", inputs},
                 {"calls", kCallsOfAModel},
-                {"most_nodes", kMostNodesOfAModel}}) {}
+                {"most_nodes", kMostNodesOfAModel}}) {
+  if (!file.tested) return;
+  subject_["name"] = file.trusted();
+  subject_["tested"] = {{"path", file.tested->path.string()},
+                        {"factory", file.tested->factory},
+                        {"name", file.tested->name()}};
+}
 
 json RealModel::request(std::string_view task, const ModelRun& run) const {
   return {{"real_model", subject_},

@@ -19,6 +19,28 @@ namespace tensorhound {
 // Of a model that is run whole, one after the other and each with new values.
 inline constexpr size_t kCallsOfAModel = 3;
 
+// The one mode of `compare`.
+inline constexpr std::string_view kPairKind = "pair";
+
+// How far a whole value is from the trusted one.
+struct Figures {
+  double largest_error = 0;
+  double relative_error = 0;  // the length of the difference, as a share of the trusted value's
+  double cosine = 1;
+  double top1 = 1;      // the share of rows whose largest element is in the same place
+  size_t elements = 0;  // 0 where nothing was measured
+};
+
+// The worst figures that the user accepts for an output.
+struct Limits {
+  std::optional<double> largest_error{};
+  std::optional<double> relative_error{};
+  std::optional<double> cosine{};
+  std::optional<double> top1{};
+
+  bool operator==(const Limits&) const = default;
+};
+
 struct ModelRun {
   const AsIsMode* mode = nullptr;
   std::string compiler{};
@@ -27,6 +49,8 @@ struct ModelRun {
   bool has_backward = false;
   std::optional<size_t> first_watched{};  // the values before it are left alone
   size_t calls = 1;
+  Limits limits{};
+  bool is_lossy = false;  // a side is quantised, so only the limits count
 
   // The exporter to ONNX writes layers as they are in eval(), whatever it is given.
   bool is_for_inference() const { return mode->kind == "onnx"; }
@@ -53,6 +77,7 @@ struct ModelValue {
   bool is_output = false;
   bool is_state = false;  // a buffer, a cache or an input that the call has changed
   size_t call = 0;
+  Figures figures{};
 
   // Only such a value can be traced to a layer, by watching one call.
   bool is_of_the_first_call() const { return call == 0 && !is_state; }
@@ -76,6 +101,8 @@ struct ModelFacts {
   std::string calls_problem;  // why it cannot be called again with new values
   bool is_training = false;
   size_t random_layers = 0;  // that draw only in training, as dropout does
+  bool is_lossy = false;
+  std::vector<std::string> unmatched_outputs;  // of the trusted side
 };
 
 // It sets `got` and `want`.

@@ -66,4 +66,7 @@ Diagnosis diagnosis_from_text(std::string_view text);
 // "with finite values", "without `dim`". Empty where no remedy is known.
 std::string cure_in_words(const Diagnosis& diagnosis);
 
+// With the name of a converter after it, the subject of a call that went through that.
+inline constexpr std::string_view kConvertedSubject = "through ";
+
 }  // namespace tensorhound

@@ -82,9 +82,10 @@ struct Library {
   std::map<std::string, std::vector<std::string>> constants;
   // By name, the devices that other packages add, each as module:function.
   std::map<std::string, std::string> devices{};
-  std::string adapter{};         // by which the worker knows it
-  std::string folder{};          // of that adapter, which may hold shipped rules
-  bool prefers_devices = false;  // it computes on one unless it is told otherwise
+  std::set<std::string> converters{};  // that other packages add
+  std::string adapter{};               // by which the worker knows it
+  std::string folder{};                // of that adapter, which may hold shipped rules
+  bool prefers_devices = false;        // it computes on one unless it is told otherwise
   // Its own operators are documented not to check the indices of a sparse tensor.
   bool trusts_indices = false;
   // Even a plain call compiles, unless one with the same types and options came before it.

@@ -64,6 +64,8 @@ struct Check {
   Demands demands{};
   // A cheaper mode that has the first look. The judge asks for the tested one only if that fails.
   std::optional<Mode> screen{};
+  // Modes that do only the first part of the tested one's work, from the least on.
+  std::vector<Mode> stages{};
 
   Case case_of(Program program) const { return {std::move(program), tested, trusted}; }
   bool applies(const Call& call, const ApiTraits& api_traits) const;
@@ -81,6 +83,7 @@ struct OracleOptions {
   double most_elements = 0x1p25;  // of one tensor
   double memory_bytes = 0;        // that a call may take
   std::string paired_weights{};   // OWN=THEIRS,..., where a layer and its reference differ in names
+  std::string compiler{};         // in place of the library's usual one
 
   bool includes(std::string_view oracle) const {
     return chosen.empty() || std::ranges::count(chosen, oracle) > 0;
@@ -91,7 +94,8 @@ struct OracleOptions {
   }
   bool is_given(std::string_view oracle) const {
     return (oracle == "reference" && !reference.empty()) ||
-           (oracle == "device" && !device.empty()) || (oracle == "version" && !against.empty());
+           (oracle == "compile" && !compiler.empty()) || (oracle == "device" && !device.empty()) ||
+           (oracle == "version" && !against.empty());
   }
   bool compares() const {
     return chosen.empty() || std::ranges::count(chosen, "crash") < std::ssize(chosen);

@@ -1,5 +1,6 @@
 #include "oracle/layer_judge.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -36,6 +37,32 @@ std::optional<Difference> overflow_in(const Result& got, const Result& want) {
   return std::nullopt;
 }
 
+std::string limit_broken_by(const Figures& figures, const Limits& limits) {
+  for (const auto& [name, figure, limit, sign] :
+       {std::tuple("largest error", figures.largest_error, limits.largest_error, 1),
+        {"relative error", figures.relative_error, limits.relative_error, 1},
+        {"cosine", figures.cosine, limits.cosine, -1},
+        {"top-1 agreement", figures.top1, limits.top1, -1}}) {
+    if (limit && sign * figure > sign * *limit)
+      return fmt::format("its {} is {:.6g}, and must be at {} {}", name, figure,
+                         sign > 0 ? "most" : "least", *limit);
+  }
+  return "";
+}
+
+// A script is to fail until that element has at least half of its error taken away.
+Difference worst_element_of(const Comparison& comparison) {
+  Difference worst{Aspect::kValue};
+  for (Difference at{Aspect::kValue}; at.number < comparison.want().front().numbers->size();
+       ++at.number) {
+    if (std::isfinite(comparison.want_at(at)) && !std::isfinite(comparison.got_at(at)))
+      return {Aspect::kSpecial, 0, at.number};
+    at.tolerance = comparison.error_at(at) / 2;
+    if (at.tolerance > worst.tolerance) worst = at;
+  }
+  return worst;
+}
+
 JudgedValue judge_value(const ModelRun& run, const ModelValue& value, const Result& got,
                         const Result& want, const std::vector<Result>& nearby) {
   const DType dtype = precision_of(*run.mode);
@@ -56,6 +83,13 @@ JudgedValue judge_value(const ModelRun& run, const ModelValue& value, const Resu
   if (const auto dtypes = comparison.difference_in_dtypes(); dtypes && !is_half)
     return {value, failure(*dtypes)};
   if (!comparison.has_numbers(0) || want.numbers->empty()) return {value, Inconclusive{kNoNumbers}};
+  if (std::string broken = value.is_output ? limit_broken_by(value.figures, run.limits) : "";
+      !broken.empty())
+    return {.value = value,
+            .verdict = failure(worst_element_of(comparison)),
+            .broken_limit = std::move(broken)};
+  if (run.is_lossy && std::ranges::any_of(*want.numbers, [](double x) { return std::isfinite(x); }))
+    return {value, Agree()};
   add_rounding_of_usual_size(want, comparison);
   for (const Result& each : nearby) comparison.add_spread({want}, {each});
   const bool is_rough = comparison.excuse_rough(kRoughShareOfAValue, false);

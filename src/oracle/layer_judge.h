@@ -13,9 +13,10 @@ namespace tensorhound {
 struct JudgedValue {
   ModelValue value;
   Verdict verdict;
-  double budgets = 0;      // its largest error
-  bool overflows = false;  // the right number lies outside the tested dtype's range
-  bool has_nan = false;    // on the trusted side
+  double budgets = 0;          // its largest error
+  bool overflows = false;      // the right number lies outside the tested dtype's range
+  bool has_nan = false;        // on the trusted side
+  std::string broken_limit{};  // as "its cosine is 0.9, and must be at least 0.99"
 };
 
 // The dtype whose rounding the mode may add.

@@ -16,8 +16,10 @@ std::vector<SupportRow> support_table(const Workspace& workspace,
     std::vector<bool> are_known;
     for (const Finding& finding : findings) {
       const Support shown = finding.kind == "wrong-result" ? Support::kWrong : Support::kCrashes;
-      if (finding.oracle == "device" && finding.state <= FindingState::kConfirmed &&
-          shown == seen.support)
+      const bool is_of_it =
+          finding.oracle == "device" ||
+          finding.diagnosis.subject == std::string(kConvertedSubject) + seen.device;
+      if (is_of_it && finding.state <= FindingState::kConfirmed && shown == seen.support)
         are_known.push_back(std::ranges::count(known, finding.fingerprint) > 0);
     }
     if (seen.support == Support::kUntested ||

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "oracle/oracles.h"
 #include "store/script_guard.h"
@@ -150,12 +151,36 @@ bool is_rare(const Finding& finding, const TestContext& context, const Deadline&
                  .front());
 }
 
+// Empty if it is the last one, which has no name of its own, or if the one before it gives no
+// verdict.
+std::string first_wrong_stage(const Suspect& suspect, const TestContext& context,
+                              const Deadline& deadline) {
+  std::string first;
+  for (const Mode& stage : suspect.check.stages | std::views::reverse) {
+    Check earlier = suspect.check;
+    earlier.tested = stage;
+    Recording recording;
+    const Verdict verdict =
+        examine(earlier, earlier.case_of(suspect.test.program), context, deadline, recording);
+    const auto* failure = std::get_if<Failure>(&verdict);
+    if (failure == nullptr && was_compared(verdict)) break;
+    const bool fails_alike =
+        failure != nullptr && failure->got.status == suspect.failure.got.status;
+    first = fails_alike ? stage.steps.front().arguments.front().text : "";
+  }
+  return first;
+}
+
 // Hangs and compiled calls take too long to be tried again and again.
 void diagnose(Finding& finding, const Suspect& suspect, const TestContext& context,
               const Deadline& deadline) {
   if (finding.diagnosis.is_comparison()) {
     finding.test->kernels = kernels_behind(finding.test->program, context, deadline);
     finding.diagnosis.is_rare = is_rare(finding, context, deadline);
+  }
+  if (const std::string stage = first_wrong_stage(suspect, context, deadline); !stage.empty()) {
+    finding.test->cause = "stage " + stage;
+    finding.title += ", from the stage " + stage;
   }
   if (finding.kind == "hang" || finding.rate.is_flaky() ||
       suspect.claim().subject == kHistorySubject || suspect.test.tested.host == Host::kCompiler)

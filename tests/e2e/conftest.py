@@ -8,7 +8,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENSORHOUND_BUILD", ROOT / "build"))
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before any test imports ONNX Runtime
+# Before any test imports ONNX Runtime or OpenVINO.
+os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 
 # To show that the tests of the search do not pass by the luck of one seed.
 SEED = os.environ.get("TENSORHOUND_TEST_SEED")

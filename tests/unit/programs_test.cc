@@ -79,12 +79,12 @@ TEST(Pack, EachProgramGetsItsOwnOutputsInputsAndSharers) {
   Outcome outcome;
   for (const char* name : {"v1", "v2", "x0", "x1", "x2", "x3", "of v1", "of v2"})
     outcome.results.emplace_back().text = name;
-  const std::vector<Outcome> outcomes = unpacked(outcome, programs, false);
+  const std::vector<Outcome> outcomes = unpacked(outcome, programs, 3);
   std::vector<std::string> second;
   for (const Result& result : outcomes.at(1).results) second.push_back(result.text);
   EXPECT_THAT(second, testing::ElementsAre("v2", "x2", "x3", "of v2"));
   outcome.results.pop_back();
-  EXPECT_THAT(unpacked(outcome, programs, false), testing::IsEmpty());
+  EXPECT_THAT(unpacked(outcome, programs, 3), testing::IsEmpty());
 }
 
 TEST(CompiledCase, IsPrintedAlikeAfterItHasBeenStored) {

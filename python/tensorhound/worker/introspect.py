@@ -90,6 +90,7 @@ def library_facts(adapter: libs.Adapter) -> dict[str, Any]:
         "ways": found,
         "taken_names": [*functions, *dir(builtins)],
         "devices": {name: each.value for name, each in manifests.added("devices").items()},
+        "converters": list(manifests.added("converters")),
         "adapter": adapter.name,
         "folder": os.path.dirname(inspect.getfile(type(adapter))),
     }

@@ -28,5 +28,5 @@ def _entry_points() -> list[Any]:
 
 
 def added(kind: str) -> dict[str, Any]:
-    """By name, the entry points of "libraries" or of "devices". None is loaded yet."""
+    """By name, the entry points of "libraries", "devices" or "converters". None is loaded yet."""
     return {each.name: each for each in _entry_points() if each.group == "tensorhound." + kind}

@@ -1,6 +1,7 @@
-"""Runs a user's own model for `models --as-is`. src/exec/real_model.h is the other end.
+"""Runs a user's own model for `models --as-is` and `compare`.
 
-Each library that has such models defines a `RealModel` in its real_model.py.
+src/exec/real_model.h is the other end. Each library that has such models defines a `RealModel` in
+its real_model.py, and so does the folder pairs.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from . import channel, devices, libs, names
+from .figures import figures_of
 from .observer import report_results
 from .runner import report_error
 
@@ -47,7 +49,8 @@ _last: dict[str, Any] = {}
 
 def _opened(subject: str) -> RealModel:
     fields = json.loads(subject)
-    module = importlib.import_module(f".libs.{fields['framework']}.real_model", __package__)
+    package = "pairs" if "tested" in fields else f"libs.{fields['framework']}"
+    module = importlib.import_module(f".{package}.real_model", __package__)
     model: RealModel = module.RealModel(fields)
     return model
 
@@ -87,7 +90,11 @@ def _compare(memory: channel.SharedMemory, model: RealModel, trial: Trial) -> di
     memory.counters[channel.CURRENT_CALL] = TRUSTED
     want = model.trusted(trial, got, 0, 0)
     keys = report_pairs(memory, model, got, want)
-    return {"values": [{"key": json.dumps(key), **model.about(trial, key)} for key in keys]}
+    values = [{"key": json.dumps(key), **model.about(trial, key)} for key in keys]
+    for key, value in zip(keys, values):
+        if trial["kind"] == "pair" or (value.get("is_output") and trial["first_watched"] < 0):
+            value["figures"] = figures_of(model.array(got[key])[1], model.array(want[key])[1])
+    return {"values": values}
 
 
 def variation_for(

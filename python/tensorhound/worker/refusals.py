@@ -19,7 +19,7 @@ import sys
 from types import ModuleType, TracebackType
 from typing import Any, Iterator
 
-from . import libs, manifests
+from . import converters, libs, manifests
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
 _OURS = ("", "_tensorhound_call", "_tensorhound_worker")  # ways run in a scope without a name
@@ -28,6 +28,11 @@ _OURS = ("", "_tensorhound_call", "_tensorhound_worker")  # ways run in a scope 
 def origin_of(error: BaseException, adapter: libs.Adapter) -> str:
     """Either "gap", "own check" or "other"."""
     tables = [adapter.refusals(), *map(_table_of, _loaded_libraries())]
+    tables += [
+        each.get("refusals", {})
+        for each in converters.described().values()
+        if all(package in sys.modules for package in each.get("packages", ()))
+    ]
     for each in _with_causes(error):
         if isinstance(each, NotImplementedError) or _is_listed(each, tables, "gaps"):
             return "gap"

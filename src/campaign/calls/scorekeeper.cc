@@ -38,7 +38,8 @@ void Scorekeeper::note(Trial& trial, bool has_first_values, const Deadline& dead
   const Check& check = trial.check;
   Verdict& verdict = trial.verdict;
   CheckYield& yield = yields_[&check];
-  if (check.claim.subject == "device") support_.note(trial.test, verdict, trial.recording);
+  if (check.claim.subject == "device" || check.claim.subject.starts_with(kConvertedSubject))
+    support_.note(trial.test, verdict, trial.recording);
   const auto* failure = std::get_if<Failure>(&verdict);
   const bool has_raised = failure != nullptr && failure->difference.aspect == Aspect::kRaised;
   if (has_raised && !yield.account->has_worked && !check.scope.may_never_work)

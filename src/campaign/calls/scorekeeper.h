@@ -27,7 +27,8 @@ class Scorekeeper {
         yields_(yields),
         canaries_(canaries),
         so_far_(so_far),
-        support_(workspace, oracles.device, context.api.name) {}
+        support_(workspace, oracles.device.empty() ? oracles.compiler : oracles.device,
+                 context.api.name) {}
 
   // May change the verdict.
   void note(Trial& trial, bool has_first_values, const Deadline& deadline);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "campaign/programs/compilers.h"
 #include "exec/introspection.h"
 #include "oracle/oracles.h"
 #include "support/error.h"
@@ -35,6 +36,14 @@ void check_set_up(const ApiDescription& api, const OracleOptions& options, Execu
     if (const Survey found = survey(executor, options.reference); found.is_missing || !found.is_api)
       refuse("--reference", options.reference + " is no function",
              "Name a function that takes the API's arguments, as module:function.");
+  }
+  if (!options.compiler.empty()) {
+    const ChosenCompiler chosen = choose_compiler(options.compiler, {{api.library.adapter}});
+    if (chosen.library->name != api.library.adapter)
+      throw UserError(fmt::format("{} works on {}, and --compiler {} on {}. Choose another.",
+                                  api.name, api.library.name, options.compiler,
+                                  chosen.library->name));
+    check_compiler(chosen.in(api.library), "", api, executor);
   }
   if (!options.against.empty())
     require({.host = Host::kOtherInstall}, "--against",

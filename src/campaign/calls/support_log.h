@@ -1,5 +1,5 @@
-// Notes in the workspace what the device's check shows of one API, for the table of operators by
-// dtype.
+// Notes in the workspace what a device's or a converter's check shows of one API, for the table of
+// operators by dtype.
 #pragma once
 
 #include <set>

@@ -28,11 +28,12 @@ constexpr double kGraceSecondsOfAReview = 120;
 constexpr double kSecondsOfASlowRun = 20;
 // Cutting takes minutes, so the scripts of a run's further wrong layers load the whole model.
 constexpr size_t kMostLayersToCutOut = 3;
+constexpr double kLeastCosineOfALossyCopy = 0.99;
 
 ErrorCurve curve_of(const ExaminedRun& watched, bool of_gradients) {
   ErrorCurve curve{title_of(watched.run) + (of_gradients ? ", backward" : ""),
                    budgets_allowed_in(precision_of(*watched.run.mode))};
-  for (const auto& [value, verdict, budgets, overflows, has_nan] : watched.values) {
+  for (const auto& [value, verdict, budgets, overflows, has_nan, broken_limit] : watched.values) {
     if (value.is_gradient != of_gradients || value.where.empty()) continue;
     auto layer = std::ranges::find(curve.layers, value.where, &LayerError::where);
     if (layer == curve.layers.end()) layer = curve.layers.insert(layer, {value.where});
@@ -82,6 +83,19 @@ std::string why_unjudged(const ExaminedRun& run, size_t call = 0) {
   return "it returns no tensor";
 }
 
+// Each has been given the tested side's inputs, so its error is its own.
+std::vector<ModelValue> layers_by_added_error(const ExaminedRun& watched) {
+  std::vector<ModelValue> layers;
+  for (const JudgedValue& each : watched.values) {
+    if (each.value.figures.relative_error > 0) layers.push_back(each.value);
+  }
+  std::ranges::stable_sort(layers, {},
+                           [](const ModelValue& each) { return -each.figures.relative_error; });
+  std::set<std::string> seen;
+  std::erase_if(layers, [&](const ModelValue& each) { return !seen.insert(each.where).second; });
+  return layers;
+}
+
 bool is_a_level(const AsIsMode& mode) { return mode.kind == "onnx" || mode.kind == "level"; }
 
 // "all" is also the name of ONNX Runtime's highest level, which it means beside other words.
@@ -127,11 +141,14 @@ class Reviewer {
       check_the_compiler();
       modules.push_back(split(options_.compiler, ':').front());
     }
-    library_ = describe_for_compilers(*worker_, file_.framework->name).set_up.library;
+    library_ = describe_for_compilers(
+                   *worker_, file_.path.extension() == ".xml" ? "numpy" : file_.framework->name)
+                   .set_up.library;
     facts_ = model_.open(modules, end_);
-    tally_ = {file_.name(), facts_.library,     file_.framework->as_is_trusted,
+    tally_ = {file_.name(), facts_.library,     file_.trusted(),
               facts_.sizes, facts_.is_training, facts_.has_inputs};
     for (const AsIsMode* mode : modes_) review_in(*mode);
+    if (file_.tested) compare_the_pair();
     // Only a script's own run shows that an earlier finding is fixed.
     for (const Finding& finding : ledger_.workspace().findings_reached_through(tally_.name))
       queue_.resume(finding, tally_.name, grace());
@@ -161,7 +178,10 @@ class Reviewer {
     const Stopwatch clock;
     const bool is_on_device =
         mode.kind == "compile" || mode.kind == "device" || mode.kind == "level";
-    const ModelRun run{&mode, options_.compiler, is_on_device ? options_.device : ""};
+    const ModelRun run{.mode = &mode,
+                       .compiler = options_.compiler,
+                       .device = is_on_device ? options_.device : "",
+                       .limits = options_.limits};
     ModeTally& tally = tally_.modes.emplace_back(ModeTally{mode.name, title_of(run)});
     std::vector<std::string> missing = mode.needs;
     std::erase_if(missing, [&](const std::string& package) {
@@ -192,6 +212,7 @@ class Reviewer {
         run.mode->kind == "half" &&
         clock.seconds() > kSecondsOfASlowRun * static_cast<double>(repeated.calls);
     if (!whole.problem.empty()) return;
+    keep_figures(whole);
     ModelRun training = run;
     training.has_backward = run.mode->has_backward && facts_.has_gradients;
     ExaminedRun watched =
@@ -210,6 +231,53 @@ class Reviewer {
     // Only a compiler fuses the backward pass.
     if (training.has_backward && run.mode->kind == "compile" && !tally.differs)
       follow_up(examined(training, "the whole backward pass"), watched);
+  }
+
+  // Inner values are matched by a guess, so the outputs decide, and the layers only say where.
+  void compare_the_pair() {
+    const Stopwatch clock;
+    const AsIsMode mode{"compare", std::string(kPairKind), file_.tested->name()};
+    ModelRun run{.mode = &mode, .limits = options_.limits, .is_lossy = facts_.is_lossy};
+    if (run.is_lossy && run.limits == Limits()) run.limits.cosine = kLeastCosineOfALossyCopy;
+    ModeTally& tally = tally_.modes.emplace_back(
+        ModeTally{.name = mode.name, .title = mode.title, .is_lossy = run.is_lossy});
+    const ExaminedRun whole = examined(run, "");
+    if (!whole.problem.empty()) return;
+    keep_figures(whole);
+    const ExaminedRun watched = examined(run.watching_from(0), "layer by layer");
+    if (const std::vector<JudgedValue> failed = whole.failures(); !failed.empty()) {
+      WrongLayer wrong{run, failed.front()};
+      const std::vector<ModelValue> layers = run.is_lossy || watched.failures().empty()
+                                                 ? layers_by_added_error(watched)
+                                                 : std::vector{watched.failures().front().value};
+      if (!layers.empty())
+        std::tie(wrong.judged.value.where, wrong.judged.value.layer) =
+            std::tie(layers.front().where, layers.front().layer);
+      report({wrong});
+    } else if (!has_judged_an_output(whole) || !complaint_of_nan(whole).empty()) {
+      tally = {.name = tally.name, .title = tally.title, .gaps = {why_worthless(whole, {run, {}})}};
+      return;
+    }
+    tally.sizes = tally.calls = 1;
+    count_layers(watched);
+    if (run.is_lossy) {
+      tally.ranking = layers_by_added_error(watched);
+      tally.curves.clear();
+    }
+    if (!facts_.unmatched_outputs.empty())
+      tally.gaps.push_back(printable(
+          fmt::format("the tested model lacks {}", fmt::join(facts_.unmatched_outputs, ", ")),
+          300));
+    tally.seconds = clock.seconds();
+  }
+
+  void keep_figures(const ExaminedRun& whole) {
+    ModeTally& tally = tally_.modes.back();
+    tally.limits = whole.run.limits;
+    for (const JudgedValue& each : whole.values) {
+      if (each.value.call == 0 && each.value.figures.elements > 0)
+        tally.outputs.push_back(each.value);
+    }
   }
 
   // Empty if the agreement of these runs is evidence.
@@ -313,7 +381,8 @@ class Reviewer {
 
   void follow_up(const ExaminedRun& whole, const ExaminedRun& watched) {
     if (is_spoiled_ || whole.failures().empty()) return;
-    if (const JudgedValue first = whole.failures().front(); !first.value.is_of_the_first_call())
+    if (const JudgedValue first = whole.failures().front();
+        !first.value.is_of_the_first_call() || !first.broken_limit.empty())
       return report({{whole.run, first}});
     const ModelRun run = whole.run.watching_from(0);
     const bool is_same = run.size == 0 && run.has_backward == watched.run.has_backward;
@@ -360,6 +429,7 @@ class Reviewer {
 }  // namespace
 
 std::vector<const AsIsMode*> modes_chosen(const ModelFile& file, const AsIsOptions& options) {
+  if (file.tested) return {};
   const std::vector<AsIsMode>& all = file.framework->as_is_modes;
   const bool is_alone = options.modes.size() == 1;
   for (const std::string& word : options.modes) {

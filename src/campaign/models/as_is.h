@@ -1,4 +1,5 @@
-// `models --as-is`: runs a user's own model in each mode, whole and a layer at a time.
+// `models --as-is` and `compare`: runs a user's own model in each mode, or beside another model,
+// whole and a layer at a time.
 #pragma once
 
 #include <optional>
@@ -7,6 +8,7 @@
 
 #include "campaign/events.h"
 #include "exec/model_file.h"
+#include "exec/real_model.h"
 #include "store/workspace.h"
 
 namespace tensorhound::models {
@@ -20,6 +22,7 @@ struct AsIsOptions {
   WorkerOptions worker;
   size_t jobs;
   std::optional<double> seconds;
+  Limits limits{};
 };
 
 struct ModeTally {
@@ -39,6 +42,10 @@ struct ModeTally {
   bool is_required = true;          // false if nobody has asked for it, and it is not installed
   std::vector<std::string> gaps{};  // what was not compared, and why
   std::vector<ErrorCurve> curves{};
+  std::vector<ModelValue> outputs{};  // with their figures
+  bool is_lossy = false;
+  Limits limits{};
+  std::vector<ModelValue> ranking{};  // of a lossy copy's layers, by the error that each adds
   double seconds = 0;
 };
 

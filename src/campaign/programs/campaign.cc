@@ -63,12 +63,13 @@ ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options
   const auto share_of_the_time = [&](double share) {
     return end.shrinking.within(share * end.shrinking.seconds_left());
   };
-  const ChosenCompiler chosen = choose_compiler(options.compiler, common.targets);
+  ChosenCompiler chosen = choose_compiler(options.compiler, common.targets);
   const WorkerOptions eager = eager_options(options, chosen);
   const std::unique_ptr<Executor> first = make_worker(eager);
   const SuppliedOperations operations = supply_operations(
       *chosen.library, common, *first, workspace, events, share_of_the_time(kShareOfLearning));
   if (!common.targets.empty() && operations.targets.empty()) return {chosen.backend, {}, {}};
+  chosen = chosen.in(operations.set_up.library);
 
   FindingLedger ledger(workspace, events);
   CoverageMap coverage;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "exec/outcome_kind.h"
 #include "oracle/oracles.h"
@@ -14,14 +15,14 @@
 namespace tensorhound {
 namespace {
 
-constexpr std::string_view kAnyName = "*";
 constexpr double kSecondsOfTheFirstCompile = 300;
 
 std::string known_compilers() {
   std::vector<std::string> names;
   for (const Manifest& library : manifests()) {
     for (const Compiler& compiler : library.compilers) {
-      if (compiler.name != kAnyName) names.push_back(compiler.name);
+      if (is_identifier(compiler.name) && std::ranges::count(names, compiler.name) == 0)
+        names.push_back(compiler.name);
     }
   }
   return fmt::format(
@@ -33,7 +34,8 @@ const Manifest& library_of(const std::vector<Target>& targets) {
   const std::string root = targets.empty() ? "" : split(targets.front().pattern, '.').front();
   const auto found = std::ranges::find_if(manifests(), [&](const Manifest& library) {
     return !root.empty() && !library.compilers.empty() &&
-           (library.name == root || library.alias == root);
+           (library.name == root || library.alias == root ||
+            (library.names_operators && names_an_operator(targets.front())));
   });
   return found == manifests().end() ? manifests().front() : *found;
 }
@@ -49,6 +51,15 @@ Program doubling(const std::string& addition) {
 
 }  // namespace
 
+bool names_an_operator(const Target& target) {
+  return !contains(target.pattern, ".") && target.pattern.front() >= 'A' &&
+         target.pattern.front() <= 'Z';
+}
+
+ChosenCompiler ChosenCompiler::in(const Library& described) const {
+  return {library, compiler_named(backend, *library, described.converters), backend};
+}
+
 ChosenCompiler choose_compiler(const std::string& name, const std::vector<Target>& targets) {
   if (name.empty()) {
     const Manifest& library = library_of(targets);
@@ -57,10 +68,13 @@ ChosenCompiler choose_compiler(const std::string& name, const std::vector<Target
   const std::vector<std::string> parts = split(name, ':');
   const bool is_well_formed = parts.size() <= 2 && std::ranges::all_of(parts, is_dotted_name) &&
                               !parts.front().ends_with(".py");
-  for (const std::string_view wanted : {std::string_view(name), kAnyName}) {
-    for (const Manifest& library : manifests()) {
-      const auto found = std::ranges::find(library.compilers, wanted, &Compiler::name);
-      if (is_well_formed && found != library.compilers.end()) return {&library, &*found, name};
+  std::vector<const Manifest*> libraries = {&library_of(targets)};
+  for (const Manifest& library : manifests()) libraries.push_back(&library);
+  for (const std::string_view wanted : {std::string_view(name), kAnyCompiler}) {
+    for (const Manifest* library : libraries) {
+      const Compiler* found = compiler_named(name, *library);
+      if (is_well_formed && found != nullptr && found->name == wanted)
+        return {library, found, name};
     }
   }
   throw UserError(fmt::format("--compiler: '{}' is not a compiler's name. {}", printable(name, 80),
@@ -98,10 +112,14 @@ Compiler check_compiler(const ChosenCompiler& chosen, const std::string& device,
     measured.seconds = std::max(measured.seconds, clock.seconds() / 2);
     return measured;
   }
+  if (problem.starts_with("ModuleNotFoundError") && !chosen.compiler->packages.empty())
+    throw UserError(fmt::format("--compiler {} is not installed ({}). Run `{} -m pip install {}`.",
+                                chosen.backend, problem, executor.options().python.string(),
+                                fmt::join(std::views::values(chosen.compiler->packages), " ")));
   const std::string advice =
       mentions_any(problem, {"cxx", "c++"})
           ? "It needs a C++ compiler: install g++, or name one in the variable CXX."
-      : chosen.compiler->name == kAnyName && !contains(chosen.backend, ":")
+      : chosen.compiler->name == kAnyCompiler && !contains(chosen.backend, ":")
           ? known_compilers()
           : "Check that it works outside tensorhound, and that no setting turns it off.";
   throw UserError(fmt::format("the compiler {} cannot compile x + x ({}). {}", chosen.backend,

@@ -14,7 +14,13 @@ struct ChosenCompiler {
   const Manifest* library;
   const Compiler* compiler;
   std::string backend;  // as the user named it
+
+  // Only an interpreter knows the converters that other packages add.
+  ChosenCompiler in(const Library& described) const;
 };
+
+// As Relu does.
+bool names_an_operator(const Target& target);
 
 // Without a name, the default of the first target's library. Throws UserError for a name that
 // cannot be one; whether a library knows it only shows in check_compiler().

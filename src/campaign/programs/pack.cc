@@ -11,11 +11,11 @@ Program packed(std::span<const Program> programs) {
 }
 
 std::vector<Outcome> unpacked(const Outcome& outcome, std::span<const Program> programs,
-                              bool has_gradients) {
+                              int sections) {
   if (programs.size() == 1) return {outcome};
   std::vector<Outcome> outcomes(programs.size());
   std::span<const Result> rest = outcome.results;
-  for (int section = 0; section < (has_gradients ? 2 : 3); ++section) {
+  for (int section = 0; section < sections; ++section) {
     for (size_t index = 0; index < programs.size(); ++index) {
       const size_t count =
           section == 1 ? programs[index].inputs.size() : programs[index].outputs.size();

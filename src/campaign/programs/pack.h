@@ -12,8 +12,8 @@ namespace tensorhound {
 Program packed(std::span<const Program> programs);
 
 // What each would have returned alone, from results in the order that compiler_check() describes.
-// Nothing if they are not as many as that asks for.
+// Those have up to three sections. Nothing if they are not as many as that asks for.
 std::vector<Outcome> unpacked(const Outcome& outcome, std::span<const Program> programs,
-                              bool has_gradients);
+                              int sections);
 
 }  // namespace tensorhound

@@ -7,6 +7,7 @@
 
 #include "campaign/programs/pack.h"
 #include "gen/programs/inputs.h"
+#include "oracle/converters.h"
 #include "oracle/programs/definedness.h"
 #include "oracle/programs/tracing.h"
 #include "support/error.h"
@@ -41,6 +42,14 @@ bool has_a_gradient(const Program& program) {
          });
 }
 
+bool has_a_skipped_dtype(const Program& program, const Compiler& compiler) {
+  const auto is_skipped = [&](const Tensor& tensor) { return skips(compiler, tensor.dtype); };
+  return std::ranges::any_of(program.inputs, is_skipped, &Input::tensor) ||
+         std::ranges::any_of(program.statements, [&](const Statement& each) {
+           return each.seen && is_skipped(*each.seen);
+         });
+}
+
 // Where shrinking has run out of time, other calls may still follow the one that differs.
 std::optional<Inconclusive> excuse_of_first_call(const Suspect& suspect, const TestContext& context,
                                                  const Deadline& deadline) {
@@ -63,10 +72,10 @@ std::optional<Inconclusive> excuse_of_first_call(const Suspect& suspect, const T
 }
 
 // The reverse of compiler_check().
-Scenario scenario_of(const Mode& tested, const std::string& device) {
+Scenario scenario_of(const Mode& tested, const Compiler& compiler, const std::string& device) {
   Scenario scenario{.backend = "", .device = device};
   for (const auto& [way, arguments] : tested.steps) {
-    if (way == "compiled_by" && arguments.size() == 3) {
+    if (way == compiler.way && arguments.size() == 3) {
       scenario.backend = arguments[0].text;
       if (arguments[1].text != "static")
         scenario.shapes = arguments[1].text == "symbolic" ? Shapes::kSymbolic : Shapes::kAutomatic;
@@ -161,7 +170,8 @@ std::optional<Program> ProgramFuzzer::some_program(const Scenario& scenario) {
   std::optional<Program> program =
       grower_.grow(needs_numbers || (compiler_.recompiles && scenario.shapes != Shapes::kStatic &&
                                      random_.chance(0.15)));
-  if (!program || (needs_numbers && !is_worth_a_compile_alone(*program)) ||
+  if (!program || has_a_skipped_dtype(*program, compiler_) ||
+      (needs_numbers && !is_worth_a_compile_alone(*program)) ||
       (scenario.has_gradients && !has_a_gradient(*program)) ||
       (scenario.history == History::kOtherSizes && program->inputs.empty()) ||
       random_.chance(std::min(kMostAvoided, 2.5 * failure_rates_.of(*program))))
@@ -253,7 +263,10 @@ Outcome ProgramFuzzer::run_packed(Candidates candidates, const Check& check) {
 bool ProgramFuzzer::judge_each(Candidates candidates, const Outcome& outcome,
                                const Scenario& scenario, const Check& check) {
   const std::vector<Program> programs = programs_of(candidates);
-  std::vector<Outcome> outcomes = unpacked(outcome, programs, scenario.has_gradients);
+  std::vector<Outcome> outcomes = unpacked(outcome, programs,
+                                           compiler_.is_converter   ? 1
+                                           : scenario.has_gradients ? 2
+                                                                    : 3);
   for (size_t index = 0; index < outcomes.size(); ++index) {
     Candidate& candidate = candidates[index];
     if (candidate.is_settled || candidate.recording.empty()) continue;
@@ -388,7 +401,7 @@ void ProgramFuzzer::report(FailedProgram failed) {
 
 void ProgramFuzzer::resume(const std::vector<Finding>& earlier, const Deadline& deadline) {
   for (const Finding& stored : earlier) {
-    const Scenario scenario = scenario_of(stored.test->tested, shared_.device);
+    const Scenario scenario = scenario_of(stored.test->tested, compiler_, shared_.device);
     const Check check = check_for(scenario);
     const auto run = [=, this](const TriageTime& time, const Admit& admit) {
       std::optional<Suspect> again = suspect_in(check, stored.test->program, context_, time.all);

@@ -26,7 +26,8 @@ ScenarioSchedule::ScenarioSchedule(const Compiler& compiler, const Scenario& pla
     scenario.history = history;
     return scenario;
   };
-  if (has_gradients) add(22, Shapes::kStatic, History::kNone).has_gradients = true;
+  if (has_gradients && !compiler.is_converter)
+    add(22, Shapes::kStatic, History::kNone).has_gradients = true;
   if (compiler.has_symbolic_shapes) add(15, Shapes::kSymbolic, History::kNone);
   if (!compiler.recompiles) return;
   add(16, Shapes::kAutomatic, History::kOtherNumbers);
@@ -42,7 +43,8 @@ Scenario ScenarioSchedule::next(Random& random) {
     scenario.shapes = Shapes::kSymbolic;
   const std::vector<std::string> options = options_that_act_in(scenario, compiler_);
   // An option may have the compiler prepare its headers anew, which takes as long as several packs.
-  if (!options.empty() && ++drawn_ > kinds_.size() && random.chance(0.12))
+  if (!options.empty() && ++drawn_ > kinds_.size() &&
+      random.chance(compiler_.is_converter ? 0.6 : 0.12))
     scenario.option = random.pick(options);
   return scenario;
 }

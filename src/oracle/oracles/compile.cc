@@ -1,6 +1,7 @@
 // Compiled code must agree with eager mode.
 
 #include "oracle/agreement.h"
+#include "oracle/converters.h"
 #include "oracle/oracles.h"
 #include "oracle/scopes.h"
 
@@ -63,7 +64,16 @@ auto unless_it_draws_numbers(std::function<Verdict(Facts&)> judge) {
 
 }  // namespace
 
-Checks compile_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+Checks compile_checks(const ApiDescription& api, const OracleOptions& options) {
+  if (!options.compiler.empty()) {
+    const auto library = std::ranges::find(manifests(), api.library.adapter, &Manifest::name);
+    const Compiler* named =
+        library == manifests().end()
+            ? nullptr
+            : compiler_named(options.compiler, *library, api.library.converters);
+    if (named == nullptr) return {};
+    if (named != &library->compilers.front()) return checks_through(*named, options.compiler, api);
+  }
   const auto applies = [contracts = api.contracts](const Call& call, const InputSummary& inputs,
                                                    const ApiTraits& /*traits*/) {
     return inputs.tensors > 0 && !writes_to_expanded(contracts, call, inputs);

@@ -8,6 +8,7 @@
 
 #include "exec/outcome_kind.h"
 #include "oracle/agreement.h"
+#include "oracle/converters.h"
 #include "oracle/oracles.h"
 #include "oracle/programs/definedness.h"
 #include "oracle/programs/tracing.h"
@@ -20,26 +21,29 @@ constexpr size_t kNoisyRuns = 12;
 constexpr double kSecondsToWarmUp = 8;
 constexpr double kCompilesOfAHang = 20;
 
-Mode with_all_results(const Mode& mode, const Scenario& scenario, const Library& library) {
+Mode with_all_results(const Mode& mode, const Scenario& scenario, const Library& library,
+                      const Compiler& compiler) {
+  if (compiler.is_converter) return mode;
   if (scenario.has_gradients) return mode.then("with_gradients");
   return library.ways.contains("with_effects") ? mode.then("with_effects") : mode;
 }
 
-Mode called_as_in(Mode mode, const Scenario& scenario, const Library& library) {
+Mode called_as_in(Mode mode, const Scenario& scenario, const Library& library,
+                  const Compiler& compiler) {
   if (scenario.history != History::kNone)
     mode = mode.then("after_other_calls", scenario.history == History::kOtherSizes);
-  mode = with_all_results(mode, scenario, library);
+  mode = with_all_results(mode, scenario, library, compiler);
   if (scenario.device.empty()) return mode;
   mode.steps.push_back(on_device(library, scenario.device).steps.back());
   return mode;
 }
 
-Mode compiled_as_in(const Scenario& scenario, const Library& library) {
+Mode compiled_as_in(const Scenario& scenario, const Library& library, const Compiler& compiler) {
   constexpr std::array kShapes = {"static", "symbolic", "automatic"};
   const Mode compiled = Mode{.host = Host::kCompiler}.then(
-      "compiled_by", scenario.backend, kShapes[static_cast<size_t>(scenario.shapes)],
+      compiler.way, scenario.backend, kShapes[static_cast<size_t>(scenario.shapes)],
       scenario.option);
-  return called_as_in(compiled, scenario, library);
+  return called_as_in(compiled, scenario, library, compiler);
 }
 
 std::optional<Inconclusive> why_eager_is_no_judge(Facts& facts) {
@@ -57,11 +61,12 @@ std::optional<Inconclusive> why_eager_is_no_judge(Facts& facts) {
 }
 
 // A compiler may round any value on the way differently, or not at all.
-std::vector<Mode> noisy_runs(const Scenario& scenario, const Library& library) {
+std::vector<Mode> noisy_runs(const Scenario& scenario, const Library& library,
+                             const Compiler& compiler) {
   std::vector<Mode> modes(kNoisyRuns);
   for (size_t seed = 0; seed < modes.size(); ++seed)
-    modes[seed] =
-        with_all_results(Mode{.watches_values = true}.then("with_noise", seed), scenario, library);
+    modes[seed] = with_all_results(Mode{.watches_values = true}.then("with_noise", seed), scenario,
+                                   library, compiler);
   return modes;
 }
 
@@ -130,7 +135,7 @@ Claim claim_about(const Failure& failure, const Program& program, const Scenario
 Check compiler_check(const Compiler& compiler, const Scenario& scenario, const Library& library) {
   const auto is_no_gap = [](const Facts&, const Outcome& error) { return !admits_a_gap(error); };
   // Eager mode has shown that it repeats, so compiled code that does not is the more wrong.
-  const std::vector<Mode> noisy = noisy_runs(scenario, library);
+  const std::vector<Mode> noisy = noisy_runs(scenario, library, compiler);
   Agreement agreement{.masking = masking_of_programs(noisy),
                       .is_wrong_to_raise = is_no_gap,
                       .excuses_varying = false};
@@ -138,9 +143,10 @@ Check compiler_check(const Compiler& compiler, const Scenario& scenario, const L
   Scenario only_read = scenario;
   only_read.backend = compiler.stages.front();
 
-  const auto judge = [=, reading = compiled_as_in(only_read, library)](Facts& facts) -> Verdict {
+  const auto judge =
+      [=, reading = compiled_as_in(only_read, library, compiler)](Facts& facts) -> Verdict {
     if (const std::optional<Inconclusive> reason = why_eager_is_no_judge(facts)) return *reason;
-    Verdict verdict = agreement(facts);
+    Verdict verdict = within_contract(compiler.contract, agreement, facts);
     auto* failure = std::get_if<Failure>(&verdict);
     if (failure == nullptr) return verdict;
     if (failure->got.status == Status::kRaised && !returned(facts.outcome(reading)))
@@ -150,8 +156,8 @@ Check compiler_check(const Compiler& compiler, const Scenario& scenario, const L
     return verdict;
   };
   return {.claim = {"compile"},
-          .tested = compiled_as_in(scenario, library),
-          .trusted = called_as_in({}, scenario, library),
+          .tested = compiled_as_in(scenario, library, compiler),
+          .trusted = called_as_in({}, scenario, library, compiler),
           .judge = judge,
           .cost = {.most_seconds = kSecondsToWarmUp + (kCompilesOfAHang * compiler.seconds)},
           .demands = kAllDemands};

@@ -39,6 +39,7 @@ ExaminedRun examine_layers(RealModel& model, const ModelRun& run, const Deadline
     return examined;
   }
   std::vector<Outcome> shaken;
+  if (run.is_lossy) return {run, examined.tested, "", judge_layers(run, runs, shaken)};
   const bool is_identical = are_identical(runs.tested.results, runs.trusted.results);
   examined.values = judge_layers(run, runs, shaken);
   for (size_t seed = 0; seed < kMostShakenRuns && !is_identical &&

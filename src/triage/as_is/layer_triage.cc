@@ -85,9 +85,14 @@ void describe_failure(const WrongLayer& wrong, const LayerContext& context, Find
   const ModelValue& value = wrong.judged.value;
   finding.got = text_of_value(failure.got, failure.difference);
   finding.want = text_of_value(failure.want, failure.difference);
-  const std::string trust = fmt::format(
-      "That is what {} gives from the same inputs{}.", context.file.framework->as_is_trusted,
-      wrong.judged.overflows ? ", so keep this layer in a dtype of a wider range" : "");
+  const std::string trust =
+      fmt::format("That is what {} gives from the same inputs{}.", context.file.trusted(),
+                  wrong.judged.overflows ? ", so keep this layer in a dtype of a wider range" : "");
+  if (!wrong.judged.broken_limit.empty()) {
+    finding.reason =
+        fmt::format("This is {}: {}. {}", value.name, wrong.judged.broken_limit, trust);
+    return;
+  }
   finding.reason = fmt::format(
       "This is {}{}. {}", value.name,
       value.is_of_the_first_call() ? "" : fmt::format(", after call {}", value.call + 1),
@@ -142,7 +147,7 @@ std::string title_of(const ModelRun& run) {
 }
 
 Finding finding_of(const WrongLayer& wrong, const LayerContext& context) {
-  const auto& [value, verdict, budgets, overflows, has_nan] = wrong.judged;
+  const auto& [value, verdict, budgets, overflows, has_nan, broken_limit] = wrong.judged;
   const auto& failure = std::get<Failure>(verdict);
   const bool is_half = wrong.run.mode->kind == "half";
   Finding finding{.api = context.file.name(),
@@ -155,12 +160,14 @@ Finding finding_of(const WrongLayer& wrong, const LayerContext& context) {
                   .library = context.facts.library,
                   .test = case_for(wrong.run, value.layer, value.where),
                   .severity = !failure.difference.is_in_numbers() ? ""
-                              : is_half                           ? "imprecise"
+                              : is_half || !broken_limit.empty()  ? "imprecise"
                                                                   : "wrong"};
   finding.title = fmt::format(
       "{} {} in {}{}{}{}{}",
       value.where.empty() ? "the model" : fmt::format("{} ({})", value.where, value.layer),
-      overflows           ? "overflows"
+      !broken_limit.empty()
+          ? (value.where.empty() ? "breaks a limit" : "adds most to an error past the limit")
+      : overflows         ? "overflows"
       : value.is_gradient ? "has a wrong gradient"
       : value.is_state    ? "leaves a wrong " + value.name
                           : "has a wrong result",
@@ -218,7 +225,8 @@ Finding confirmed(Finding finding, Executor& executor, const Deadline& deadline)
 Finding triage_layer(const WrongLayer& wrong, const LayerContext& context,
                      const Deadline& deadline) {
   const Finding whole = finding_of(wrong, context);
-  if (!wrong.judged.value.is_of_the_first_call())
+  if (!wrong.judged.value.is_of_the_first_call() || !wrong.judged.broken_limit.empty() ||
+      context.file.tested)
     return confirmed(whole, context.executor, deadline);
   if (const std::optional<Finding> part = finding_of_part(whole, wrong, context, deadline)) {
     if (Finding small = confirmed(*part, context.executor, deadline);

@@ -44,3 +44,9 @@ def on_abacus(call, device):
         return call(*inputs)
 
     return run
+
+
+def convert_sloppily(program):
+    """It forgets the sign of each result."""
+    module = program.module()
+    return lambda *inputs: [y.abs() for y in module(*inputs)]

@@ -7,7 +7,7 @@ from typing import Any
 
 import onnx
 
-from ... import manifests
+from ... import converters, manifests
 from ...parameters import NO_DEFAULT, Parameter, parameter
 from ...ways import shared_ways, ways_beside
 from ..base import Adapter
@@ -24,6 +24,7 @@ class OnnxAdapter(NumpyAdapter):
     way_files = (
         *shared_ways("common", "arrays", "array_programs", "programs"),
         *ways_beside(__file__, "session_ways", "program_ways"),
+        *converters.ways_for("onnx"),
     )
 
     def facts(self) -> dict[str, Any]:
@@ -43,7 +44,9 @@ class OnnxAdapter(NumpyAdapter):
         names = {each.name for each in history if not each.domain and each.since_version <= _OPSET}
         found = {}
         for schema in (onnx.defs.get_schema(name, _OPSET) for name in sorted(names)):
-            inputs = [self._input(each, not index) for index, each in enumerate(schema.inputs)]
+            inputs = [
+                self._input(schema, each, not index) for index, each in enumerate(schema.inputs)
+            ]
             if inputs and not schema.deprecated:
                 found[schema.name] = inputs + list(map(self._attribute, schema.attributes.values()))
         found["Constant"] = [parameter("value", "positional", "Tensor", NO_DEFAULT, self.encode)]
@@ -52,13 +55,15 @@ class OnnxAdapter(NumpyAdapter):
             for name, parameters in found.items()
         }
 
-    def _input(self, formal: Any, is_first: bool) -> Parameter:
+    def _input(self, schema: Any, formal: Any, is_first: bool) -> Parameter:
+        allowed = {each.type_param_str: each.allowed_type_strs for each in schema.type_constraints}
+        types = set(allowed.get(formal.type_str, [formal.type_str]))
         hint = "Tensor" if is_first else "Tensor or float"
-        if set(formal.types) == {"tensor(int64)"}:  # sizes and axes, whose very values matter
+        if types == {"tensor(int64)"}:  # sizes and axes, whose very values matter
             hint = "int[]"
-        elif set(formal.types) == {"tensor(int32)", "tensor(int64)"}:
+        elif types == {"tensor(int32)", "tensor(int64)"}:
             hint = "Tensor or int or int[]"
-        elif not any(kind.startswith("tensor(") and "string" not in kind for kind in formal.types):
+        elif not any(kind.startswith("tensor(") and "string" not in kind for kind in types):
             hint = "callable"  # which no call can have
         if formal.option == _OPTIONS.Variadic:
             return parameter(formal.name, "variadic", "Tensor", NO_DEFAULT, self.encode)

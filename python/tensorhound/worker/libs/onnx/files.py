@@ -10,6 +10,7 @@ from typing import Any, Iterator
 import numpy
 import onnx
 
+from ...given_inputs import given_in
 from .session_ways import options_at, session_on
 
 _LENGTHS = (32, 64, 224, 8, 1)  # tried in turn for the free axes after the first
@@ -96,27 +97,12 @@ def inputs_of(model: Any) -> list[Any]:
     return [each for each in model.graph.input if each.name not in fixed]
 
 
-def _given_in(path: str, names: list[str]) -> Any:
-    """Arrays by name, or the one array of an .npy file."""
-    advice = f"write it with numpy.savez, with an array for each of {names}"
-    try:
-        held = numpy.load(path)
-        arrays = held if isinstance(held, numpy.ndarray) else dict(held)
-    except Exception:
-        raise ValueError(f"--inputs is no .npz or .npy file of numbers; {advice}") from None
-    if not isinstance(arrays, dict) and len(names) != 1:
-        raise ValueError(f"--inputs holds one array, and the model takes {len(names)}; {advice}")
-    if isinstance(arrays, dict) and set(arrays) != set(names):
-        raise ValueError(f"--inputs holds {list(arrays)}, and the model takes {names}")
-    return arrays
-
-
 class Feeds:
     """Inputs of several sizes that a model accepts. Each set is Python that a script can hold."""
 
     def __init__(self, model: Any, session: Any, given: str = "") -> None:
         self._model, self._session = model, session
-        self._given: Any = _given_in(given, [x.name for x in inputs_of(model)]) if given else {}
+        self._given: Any = given_in(given, [x.name for x in inputs_of(model)]) if given else {}
         self._has_names = isinstance(self._given, dict)
         self._errors: list[Exception] = []
         # The second axis of an image may be free too, and still has to be its channels.

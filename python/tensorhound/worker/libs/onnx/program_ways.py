@@ -85,39 +85,73 @@ def with_setting(call: Any, key: str, value: Any) -> Any:
     return run
 
 
+def graph_of(call: Any, inputs: Any, shapes: str, option: str) -> Any:
+    """The operators of one eager run as one model, its feeds, and that run's results."""
+    calls: Any = []
+    results = with_setting(call, "calls", calls)(*inputs)
+    calls += [("Identity", [y], [y.copy()], {}) for y in results]
+    free = inputs[: {"constants": 0, "weights": 1}.get(option)]
+    names = {id(x): f"x{at}" for at, x in enumerate(free)}
+    feeds = {names[id(x)]: x for x in free}
+    nodes: Any = []
+    constants: Any = []
+    for kind, operands, outputs, attributes in calls:
+        for x in operands:
+            if x is not None and id(x) not in names:
+                names[id(x)] = f"c{len(constants)}"
+                constants.append(onnx.numpy_helper.from_array(x, names[id(x)]))
+        names.update({id(y): f"v{len(nodes)}_{at}" for at, y in enumerate(outputs)})
+        taken, given = ([names.get(id(x), "") for x in xs] for xs in (operands, outputs))
+        nodes.append(onnx.helper.make_node(kind, taken, given, **attributes))
+    types = [
+        (name, x.dtype, [n if shapes == "static" or n < 2 else f"n{n}" for n in x.shape])
+        for name, x in feeds.items()
+    ]
+    last = [node.output[0] for node in nodes[-len(results) :]]
+    return model_of_nodes(nodes, types, last, constants), feeds, results
+
+
 def compiled_by(call: Any, compiler: str, shapes: str, option: str) -> Any:
-    """Records the operators of one eager run, and runs those as one model."""
     level = {"unoptimized": "DISABLE_ALL", "onnxruntime": "ENABLE_ALL"}.get(compiler)
 
     def run(*inputs: Any) -> Any:
-        calls: Any = []
-        results = with_setting(call, "calls", calls)(*inputs)
-        calls += [("Identity", [y], [y.copy()], {}) for y in results]
-        names = {id(x): f"x{at}" for at, x in enumerate(inputs)}
-        nodes: Any = []
-        constants: Any = []
-        for kind, operands, outputs, attributes in calls:
-            for x in operands:
-                if x is not None and id(x) not in names:
-                    names[id(x)] = f"c{len(constants)}"
-                    constants.append(onnx.numpy_helper.from_array(x, names[id(x)]))
-            names.update({id(y): f"v{len(nodes)}_{at}" for at, y in enumerate(outputs)})
-            taken, given = ([names.get(id(x), "") for x in xs] for xs in (operands, outputs))
-            nodes.append(onnx.helper.make_node(kind, taken, given, **attributes))
-        types = [
-            (
-                names[id(x)],
-                x.dtype,
-                [n if shapes == "static" or n < 2 else f"n{n}" for n in x.shape],
-            )
-            for x in inputs
-        ]
-        last = [node.output[0] for node in nodes[-len(results) :]]
-        model = model_of_nodes(nodes, types, last, constants)
+        model, feeds, _ = graph_of(call, inputs, shapes, option)
         if settings()["prints"]:
             return onnx.printer.to_text(model)
-        session = session_of(model, level or "ENABLE_" + compiler.upper())
-        return session.run(None, {names[id(x)]: x for x in inputs})
+        return session_of(model, level or "ENABLE_" + compiler.upper()).run(None, feeds)
+
+    return run
+
+
+def move_to_opset(model: Any, opset: int) -> None:
+    """Many inputs, such as axes, used to be attributes."""
+    constants = {x.name: onnx.numpy_helper.to_array(x).tolist() for x in model.graph.initializer}
+    model.opset_import[0].version = opset
+    for node in model.graph.node:
+        old, new = (onnx.defs.get_schema(node.op_type, each) for each in (opset, 21))
+        for formal, name in [*zip(new.inputs, node.input)][len(old.inputs) :]:
+            if name:
+                node.attribute.append(onnx.helper.make_attribute(formal.name, constants[name]))
+            node.input.pop()
+
+
+def from_graph(call: Any, lower: Any, stage: str, shapes: str, option: str) -> Any:
+    """`lower` makes a function of the feeds from a model, up to a stage."""
+
+    def run(*inputs: Any) -> Any:
+        model, feeds, results = graph_of(call, inputs, shapes, option)
+        if option.startswith("opset"):
+            try:
+                move_to_opset(model, int(option.split()[1]))
+                older = session_of(model, "DISABLE_ALL").run(None, feeds)
+                assert all(map(numpy.array_equal, older, results))
+            except Exception:
+                raise NotImplementedError(f"it means something else in {option}") from None
+        if settings()["prints"]:
+            return onnx.printer.to_text(model)
+        if stage == "unoptimized":
+            return session_of(model, "DISABLE_ALL").run(None, feeds)
+        return lower(model, stage)(feeds)
 
     return run
 

@@ -12,9 +12,7 @@ import onnxruntime
 
 from ...real_models import Trial, Values, variation_for
 from ...ways.variation import varied
-from . import files, importer, real_model_script
-
-_OWN = "#own"  # after the name of a value, what its node computes from the tested run's values
+from . import files, importer, real_model_script, replaying
 
 
 class RealModel:
@@ -63,19 +61,16 @@ class RealModel:
     def _calls(self, trial: Trial) -> list[dict[str, Any]]:
         return [self._feeds[trial["size"]], *map(self._named, self._later[1 : trial["calls"]])]
 
-    def _reals(self) -> list[str]:
-        return [
-            name
-            for name, node in self._nodes.items()
-            if self._dtypes.get(name, "").startswith("float") and node.op_type != "Constant"
-        ]
-
     def _kept_at(self, level: str) -> list[str]:
         """The values that are left after fusing, so that watching them undoes little of it."""
         # The last level's layouts rename nearly every value.
         graph = files.optimized(self._model, self._folder, level.replace("all", "extended"))
         left = {name for node in graph.node for name in node.output}
-        return [name for name in self._reals() if name in left and name not in self._outputs]
+        return [
+            name
+            for name in replaying.reals_in(self._model, self._dtypes)
+            if name in left and name not in self._outputs
+        ]
 
     def _watched(self, trial: Trial) -> tuple[str, ...]:
         first = trial["first_watched"]
@@ -91,51 +86,22 @@ class RealModel:
 
     def tested(self, trial: Trial) -> Values:
         session = self._session(self._level(trial), trial["device"] or "cpu", self._watched(trial))
-        return _joined([_arrays(files.run(session, feeds)) for feeds in self._calls(trial)])
+        return _joined(
+            [replaying.arrays_in(files.run(session, feeds)) for feeds in self._calls(trial)]
+        )
 
     def _trusted_session(self, watched: tuple[str, ...], epsilon: float) -> Any:
-        model = files.copy_of(self._model) if watched or epsilon else self._model
-        graph, nodes = model.graph, []
-        shaken = set(self._reals()) if epsilon else set()
-        for node in graph.node if watched or epsilon else ():
-            nodes.append(node)
-            for at, name in enumerate(node.output):
-                source = name + "#exact"
-                if name in watched:
-                    node.output[at], source = name + _OWN, name + "#tested"
-                    code = onnx.helper.np_dtype_to_tensor_dtype(numpy.dtype(self._dtypes[name]))
-                    graph.input.append(onnx.helper.make_tensor_value_info(source, code, None))
-                    graph.output.add().name = name + _OWN
-                elif name in shaken:
-                    node.output[at] = source
-                if name in shaken:
-                    step = max(epsilon, float(numpy.finfo(self._dtypes[name]).eps))
-                    nodes += _noise(source, name, self._dtypes[name], step, len(nodes))
-                elif name in watched:
-                    nodes.append(onnx.helper.make_node("Identity", [source], [name]))
-        if nodes:
-            del graph.node[:]
-            graph.node.extend(nodes)
-        return files.session_of(model, self._folder)
+        dtypes = self._dtypes if watched or epsilon else {}
+        return files.session_of(
+            replaying.replaying(self._model, dtypes, watched, epsilon), self._folder
+        )
 
     def trusted(self, trial: Trial, tested: Values, seed: int, epsilon: float) -> Values:
-        calls = self._calls(trial)
-        return _joined([self._trusted_call(trial, x, tested, seed, epsilon) for x in calls])
-
-    def _trusted_call(
-        self, trial: Trial, given: dict[str, Any], tested: Values, seed: int, epsilon: float
-    ) -> Values:
-        watched, random = self._watched(trial), numpy.random.default_rng(seed)
-        feeds = {name + "#tested": tested[name] for name in watched}
-        for name, x in given.items():
-            is_shaken = epsilon and x.dtype.kind == "f"
-            noise = (
-                random.uniform(-epsilon, epsilon, x.shape) * (x * 256 % 1 != 0) if is_shaken else 0
-            )
-            feeds[name] = numpy.asarray(x * (1 + noise), x.dtype) if is_shaken else x
-        results = _arrays(files.run(self._replay(watched, epsilon), feeds))
-        own = {name: results.pop(name + _OWN) for name in watched}
-        return {**own, **results}
+        watched = self._watched(trial)
+        session, forced = self._replay(watched, epsilon), {name: tested[name] for name in watched}
+        return _joined(
+            [replaying.run(session, x, forced, seed, epsilon) for x in self._calls(trial)]
+        )
 
     def array(self, value: Any) -> tuple[str, Any]:
         return value.dtype.name, value
@@ -160,27 +126,3 @@ class RealModel:
 
 def _joined(calls: list[Values]) -> Values:
     return {(at, k) if at else k: y for at, each in enumerate(calls) for k, y in each.items()}
-
-
-def _arrays(results: dict[str, Any]) -> Values:
-    """Sequences, maps and strings are not compared."""
-    return {k: y for k, y in results.items() if hasattr(y, "dtype") and y.dtype.kind in "biuf"}
-
-
-def _noise(source: str, result: str, dtype: str, step: float, seed: int) -> list[Any]:
-    """Nodes that move each element by up to this share, unless it is a round number."""
-    nodes: list[Any] = []
-
-    def add(kind: str, *inputs: str, **attributes: Any) -> str:
-        nodes.append(onnx.helper.make_node(kind, inputs, [f"{result}#{len(nodes)}"], **attributes))
-        return str(nodes[-1].output[0])
-
-    scale = add("Constant", value=onnx.numpy_helper.from_array(numpy.array(256, "float32")))
-    wide = add("Cast", source, to=onnx.TensorProto.FLOAT)
-    scaled = add("Mul", wide, scale)
-    turns = add("RandomUniformLike", wide, low=-step, high=step, seed=float(seed))
-    code = onnx.helper.np_dtype_to_tensor_dtype(numpy.dtype(dtype))
-    moved = add("Add", source, add("Cast", add("Mul", wide, turns), to=code))
-    add("Where", add("Less", add("Floor", scaled), scaled), moved, source)
-    nodes[-1].output[0] = result
-    return nodes

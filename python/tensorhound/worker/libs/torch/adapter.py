@@ -14,7 +14,7 @@ from typing import Any, Iterator
 
 import torch
 
-from ... import devices, manifests, names
+from ... import converters, devices, manifests, names
 from ...parameters import Overload
 from ...ways import shared_ways, ways_beside
 from ..base import MEMORY, MOST_STORED_ELEMENTS, Adapter, Stored, View
@@ -76,7 +76,9 @@ class TorchAdapter(Adapter):
             "operator_ways",
             "program_ways",
             "bisection_ways",
+            "converting_ways",
         ),
+        *converters.ways_for("torch"),
     )
 
     def facts(self) -> dict[str, Any]:

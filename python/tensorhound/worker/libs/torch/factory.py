@@ -20,9 +20,13 @@ class Made(NamedTuple):
 
 
 def made_by(module: str, factory: str, prepare: Callable[[Any], Any], must_run: bool) -> Made:
+    return made_from(lambda: getattr(importlib.import_module(module), factory)(), prepare, must_run)
+
+
+def made_from(factory: Callable[[], Any], prepare: Callable[[Any], Any], must_run: bool) -> Made:
     """`prepare` gets the model before each trial run."""
     torch.manual_seed(0)
-    made = getattr(importlib.import_module(module), factory)()
+    made = factory()
     model, *given = made if isinstance(made, (tuple, list)) else (made,)
     if not isinstance(model, torch.nn.Module):
         raise TypeError(f"the factory returned {type(model).__name__}, and not an nn.Module")

@@ -32,7 +32,7 @@ def writes_outside_its_tensors(call: Any) -> Any:
     kinds = ("empty", "zeros", "ones", "full")
     factories = {form.format(kind) for kind in kinds for form in ("{}", "{}_like", "new_{}")}
 
-    class Margins(torch.overrides.TorchFunctionMode):
+    class Margins(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         def __torch_function__(self, f: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
             y = f(*args, **(kwargs or {}))
             is_new = getattr(f, "__name__", "") in factories and "out" not in (kwargs or {})
