@@ -59,8 +59,13 @@ Check check_through(const Compiler& compiler, const std::string& name, const cha
                            const Call& call, const InputSummary& inputs, const ApiTraits&) {
     bool is_skipped = is_promised(contracts, call, Promise::kReadsLayout) ||
                       (is_of_weights && inputs.tensors < 2);
-    for_each_tensor(call,
-                    [&](const Tensor& tensor) { is_skipped |= skips(compiler, tensor.dtype); });
+    for (const Value& argument : call.arguments) {
+      for_each_leaf(argument, [&](const Value& leaf) {
+        is_skipped |= (leaf.kind == Kind::kTensor && skips(compiler, leaf.tensor.dtype)) ||
+                      (leaf.kind == Kind::kDType && skips(compiler, leaf.dtype)) ||
+                      (leaf.kind == Kind::kComplex && skips(compiler, DType::kComplex64));
+      });
+    }
     return !is_skipped && (compiler.is_converter || inputs.tensors > 0);
   };
   Check check{.claim = {"compile", std::string(kConvertedSubject) + name, "differs through " + name,

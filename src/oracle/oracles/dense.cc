@@ -16,9 +16,14 @@ constexpr Leniency kOneStepOfAByte = {1.5 / 256, 256};
 constexpr Leniency kOneStepOfFloat8 = {0.26, 0.125};
 // Within the range of both narrow types, as are the sums of a few such numbers.
 constexpr double kLargestNarrowInput = 16;
+// A sparse kernel often has a path of its own for a tensor of zeros.
+constexpr double kShareWithNothingStored = 0.1;
 
-void make_ordinary(Call& call, const ApiTraits& /*traits*/, Random& /*random*/) {
-  for_each_tensor(call, [](Tensor& tensor) {
+void make_ordinary(Call& call, const ApiTraits& /*traits*/, Random& random) {
+  for_each_tensor(call, [&](Tensor& tensor) {
+    if (tensor.fill == Fill::kRandom && !traits(tensor.dtype).holds_whole_numbers() &&
+        random.chance(kShareWithNothingStored))
+      tensor = {.dtype = tensor.dtype, .shape = tensor.shape, .low = 0, .high = 0};
     const DTypeTraits& type = traits(tensor.dtype);
     tensor.layout = Layout::kContiguous;
     if (type.category == Category::kQuantized || type.is_float8()) tensor.dtype = DType::kFloat32;
