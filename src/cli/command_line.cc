@@ -132,6 +132,8 @@ class Interface {
       throw UserError(
           fmt::format("{}: '{}' is not a key.{} Keys are the long flags, without their dashes.",
                       entry.place, printable(entry.key, 60), did_you_mean(entry.key, keys)));
+    // It would turn the other oracles off, so only the table of `fuzz` may name one.
+    if (entry.table.empty() && entry.key == "compiler" && command.get_name() == "fuzz") return;
     CLI::Option* option = entry.table.empty() || entry.table == command.get_name()
                               ? option_for(entry.key, command)
                               : nullptr;

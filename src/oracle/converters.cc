@@ -94,10 +94,10 @@ Check check_through(const Compiler& compiler, const std::string& name, const cha
 }  // namespace
 
 Verdict within_contract(const ConverterContract& contract, Agreement agreement, Facts& facts) {
-  const Verdict verdict = agreement(facts);
+  Verdict verdict = agreement(facts);
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
-  const Inconclusive allowed{kAsConverterSays, true};
+  Verdict allowed = Inconclusive{kAsConverterSays, true};
   const InputSummary& inputs = facts.inputs;
   if (contract.drops_nan && (inputs.has_nonfinite || holds_nonfinite(facts.want().results)))
     return allowed;

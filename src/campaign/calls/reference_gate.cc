@@ -107,9 +107,15 @@ void ReferenceGate::sift(std::vector<Call>& calls, const Deadline& deadline) {
   calls = std::move(kept);
 }
 
-void ReferenceGate::note_accepted(const Call& call) {
+void ReferenceGate::learn_from(const Call& call, const Outcome& own, bool may_be_slow) {
+  asserted_.add(own.demands);
+  if (own.status == Status::kRaised) refusals_.add(call, own);
+  if (!returned(own)) return;
   traits_.accepted.add(call);
   least_rows_ = std::min(least_rows_, rows_in(call));
+  if (may_be_slow)
+    std::ranges::move(narrow_traits_of(call),
+                      std::inserter(accepted_traits_, accepted_traits_.end()));
 }
 
 std::vector<Outcome> ReferenceGate::run(std::span<const Call> calls, const RunLimits& limits) {
@@ -133,12 +139,7 @@ std::vector<Outcome> ReferenceGate::run(std::span<const Call> calls, const RunLi
     std::vector<Outcome> own = inner().run(passed, limits);
     own.resize(passed.size(), {.status = Status::kNotRun});
     for (size_t index = 0; index < own.size(); ++index) {
-      asserted_.add(own[index].demands);
-      if (returned(own[index])) note_accepted(passed[index]);
-      if (own[index].status == Status::kRaised) refusals_.add(passed[index], own[index]);
-      if (returned(own[index]) && may_be_slow)
-        std::ranges::move(narrow_traits_of(passed[index]),
-                          std::inserter(accepted_traits_, accepted_traits_.end()));
+      learn_from(passed[index], own[index], may_be_slow);
       outcomes[places[index]] = std::move(own[index]);
     }
   }

@@ -42,7 +42,7 @@ class ReferenceGate : public ForwardingExecutor {
  private:
   bool needs_the_kernel(const Call& call);
   bool is_too_slow(const Call& call) const;
-  void note_accepted(const Call& call);
+  void learn_from(const Call& call, const Outcome& own, bool may_be_slow);
 
   Executor& plain_;
   std::string reference_;

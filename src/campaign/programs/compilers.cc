@@ -34,10 +34,14 @@ const Manifest& library_of(const std::vector<Target>& targets) {
   const std::string root = targets.empty() ? "" : split(targets.front().pattern, '.').front();
   const auto found = std::ranges::find_if(manifests(), [&](const Manifest& library) {
     return !root.empty() && !library.compilers.empty() &&
-           (library.name == root || library.alias == root ||
-            (library.names_operators && names_an_operator(targets.front())));
+           (library.name == root || library.alias == root);
   });
   return found == manifests().end() ? manifests().front() : *found;
+}
+
+// As Relu does.
+bool names_an_operator(const Target& target) {
+  return !contains(target.pattern, ".") && target.pattern != lowercase(target.pattern);
 }
 
 Program doubling(const std::string& addition) {
@@ -50,11 +54,6 @@ Program doubling(const std::string& addition) {
 }
 
 }  // namespace
-
-bool names_an_operator(const Target& target) {
-  return !contains(target.pattern, ".") && target.pattern.front() >= 'A' &&
-         target.pattern.front() <= 'Z';
-}
 
 ChosenCompiler ChosenCompiler::in(const Library& described) const {
   return {library, compiler_named(backend, *library, described.converters), backend};
@@ -69,7 +68,10 @@ ChosenCompiler choose_compiler(const std::string& name, const std::vector<Target
   const bool is_well_formed = parts.size() <= 2 && std::ranges::all_of(parts, is_dotted_name) &&
                               !parts.front().ends_with(".py");
   std::vector<const Manifest*> libraries = {&library_of(targets)};
-  for (const Manifest& library : manifests()) libraries.push_back(&library);
+  const bool has_operators = !targets.empty() && names_an_operator(targets.front());
+  for (const Manifest& library : manifests())
+    libraries.insert(has_operators && library.names_operators ? libraries.begin() : libraries.end(),
+                     &library);
   for (const std::string_view wanted : {std::string_view(name), kAnyCompiler}) {
     for (const Manifest* library : libraries) {
       const Compiler* found = compiler_named(name, *library);

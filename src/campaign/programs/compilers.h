@@ -19,9 +19,6 @@ struct ChosenCompiler {
   ChosenCompiler in(const Library& described) const;
 };
 
-// As Relu does.
-bool names_an_operator(const Target& target);
-
 // Without a name, the default of the first target's library. Throws UserError for a name that
 // cannot be one; whether a library knows it only shows in check_compiler().
 ChosenCompiler choose_compiler(const std::string& name, const std::vector<Target>& targets);

@@ -99,6 +99,15 @@ void describe_failure(const WrongLayer& wrong, const LayerContext& context, Find
       failure.difference.is_in_numbers() ? explanation_of(failure, trust) : trust);
 }
 
+std::string fault_of(const JudgedValue& judged) {
+  const ModelValue& value = judged.value;
+  if (!judged.broken_limit.empty())
+    return value.where.empty() ? "breaks a limit" : "adds most to an error past the limit";
+  if (judged.overflows) return "overflows";
+  if (value.is_gradient) return "has a wrong gradient";
+  return value.is_state ? "leaves a wrong " + value.name : "has a wrong result";
+}
+
 // The part's own failure, if it has one like the model's.
 std::optional<WrongLayer> failure_of_part(const Program& program, const WrongLayer& wrong,
                                           const LayerContext& context, const Deadline& deadline) {
@@ -165,13 +174,7 @@ Finding finding_of(const WrongLayer& wrong, const LayerContext& context) {
   finding.title = fmt::format(
       "{} {} in {}{}{}{}{}",
       value.where.empty() ? "the model" : fmt::format("{} ({})", value.where, value.layer),
-      !broken_limit.empty()
-          ? (value.where.empty() ? "breaks a limit" : "adds most to an error past the limit")
-      : overflows         ? "overflows"
-      : value.is_gradient ? "has a wrong gradient"
-      : value.is_state    ? "leaves a wrong " + value.name
-                          : "has a wrong result",
-      title_of(wrong.run), wrong.run.size > 0 ? ", at other sizes" : "",
+      fault_of(wrong.judged), title_of(wrong.run), wrong.run.size > 0 ? ", at other sizes" : "",
       value.call > 0 ? ", when it is called again with new values" : "",
       wrong.run.first_watched > 0U ? ", when it is fused with the layer before" : "",
       wrong.like_it > 0
