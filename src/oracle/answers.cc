@@ -418,6 +418,9 @@ bool is_left_undefined(Facts& facts) {
   return std::ranges::any_of(facts.clauses, [&](const AppliedClause& applied) {
     if (applied.clause->promise == Promise::kOverwrites)
       return facts.is_derivative() && facts.inputs.has_repeated_indices;
+    // Equal elements hide which order was taken, and each order has another derivative.
+    if (applied.clause->promise == Promise::kUnordered)
+      return facts.is_derivative() && facts.inputs.has_ties;
     if (applied.clause->promise == Promise::kRoundsTo)
       return facts.is_derivative() || facts.inputs.has_nonfinite;
     if (applied.clause->promise != Promise::kStatus)

@@ -21,7 +21,9 @@ FUZZ = (
 )
 
 
-@pytest.mark.parametrize("worse", ["True", "x.dtype == np.float16"])
+@pytest.mark.parametrize(
+    "worse", ["True", pytest.param("x.dtype == np.float16", marks=pytest.mark.slow)]
+)
 def test_a_kernel_that_gets_worse_has_a_new_finding(hound, worse):
     hound.write("mine.py", KERNEL.format("False"))
     hound.write("known", "")

@@ -30,9 +30,9 @@ def table_in(hound, *flags, status):
 def test_three_faults_give_three_findings_and_the_table(hound):
     hound.environment["ABACUS_FAULTS"] = "dtype strides crash"
     targets = ("torch.sin", "torch.cumsum", "torch.flip", "torch.abs")
-    findings = hound.json("fuzz", *targets, *ON_ABACUS, *VALID, "--calls", 3000, status=1)[
-        "findings"
-    ]
+    # In 16 bits, reading the wrong neighbour can also pass for a loss of digits.
+    flags = (*ON_ABACUS, *VALID, "--dtypes", "bool,int32,int64,float32,float64,complex64")
+    findings = hound.json("fuzz", *targets, *flags, "--calls", 3000, status=1)["findings"]
     assert sorted((each["api"], each["kind"]) for each in findings) == [
         ("torch.cumsum", "wrong-result"),
         ("torch.flip", "crash"),

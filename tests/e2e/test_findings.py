@@ -120,6 +120,7 @@ def test_newer_or_damaged_workspace_is_refused_and_left_alone(hound):
         assert database.read_bytes() == content
 
 
+@pytest.mark.slow
 def test_a_call_that_slowly_runs_out_of_memory_is_no_hang(hound):
     hound.run("fuzz", "unruly_ops.hoarder", "--calls", 200, "--oracles", "crash", status=0)
     (dismissed,) = hound.json("findings", "--all", status=0)["findings"]

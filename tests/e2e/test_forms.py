@@ -47,6 +47,7 @@ def test_a_class_is_compiled(hound):
 
 
 @needs_tensorflow
+@pytest.mark.slow
 def test_planted_bugs_in_strings_and_broken_structure_are_found_and_shrunk(hound):
     apis = [f"form_ops.{name}" for name in ("row_count", "shout", "stored_count")]
     flags = ("--oracles", "identity", "--calls", 4500, "--no-coverage", "--jobs", 1)

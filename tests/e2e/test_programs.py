@@ -54,7 +54,7 @@ def test_a_stale_scalar_is_found(hound):
 
 
 def test_a_fault_in_the_backward_pass_alone_is_found(hound):
-    findings = hunt_by_name(hound, "drops_negations", "torch.nn.Softmin", calls=40)["findings"]
+    findings = hunt_by_name(hound, "drops_negations", "torch.nn.Softmin", calls=100)["findings"]
     assert all("another gradient" in finding["title"] for finding in findings)
     assert ["torch.nn.Softmin"] in [finding["apis"] for finding in findings]
     assert all("got = with_gradients(torch.compile(" in script_of(each) for each in findings)

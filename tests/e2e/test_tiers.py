@@ -86,7 +86,8 @@ def test_check_warns_of_an_edge_finding_and_says_what_it_covered(tmp_path, monke
     tensorhound = importlib.import_module("tensorhound")
 
     def capped(x: np.ndarray):
-        return np.minimum(halved(x), 1e9)
+        assert x.dtype == np.float64
+        return np.minimum(x / 2, 1e9)
 
     def run(**options):
         return tensorhound.check(capped, halved, time=4, flags=["--oracles=reference"], **options)
@@ -98,7 +99,8 @@ def test_check_warns_of_an_edge_finding_and_says_what_it_covered(tmp_path, monke
 
 
 @pytest.mark.parametrize(
-    ("parameter", "size"), [("size: int", "size"), ("size: tensor", "min(size)")]
+    ("parameter", "size"),
+    [("size: int", "size"), pytest.param("size: tensor", "min(size)", marks=pytest.mark.slow)],
 )
 def test_time_that_grows_with_a_size_is_no_hang(hound, parameter, size):
     hound.write("mine.py", "import time\ndef wait(size):\n    time.sleep(int(size) / 4096)\n")
