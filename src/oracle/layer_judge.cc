@@ -88,7 +88,9 @@ JudgedValue judge_value(const ModelRun& run, const ModelValue& value, const Resu
     return {.value = value,
             .verdict = failure(worst_element_of(comparison)),
             .broken_limit = std::move(broken)};
-  if (run.is_lossy && std::ranges::any_of(*want.numbers, [](double x) { return std::isfinite(x); }))
+  // A complex value has no figures that a limit could hold, so it is judged by rounding.
+  if (run.is_lossy && value.figures.elements > 0 &&
+      std::ranges::any_of(*want.numbers, [](double x) { return std::isfinite(x); }))
     return {value, Agree()};
   add_rounding_of_usual_size(want, comparison);
   for (const Result& each : nearby) comparison.add_spread({want}, {each});

@@ -42,5 +42,18 @@ TEST(LayerJudge, NaNOnBothSidesIsNoAgreementAndOnOneSideIsAFault) {
   EXPECT_EQ(judged_with_canaries(lost, layer_outcome({1, 2})), "differs");
 }
 
+TEST(LayerJudge, HoldsALossyValueWithoutFiguresToRounding) {
+  const AsIsMode mode{"compare", std::string(kPairKind), ""};
+  const auto outcome = [](double real) {
+    return Outcome{
+        .results = {{.type = "complex64", .shape = {1}, .numbers = std::vector{real, 0.0}}}};
+  };
+  const SampledRuns runs{outcome(-1),
+                         outcome(1),
+                         {{.key = "", .name = "", .where = "", .layer = "", .is_output = true}}};
+  const ModelRun run{.mode = &mode, .limits = {.cosine = 0.99}, .is_lossy = true};
+  EXPECT_TRUE(is_failure(judge_layers(run, runs, {}).front().verdict));
+}
+
 }  // namespace
 }  // namespace tensorhound
