@@ -417,28 +417,7 @@ class Interface {
                     "only one in an .npy file")
         ->type_name("FILE")
         ->needs(as_is);
-    for (CLI::Option* limit : add_limits(command)) limit->needs(as_is);
-  }
-
-  std::vector<CLI::Option*> add_limits(CLI::App& command) {
-    Limits& limits = settings_.limits;
-    return {
-        command
-            .add_option("--max-error", limits.largest_error,
-                        "Fail if an element of an output is further off")
-            ->check(from_to(0, 1e30)),
-        command
-            .add_option("--max-relative-error", limits.relative_error,
-                        "Fail if an output is off by a greater share of its length")
-            ->check(from_to(0, 1e30)),
-        command
-            .add_option("--min-cosine", limits.cosine,
-                        "Fail if an output's cosine is less (default for a quantised copy: 0.99)")
-            ->check(from_to(-1, 1)),
-        command
-            .add_option("--min-top1", limits.top1,
-                        "Fail if a smaller share of an output's rows have the same largest element")
-            ->check(from_to(0, 1))};
+    for (CLI::Option* limit : add_limit_flags(command, settings_)) limit->needs(as_is);
   }
 
   void define_compare() {
@@ -456,7 +435,7 @@ class Interface {
                     "The inputs, by name in an .npz file, or the only one in an .npy file "
                     "(default: those of a factory, or drawn ones)")
         ->type_name("FILE");
-    add_limits(command);
+    add_limit_flags(command, settings_);
     add_baseline_flag(command, settings_);
     add_status_flags(command, settings_);
   }

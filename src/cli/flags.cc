@@ -143,4 +143,25 @@ void add_ray_flag(CLI::App& command, Settings& settings) {
       ->type_name("ADDRESS");
 }
 
+std::vector<CLI::Option*> add_limit_flags(CLI::App& command, Settings& settings) {
+  Limits& limits = settings.limits;
+  return {
+      command
+          .add_option("--max-error", limits.largest_error,
+                      "Fail if an element of an output is further off")
+          ->check(from_to(0, 1e30)),
+      command
+          .add_option("--max-relative-error", limits.relative_error,
+                      "Fail if an output is off by a greater share of its length")
+          ->check(from_to(0, 1e30)),
+      command
+          .add_option("--min-cosine", limits.cosine,
+                      "Fail if an output's cosine is less (default for a quantised copy: 0.99)")
+          ->check(from_to(-1, 1)),
+      command
+          .add_option("--min-top1", limits.top1,
+                      "Fail if a smaller share of an output's rows have the same largest element")
+          ->check(from_to(0, 1))};
+}
+
 }  // namespace tensorhound

@@ -23,4 +23,7 @@ void add_baseline_flag(CLI::App& command, Settings& settings);
 void add_status_flags(CLI::App& command, Settings& settings);
 void add_ray_flag(CLI::App& command, Settings& settings);
 
+// On the figures of a model's outputs.
+std::vector<CLI::Option*> add_limit_flags(CLI::App& command, Settings& settings);
+
 }  // namespace tensorhound

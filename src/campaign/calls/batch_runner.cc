@@ -76,7 +76,8 @@ void BatchRunner::settle(Entry& entry, std::span<const Trial> trials) {
   supply_.sizes().note(elements, seconds, has_met_a_limit(entry.recording, context_.api.library));
   if (lead_->tested.host != Host::kMain || entry.recording.empty()) return;
   const double seconds_per_run = seconds / static_cast<double>(entry.recording.size());
-  supply_.sizes().note_rows(rows_in(call), elements, seconds_per_run);
+  if (!context_.api.is_of_the_library)
+    supply_.sizes().note_rows(rows_in(call), elements, seconds_per_run);
   supply_.sizes().note_width(width_of(call), seconds_per_run);
 }
 

@@ -15,6 +15,10 @@ constexpr double kRowsOfASlowKernel = 12;
 // It may have to wake the library up, which says nothing of the kernel.
 constexpr double kSecondsOfAReference = 5;
 
+bool is_slow_or_new(const Pace* pace) {
+  return pace != nullptr && (pace->accepted < 3 || pace->slow_seconds() > 0);
+}
+
 // What a kernel is likely to be stricter about than its reference.
 std::vector<std::string> narrow_traits_of(const Call& call) {
   std::vector<std::string> found;
@@ -65,8 +69,7 @@ bool ReferenceGate::needs_the_kernel(const Call& call) {
 
 // An interpreted kernel pays for each row. The checks give it many, as far as they can afford.
 bool ReferenceGate::is_too_slow(const Call& call) const {
-  return pace_ != nullptr && (pace_->accepted < 3 || pace_->slow_seconds() > 0) &&
-         rows_in(call) > std::max(kRowsOfASlowKernel, 2 * least_rows_);
+  return is_slow_or_new(pace_) && rows_in(call) > std::max(kRowsOfASlowKernel, 2 * least_rows_);
 }
 
 std::vector<Outcome> ReferenceGate::outcomes_before_the_kernel(std::span<const Call> calls,
@@ -121,7 +124,7 @@ void ReferenceGate::learn_from(const Call& call, const Outcome& own, bool may_be
 std::vector<Outcome> ReferenceGate::run(std::span<const Call> calls, const RunLimits& limits) {
   std::vector<Outcome> outcomes = outcomes_before_the_kernel(calls, limits);
   for (size_t next = 0; next < outcomes.size();) {
-    const bool may_be_slow = pace_ != nullptr && (pace_->accepted < 3 || pace_->slow_seconds() > 0);
+    const bool may_be_slow = is_slow_or_new(pace_);
     std::vector<size_t> places;
     std::vector<Call> passed;
     for (; next < outcomes.size() && (!may_be_slow || passed.size() < kSlowCallsAtOnce); ++next) {

@@ -130,6 +130,7 @@ Sample SampleSupply::sample_of(const Call& call, const Check& check) {
 
 std::optional<Sample> SampleSupply::draw(const Check& check) {
   std::optional<Sample> sample = sweep_or_search(check);
+  if (context_.api.is_of_the_library && !context_.api.has_weights) return sample;
   const RuleSet* rules = sample ? rules_of(sample->call, context_.rules) : nullptr;
   if (rules == nullptr) return sample;
   if (!context_.api.is_of_the_library)

@@ -245,10 +245,11 @@ class Reviewer {
     if (!whole.problem.empty()) return;
     keep_figures(whole);
     const ExaminedRun watched = examined(run.watching_from(0), "layer by layer");
+    const std::vector<ModelValue> ranking = layers_by_added_error(watched);
     if (const std::vector<JudgedValue> failed = whole.failures(); !failed.empty()) {
       WrongLayer wrong{run, failed.front()};
       const std::vector<ModelValue> layers = run.is_lossy || watched.failures().empty()
-                                                 ? layers_by_added_error(watched)
+                                                 ? ranking
                                                  : std::vector{watched.failures().front().value};
       if (!layers.empty())
         std::tie(wrong.judged.value.where, wrong.judged.value.layer) =
@@ -261,7 +262,7 @@ class Reviewer {
     tally.sizes = tally.calls = 1;
     count_layers(watched);
     if (run.is_lossy) {
-      tally.ranking = layers_by_added_error(watched);
+      tally.ranking = ranking;
       tally.curves.clear();
     }
     if (!facts_.unmatched_outputs.empty())
