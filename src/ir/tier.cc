@@ -58,4 +58,6 @@ int rarity_of(const Call& call) {
   return rarity;
 }
 
+bool is_telling(const Call& call) { return rarity_of(call) == 0 && call.largest_tensor() != 1; }
+
 }  // namespace tensorhound

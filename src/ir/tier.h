@@ -25,5 +25,8 @@ double size_of_elements(const Tensor& tensor);
 // no length counts as rare, since some kernel is written for just that one.
 int rarity_of(const Tensor& tensor);
 int rarity_of(const Call& call);
+// Wrong code agrees with right code on NaN, on huge numbers and on single elements too often for
+// that to count.
+bool is_telling(const Call& call);
 
 }  // namespace tensorhound

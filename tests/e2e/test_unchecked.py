@@ -90,9 +90,9 @@ def test_a_slow_kernel_is_compared_however_short_the_run(hound):
         "mine.py",
         "import time, numpy as np\n"
         "def right(x: np.ndarray):\n    assert x.dtype == np.float32 and x.size\n    return x * 2\n"
-        "def op(x: np.ndarray):\n    y = right(x) + 1\n    time.sleep(0.5)\n    return y\n",
+        "def op(x: np.ndarray):\n    y = right(x + 0.5)\n    time.sleep(0.5)\n    return y\n",
     )
-    flags = ("--reference", "mine:right", "--time", "6s", "--jobs", 1, "--fail-fast")
+    flags = ("--reference", "mine:right", "--time", "6s", "--jobs", 1, "--fail-fast", "--seed", 3)
     assert hound.json("fuzz", "mine.op", *flags, status=1)["findings"][0]["oracle"] == "reference"
 
 

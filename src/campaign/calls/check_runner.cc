@@ -27,6 +27,7 @@ constexpr double kSecondsGainedByARound = 0.005;
 constexpr double kStartsInALongRun = 10;
 constexpr int kMostTimeoutsRetried = 2;
 constexpr int kMostRoundsToComplete = 48;
+constexpr double kSecondsOfAQuickCompletion = 1;
 // A check pays only for a part of a large case, since the size budget already limits them, and a
 // debt would keep the check from its small cases too.
 constexpr double kMostChargedForALargeCase = 0.2;
@@ -345,11 +346,14 @@ Comparisons CheckRunner::complete(Executor& watched, const Deadline& deadline) {
   supply_.plan();
   scores_.made().has_no_output =
       context.api_traits.returns_nothing() && !context.api_traits.takes_tensors;
+  const Stopwatch clock;
   for (int round = 0; round < kMostRoundsToComplete && !deadline.passed(); ++round) {
     for (const Check* check : left) {
       // A dear case has many sets of values, so a few show whether there is anything to judge.
       // Where calls are slow, the time that is left is needed to confirm it.
-      if (slow_seconds_ > 0 && scores_.has_seen_an_ordinary_failure()) break;
+      const bool is_slow = slow_seconds_ > 0 || (!options_.is_repeatable &&
+                                                 clock.seconds() > kSecondsOfAQuickCompletion);
+      if (is_slow && scores_.has_seen_an_ordinary_failure()) break;
       if (has_enough(check) || deadline.passed() || round * check->cost.seconds > 1) continue;
       if (std::optional<Sample> sample = supply_.draw_small(*check))
         run({std::move(*sample)}, 0, context, deadline);

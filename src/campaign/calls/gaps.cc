@@ -20,7 +20,7 @@ std::string why_uncompared(const Comparisons& comparisons) {
     return std::pair(each.first.starts_with("a result"), each.second);
   });
   if (main != comparisons.inconclusive.end()) return main->first;
-  return comparisons.verdicts > 0 ? "its results were empty, or only its arguments were compared"
+  return comparisons.verdicts > 0 ? "only empty results, rare input or its arguments were compared"
                                   : "no check applied to its calls in the time that it had";
 }
 

@@ -5,6 +5,7 @@
 #include "gen/sizes.h"
 #include "gen/sweep/classes.h"
 #include "gen/values.h"
+#include "ir/tier.h"
 
 namespace tensorhound {
 namespace {
@@ -20,6 +21,8 @@ constexpr double kShareOfKnownShapes = 0.6;
 constexpr double kShareOfValueClasses = 0.3;
 constexpr double kShareWithTwoLongAxes = 0.3;
 constexpr int64_t kLongestSecondAxis = 1025;
+constexpr int kTriesForATellingCall = 16;
+constexpr int64_t kLengthOfATellingCall = 5;
 
 double limit_on_elements(const Library& library, double wanted) {
   return library.dialect.tiled.empty() ? std::min(kMostUntiledElements, wanted) : wanted;
@@ -163,8 +166,14 @@ std::optional<Sample> SampleSupply::sweep_or_search(const Check& check) {
 }
 
 std::optional<Sample> SampleSupply::draw_small(const Check& check) {
-  const std::optional<Call> call = pool_.choose(check, 0, 0);
-  return call ? std::optional(sample_of(*call, check)) : std::nullopt;
+  std::optional<Sample> sample;
+  for (int tries = 0; tries < kTriesForATellingCall && !(sample && is_telling(sample->call));
+       ++tries) {
+    const int64_t length = 2 * tries < kTriesForATellingCall ? 0 : kLengthOfATellingCall;
+    if (const auto call = pool_.choose(check, length, length > 0 ? kMostElementsOfASmallSample : 0))
+      sample = sample_of(*call, check);
+  }
+  return sample;
 }
 
 bool SampleSupply::has_size_for(const Check& check, const Call& call) {

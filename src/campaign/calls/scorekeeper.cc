@@ -8,12 +8,15 @@ namespace tensorhound {
 namespace {
 
 constexpr double kRunsLostToATimeout = 1000;
+// An API that has had so many without a telling one most likely takes no other input.
+constexpr uint64_t kVerdictsOnAnyInput = 32;
 
 }  // namespace
 
 bool Scorekeeper::is_needed(const std::string& oracle) const {
   const auto has_seen = [&](const std::string& name) {
-    return so_far_.has_caught_a_canary(name) || made_.has_caught_a_canary(name);
+    return (so_far_.has_caught_a_canary(name) || made_.has_caught_a_canary(name)) &&
+           (so_far_.verdicts_by_oracle.contains(name) || made_.verdicts_by_oracle.contains(name));
   };
   return oracles_.asks_for(oracle)
              ? !has_seen(oracle)
@@ -62,7 +65,12 @@ void Scorekeeper::note(Trial& trial, bool has_first_values, const Deadline& dead
   }
   ++made_.verdicts;
   made_.judged_seconds += trial.seconds;
-  if (is_evidence || is_failure(verdict)) ++made_.verdicts_by_oracle[check.claim.oracle];
+  const auto counts = [&] {
+    return so_far_.verdicts + made_.verdicts > kVerdictsOnAnyInput ||
+           check.cost.values_per_shape > 1 || is_telling(trial.test.program.call_at(0));
+  };
+  if (is_failure(verdict) || (is_evidence && counts()))
+    ++made_.verdicts_by_oracle[check.claim.oracle];
   if (!check.claim.reference.empty()) ++made_.by_reference[check.claim.reference];
   if (failure == nullptr) {
     yield.fruitful_runs += runs;
