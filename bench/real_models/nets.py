@@ -51,6 +51,15 @@ def detr() -> Any:
     return model, {"pixel_values": torch.randn(1, 3, 128, 128)}
 
 
+def whisper() -> Any:
+    from transformers import AutoModelForSpeechSeq2Seq
+
+    model = AutoModelForSpeechSeq2Seq.from_pretrained("openai/whisper-tiny").eval()
+    model.config.use_cache = False
+    tokens = torch.tensor([[50258, 50259, 50359, 50363]])
+    return model, {"input_features": torch.randn(1, 80, 3000) / 2, "decoder_input_ids": tokens}
+
+
 def unet() -> Any:
     from diffusers import UNet2DModel
 

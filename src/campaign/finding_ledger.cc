@@ -4,6 +4,7 @@
 
 #include "store/fingerprint.h"
 #include "store/migrations/fingerprint_v1.h"
+#include "store/needs.h"
 
 namespace tensorhound {
 namespace {
@@ -32,14 +33,14 @@ FindingLedger::Entry& FindingLedger::sighted(const std::string& fingerprint,
 
 // The failures of one run are of one version of the code, so a new finding stands for all of them.
 bool FindingLedger::may_widen(const Entry& entry) const {
-  return entry.is_new && !baseline_.holds(*entry.stored);
+  return entry.is_new && !is_a_wrong_conversion(*entry.stored) && !baseline_.holds(*entry.stored);
 }
 
 void FindingLedger::identify(Finding& seen) {
-  if (!seen.is_of_one_call()) return;
+  if (!seen.is_of_one_call() && !is_a_wrong_conversion(seen)) return;
   // A migrated finding has no severity, and so stands for both.
   if (const auto old = entries_.find(migrated_fingerprint(seen));
-      !seen.got.empty() && old != entries_.end() && old->second.stored &&
+      seen.is_of_one_call() && !seen.got.empty() && old != entries_.end() && old->second.stored &&
       old->second.stored->severity.empty())
     seen.fingerprint = old->first;
   if (!is_told_by_its_input(seen)) return;
@@ -135,7 +136,7 @@ void FindingLedger::record(Finding finding) {
   entry.is_unexplained = finding.state == FindingState::kPending;
   if (finding.state == FindingState::kConfirmed && !entry.is_confirmed()) {
     entry.is_new = true;
-    if (entry.common && !baseline_.holds(finding))
+    if (entry.common && !baseline_.holds(finding) && !is_a_wrong_conversion(finding))
       finding.needs = common_needs(finding.needs, *entry.common);
   }
   store(entry, finding);

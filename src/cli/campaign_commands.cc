@@ -78,16 +78,19 @@ RuleFile checked_rules(const std::string& path) {
 ExitStatus fuzz_command(const Settings& settings) {
   Settings with_budget = settings;
   if (!settings.time && !settings.calls) with_budget.time = kDefaultFuzzTime;
+  const Compiler* compiler = nullptr;
   if (!settings.compiler.empty()) {
+    const ChosenCompiler chosen =
+        choose_compiler(settings.compiler, read_targets(settings.subjects));
     // ONNX's operators are no functions of Python, and only programs can call them.
-    if (choose_compiler(settings.compiler, read_targets(settings.subjects))
-            .library->names_operators)
-      return programs_command(with_budget);
+    if (chosen.library->names_operators) return programs_command(with_budget);
+    compiler = chosen.compiler;
     if (settings.oracles.empty()) with_budget.oracles = {"compile"};
     with_budget.invalid_share = settings.invalid_share.value_or(0);
   }
   CampaignOptions options = campaign_options_from(with_budget);
   options.hunt.oracles.compiler = settings.compiler;
+  if (compiler != nullptr) compiler->prepare(options.worker);
   if (!settings.no_coverage) options.worker.covering = Covering::kOncePerWorker;
   const Baseline& baseline = options.baseline = baseline_from(settings);
   // Now, so that a wrong path shows before the run.

@@ -357,7 +357,9 @@ class Interface {
     add_ray_flag(command, settings_);
     std::vector<std::string> modes;
     for (const std::string& name : framework_names()) {
-      for (const ModelMode& mode : framework_named(name).model_modes) modes.push_back(mode.name);
+      for (const ModelMode& mode : framework_named(name).model_modes) {
+        if (std::ranges::count(modes, mode.name) == 0) modes.push_back(mode.name);
+      }
     }
     std::vector<std::string> as_is_modes;
     for (const AsIsMode& mode : manifests().front().as_is_modes) {

@@ -26,6 +26,7 @@ using nlohmann::ordered_json;
 models::ModelCampaignOptions options_from(const Settings& settings) {
   const Manifest& framework = framework_named(settings.framework);
   models::ModelFuzzOptions hunt{
+      .framework = &framework,
       .plain = {framework.model_modes.front(), settings.device.empty() ? "cpu" : settings.device},
       .were_modes_chosen = !settings.modes.empty(),
       .policy = settings.policy,
@@ -33,9 +34,10 @@ models::ModelCampaignOptions options_from(const Settings& settings) {
       .mutants = settings.mutants};
   std::vector<std::string> names;
   for (const ModelMode& mode : framework.model_modes) {
-    if (!names.empty() &&
-        (settings.modes.empty() || std::ranges::count(settings.modes, mode.name) > 0))
-      hunt.modes.push_back(mode);
+    const bool is_wanted = settings.modes.empty()
+                               ? !mode.converts()
+                               : std::ranges::count(settings.modes, mode.name) > 0;
+    if (!names.empty() && is_wanted) hunt.modes.push_back(mode);
     names.emplace_back(mode.name);
   }
   for (const std::string& mode : settings.modes) {
@@ -44,11 +46,17 @@ models::ModelCampaignOptions options_from(const Settings& settings) {
                                   printable(mode, 40), fmt::join(names, ", ")));
   }
   WorkerOptions worker = worker_options_from(settings);
+  for (const ModelMode& mode : hunt.modes) {
+    if (!mode.converts()) continue;
+    if (hunt.plain.device != "cpu")
+      throw UserError(
+          fmt::format("--modes {} runs only on the CPU. Leave out --device.", mode.name));
+    compiler_named(mode.name, framework)->prepare(worker);
+  }
   worker.follows_lines = !settings.coverage_file.empty();
   if (worker.follows_lines || (!settings.mutants && settings.policy != "random"))
     worker.covering = Covering::kOncePerWorker;
   return {settings.subjects,
-          &framework,
           settings.size,
           worker,
           hunt,

@@ -1,7 +1,11 @@
 #include "exec/manifest.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "support/files.h"
 #include "support/json_defaults.h"
@@ -17,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Compiler, name, stages, options,
                                                 inference_options, seconds, programs_at_once,
                                                 reruns, has_symbolic_shapes, recompiles,
                                                 lists_patterns, way, is_converter, packages,
-                                                skipped_dtypes, contract)
+                                                skipped_dtypes, contract, offline, preloads, idiom)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Joints, views, writes, constants, casts, arithmetic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Manifest, rank, packages, model_modes, model_suffix,
                                                 exports_to, as_is_modes, as_is_trusted,
@@ -39,14 +43,27 @@ void add_converters(std::vector<Manifest>& libraries) {
       nlohmann::json fields = {{"is_converter", true}, {"has_symbolic_shapes", true}};
       fields.update(shared);
       fields.update(shared["from"][library.name]);
+      if (fields.contains("idiom")) fields["idiom"] = fields["idiom"].dump();
       library.compilers.push_back(fields);
-      std::ranges::copy(shared.value("offline", std::vector<std::string>()),
-                        std::back_inserter(library.offline));
+      const Compiler& added = library.compilers.back();
+      std::ranges::copy(added.offline, std::back_inserter(library.offline));
+      if (!library.model_modes.empty())
+        library.model_modes.push_back({added.name, added.seconds, 0, added.way});
     }
   }
 }
 
 }  // namespace
+
+void Compiler::prepare(WorkerOptions& worker) const {
+  std::ranges::copy(offline, std::back_inserter(worker.environment));
+  std::ranges::copy(preloads, std::back_inserter(worker.preloads));
+}
+
+std::string Compiler::how_to_install(const std::filesystem::path& python) const {
+  return fmt::format("Run `{} -m pip install {}`.", python.string(),
+                     fmt::join(std::views::values(packages), " "));
+}
 
 const std::vector<Manifest>& manifests() {
   static const std::vector<Manifest> all = [] {

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "exec/worker_options.h"
+
 namespace tensorhound {
 
 // One way in which a framework runs whole models.
@@ -17,7 +19,9 @@ struct ModelMode {
   // Roughly, where it compiles.
   double start_seconds = 0;
   double seconds_per_node = 0;
+  std::string way{};  // of a converter, whose model does not train
 
+  bool converts() const { return !way.empty(); }
   bool compiles() const { return start_seconds > 0; }
 };
 
@@ -66,6 +70,12 @@ struct Compiler {
   std::map<std::string, std::string> packages{};  // by module, the name that pip knows
   std::vector<std::string> skipped_dtypes{};
   ConverterContract contract{};
+  std::vector<std::string> offline{};   // NAME=VALUE, against telemetry
+  std::vector<std::string> preloads{};  // modules that its first conversion would import
+  std::string idiom{};                  // of its way, in JSON
+
+  void prepare(WorkerOptions& worker) const;
+  std::string how_to_install(const std::filesystem::path& python) const;
 };
 
 // The operations that join the others in a program.

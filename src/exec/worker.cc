@@ -191,6 +191,7 @@ Worker::Parent& Worker::parent() {
        {"has_inputs_on_device", options_.has_inputs_on_device},
        {"watch_side_effects", options_.watch_side_effects},
        {"purpose", options_.purpose},
+       {"preloads", options_.preloads},
        {"follows_lines", options_.follows_lines},
        {"covers", options_.covering != Covering::kOff}});
   const json answer = started->hear(kImportSeconds);
@@ -440,9 +441,10 @@ Outcome Worker::run_script(const std::string& source, const Deadline& deadline) 
 
 Outcome Worker::run_script_after(const std::string& imports, const std::string& source,
                                  const Deadline& deadline) {
+  std::string lines = imports;
+  for (const std::string& module : options_.preloads) lines += "\nimport " + module;
   // The comment tells the two kinds of interpreter apart.
-  const std::string lines =
-      needs_a_device(source) ? fmt::format("{}\n{}", imports, kDeviceComment) : imports;
+  if (needs_a_device(source)) lines += fmt::format("\n{}", kDeviceComment);
   if (!scripts_ || scripts_->imports() != lines) scripts_.emplace(interpreter_for(source), lines);
   return scripts_->run(source, deadline);
 }

@@ -37,6 +37,8 @@ struct WorkerOptions {
   bool follows_lines = false;
   // "comparing", "checking", "compiling", "programs" or "localizing" prepares what those need.
   std::string purpose{};
+  // What a worker that compiles, and the interpreter of scripts, import ahead if they can.
+  std::vector<std::string> preloads{};
   std::vector<std::string> environment{};  // NAME=VALUE
   std::string device{};                    // that it may use; empty for none
   bool has_inputs_on_device = false;       // and not only where a mode moves them there

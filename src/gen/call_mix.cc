@@ -19,12 +19,23 @@ constexpr double kGuidedShare = 0.5;
 CallMix::CallMix(std::vector<RuleSet> rules, const std::vector<SignaturePtr>& declared,
                  const ValueLimits& limits, double invalid_share, uint64_t seed, Search search)
     : invalid_share_(invalid_share), search_(search), random_(seed) {
-  const auto add = [&](std::deque<Generator>& generators, RuleSet set) {
-    generators.emplace_back(rules_.emplace_back(std::move(set)), limits, random_.next());
-    if (!generators.back().can_generate()) generators.pop_back();
-  };
-  for (RuleSet& set : rules) add(ruled_, std::move(set));
-  for (const SignaturePtr& signature : declared) add(unruled_, {signature});
+  for (RuleSet& set : rules) add(ruled_, std::move(set), limits);
+  for (const SignaturePtr& signature : declared) add(unruled_, {signature}, limits);
+}
+
+void CallMix::add(std::deque<Generator>& generators, RuleSet rules, const ValueLimits& limits) {
+  generators.emplace_back(rules_.emplace_back(std::move(rules)), limits, random_.next());
+  if (!generators.back().can_generate()) generators.pop_back();
+}
+
+void CallMix::ignore_preferences_at_times(const ValueLimits& limits) {
+  ValueLimits plain = limits;
+  plain.is_plain = true;
+  for (RuleSet set : std::vector(rules_.begin(), rules_.end())) {
+    if (std::erase_if(set.rules,
+                      [](const Rule& rule) { return rule.strength != Strength::kRequire; }) > 0)
+      add(loosely_ruled_, std::move(set), plain);
+  }
 }
 
 void CallMix::reward(Call call) {
@@ -45,6 +56,8 @@ std::optional<IntendedCall> CallMix::near_corpus(bool is_valid) {
 IntendedCall CallMix::next() {
   if (search_ == Search::kTypesOnly && !unruled_.empty())
     return {random_.pick(unruled_).drawn(), Intent::kWild};
+  if (!loosely_ruled_.empty() && random_.chance(0.5))
+    return {random_.pick(loosely_ruled_).valid(), Intent::kWild};
   const bool is_valid = !ruled_.empty() && !random_.chance(invalid_share_);
   if (!corpus_.empty() && random_.chance(is_valid ? kGuidedShare : kGuidedShareOfInvalid)) {
     if (std::optional<IntendedCall> call = near_corpus(is_valid)) return std::move(*call);

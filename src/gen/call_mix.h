@@ -33,15 +33,20 @@ class CallMix {
   bool can_make_valid_calls() const { return !ruled_.empty(); }
   bool can_make_calls() const { return !ruled_.empty() || !unruled_.empty(); }
 
+  // From now on half of the calls obey only the required rules. What the learner merely prefers
+  // may rule out a whole use of the API, such as a mask in place of indices.
+  void ignore_preferences_at_times(const ValueLimits& limits);
   IntendedCall next();
   // The call reached new code, so a guided search will look near it.
   void reward(Call call);
 
  private:
+  void add(std::deque<Generator>& generators, RuleSet rules, const ValueLimits& limits);
   std::optional<IntendedCall> near_corpus(bool is_valid);
 
   std::deque<RuleSet> rules_;
   std::deque<Generator> ruled_;
+  std::deque<Generator> loosely_ruled_;
   std::deque<Generator> unruled_;
   double invalid_share_;
   Search search_;

@@ -72,6 +72,13 @@ struct Mode {
       return step.way == "loss" || step.way == "with_gradients" || step.way == "backward";
     });
   }
+  // A converter's way takes a stage, the kind of shapes and an option. Null without one.
+  const Step* conversion() const {
+    const auto found = std::ranges::find_if(steps, [](const Step& step) {
+      return step.way.starts_with("through_") || step.way.starts_with("graph_through_");
+    });
+    return found == steps.end() ? nullptr : &*found;
+  }
   bool is_variant() const {
     return !substitute.empty() || reads_twins || changed_argument || watches_values ||
            !device_argument.empty();

@@ -31,6 +31,8 @@ struct Applicability {
   bool takes_float8 = false;
   // The API never gets the call as it is, so its rules say nothing of it.
   bool is_outside_the_rules = false;
+  // Its faults lie in ranks and options more than in dtypes and lengths, and each call is dear.
+  bool seeks_variety = false;
 };
 
 struct Cost {

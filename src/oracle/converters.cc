@@ -78,7 +78,8 @@ Check check_through(const Compiler& compiler, const std::string& name, const cha
               .scope = {.applies = applies,
                         .prepare = make_contiguous,
                         .sizes = Sizes::kMedium,
-                        .may_never_work = true},
+                        .may_never_work = true,
+                        .seeks_variety = true},
               .cost = {.seconds = compiler.seconds,
                        .start_seconds = kSecondsToStartAConverter,
                        .most_seconds = kSecondsToConvert,
@@ -97,7 +98,7 @@ Verdict within_contract(const ConverterContract& contract, Agreement agreement, 
   Verdict verdict = agreement(facts);
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
-  Verdict allowed = Inconclusive{kAsConverterSays, true};
+  Verdict allowed = Inconclusive{kAsConverterSays + contract.source, true};
   const InputSummary& inputs = facts.inputs;
   if (contract.drops_nan && (inputs.has_nonfinite || holds_nonfinite(facts.want().results)))
     return allowed;

@@ -26,7 +26,11 @@ struct Setting {
   ModelMode mode;
   std::string device = "cpu";
 
-  Mode training(int steps = 3) const { return Mode().then("trained", mode.name, device, steps); }
+  Mode training(int steps = 3) const {
+    const Mode start =
+        mode.converts() ? Mode().then(mode.way, mode.name, "static", "weights") : Mode();
+    return start.then("trained", mode.name, device, steps);
+  }
   Cost cost() const { return {.most_seconds = mode.compiles() ? 600.0 : 60.0}; }
   std::string name() const { return mode.name + " " + device; }
 };
@@ -38,7 +42,7 @@ Check model_failure_check(const Setting& setting);
 Check relation_check(const Setting& setting);
 Check setting_check(const Setting& setting, const Setting& plain);
 // A cheap sign, from two runs of training that were made anyway. It may be noise.
-bool look_alike(const Outcome& got, const Outcome& want);
+bool look_alike(const Setting& setting, const Outcome& got, const Outcome& want);
 
 // oracles/model_costs.cc: the limits on time and memory, which a trivial model gives their scale.
 struct CostScale {

@@ -13,7 +13,7 @@ inline constexpr const char* kNoFiniteAnswer = "no finite answer";
 inline constexpr const char* kNoSlope = "the function has no slope here";
 inline constexpr const char* kVaries = "the result varies";
 inline constexpr const char* kUndefined = "the result is undefined";
-inline constexpr const char* kAsConverterSays = "the converter's contract allows it";
+inline constexpr const char* kAsConverterSays = "it is on purpose, as ";
 inline constexpr const char* kWarns = "the library warns of this input";
 
 // The comparison says nothing of the tested side.

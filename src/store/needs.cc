@@ -55,9 +55,39 @@ bool meets(const std::string& given, const std::string& need) {
   return given_name == name && (name == "size" ? 2 * amount > least : amount >= least);
 }
 
+// Ranks and sizes are left out, since a conversion is too slow to shrink them all the way.
+Needs needs_of_conversion(const Finding& finding) {
+  const Program& program = finding.test->program;
+  const Sign sign = finding.diagnosis.sign;
+  std::set<std::string> needs = {sign == Sign::kShape   ? "shape"
+                                 : sign == Sign::kDType ? "dtype"
+                                                        : "values"};
+  for (const Input& input : program.inputs) add_needs_of(input.tensor, needs);
+  for (const Statement& statement : program.statements) {
+    const Call& call = statement.call;
+    for (size_t index = 0; index < call.arguments.size(); ++index) {
+      for_each_leaf(call.arguments[index], [&](const Value& leaf) {
+        const std::string& name = call.signature->parameters[index].name;
+        add_needs_of(leaf, name, needs);
+        if (leaf.kind == Kind::kInt && leaf.integer == 1) needs.insert(name + "=1");
+      });
+    }
+  }
+  // Only of a program has triage tried to do without the option.
+  const std::string& option = finding.test->tested.conversion()->arguments.back().text;
+  if (program.is_for_compilers && !option.empty()) needs.insert(replaced(option, " ", "_"));
+  return {needs.begin(), needs.end()};
+}
+
 }  // namespace
 
+bool is_a_wrong_conversion(const Finding& finding) {
+  return finding.test && finding.kind == "wrong-result" && !finding.is_of_a_model() &&
+         finding.test->tested.conversion() != nullptr;
+}
+
 bool is_told_by_its_input(const Finding& finding) {
+  if (is_a_wrong_conversion(finding)) return true;
   if (!finding.is_of_one_call() || finding.is_of_a_compiled_program()) return false;
   if (!finding.got.empty()) return finding.severity != "imprecise";
   return finding.kind == "crash" && !is_heap_corruption(finding) && finding.diagnosis.place.empty();
@@ -65,6 +95,7 @@ bool is_told_by_its_input(const Finding& finding) {
 
 Needs needs_of(const Finding& finding) {
   if (!is_told_by_its_input(finding)) return {};
+  if (is_a_wrong_conversion(finding)) return needs_of_conversion(finding);
   const Call call = finding.test->program.call_at(0);
   std::set<std::string> needs;
   size_t rank = 0;

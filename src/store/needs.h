@@ -16,6 +16,10 @@ using Needs = std::vector<std::string>;
 // is not needed.
 bool is_told_by_its_input(const Finding& finding);
 
+// Such a finding says nothing of what is at fault, and a converter often has several faults in one
+// operator.
+bool is_a_wrong_conversion(const Finding& finding);
+
 // All that is not plain about its call, which is what it needs once that call is shrunk.
 Needs needs_of(const Finding& finding);
 

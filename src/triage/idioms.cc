@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "exec/manifest.h"
 #include "ir/call_json.h"
 #include "ir/python_text.h"
 #include "support/error.h"
@@ -31,7 +32,7 @@ using Placeholders = std::map<std::string, std::string>;
 // Any other text would be pasted into the script as code.
 bool has_only_plain_words(const Step& step) {
   return std::ranges::all_of(step.arguments, [](const Value& argument) {
-    return argument.text.empty() || is_identifier(argument.text);
+    return argument.text.empty() || is_identifier(replaced(argument.text, " ", "_"));
   });
 }
 
@@ -179,7 +180,14 @@ Idioms Idioms::of(const Library& library) {
   const std::filesystem::path path = std::filesystem::path(library.folder) / "idioms.json";
   if (library.folder.empty() || !std::filesystem::exists(path)) return {};
   try {
-    return parse_json(read_user_text(path, "file of idioms"));
+    Idioms idioms = parse_json(read_user_text(path, "file of idioms"));
+    for (const Manifest& manifest : manifests()) {
+      for (const Compiler& compiler : manifest.compilers) {
+        if (manifest.name == path.parent_path().filename() && !compiler.idiom.empty())
+          idioms.ways[compiler.way] = parse_json(compiler.idiom);
+      }
+    }
+    return idioms;
   } catch (const nlohmann::json::exception& error) {
     throw UserError(fmt::format("{} cannot be read ({}). Correct it, or delete it.", path.string(),
                                 error.what()));

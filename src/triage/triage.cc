@@ -6,6 +6,7 @@
 #include "store/fingerprint.h"
 #include "triage/confirmation.h"
 #include "triage/identity.h"
+#include "triage/needed_options.h"
 #include "triage/recurrence.h"
 #include "triage/script.h"
 #include "triage/shrinker.h"
@@ -33,6 +34,13 @@ size_t run_until_failure(std::span<const Program> candidates, const Check& check
   return static_cast<size_t>(failed - outcomes.begin());
 }
 
+// A failure on valid input would pass for one that only misuse brings about.
+bool may_stand_for(const Program& candidate, const Program& best,
+                   const std::optional<NeededOptions>& options, const TestContext& context) {
+  return (!is_misuse(candidate, context) || is_misuse(best, context)) &&
+         (!options || options->are_given_in(candidate));
+}
+
 // Each candidate gets so many tries to fail.
 Suspect shrunk(const Suspect& suspect, int tries, const TestContext& context,
                const TriageTime& time) {
@@ -47,14 +55,16 @@ Suspect shrunk(const Suspect& suspect, int tries, const TestContext& context,
         bare_calls > 1 || is_heap_corruption(write_up(suspect, context));
   }
   const bool may_batch = bare_calls > 0 && !check.tested.needs_fresh_process && tries == 1;
+  std::optional<NeededOptions> options;
+  if (check.scope.seeks_variety && suspect.failure.difference.aspect <= Aspect::kShape)
+    options.emplace(suspect, context, time.all);
   const auto first_failing = [&](std::span<const Program> candidates) -> std::optional<size_t> {
     for (size_t index = 0; index < candidates.size() && !deadline.passed(); ++index) {
       Recording recording;
       if (may_batch)
         index += run_until_failure(candidates.subspan(index), check, context, deadline, recording);
       if (index == candidates.size()) break;
-      // A failure on valid input would pass for one that only misuse brings about.
-      if (is_misuse(candidates[index], context) && !is_misuse(best.test.program, context)) continue;
+      if (!may_stand_for(candidates[index], best.test.program, options, context)) continue;
       const Case test = check.case_of(candidates[index]);
       Verdict verdict = examine(check, test, context, time.all, recording);
       for (int left = tries - 1;
@@ -69,6 +79,7 @@ Suspect shrunk(const Suspect& suspect, int tries, const TestContext& context,
       if (failure->difference.naive_cause != best.failure.difference.naive_cause &&
           !summarize_elements(best.test.program).has_nonfinite)
         continue;
+      if (options && !options->are_needed_by(candidates[index])) continue;
       best.test.program = candidates[index];
       best.failure = *failure;
       return index;

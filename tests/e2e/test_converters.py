@@ -46,6 +46,12 @@ def test_openvino_agrees_on_a_function_of_pytorch(hound):
     assert "compile" not in [each["oracle"] for each in report["findings"]]
 
 
+@needs("openvino")
+def test_mutants_of_a_model_go_through_openvino(hound):
+    flags = ("--framework", "onnx", "--modes", "openvino", "--mutants", 3)
+    assert hound.json("models", "textcnn", *flags, status=0)["runs"]["openvino"] >= 3
+
+
 def test_another_package_can_add_a_converter(hound):
     hound.environment["PYTHONPATH"] = str(ROOT / "tests/targets/outside")
     flags = (*QUICK, "--fail-fast", "--time", "3m")

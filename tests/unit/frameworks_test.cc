@@ -83,7 +83,8 @@ TEST_P(Spellings, ComputeWhatPyTorchsDo) {
                 graph[graph.outputs.front()].shape.elements());
       // MindSpore 2.10 has a bug in the gradient of some slices with a step.
       if (got.message.starts_with("For 'StridedSliceGrad")) continue;
-      EXPECT_TRUE(got.status == Status::kReturned && look_alike(outputs_of(got), outputs_of(want)))
+      EXPECT_TRUE(got.status == Status::kReturned &&
+                  look_alike({}, outputs_of(got), outputs_of(want)))
           << op.name << got.message;
     }
   }
@@ -102,9 +103,9 @@ TEST(Mutants, KeepTheOutputsAndGradientsOfTheirSeed) {
       const Graph mutant = mutator.next({});
       const Outcome got = torch.run(mutant);
       ASSERT_EQ(got.status, Status::kReturned) << got.message;
-      EXPECT_TRUE(is_finite(got) && look_alike(got, want)) << name << " in round " << round;
+      EXPECT_TRUE(is_finite(got) && look_alike({}, got, want)) << name << " in round " << round;
       const Graph part = newest_part(mutant);
-      EXPECT_TRUE(look_alike(torch.run(part), torch.run(part, true))) << torch.text_of(part);
+      EXPECT_TRUE(look_alike({}, torch.run(part), torch.run(part, true))) << torch.text_of(part);
       mutator.keep(mutant);
     }
   }

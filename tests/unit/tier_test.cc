@@ -31,6 +31,15 @@ TEST(Tier, GoesByWhatRealWorkProduces) {
     EXPECT_EQ(tier_of(confirmed_on(arguments)), Tier::kEdge) << arguments;
 }
 
+TEST(Tier, TakesNoRareInputAndNoSingleElementForTelling) {
+  const auto tells = [](const std::string& arguments) {
+    return is_telling(call_from(signature_from("f(x: tensor)"), arguments));
+  };
+  EXPECT_TRUE(tells("(x=tensor(float32, [5], -2, 2))"));
+  EXPECT_FALSE(tells("(x=tensor(float32, [1], -2, 2))"));
+  EXPECT_FALSE(tells("(x=tensor(float32, [5], 1e30, 2e30))"));
+}
+
 TEST(Tier, IsEdgeForANegativeRateOrForAnEmptyResult) {
   const auto with = [](const std::string& option) {
     const SignaturePtr signature = signature_from("f(rate: float = 0.1, shift: float = 0.0)");

@@ -90,6 +90,9 @@ def _import_libraries(settings: dict[str, Any]) -> None:
             os._exit(0)
     _import_ahead(settings["targets"])
     libs.load_all(settings["purpose"])
+    for name in settings["preloads"] if settings["purpose"] in libs.COMPILING_PURPOSES else ():
+        with contextlib.suppress(Exception):  # the first conversion says what is missing
+            importlib.import_module(name)
 
 
 def _import_ahead(dotted_names: list[str]) -> None:

@@ -283,6 +283,8 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
   const FuzzOptions& options = context_.options;
   CallMix mix(subject_.rules, subject_.declared, subject_.limits, options.invalid_share,
               stable_hash(fmt::format("{} {}", api.name, lane), options.seed), options.search);
+  // Beside a conversion, even a thousand rejected calls cost little.
+  if (!options.oracles.compiler.empty()) mix.ignore_preferences_at_times(subject_.limits);
   if (lane == 0 && !subject_.rules.empty() && !mix.can_make_valid_calls()) {
     context_.events.emit(
         Warned{fmt::format("no call of {} within --dtypes and --max-elements obeys its rules; "

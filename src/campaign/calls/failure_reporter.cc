@@ -96,7 +96,8 @@ Investigation FailureReporter::investigation_of(const Finding& seen, const Histo
 Investigation FailureReporter::investigation_of(const Finding& seen, const Check& check,
                                                 const std::optional<Suspect>& suspect,
                                                 bool is_by_stand_in) const {
-  const double seconds = (patience_ * kShrinkSeconds) + (2 * check.cost.seconds);
+  const double seconds =
+      (patience_ * kShrinkSeconds) + ((check.scope.seeks_variety ? 8 : 2) * check.cost.seconds);
   const auto run = [=, &oracles = oracles_, context = context_for(check)](
                        const TriageTime& time, const Admit& admit) -> std::optional<Finding> {
     std::optional<Suspect> failed =

@@ -21,6 +21,8 @@ constexpr double kShareOfKnownShapes = 0.6;
 constexpr double kShareOfValueClasses = 0.3;
 constexpr double kShareWithTwoLongAxes = 0.3;
 constexpr int64_t kLongestSecondAxis = 1025;
+constexpr double kShareOfSweepBesideVariety = 0.25;
+constexpr int kCandidatesForVariety = 200;
 constexpr int kTriesForATellingCall = 16;
 constexpr int64_t kLengthOfATellingCall = 5;
 
@@ -74,7 +76,10 @@ SampleSupply::SampleSupply(const ValueLimits& limits, const TestContext& context
 
 void SampleSupply::offer(const Call& call, bool was_accepted) {
   pool_.add(call, was_accepted, sizes_.reach_for(Sizes::kMedium));
-  if (was_accepted) sweep_.factors().offer(call);
+  if (!was_accepted) return;
+  sweep_.factors().offer(call);
+  if (std::ranges::any_of(checks_, [](const Check& check) { return check.scope.seeks_variety; }))
+    variety_.offer(call);
 }
 
 void SampleSupply::plan() {
@@ -131,8 +136,35 @@ Sample SampleSupply::sample_of(const Call& call, const Check& check) {
   return {check.applies(varied, context_.api_traits) ? varied : call, {&check}};
 }
 
+// The sweep's calls fill the table of dtypes.
+std::optional<Sample> SampleSupply::draw_for_variety(const Check& check) {
+  if (random_.chance(kShareOfSweepBesideVariety)) {
+    std::optional<Sample> swept = sweep_or_search(check);
+    if (swept && !random_.chance(variety_.risk_of(swept->call))) return swept;
+  }
+  Factors& factors = sweep_.factors();
+  std::vector<Call> candidates;
+  for (int left = kCandidatesForVariety; left > 0; --left) {
+    std::optional<Call> call =
+        left % 2 == 0 && !variety_.kept().empty()    ? random_.pick(variety_.kept())
+        : left % 4 == 1 && !factors.levels().empty() ? factors.some_call()
+                                                     : pool_.choose(check, 0, 0);
+    if (!call) continue;
+    while (!factors.levels().empty() && random_.chance(0.5)) {
+      const size_t factor = random_.below(factors.names().size());
+      if (factor != Factors::kLength && !factors.levels_of(factor).empty())
+        factors.set(*call, random_.pick(factors.levels_of(factor)), kMostElementsOfASmallSample);
+    }
+    check.scope.prepare(*call, context_.api_traits, random_);
+    if (check.applies(*call, context_.api_traits)) candidates.push_back(std::move(*call));
+  }
+  if (candidates.empty()) return sweep_or_search(check);
+  return Sample{candidates[variety_.choose(candidates)], {&check}};
+}
+
 std::optional<Sample> SampleSupply::draw(const Check& check) {
-  std::optional<Sample> sample = sweep_or_search(check);
+  std::optional<Sample> sample =
+      check.scope.seeks_variety ? draw_for_variety(check) : sweep_or_search(check);
   if (context_.api.is_of_the_library && !context_.api.has_weights) return sample;
   const RuleSet* rules = sample ? rules_of(sample->call, context_.rules) : nullptr;
   if (rules == nullptr) return sample;
@@ -209,6 +241,8 @@ Call SampleSupply::with_other_values(const Call& call, size_t round) {
 }
 
 void SampleSupply::note(const Sample& sample, const Check& check, const Verdict& verdict) {
+  if (check.scope.seeks_variety)
+    variety_.note(sample.call, was_compared(verdict) && !is_failure(verdict));
   const auto found = implementations_.find(&check);
   if (found == implementations_.end()) return;
   const auto* open = std::get_if<Inconclusive>(&verdict);

@@ -8,6 +8,7 @@
 #include "campaign/calls/call_pool.h"
 #include "campaign/calls/sample.h"
 #include "campaign/calls/size_budget.h"
+#include "campaign/calls/variety.h"
 #include "store/workspace.h"
 
 namespace tensorhound {
@@ -54,6 +55,7 @@ class SampleSupply {
 
  private:
   std::optional<Sample> sweep_or_search(const Check& check);
+  std::optional<Sample> draw_for_variety(const Check& check);
   std::optional<Call> search(const Check& check);
   Sample sample_of(const Call& call, const Check& check);
   std::vector<std::string> parameters_never_given() const;
@@ -67,6 +69,7 @@ class SampleSupply {
   double most_swept_elements_;
   Sweep sweep_;
   std::map<const Check*, size_t> implementations_;
+  Variety variety_;
   Call prepared_;  // kept for its memory
 };
 

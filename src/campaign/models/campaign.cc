@@ -42,7 +42,7 @@ std::vector<Seed> read_seeds(ModelCampaignOptions& options) {
           "there is no model '{}'.{} Name a model's file, file.py:factory, or any of {}.",
           printable(model, 80), did_you_mean(model, built_in), fmt::join(built_in, ", ")));
     const ModelFile file = ModelFile::named(model);
-    Imported imported = import_model(file, *options.framework, options.worker);
+    Imported imported = import_model(file, *options.hunt.framework, options.worker);
     const bool by_sections = needs_sections(imported.graph);
     seeds.push_back({file.name(), std::move(imported.graph), by_sections});
     if (!imported.needs_module) continue;
@@ -75,7 +75,7 @@ ModelCampaignResult run_model_campaign(ModelCampaignOptions options, Workspace& 
   const TriageTime end = options.seconds ? TriageTime{Deadline(*options.seconds),
                                                       Deadline(*options.seconds + kGraceSeconds)}
                                          : TriageTime{};
-  const Manifest& framework = *options.framework;
+  const Manifest& framework = *options.hunt.framework;
   options.worker.watch_side_effects = false;
   if (options.hunt.plain.device != "cpu") options.worker.device = options.hunt.plain.device;
   options.worker.memory_bytes += kExtraBytes;

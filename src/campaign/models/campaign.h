@@ -14,7 +14,6 @@ namespace tensorhound::models {
 
 struct ModelCampaignOptions {
   std::vector<std::string> models;  // built-in names or files; all that are built in, where empty
-  const Manifest* framework;
   int64_t size;
   WorkerOptions worker;
   ModelFuzzOptions hunt;

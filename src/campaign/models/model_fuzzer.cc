@@ -97,9 +97,23 @@ ModelFuzzer::ModelFuzzer(const ModelFuzzOptions& options, ApiDescription framewo
                     api_.library.name, plain.device,
                     printable(outcome.error_type + ": " + last_line(outcome.message), 300)));
   }
+  for (const Setting& setting : others_) {
+    if (setting.mode.converts()) refuse_missing_converter(setting, train(trivial, setting, {}, 1));
+  }
   scale_ = CostScale::of(trivial, outcome);
   if (scale_.idle_peak < 0)
     events_.emit(Warned{"this kernel does not report peak memory, so the oracle `peak` is off"});
+}
+
+void ModelFuzzer::refuse_missing_converter(const Setting& setting, const Outcome& trivial) const {
+  if (Deadline::interrupted()) throw Interrupted();
+  if (returned(trivial)) return;
+  const Compiler& converter = *compiler_named(setting.mode.name, *options_.framework);
+  throw UserError(fmt::format("--modes {} cannot run even a trivial model ({}). {}", converter.name,
+                              problem_with(trivial),
+                              trivial.error_type == "ModuleNotFoundError"
+                                  ? converter.how_to_install(executor_.options().python)
+                                  : "Check that it works outside tensorhound."));
 }
 
 Outcome ModelFuzzer::train(const Program& model, const Setting& setting, const Deadline& deadline,
@@ -202,14 +216,14 @@ ModelTally ModelFuzzer::fuzz(const std::string& name, const Graph& seed, bool by
 }
 
 bool ModelFuzzer::compare(const Setting& setting, const Outcome& got, const Outcome& want) {
-  if (!look_alike(got, want)) return false;
+  if (!look_alike(setting, got, want)) return false;
   Canaries& canaries = tally_.canaries[setting.name()];
   if (canaries.caught > 0 && !of_canaries_.chance(kShareWithACanary)) return true;
   Outcome wrong = got;
   const auto output = spoilt({got.results[kOutputs]}, Canary::kElement, {}, of_canaries_);
   if (!output) return true;
   wrong.results[kOutputs] = output->front();
-  const uint64_t caught = look_alike(wrong, want) ? 0 : 1;
+  const uint64_t caught = look_alike(setting, wrong, want) ? 0 : 1;
   canaries.add({1, caught, 1, caught});
   return true;
 }
@@ -243,9 +257,11 @@ void ModelFuzzer::check_in_other_settings(const Model& model, const Outcome& pla
   const Model part = model.only_newest();
   std::optional<Outcome> of_part;
   for (const Setting& setting : others_) {
-    if (options_.were_modes_chosen || (is_whole && !setting.mode.compiles())) {
+    const bool converts = setting.mode.converts();
+    if (converts ? is_whole
+                 : options_.were_modes_chosen || (is_whole && !setting.mode.compiles())) {
       check_in(setting, model, plain);
-    } else if (setting.mode.compiles()) {
+    } else if (setting.mode.compiles() && !converts) {
       check_compiled(setting, model, plain);
     } else {
       if (!of_part) of_part = train(part.whole, options_.plain, end_.shrinking);

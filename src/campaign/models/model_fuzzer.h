@@ -34,6 +34,7 @@ struct ModelTally {
 };
 
 struct ModelFuzzOptions {
+  const Manifest* framework = nullptr;
   Setting plain{};
   std::vector<ModelMode> modes{};  // beside the plainest
   bool were_modes_chosen = false;
@@ -74,6 +75,7 @@ class ModelFuzzer {
   TestContext context() { return {api_, executor_, traits_}; }
   Outcome train(const Program& model, const Setting& setting, const Deadline& deadline,
                 int steps = 3);
+  void refuse_missing_converter(const Setting& setting, const Outcome& trivial) const;
   void resume_findings();
   ModelMutator mutator_for(const Graph& seed) const;
   // These give the run of the graph that is to be mutated, if it works.

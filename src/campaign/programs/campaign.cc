@@ -15,6 +15,7 @@ namespace {
 constexpr double kSecondsAfterTheEnd = 50;
 constexpr double kShareOfLearning = 0.2;
 constexpr double kShareOfEarlierFindings = 0.3;
+constexpr double kMostConvertedElements = 8192;
 // For late imports, and for the C++ compiler, which inherits the limit.
 constexpr uint64_t kBytesOfACompiler = uint64_t{4} << 30;
 
@@ -28,6 +29,7 @@ WorkerOptions eager_options(const ProgramCampaignOptions& options, const ChosenC
     const std::string name = target.is_from_list ? prefix.substr(0, prefix.rfind('.')) : prefix;
     if (std::ranges::count(worker.targets, name) == 0) worker.targets.push_back(name);
   }
+  chosen.compiler->prepare(worker);
   if (contains(chosen.backend, ":")) worker.imports.push_back(split(chosen.backend, ':').front());
   return worker;
 }
@@ -76,6 +78,8 @@ ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options
   ValueLimits long_limits = operations.limits;
   if (!operations.set_up.library.dialect.tiled.empty())
     long_limits.max_elements = std::min(kMostSweptElements, common.hunt.oracles.most_elements);
+  if (chosen.compiler->is_converter)
+    long_limits.max_elements = std::min(long_limits.max_elements, kMostConvertedElements);
   const ProgramContext context{chosen,
                                operations,
                                ledger,

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "exec/outcome_kind.h"
 #include "oracle/oracles.h"
@@ -115,9 +114,8 @@ Compiler check_compiler(const ChosenCompiler& chosen, const std::string& device,
     return measured;
   }
   if (problem.starts_with("ModuleNotFoundError") && !chosen.compiler->packages.empty())
-    throw UserError(fmt::format("--compiler {} is not installed ({}). Run `{} -m pip install {}`.",
-                                chosen.backend, problem, executor.options().python.string(),
-                                fmt::join(std::views::values(chosen.compiler->packages), " ")));
+    throw UserError(fmt::format("--compiler {} is not installed ({}). {}", chosen.backend, problem,
+                                chosen.compiler->how_to_install(executor.options().python)));
   const std::string advice =
       mentions_any(problem, {"cxx", "c++"})
           ? "It needs a C++ compiler: install g++, or name one in the variable CXX."

@@ -29,7 +29,7 @@ void KnownCauses::add(const Finding& finding) {
   const std::string& cause = finding.test->cause;
   known_.push_back({sorted_apis(finding.test->program), backend_of(finding.test->tested),
                     cause.starts_with("stage ") ? "" : cause, group_of(finding),
-                    finding.diagnosis.error});
+                    finding.diagnosis.error, finding.needs});
 }
 
 bool KnownCauses::has_error(const Outcome& outcome) const {
@@ -44,7 +44,7 @@ bool KnownCauses::may_explain(const Program& program) const {
   });
 }
 
-bool KnownCauses::explain(const Suspect& suspect, const Bisection& bisection,
+bool KnownCauses::explain(const Suspect& suspect, const Needs& given, const Bisection& bisection,
                           Random& random) const {
   if (suspect.failure.got.status == Status::kRaised) return has_error(suspect.failure.got);
   const std::vector<std::string> apis = sorted_apis(suspect.test.program);
@@ -57,7 +57,8 @@ bool KnownCauses::explain(const Suspect& suspect, const Bisection& bisection,
   };
   const auto is_it = [&](const Known& known) {
     if (!known.error.empty() || known.stage != backend_of(suspect.test.tested)) return false;
-    const bool has_its_apis = std::ranges::includes(apis, known.apis);
+    const bool has_its_apis =
+        std::ranges::includes(apis, known.apis) && first_unmet(known.needs, given).empty();
     if (known.part.empty()) return has_its_apis && random.chance(kShareTakenForRepeats);
     return (has_its_apis || is_one_fault(known.part, suspect.claim().subject) ||
             std::ranges::count(known_, known.group, &Known::group) >= kFindingsPerGroup) &&

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "store/finding.h"
+#include "store/needs.h"
 #include "support/random.h"
 #include "triage/bisection.h"
 
@@ -19,7 +20,8 @@ class KnownCauses {
   // Whether it has all the APIs of one of them.
   bool may_explain(const Program& program) const;
   // Whether the suspect is one of them again. Where that has a cause, it must be cured without it.
-  bool explain(const Suspect& suspect, const Bisection& bisection, Random& random) const;
+  bool explain(const Suspect& suspect, const Needs& given, const Bisection& bisection,
+               Random& random) const;
 
  private:
   struct Known {
@@ -28,6 +30,7 @@ class KnownCauses {
     std::string part;
     std::string group;
     std::string error;  // masked, where the compiler raises
+    Needs needs;
   };
 
   std::vector<Known> known_;

@@ -30,7 +30,14 @@ constexpr double kLeastSecondsOfShrinking = 8;
 constexpr double kMostAvoided = 0.95;
 // Of each new program. Growing one takes as long as several quick compiles.
 constexpr double kVariants = 3;
+constexpr double kVariantsOfAConverter = 1.5;
 constexpr double kVariantsWhereDear = 0.25;
+
+double variants_for(const Compiler& compiler) {
+  return compiler.seconds > 1    ? kVariantsWhereDear
+         : compiler.is_converter ? kVariantsOfAConverter
+                                 : kVariants;
+}
 
 bool has_a_gradient(const Program& program) {
   const auto is_real = [](const Tensor& tensor) {
@@ -97,8 +104,9 @@ ProgramFuzzer::ProgramFuzzer(const ProgramContext& context, const Compiler& comp
       workers_(workers),
       random_(seed),
       grower_(pool_, tracer_,
-              {context.operations.limits, context.length, context.chosen.compiler->seconds >= 0.1,
-               context.most_long_elements, compiler.seconds > 1 ? kVariantsWhereDear : kVariants},
+              {context.operations.limits, context.length,
+               context.chosen.compiler->seconds >= 0.1 || compiler.is_converter,
+               context.most_long_elements, variants_for(compiler), compiler.is_converter},
               random_.next()) {
   try {
     if (compiler_.lists_patterns)
@@ -174,7 +182,7 @@ std::optional<Program> ProgramFuzzer::some_program(const Scenario& scenario) {
       (needs_numbers && !is_worth_a_compile_alone(*program)) ||
       (scenario.has_gradients && !has_a_gradient(*program)) ||
       (scenario.history == History::kOtherSizes && program->inputs.empty()) ||
-      random_.chance(std::min(kMostAvoided, 2.5 * failure_rates_.of(*program))))
+      random_.chance(std::min(kMostAvoided, 2.5 * failure_rates_->of(*program))))
     return std::nullopt;
   return program;
 }
@@ -199,7 +207,7 @@ void ProgramFuzzer::count(const Program& program, bool was_compiled, double disc
   ++unreported_.programs;
   unreported_.compiled += was_compiled ? 1 : 0;
   calls_ += program.statements.size();
-  failure_rates_.note_run(program);
+  failure_rates_->note_run(program);
   if (was_compiled) unreported_.add_cells(cells_in(program));
   for (const std::string& api : program.apis()) {
     unreported_.compiled_by_api[api] += was_compiled ? 1 : 0;
@@ -234,7 +242,7 @@ Verdict ProgramFuzzer::judge(Candidate& candidate, const Scenario& scenario, con
                                     got == candidate.recording.end() ? nullptr : &got->second});
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure != nullptr || (got != candidate.recording.end() && !returned(got->second)))
-    failure_rates_.note_failure(candidate.program);
+    failure_rates_->note_failure(candidate.program);
   if (std::holds_alternative<Agree>(verdict) && scenario.backend == shared_.chosen.backend) {
     const Canaries planted =
         canaries_.offer(check, test, context_, candidate.recording, all_canaries_,
@@ -345,7 +353,7 @@ std::optional<Finding> ProgramFuzzer::investigate(FailedProgram failed, const De
   };
   const Bisection bisection(compiler_, context_, allowance());
   bisection.find_stage(suspect, scenario);
-  if (known_.explain(suspect, bisection, random_)) {
+  if (known_.explain(suspect, write_up(suspect, context_).needs, bisection, random_)) {
     ++unreported_.repeats;
     return std::nullopt;
   }
@@ -429,6 +437,7 @@ void ProgramFuzzer::run(std::optional<uint64_t> calls) {
     if (empty == kMostEmptyPacks / 2) workers_.forget_state();
     const Stopwatch clock;
     const Scenario scenario = schedule_.next(random_);
+    if (compiler_.is_converter) failure_rates_ = &rates_by_option_[scenario.option];
     std::vector<Candidate> candidates = some_candidates(scenario);
     empty = candidates.empty() ? empty + 1 : 0;
     test(candidates, scenario);

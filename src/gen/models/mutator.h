@@ -16,7 +16,7 @@ inline constexpr size_t kMostRounds = 9;
 class ModelMutator {
  public:
   ModelMutator(Graph seed, std::string_view policy, uint64_t random_seed);
-  // The policy may have learned on other seeds. `grown` serves kGrownStructure.
+  // The policy may have learned on other seeds. `grown` may be empty.
   ModelMutator(Graph seed, std::shared_ptr<Policy> policy, StructureBuilder grown,
                uint64_t random_seed);
 
@@ -28,7 +28,7 @@ class ModelMutator {
   // diversity.
   void keep(Graph mutant, std::optional<uint64_t> new_places = std::nullopt);
   void discard();
-  bool is_last_grown() const { return last_.structure == kGrownStructure; }
+  bool is_last_grown() const { return grown_ && last_.structure >= kFixedStructures.size(); }
 
   const Graph& parent() const { return parent_; }
   const DiversityMap& map() const { return map_; }

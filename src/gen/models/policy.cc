@@ -105,10 +105,14 @@ class LearningPolicy : public Policy {
   // The state is the map, as far as it bears on the action.
   QrDqn::Choices choices_for(const DiversityMap& map) const {
     const auto overall = static_cast<float>(map.diversity().mean());
-    std::array<float, kStructureCount + 1> room{};
-    std::array<float, kStructureCount + 1> variety{};
-    room[kGrownStructure] = variety[kGrownStructure] = 1;  // the map does not count its operators
-    for (size_t structure = 0; structure < kStructureCount; ++structure) {
+    std::array<float, kStructureCount> room{};
+    std::array<float, kStructureCount> variety{};
+    for (size_t structure = 0; structure < recent_.size(); ++structure) {
+      // The map does not count the operators of a grown one.
+      if (recent_.size() == kStructureCountWithGrown && structure >= kFixedStructures.size()) {
+        room[structure] = variety[structure] = 1;
+        continue;
+      }
       const std::vector<const Operator*>& operators = operators_of(structure);
       for (const Operator* op : operators)
         room[structure] +=
@@ -137,7 +141,7 @@ class LearningPolicy : public Policy {
 }  // namespace
 
 std::unique_ptr<Policy> make_policy(std::string_view name, uint64_t seed, bool can_grow) {
-  const size_t structures = kStructureCount + (can_grow ? 1 : 0);
+  const size_t structures = can_grow ? kStructureCountWithGrown : kStructureCount;
   if (name == "random") return std::make_unique<RandomPolicy>(seed, structures);
   if (name == "mcmc") return std::make_unique<McmcPolicy>(seed, structures);
   return std::make_unique<LearningPolicy>(seed, structures);

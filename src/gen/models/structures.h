@@ -19,8 +19,9 @@ inline constexpr std::array<std::string_view, 7> kFixedStructures = {
 // The fixed ones, and then one for each Family.
 inline constexpr size_t kStructureCount = kFixedStructures.size() + kFamilyCount;
 
-// One more, where `programs` can grow structures for the framework.
-inline constexpr size_t kGrownStructure = kStructureCount;
+// Where `programs` can grow structures from the framework's rules, those take the families' place,
+// and are drawn as often as the fixed ones.
+inline constexpr size_t kStructureCountWithGrown = 2 * kFixedStructures.size();
 
 // Adds a structure that reads this input, and gives its result.
 using StructureBuilder = std::function<Id(Graph&, Id)>;

@@ -27,6 +27,8 @@ constexpr size_t kMostCallsOfAParent = 10;
 constexpr size_t kMostInTheCorpus = 200;
 constexpr size_t kProgramsBeforeVariantsPerTarget = 6;
 constexpr size_t kMostProgramsBeforeVariants = 24;
+constexpr double kShareOfSingleCalls = 0.7;
+constexpr double kShareOfAxesOfOne = 0.2;
 constexpr double kShareOfConstants = 0.15;
 constexpr double kShareOfSweptOperands = 0.3;
 
@@ -44,6 +46,16 @@ void repeat_earlier_options(Call& call, const Program& program) {
   }
 }
 
+bool omits_all_options(const Call& call) {
+  bool has_options = false;
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    if (!call.signature->parameters[index].is_optional) continue;
+    if (call.arguments[index].is_given() && call.arguments[index].kind != Kind::kNone) return false;
+    has_options = true;
+  }
+  return has_options;
+}
+
 ValueLimits with_long_tensors(const GrowthOptions& options) {
   ValueLimits limits = options.limits;
   limits.max_elements = std::max(limits.max_elements, options.most_long_elements);
@@ -58,8 +70,9 @@ Grower::Grower(OperationPool& pool, const Tracer& tracer, const GrowthOptions& o
       tracer_(tracer),
       length_(options.length),
       tries_per_wish_(options.is_choosy ? kTriesPerWish : 0),
+      is_for_a_converter_(options.is_for_a_converter),
       drawer_(seed, options.limits),
-      sweep_(tracer, with_long_tensors(options), seed + 1),
+      sweep_(tracer, with_long_tensors(options), options.is_for_a_converter, seed + 1),
       variants_per_program_(options.variants) {}
 
 void Grower::use_patterns(std::vector<Pattern> patterns) {
@@ -110,7 +123,12 @@ std::vector<Operand> Grower::some_operand(bool is_last_resort) {
   const std::vector<Operand> tensors = draft_.tensors();
   // Without one, the call keeps the shapes that are known to suit it.
   if (is_last_resort) return {};
-  if (tensors.empty()) return {{std::nullopt, draw_program_input(drawer_)}};
+  if (tensors.empty()) {
+    Tensor input = draw_program_input(drawer_);
+    for (int64_t& size : input.shape)
+      size = is_for_a_converter_ && random_.chance(kShareOfAxesOfOne) ? 1 : size;
+    return {{std::nullopt, input}};
+  }
   const bool is_spent = tensors.back().tensor.shape.elements() == 1;
   return {random_.chance(is_spent ? 0.3 : 0.8) ? tensors.back() : random_.pick(tensors)};
 }
@@ -368,9 +386,27 @@ std::optional<Program> Grower::grow(bool takes_numbers) {
   return program;
 }
 
+// A call that leaves out its options is by far the easiest to fit, so half must have one.
+std::optional<Program> Grower::single_call(Operation* operation) {
+  const bool wants_an_option = random_.chance(0.5);
+  std::optional<Program> program;
+  for (int tries = 0; tries < kTriesPerCall && operation != nullptr; ++tries) {
+    draft_ = Draft(tracer_, drawer_);
+    add_target(operation);
+    if (std::ranges::count(draft_.program().apis(), operation->api) == 0) continue;
+    const bool is_done =
+        !wants_an_option || !omits_all_options(draft_.program().statements.back().call);
+    program = draft_.finish();
+    if (is_done) break;
+  }
+  return program;
+}
+
 std::optional<Program> Grower::new_program(bool takes_numbers) {
   draft_ = Draft(tracer_, drawer_);
   takes_numbers_ = takes_numbers;
+  if (is_for_a_converter_ && length_ == 0 && random_.chance(kShareOfSingleCalls))
+    return single_call(pool_.draw(Role::kTarget, random_));
   if (!patterns_.empty() &&
       random_.chance(is_a_pattern_wanted_ ? kShareOfWantedPatterns : kShareOfPatterns)) {
     if (!add_some_near_miss()) return std::nullopt;

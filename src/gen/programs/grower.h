@@ -18,6 +18,8 @@ struct GrowthOptions {
   bool is_choosy = false;         // a compile costs far more than many tries at a better call
   double most_long_elements = 0;  // of a tensor in a variant
   double variants = 0;            // of each new program, on average
+  // Its faults lie in single operators, some of which compute whole numbers in floating point.
+  bool is_for_a_converter = false;
 };
 
 class Grower {
@@ -54,6 +56,7 @@ class Grower {
   static constexpr size_t kKindsOfOperands = static_cast<size_t>(Operands::kConstantFirst) + 1;
 
   std::optional<Program> new_program(bool takes_numbers);
+  std::optional<Program> single_call(Operation* operation);
   std::vector<Operand> operands_of_kind(Operands kind);
   void add_target(Operation* operation);
   std::vector<Operation*> planned_targets();
@@ -78,6 +81,7 @@ class Grower {
   const Tracer& tracer_;
   size_t length_;
   int tries_per_wish_;
+  bool is_for_a_converter_;
   Drawer drawer_;
   Random& random_ = drawer_.random();
   CallFitter fitter_{drawer_};

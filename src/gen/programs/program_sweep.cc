@@ -11,6 +11,8 @@ namespace {
 
 constexpr int kCellsToTry = 4;
 constexpr int kTriesPerCell = 4;
+constexpr double kShareOfLargeIntegers = 0.4;
+constexpr double kShareWithAnAxisOfOne = 0.3;
 constexpr double kWeightOfFloat32 = 6;
 constexpr double kWeightOfOwnSizes = 6;
 
@@ -60,6 +62,27 @@ void retype(Program& program, DType dtype, Random& random) {
   }
   for (Statement& statement : program.statements)
     std::ranges::replace(statement.call.arguments, Value::of_dtype(old), Value::of_dtype(dtype));
+}
+
+// The first goes beyond the 24 bits of float32, and stays within those of int32.
+void enlarge_integers(Program& program) {
+  Tensor& first = program.inputs.front().tensor;
+  if (first.dtype != DType::kInt32 && first.dtype != DType::kInt64) return;
+  for (Input& input : program.inputs) {
+    if (input.tensor.high > 1) input.tensor.low = std::max(1.0, input.tensor.low);
+  }
+  first.low = 0x1p24;
+  first.high = 0x1p27;
+}
+
+void collapse_an_axis(Program& program, Random& random) {
+  Shape& shape = program.inputs.front().tensor.shape;
+  if (shape.size() > 0) shape[random.below(shape.size())] = 1;
+}
+
+void vary_for_a_converter(Program& program, Random& random) {
+  if (random.chance(kShareOfLargeIntegers)) enlarge_integers(program);
+  if (random.chance(kShareWithAnAxisOfOne)) collapse_an_axis(program, random);
 }
 
 void resize_everywhere(Program& program, int64_t old_size, int64_t size, double share,
@@ -154,6 +177,7 @@ std::optional<Program> ProgramSweep::of(const Program& parent) {
     for (int tries = length_class == kShortLength ? 1 : kTriesPerCell; tries > 0; --tries) {
       Program variant = parent;
       retype(variant, dtype, drawer_.random());
+      if (is_for_a_converter_) vary_for_a_converter(variant, drawer_.random());
       if (length_class != kShortLength && !stretch(variant, length_class)) continue;
       Draft draft(tracer_, drawer_);
       for (const Input& input : variant.inputs) draft.add_input(input.tensor);

@@ -22,8 +22,12 @@ std::map<std::string, std::set<ProgramCell>> cells_in(const Program& program);
 class ProgramSweep {
  public:
   // The tracer must outlive it. The limit on elements is that of a long tensor.
-  ProgramSweep(const Tracer& tracer, const ValueLimits& limits, uint64_t seed)
-      : tracer_(tracer), drawer_(seed, limits), cells_(cells_of_programs(limits)) {}
+  ProgramSweep(const Tracer& tracer, const ValueLimits& limits, bool is_for_a_converter,
+               uint64_t seed)
+      : tracer_(tracer),
+        is_for_a_converter_(is_for_a_converter),
+        drawer_(seed, limits),
+        cells_(cells_of_programs(limits)) {}
 
   // Nothing if a few tries gave none that runs.
   std::optional<Program> of(const Program& parent);
@@ -33,6 +37,7 @@ class ProgramSweep {
   bool stretch(Program& program, size_t length_class);
 
   const Tracer& tracer_;
+  bool is_for_a_converter_;
   Drawer drawer_;
   std::vector<ProgramCell> cells_;
   std::map<std::string, std::map<ProgramCell, double>> tries_;  // by chain

@@ -45,9 +45,10 @@ Check values_check(const Setting& setting, const Mode& trusted, std::string othe
   const Claim claim = {
       "output", setting.name(), std::move(other),
       fmt::format("{} gives `want`, and rounding does not explain the gap.", source)};
+  const char* values = setting.mode.converts() ? "without_training" : "without_costs";
   return {.claim = claim,
-          .tested = setting.training().then("without_costs"),
-          .trusted = trusted.then("without_costs"),
+          .tested = setting.training().then(values),
+          .trusted = trusted.then(values),
           .judge = [claim](Facts& facts) { return judge_values(facts, claim); },
           .cost = setting.cost()};
 }
@@ -66,9 +67,12 @@ Check setting_check(const Setting& setting, const Setting& plain) {
                       "The plainest mode");
 }
 
-bool look_alike(const Outcome& got, const Outcome& want) {
-  const auto values_of = [](const Outcome& training) {
-    return std::vector(training.results.begin() + kOutputs, training.results.end());
+bool look_alike(const Setting& setting, const Outcome& got, const Outcome& want) {
+  const auto values_of = [&](const Outcome& training) {
+    std::vector values(training.results.begin() + kOutputs, training.results.end());
+    if (setting.mode.converts())
+      values.erase(values.begin() + 1, values.begin() + (kProbes - kOutputs));
+    return values;
   };
   return !comparison_of(values_of(got), values_of(want)).difference();
 }

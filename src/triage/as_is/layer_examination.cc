@@ -11,6 +11,17 @@ namespace {
 
 constexpr size_t kLeastShakenRuns = 2;
 constexpr size_t kMostShakenRuns = 12;
+constexpr double kShareOfTheLimitThatIsClear = 0.25;
+
+// A few draws can leave an element with far too small a budget. Were it enough that nothing fails,
+// some healthy value of a large model would end just under the limit.
+bool is_near_the_limit(const ExaminedRun& examined) {
+  const double limit = budgets_allowed_in(precision_of(*examined.run.mode));
+  return !examined.failures().empty() ||
+         std::ranges::any_of(examined.values, [&](const JudgedValue& each) {
+           return each.budgets > kShareOfTheLimitThatIsClear * limit;
+         });
+}
 
 std::string problem_of(const Outcome& outcome) {
   if (outcome.status == Status::kNotRun) return "time ran out";
@@ -43,7 +54,7 @@ ExaminedRun examine_layers(RealModel& model, const ModelRun& run, const Deadline
   const bool is_identical = are_identical(runs.tested.results, runs.trusted.results);
   examined.values = judge_layers(run, runs, shaken);
   for (size_t seed = 0; seed < kMostShakenRuns && !is_identical &&
-                        (seed < kLeastShakenRuns || !examined.failures().empty());
+                        (seed < kLeastShakenRuns || is_near_the_limit(examined));
        ++seed) {
     Outcome nearby = model.shaken(run, seed, epsilon_of(precision_of(*run.mode)), deadline);
     if (nearby.status != Status::kRaised && !returned(nearby))

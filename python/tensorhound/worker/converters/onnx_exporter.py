@@ -16,6 +16,9 @@ def onnx_exporter() -> Any:
         importlib.import_module(name)
     kind = importlib.import_module("torch.onnx._internal.exporter._registration").ONNXRegistry
     kind.from_torchlib = staticmethod(functools.lru_cache(maxsize=None)(kind.from_torchlib))
+    utils: Any = importlib.import_module("torch._export.utils")
+    if hasattr(utils, "_materialize_cpp_cia_ops"):
+        utils._materialize_cpp_cia_ops = functools.lru_cache(utils._materialize_cpp_cia_ops)
     return importlib.import_module("torch.onnx").export
 
 

@@ -24,6 +24,7 @@ __all__ = [
     "survive_a_fork",
 ]
 
+COMPILING_PURPOSES = ("programs", "compiling")
 # It serves modules that use no other library, and nearly all of those import it too.
 FALLBACK = "numpy"
 
@@ -61,7 +62,7 @@ def load_all(purpose: str) -> None:
     for adapter in _loaded():
         adapter.set_up_worker()
         ways.code_of(adapter.way_files)
-        if purpose in ("programs", "compiling"):
+        if purpose in COMPILING_PURPOSES:
             adapter.set_up_compiler()
         if purpose == "localizing":
             adapter.set_up_scripts()

@@ -7,7 +7,7 @@ import json
 import os
 from typing import Any
 
-from .. import manifests
+from .. import converters, manifests
 from ..ways import shared_ways
 from .numpy.adapter import NumpyAdapter
 
@@ -19,7 +19,8 @@ class ModelAdapter(NumpyAdapter):
         self._folder = os.path.join(manifests.FOLDER, framework)
         files = self._manifest.get("model_ways", ["model_ways.py"])
         own_ways = [os.path.join(self._folder, file) for file in files]
-        self.way_files = (*shared_ways("common", "arrays", "models"), *own_ways)
+        shared = shared_ways("common", "arrays", "models")
+        self.way_files = (*shared, *own_ways, *converters.ways_for(framework))
 
     def try_device(self, device: str) -> None:
         importlib.import_module(f".{self._framework}.model_ways", __package__).try_device(device)

@@ -43,6 +43,11 @@ def without_costs(call: Any) -> Any:
     return lambda *recipes: call(*recipes)[3:]
 
 
+def without_training(call: Any) -> Any:
+    """The outputs and the probes stay where `without_costs` has them."""
+    return lambda *recipes: [0 if 0 < at < 4 else y for at, y in enumerate(call(*recipes)[3:])]
+
+
 def fastest_step(call: Any) -> Any:
     return lambda *recipes: min(call(*recipes)[0])
 

@@ -82,17 +82,28 @@ def model_of(inputs: Any, outputs: Any) -> Any:
     return growing_model()
 
 
+def from_graph(call: Any, lower: Any, stage: str, shapes: str, option: str) -> Any:
+    """What a converter's way calls. The runner builds the graph, and hands it to `lower`."""
+    model: Any = functools.partial(call)
+    model.lower = lower
+    return model
+
+
 def runner(model: Any, values: Any, kinds: Any, mode: str, device: str) -> Any:
     growing_model.cache_clear()
     is_huge = sum(value.nbytes for value in values) > 2**30  # a graph holds at most 2 GB
     inputs = {f"x{i}": values[i] for i, kind in enumerate(kinds) if kind == "Input" or is_huge}
     leaves = [f"x{i}" if f"x{i}" in inputs else name_of(x) for i, x in enumerate(values)]
     outputs, probes = model(*leaves)
-    whole = model_of(inputs, outputs + probes).SerializeToString()
-    session = session_on(device, whole, options_at(mode))
+    whole = model_of(inputs, outputs + probes)
+    if hasattr(model, "lower"):
+        function = model.lower(whole, mode)
+    else:
+        session = session_on(device, whole.SerializeToString(), options_at(mode))
+        function = functools.partial(session.run, None)
 
     def run(values: Any) -> Any:
-        results = session.run(None, inputs)
+        results = function(inputs)
         return results[: len(outputs)], results[len(outputs) :], 0, {}
 
     return run

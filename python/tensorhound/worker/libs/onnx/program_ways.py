@@ -123,15 +123,18 @@ def compiled_by(call: Any, compiler: str, shapes: str, option: str) -> Any:
     return run
 
 
-def move_to_opset(model: Any, opset: int) -> None:
+def move_to_opset(model: Any, opset: int, feeds: Any) -> None:
     """Many inputs, such as axes, used to be attributes."""
-    constants = {x.name: onnx.numpy_helper.to_array(x).tolist() for x in model.graph.initializer}
+    values = {x.name: onnx.numpy_helper.to_array(x) for x in model.graph.initializer}
+    values.update(feeds)
     model.opset_import[0].version = opset
     for node in model.graph.node:
         old, new = (onnx.defs.get_schema(node.op_type, each) for each in (opset, 21))
         for formal, name in [*zip(new.inputs, node.input)][len(old.inputs) :]:
             if name:
-                node.attribute.append(onnx.helper.make_attribute(formal.name, constants[name]))
+                node.attribute.append(
+                    onnx.helper.make_attribute(formal.name, values[name].tolist())
+                )
             node.input.pop()
 
 
@@ -142,7 +145,7 @@ def from_graph(call: Any, lower: Any, stage: str, shapes: str, option: str) -> A
         model, feeds, results = graph_of(call, inputs, shapes, option)
         if option.startswith("opset"):
             try:
-                move_to_opset(model, int(option.split()[1]))
+                move_to_opset(model, int(option.split()[1]), feeds)
                 older = session_of(model, "DISABLE_ALL").run(None, feeds)
                 assert all(map(numpy.array_equal, older, results))
             except Exception:

@@ -32,6 +32,31 @@ def runner(model: Any, values: Any, kinds: Any, mode: str, device: str) -> Any:
     return run
 
 
+def from_export(call: Any, lower: Any, stage: str, shapes: str, option: str) -> Any:
+    """What a converter's way calls. All values but the first become the module's buffers."""
+    kept: Any = {}
+
+    def forward(self: Any, x: Any) -> Any:
+        outputs, probes = call(x, *self.buffers())
+        kept["outputs"] = len(outputs)
+        return [*outputs, *probes]
+
+    def run(first: Any, *others: Any) -> Any:
+        if "function" not in kept:
+            module = type("Net", (torch.nn.Module,), {"forward": forward, "__module__": "m"})()
+            for index, x in enumerate(others):
+                module.register_buffer(f"value{index}", x.detach())
+            try:
+                program = torch.export.export(module, (first.detach(),), strict=False)
+            except Exception as error:
+                raise NotImplementedError(f"torch.export cannot read it: {error}") from None
+            kept["function"] = lower(program, stage)
+        results = [torch.as_tensor(y) for y in kept["function"](first.detach())]
+        return results[: kept["outputs"]], results[kept["outputs"] :]
+
+    return run
+
+
 def try_device(device: str) -> None:
     torch.ones(1).to(device)
     synchronize(device)

@@ -1,0 +1,76 @@
+"""Send one API through a converter that has a public bug in it, knowing only the API's name.
+
+A bug counts when a confirmed finding matches the `cause` column of converter_bugs.tsv: a pattern,
+model-labelled from the report, over the finding's title, call, results and script. A run is stopped
+as soon as it has found its bug. docs/benchmarks.md names the releases that --python must hold.
+"""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import json
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+import common
+
+BUGS = Path(__file__).with_name("converter_bugs.tsv")
+
+
+def describe(finding: dict[str, Any]) -> str:
+    return "{title}\n{call}\ngot {got}\nwant {want}".format(**finding)
+
+
+def finding_named(identifier: str, options: argparse.Namespace, workspace: Path) -> Any:
+    command = [options.tensorhound, "findings", "--json", "--workspace", str(workspace)]
+    listed = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    return next(each for each in listed["findings"] if each["id"] == identifier)
+
+
+def seconds_to_find(bug: dict[str, str], options: argparse.Namespace) -> float | None:
+    workspace = options.keep / bug["report"].rpartition("/")[2]
+    workspace.mkdir(parents=True)
+    flags = ("--compiler", bug["compiler"], "--time", options.time)
+    command = common.command(options, workspace, "fuzz", bug["api"], *flags)
+    started, found = time.monotonic(), None
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as engine:
+        for line in engine.stderr or ():
+            if found or not line.startswith("confirmed "):
+                continue
+            finding = finding_named(line.split()[1], options, workspace)
+            text, seconds = describe(finding), time.monotonic() - started
+            print(f"    {seconds:.0f} s:", *(part[:130] for part in text.splitlines()), flush=True)
+            script = Path(finding["reproducer"]).read_text()
+            if re.search(bug["cause"], f"{text}\n{script}", re.DOTALL):
+                found = seconds
+                engine.send_signal(signal.SIGINT)
+    return found
+
+
+def main() -> None:
+    parser = common.argument_parser(__doc__)
+    parser.add_argument("keep", type=Path, help="a new folder for the workspaces")
+    parser.add_argument("--rows", default="", help="a pattern over the reports")
+    parser.add_argument("--time", default="2m", help="for each bug")
+    options = parser.parse_args()
+    with BUGS.open() as table:
+        rows = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
+        bugs = [row for row in rows if re.search(options.rows, row["report"])]
+    found = 0
+    for bug in bugs:
+        seconds = seconds_to_find(bug, options)
+        found += seconds is not None
+        result = "MISSED" if seconds is None else f"found after {seconds:.0f} s"
+        print(f"{bug['report']} ({bug['api']}): {result}", flush=True)
+    print(f"{found} of {len(bugs)} bugs.")
+
+
+if __name__ == "__main__":
+    main()
