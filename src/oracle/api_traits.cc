@@ -9,6 +9,18 @@
 namespace tensorhound {
 namespace {
 
+constexpr size_t kSurveysThatClearAnOption = 8;
+
+std::vector<std::string> options_at_default(const Call& call) {
+  std::vector<std::string> names;
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    const Parameter& parameter = call.signature->parameters[index];
+    if (parameter.is_optional && call.effective(index) == parameter.default_value)
+      names.push_back(parameter.name);
+  }
+  return names;
+}
+
 bool has_elements(const Outcome& outcome) {
   return std::ranges::any_of(outcome.results, [](const Result& result) {
     return result.numbers && !result.numbers->empty();
@@ -26,6 +38,15 @@ bool shows_the_heap(const Outcome& outcome) {
   });
 }
 
+bool ApiTraits::is_repeatable(const Call& call) const {
+  if (is_repeatable() || leaves_results_unwritten()) return is_repeatable();
+  return std::ranges::any_of(options_at_default(call), [&](const std::string& name) {
+    const auto found = without_option.find(name);
+    return found != without_option.end() && found->second.random == 0 &&
+           found->second.all >= kSurveysThatClearAnOption;
+  });
+}
+
 std::vector<Mode> ApiTraits::survey_modes(const InputSummary& inputs) const {
   std::vector<Mode> modes = {on_clean_heap({}), on_clean_heap({}), on_soiled_heap({})};
   if (!mixes_elements && inputs.tensors > 0 && !inputs.has_empty && !inputs.has_nonfinite &&
@@ -34,14 +55,21 @@ std::vector<Mode> ApiTraits::survey_modes(const InputSummary& inputs) const {
   return modes;
 }
 
-void ApiTraits::add_survey(const InputSummary& inputs, std::span<const Outcome> seen) {
+void ApiTraits::add_survey(const Call& call, const InputSummary& inputs,
+                           std::span<const Outcome> seen) {
   if (!std::ranges::all_of(seen.first(3), returned)) return;
   ++surveyed;
   const auto is_none = [](const Result& result) { return result.class_name == "NoneType"; };
   without_result += std::ranges::all_of(seen[0].results, is_none) ? 1 : 0;
   takes_float64 |= inputs.coarsest == DType::kFloat64;
   // Now and then malloc hands out a block that it has not filled, which is no sign of randomness.
-  if (!are_identical(seen[0].results, seen[1].results) && !shows_the_heap(seen[2])) {
+  const bool is_random =
+      !are_identical(seen[0].results, seen[1].results) && !shows_the_heap(seen[2]);
+  for (const std::string& name : options_at_default(call)) {
+    without_option[name].all += has_elements(seen[0]) ? 1 : 0;
+    without_option[name].random += is_random ? 1 : 0;
+  }
+  if (is_random) {
     ++random;
   } else if (const Comparison heaps(seen[2].results, seen[0].results, inputs, {});
              has_elements(seen[0]) && !heaps.difference_in_shapes()) {

@@ -1,8 +1,10 @@
 // What running an API has shown about it: whether it is random, and whether it mixes elements.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "exec/outcome.h"
@@ -14,6 +16,11 @@
 namespace tensorhound {
 
 struct ApiTraits {
+  struct Surveys {
+    size_t all = 0;
+    size_t random = 0;
+  };
+
   size_t surveyed = 0;
   size_t random = 0;
   size_t filled = 0;     // calls with elements in their results
@@ -26,10 +33,13 @@ struct ApiTraits {
   bool takes_sparse = false;
   bool takes_quantized = false;
   bool takes_float8 = false;
-  AcceptedKinds accepted{};                      // only beside a reference
-  std::shared_ptr<const RuleSet> of_examples{};  // no check applies to a call that breaks these
+  std::map<std::string, Surveys> without_option{};  // of the calls that left it at its default
+  AcceptedKinds accepted{};                         // only beside a reference
+  std::shared_ptr<const RuleSet> of_examples{};     // no check applies to a call that breaks these
 
   bool is_repeatable() const { return 16 * random <= surveyed && !leaves_results_unwritten(); }
+  // A random API may be so only with an option, such as a rate of dropout.
+  bool is_repeatable(const Call& call) const;
   bool leaves_results_unwritten() const { return 4 * unwritten > filled; }
   bool returns_nothing() const { return surveyed > 0 && without_result == surveyed; }
   bool is_elementwise() const { return !mixes_elements && elementwise >= 6; }
@@ -38,7 +48,7 @@ struct ApiTraits {
   void add_types_of(const Call& call);
   // The modes in which to run an accepted call, and then what came of them.
   std::vector<Mode> survey_modes(const InputSummary& inputs) const;
-  void add_survey(const InputSummary& inputs, std::span<const Outcome> seen);
+  void add_survey(const Call& call, const InputSummary& inputs, std::span<const Outcome> seen);
 };
 
 inline Mode on_clean_heap(const Mode& mode) { return mode.then("on_heap_of", 0); }

@@ -15,7 +15,7 @@ bool Check::applies(const Call& call, const ApiTraits& api_traits) const {
   if (api_traits.of_examples && !api_traits.of_examples->accepts(call)) return false;
   return !inputs.has_exotic_types && (!inputs.has_text || scope.takes_text) &&
          (!inputs.has_float8 || scope.takes_float8) &&
-         (scope.is_exact || scope.takes_random_apis || api_traits.is_repeatable()) &&
+         (scope.is_exact || scope.takes_random_apis || api_traits.is_repeatable(call)) &&
          (!scope.needs_elementwise_api || api_traits.is_elementwise()) &&
          scope.applies(call, inputs, api_traits);
 }

@@ -170,7 +170,7 @@ void survey_call(const Call& call, const TestContext& context, const Deadline& d
   const InputSummary inputs = summarize_elements(program);
   if (inputs.has_exotic_types || inputs.has_float8) return;
   context.api_traits.add_survey(
-      inputs, run_in(context.api_traits.survey_modes(inputs), program, context, {deadline}));
+      call, inputs, run_in(context.api_traits.survey_modes(inputs), program, context, {deadline}));
 }
 
 bool writes_to_its_inputs(const Call& call, const ApiDescription& api, Executor& executor,

@@ -160,6 +160,26 @@ TEST(VariantsOracle, LetsOnlyAnOverloadWithOutputsWriteToItsArguments) {
   EXPECT_FALSE(applies_to("f(*, y?: tensor)"));
 }
 
+TEST(ApiTraits, BlameRandomnessOnTheOptionThatBringsIt) {
+  const auto signature = signature_from("f(x: tensor, dropout: float = 0.0, bias: bool = true)");
+  const Call plain = call_from(signature, "(x=tensor(float32, [2]))");
+  const Call dropping = call_from(signature, "(x=tensor(float32, [2]), dropout=0.5)");
+  ApiTraits known;
+  const auto survey = [&](const Call& call, double again) {
+    known.add_survey(call, {}, std::vector{numbers({1}), numbers({again}), numbers({1})});
+  };
+  for (int count = 0; count < 7; ++count) {
+    survey(plain, 1);
+    survey(dropping, 2);
+  }
+  EXPECT_FALSE(known.is_repeatable(plain));
+  survey(plain, 1);
+  EXPECT_TRUE(known.is_repeatable(plain));
+  EXPECT_FALSE(known.is_repeatable(dropping));
+  survey(plain, 2);
+  EXPECT_FALSE(known.is_repeatable(plain));
+}
+
 TEST(CrashOracle, BlamesNeitherARefusalNorTheMemoryLimit) {
   const auto of = [](const Outcome& outcome) {
     return name_of(judged(crash_check({}), one_layer(), [&](const Mode&) { return outcome; }));

@@ -437,7 +437,8 @@ void ProgramFuzzer::run(std::optional<uint64_t> calls) {
     if (empty == kMostEmptyPacks / 2) workers_.forget_state();
     const Stopwatch clock;
     const Scenario scenario = schedule_.next(random_);
-    if (compiler_.is_converter) failure_rates_ = &rates_by_option_[scenario.option];
+    if (compiler_.is_converter)
+      failure_rates_ = &rates_by_form_[{scenario.shapes, scenario.option}];
     std::vector<Candidate> candidates = some_candidates(scenario);
     empty = candidates.empty() ? empty + 1 : 0;
     test(candidates, scenario);

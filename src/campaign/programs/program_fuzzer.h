@@ -97,9 +97,9 @@ class ProgramFuzzer {
                              {shared_.chosen.backend, shared_.device},
                              set_up_.library.ways.contains("with_gradients")};
   KnownCauses known_;
-  // By option, for a converter: an axis that it cannot take as an input may work as a constant.
-  std::map<std::string, FailureRates> rates_by_option_;
-  FailureRates* failure_rates_ = &rates_by_option_[""];
+  // A converter has several: an axis that it cannot take as an input may work as a constant.
+  std::map<std::pair<Shapes, std::string>, FailureRates> rates_by_form_;
+  FailureRates* failure_rates_ = &rates_by_form_[{}];
   TriageQueue queue_{shared_.ledger, workers_, shared_.end, !shared_.is_repeatable};
   CanaryKeeper canaries_{0, !shared_.is_repeatable};
   Canaries all_canaries_;

@@ -66,6 +66,13 @@ void map_sizes(Call& call, const Shape& from, const Shape& to) {
   }
 }
 
+// Some calls take only an axis of length 1.
+int64_t some_axis_of(const Shape& shape, Random& random) {
+  std::vector<double> weights;
+  for (const int64_t size : shape) weights.push_back(size == 1 ? 4 : 1);
+  return random.chance(0.4) ? -1 : static_cast<int64_t>(random.weighted(weights));
+}
+
 }  // namespace
 
 Call CallFitter::starting_call(const Operation& operation, const RuleSet& rules) {
@@ -116,7 +123,7 @@ std::vector<int64_t> CallFitter::list_from(const Shape& shape) {
       std::iota(list.begin(), list.end(), 0);
       random_.shuffle(list);
       break;
-    case 3: list = {random_.chance(0.5) ? -1 : some() - list.begin()}; break;
+    case 3: list = {some_axis_of(shape, random_)}; break;
     case 4: list.erase(list.begin(), some()); break;
     case 5:
       list.erase(some() + 1, list.end());

@@ -27,6 +27,7 @@ constexpr size_t kMostCallsOfAParent = 10;
 constexpr size_t kMostInTheCorpus = 200;
 constexpr size_t kProgramsBeforeVariantsPerTarget = 6;
 constexpr size_t kMostProgramsBeforeVariants = 24;
+constexpr int kTriesForAnOption = 24;
 constexpr double kShareOfSingleCalls = 0.7;
 constexpr double kShareOfAxesOfOne = 0.2;
 constexpr double kShareOfConstants = 0.15;
@@ -390,7 +391,7 @@ std::optional<Program> Grower::grow(bool takes_numbers) {
 std::optional<Program> Grower::single_call(Operation* operation) {
   const bool wants_an_option = random_.chance(0.5);
   std::optional<Program> program;
-  for (int tries = 0; tries < kTriesPerCall && operation != nullptr; ++tries) {
+  for (int tries = 0; tries < kTriesForAnOption && operation != nullptr; ++tries) {
     draft_ = Draft(tracer_, drawer_);
     add_target(operation);
     if (std::ranges::count(draft_.program().apis(), operation->api) == 0) continue;
