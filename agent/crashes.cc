@@ -58,7 +58,9 @@ void on_signal(int signal, siginfo_t* cause, void* context) {
 void watch(int signal) {
   struct sigaction action{};
   action.sa_sigaction = on_signal;
-  action.sa_flags = SA_ONSTACK | SA_SIGINFO;
+  // A library may swap in a signal stack of its own and later free it, as OpenVINO's CPU plugin
+  // does. That must not make a crash of the next breakpoint.
+  action.sa_flags = SA_SIGINFO | (signal == SIGTRAP ? 0 : SA_ONSTACK);
   // Another handler might run covered code while this one holds the lock on breakpoints.
   sigfillset(&action.sa_mask);
   sigaction(signal, &action, nullptr);

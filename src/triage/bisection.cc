@@ -95,9 +95,14 @@ bool Bisection::is_cured_without(const Suspect& suspect, const std::string& part
 }
 
 std::string Bisection::first_part_at_fault(const Suspect& suspect) const {
+  if (compiler_.is_converter) return "";
   for (const std::string& part : parts_used(suspect)) {
     if (deadline_.passed()) break;
-    if (is_cured_without(suspect, part)) return part;
+    if (!is_cured_without(suspect, part)) continue;
+    // Any part seems to cure a failure that has stopped by itself.
+    Recording recording;
+    const Verdict whole = examine(suspect.check, suspect.test, context_, deadline_, recording);
+    return is_failure(whole) || !was_compared(whole) ? part : "";
   }
   return "";
 }

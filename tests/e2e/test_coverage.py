@@ -138,14 +138,17 @@ def test_a_second_run_on_pytorch_starts_with_the_stored_corpus(hound):
     assert [call["args"] for call in first[:20]] == [call["args"] for call in corpus[:20]]
 
 
-@pytest.mark.parametrize("flags", [(), ("-fno-plt", "-Wl,-z,relro,-z,now")])
-def test_code_that_runs_with_all_signals_blocked_is_covered(hound, flags):
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [("masked", ()), ("masked", ("-fno-plt", "-Wl,-z,relro,-z,now")), ("unstacked", ())],
+)
+def test_code_that_blocks_all_signals_or_loses_their_stack_is_covered(hound, name, flags):
     library = hound.folder / "libmasked.so"
     command = ["g++", "-shared", "-fPIC", *flags, TARGETS / "masked.cc", "-o", library]
     subprocess.run(command, check=True)
     (hound.folder / "masked.py").write_text(
         f"import ctypes\n_library = ctypes.CDLL({str(library)!r})\n"
-        "def call(code: int): return _library.masked_call(code % 4)\n"
+        f"def call(code: int): return _library.{name}_call(code % 4)\n"
     )
     _, coverage = cover(hound, "masked.call")
     assert "masked::inside" in {each["name"] for each in coverage["functions"]}

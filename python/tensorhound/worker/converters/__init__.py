@@ -22,4 +22,5 @@ def described() -> dict[str, dict[str, Any]]:
 
 
 def ways_for(library: str) -> list[str]:
-    return [path for path, converter in described().items() if library in converter["from"]]
+    paths = [path for path, converter in described().items() if library in converter["from"]]
+    return [os.path.join(_FOLDER, "messages.py"), *paths]

@@ -2,11 +2,11 @@
 
 import importlib
 import os
-import re
 from typing import Any
 
 from ..libs.onnx.program_ways import from_graph
 from ..libs.torch.converting_ways import from_export
+from .messages import with_errors_reworded
 
 
 def openvino() -> Any:
@@ -16,13 +16,8 @@ def openvino() -> Any:
 
 def without_preamble(function: Any, *arguments: Any) -> Any:
     """Each part of OpenVINO that an error passes through puts its own line in front."""
-    try:
-        return function(*arguments)
-    except RuntimeError as error:
-        error.args = (
-            re.sub(r"(?m)^(Exception from|Check '.*' failed at) src/.*\n", "", str(error)),
-        )
-        raise
+    preamble = r"(?m)^(Exception from|Check '.*' failed at) src/.*\n"
+    return with_errors_reworded(preamble, "", function, *arguments)
 
 
 def openvino_function(model: Any) -> Any:
