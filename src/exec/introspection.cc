@@ -51,6 +51,9 @@ void read_set_up(const json& reply, const WorkerOptions& options, ApiDescription
   description.setup_lines = setup_lines(reply, description.library.dialect, options.imports);
   if (!options.device.empty()) description.setup_lines.emplace_back(kDeviceComment);
   description.folders = portable_folders(reply.at("folders"), options);
+  if (options.is_for_inference)
+    description.library.dialect.after_constructor =
+        reply.at("library").at("dialect").value("for_inference", "");
 }
 
 std::vector<OverloadDescription> read_overloads(const json& listed) {

@@ -58,6 +58,7 @@ void add_converters(std::vector<Manifest>& libraries) {
 void Compiler::prepare(WorkerOptions& worker) const {
   std::ranges::copy(offline, std::back_inserter(worker.environment));
   std::ranges::copy(preloads, std::back_inserter(worker.preloads));
+  worker.is_for_inference |= is_converter;
 }
 
 std::string Compiler::how_to_install(const std::filesystem::path& python) const {

@@ -39,6 +39,7 @@ struct WorkerOptions {
   std::string purpose{};
   // What a worker that compiles, and the interpreter of scripts, import ahead if they can.
   std::vector<std::string> preloads{};
+  bool is_for_inference = false;           // so no layer is left in training mode
   std::vector<std::string> environment{};  // NAME=VALUE
   std::string device{};                    // that it may use; empty for none
   bool has_inputs_on_device = false;       // and not only where a mode moves them there

@@ -40,6 +40,7 @@ struct Dialect {
   std::string ordinary_literal{};
   // What is called, where the API's {name} alone will not do. It starts with the name of a way.
   std::string callee = "{name}";
+  std::string after_constructor{};  // of a layer, where the run is for inference
 
   bool has_layouts() const { return !view.empty(); }
 };

@@ -62,9 +62,8 @@ class ProgramPrinter {
     for (const size_t index : program_.live()) {
       const Signature& signature = *program_.statements[index].call.signature;
       if (signature.constructor_arity)
-        text +=
-            fmt::format("layer{} = layer_of(lambda: {}({}))\n", index + 1,
-                        python_name(signature.api, dialect_), arguments(index, Stage::kConstruct));
+        text += fmt::format("layer{} = layer_of(lambda: {})\n", index + 1,
+                            constructed(index, python_name(signature.api, dialect_)));
     }
     return text.empty() ? text : text + "\n\n";
   }
@@ -179,6 +178,11 @@ class ProgramPrinter {
     return argument_list(call, stage, dialect_, std::bind_front(&ProgramPrinter::bind, this));
   }
 
+  std::string constructed(size_t index, const std::string& constructor) {
+    return fmt::format("{}({}){}", constructor, arguments(index, Stage::kConstruct),
+                       dialect_.after_constructor);
+  }
+
   std::string call(size_t index, const std::string& substitute, bool builds_classes,
                    bool takes_out) {
     const Signature& signature = *program_.statements[index].call.signature;
@@ -186,7 +190,7 @@ class ProgramPrinter {
                                             : python_name(substitute, dialect_);
     if (substitute == kArgumentsOnly) callee = "(lambda *values, **named: (values, named))";
     if (signature.constructor_arity) {
-      std::string layer = callee + "(" + arguments(index, Stage::kConstruct) + ")";
+      std::string layer = constructed(index, callee);
       if (builds_classes)
         layer =
             fmt::format("built(lambda: {}{})", layer, names_.empty() ? "" : ", " + names_.front());

@@ -47,6 +47,12 @@ def test_openvino_agrees_on_a_function_of_pytorch(hound):
 
 
 @needs("openvino")
+def test_a_layer_is_converted_for_inference(hound):
+    flags = ("--compiler", "openvino", *QUICK, "--calls", 20)
+    assert hound.json("programs", "torch.nn.Dropout", *flags, status=0)["verdicts"] >= 10
+
+
+@needs("openvino")
 def test_mutants_of_a_model_go_through_openvino(hound):
     flags = ("--framework", "onnx", "--modes", "openvino", "--mutants", 3)
     assert hound.json("models", "textcnn", *flags, status=0)["runs"]["openvino"] >= 3

@@ -25,11 +25,17 @@ def openvino_function(model: Any) -> Any:
     exact = {"INFERENCE_PRECISION_HINT": "f32", "EXECUTION_MODE_HINT": "ACCURACY"}
     settings = {**exact, "INFERENCE_NUM_THREADS": 1}
     compiled = without_preamble(openvino().compile_model, model, "CPU", settings)
-    return lambda feeds: [y.copy() for y in without_preamble(compiled, feeds).to_tuple()]
+
+    def run(feeds: Any) -> Any:
+        # A request that has raised once goes on to return its unwritten outputs.
+        results = without_preamble(compiled.create_infer_request().infer, feeds)
+        return [y.copy() for y in results.to_tuple()]
+
+    return run
 
 
 def openvino_from_export(program: Any, stage: str) -> Any:
-    function = openvino_function(openvino().convert_model(program))
+    function = openvino_function(without_preamble(openvino().convert_model, program))
     return lambda *xs: function([x.numpy() for x in xs])
 
 

@@ -89,6 +89,7 @@ class TorchAdapter(Adapter):
             "version": str(torch.__version__),
             "dtypes": list(_DTYPES),
             "dialect": {
+                "for_inference": ".eval()",
                 "import_line": "import torch",
                 "dtype": "torch.{name}",
                 "literal": "torch.tensor({elements}, dtype={dtype})",
