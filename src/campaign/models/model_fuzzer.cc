@@ -274,6 +274,11 @@ void ModelFuzzer::check_in_other_settings(const Model& model, const Outcome& pla
 void ModelFuzzer::check_in(const Setting& setting, const Model& model, const Outcome& plain) {
   const Outcome outcome = train(model.whole, setting, end_.shrinking);
   if (outcome.status == Status::kNotRun) return;
+  // A converter lacks many operators, and which one it missed is not worth further conversions.
+  if (setting.mode.converts() && outcome.status == Status::kRaised && admits_a_gap(outcome)) {
+    ++tally_.inconclusive[kTestedRefuses];
+    return;
+  }
   if (returned(outcome)) ++tally_.runs[setting.mode.name];
   const std::optional<Check> check =
       !returned(outcome) ? model_failure_check(setting)
