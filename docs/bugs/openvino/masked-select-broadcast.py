@@ -1,0 +1,17 @@
+import os
+
+os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+import openvino
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return torch.masked_select(x, x[:, :1] > 0)
+
+
+x = torch.ones(2, 3)
+model = openvino.convert_model(torch.export.export(Model(), (x,)))
+compiled = openvino.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+got = torch.tensor(compiled(x.numpy())[0])
+torch.testing.assert_close(got, Model()(x))  # 2 elements, not 6
