@@ -45,6 +45,15 @@ bool has_float64(Facts& facts) {
          any_number(facts, [](const Result& result, double) { return result.type == "float64"; });
 }
 
+// A length may depend on the values, as the number of distinct ones does.
+bool has_shapes_of_float32(Facts& facts, const Outcome& got) {
+  const Mode narrowed = facts.test.trusted->then("in_float32");
+  if (!has_float64(facts) || !can_run(narrowed, facts.api.library)) return false;
+  const Outcome& narrow = facts.outcome(narrowed);
+  return returned(narrow) &&
+         !Comparison(got.results, narrow.results, facts.inputs, {}).difference_in_shapes();
+}
+
 Check check_through(const Compiler& compiler, const std::string& name, const char* shapes,
                     const std::string& option, const ApiDescription& api) {
   const auto at = [&](const std::string& stage) {
@@ -97,14 +106,19 @@ Check check_through(const Compiler& compiler, const std::string& name, const cha
 Verdict within_contract(const ConverterContract& contract, Agreement agreement, Facts& facts) {
   Verdict verdict = agreement(facts);
   const auto* failure = std::get_if<Failure>(&verdict);
-  if (failure == nullptr || !failure->difference.is_in_numbers()) return verdict;
+  if (failure == nullptr) return verdict;
   Verdict allowed = Inconclusive{kAsConverterSays + contract.source, true};
   const InputSummary& inputs = facts.inputs;
+  if (failure->difference.aspect == Aspect::kShape && contract.narrows_floats &&
+      has_shapes_of_float32(facts, failure->got))
+    return allowed;
+  if (!failure->difference.is_in_numbers()) return verdict;
   if (contract.drops_nan && (inputs.has_nonfinite || holds_nonfinite(facts.want().results)))
     return allowed;
   if (contract.narrows_integers && needs_64_bit_integers(facts)) return allowed;
   if (!contract.narrows_floats || !has_float64(facts)) return verdict;
-  if (inputs.largest_magnitude > kLargestNarrowed || inputs.smallest_magnitude < kSmallestNarrowed)
+  if (inputs.largest_magnitude > kLargestNarrowed || inputs.smallest_magnitude < kSmallestNarrowed ||
+      any_number(facts, [](const Result&, double number) { return std::abs(number) > traits(DType::kFloat32).highest; }))
     return allowed;
   agreement.leniency = {.relative = kShareLeftByFloat32,
                         .floor = std::min(1.0, inputs.largest_magnitude)};

@@ -56,6 +56,13 @@ std::optional<Inconclusive> why_eager_is_no_judge(Facts& facts) {
   const std::optional<ProgramTrace> trace = read_trace(facts.test.program, *runs[1]);
   if (!trace) return Inconclusive{kNoNumbers};
   if (!is_defined(facts.test.program, *trace, facts.api.contracts)) return Inconclusive{kUndefined};
+  // A converted model has no strides.
+  const auto reads_layout = [&](const Statement& each) {
+    return is_promised(facts.api.contracts, each.call, Promise::kReadsLayout);
+  };
+  if (facts.test.tested.conversion() != nullptr &&
+      std::ranges::any_of(facts.test.program.statements, reads_layout))
+    return Inconclusive{kUndefined};
   if (!are_identical(runs[1]->results, runs[2]->results)) return Inconclusive{kVaries};
   return std::nullopt;
 }

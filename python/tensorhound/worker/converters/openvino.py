@@ -23,7 +23,8 @@ def without_preamble(function: Any, *arguments: Any) -> Any:
 def openvino_function(model: Any) -> Any:
     # It would take bfloat16 on a processor that has it.
     exact = {"INFERENCE_PRECISION_HINT": "f32", "EXECUTION_MODE_HINT": "ACCURACY"}
-    settings = {**exact, "INFERENCE_NUM_THREADS": 1}
+    # With one thread it swallows the errors of inference, and returns its unwritten outputs.
+    settings = {**exact, "INFERENCE_NUM_THREADS": 2}
     compiled = without_preamble(openvino().compile_model, model, "CPU", settings)
 
     def run(feeds: Any) -> Any:

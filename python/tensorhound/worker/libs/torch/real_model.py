@@ -235,7 +235,12 @@ class RealModel:
             given = {each.path: (each.value, model_state.copy_of(each.value)) for each in entries}
             torch.default_generator.manual_seed(call)
             found = _values_of(
-                model, function, inputs, has_backward, noise or contextlib.nullcontext()
+                model,
+                function,
+                inputs,
+                has_backward,
+                noise or contextlib.nullcontext(),
+                "part" in self._subject,
             )
             values.update(((call, key) if call else key, y) for key, y in found.items())
             for entry, before in self._changes(model, inputs, given, trial) if has_state else ():
@@ -347,7 +352,9 @@ def _varied(x: Any, call: int, is_bold: bool) -> Any:
     )
 
 
-def _values_of(model: Any, function: Any, inputs: Any, has_backward: bool, noise: Any) -> Values:
+def _values_of(
+    model: Any, function: Any, inputs: Any, has_backward: bool, noise: Any, is_part: bool = False
+) -> Values:
     """Of one call. They are copies, since the next call may write to what this one returns."""
     sources = {f"input {at}": x for at, x in enumerate(distinct_tensors_in(inputs))}
     sources.update((f"weight {name}", x) for name, x in [*model.named_parameters()][::-1])
@@ -361,6 +368,8 @@ def _values_of(model: Any, function: Any, inputs: Any, has_backward: bool, noise
         ends = [y for y in outputs if y.requires_grad and y.is_floating_point()]
         if sources and ends:
             weights = [torch.arange(y.numel()).cos().view(y.shape).to(y) for y in ends]
+            # What comes into a layer seldom adds up to zero, as these would.
+            weights = [each.abs() if is_part else each for each in weights]
             gradients = torch.autograd.grad(
                 ends, [*sources.values()], weights, allow_unused=True, materialize_grads=True
             )

@@ -169,7 +169,7 @@ def _definition_of_run(is_part: bool, key: Any, tap: Any) -> list[str]:
         return ["def run(f):", f"    return {found}"]
     inputs = "args" if is_part else _TENSORS.format("(args, kwargs)")
     source = f"{inputs}[{name}]" if role == "input" else f"model.get_parameter({name!r})"
-    term = "(y.flatten() * torch.arange(y.numel()).cos().to(y)).sum()"
+    term = f"(y.flatten() * torch.arange(y.numel()).cos(){'.abs()' * is_part}.to(y)).sum()"
     return [
         "def run(f):",
         f"    loss = sum({term} for y in {outputs} if y.requires_grad)",

@@ -1,6 +1,6 @@
-"""Send one API through a converter that has a public bug in it, knowing only the API's name.
+"""Hunt for a public bug of a converter or an array library, knowing only the name of its API.
 
-A bug counts when a confirmed finding matches the `cause` column of converter_bugs.tsv: a pattern,
+A bug counts when a confirmed finding matches the `cause` column of the table: a pattern,
 model-labelled from the report, over the finding's title, call, results and script. A run is stopped
 as soon as it has found its bug. docs/benchmarks.md names the releases that --python must hold.
 """
@@ -19,8 +19,6 @@ from typing import Any
 
 import common
 
-BUGS = Path(__file__).with_name("converter_bugs.tsv")
-
 
 def describe(finding: dict[str, Any]) -> str:
     return "{title}\n{call}\ngot {got}\nwant {want}".format(**finding)
@@ -35,7 +33,11 @@ def finding_named(identifier: str, options: argparse.Namespace, workspace: Path)
 def seconds_to_find(bug: dict[str, str], options: argparse.Namespace) -> float | None:
     workspace = options.keep / bug["report"].rpartition("/")[2]
     workspace.mkdir(parents=True)
-    flags = ("--compiler", bug["compiler"], "--time", options.time)
+    flags = [
+        "--time",
+        options.time,
+        *(["--compiler", bug["compiler"]] if "compiler" in bug else []),
+    ]
     command = common.command(options, workspace, "fuzz", bug["api"], *flags)
     started, found = time.monotonic(), None
     with subprocess.Popen(
@@ -56,11 +58,12 @@ def seconds_to_find(bug: dict[str, str], options: argparse.Namespace) -> float |
 
 def main() -> None:
     parser = common.argument_parser(__doc__)
+    parser.add_argument("table", type=Path, help="converter_bugs.tsv or library_bugs.tsv")
     parser.add_argument("keep", type=Path, help="a new folder for the workspaces")
     parser.add_argument("--rows", default="", help="a pattern over the reports")
     parser.add_argument("--time", default="2m", help="for each bug")
     options = parser.parse_args()
-    with BUGS.open() as table:
+    with options.table.open() as table:
         rows = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
         bugs = [row for row in rows if re.search(options.rows, row["report"])]
     found = 0
