@@ -22,6 +22,7 @@ constexpr std::array kFatalSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, 
 constexpr int kOwnFrames = 2;
 
 CrashRecord* record = nullptr;
+const int* callers_error_number = nullptr;
 std::atomic_flag is_recording;
 std::array<char, size_t{256} << 10> signal_stack;  // lets the handler outlive a stack overflow
 
@@ -42,7 +43,8 @@ void on_signal(int signal, siginfo_t* cause, void* context) {
     return;
   }
   if (record != nullptr && !is_recording.test_and_set()) {
-    record->error_number = error_number;
+    // A library may allocate in the caller's thread, and then compute in one of its own.
+    record->error_number = *callers_error_number == ENOMEM ? ENOMEM : error_number;
     record->signal = signal;
     std::array<void*, std::tuple_size_v<decltype(record->frames)> + kOwnFrames> addresses{};
     const int count = backtrace(addresses.data(), addresses.size());
@@ -74,6 +76,7 @@ void watch_traps() { watch(SIGTRAP); }
 
 void tensorhound_watch_signals(void* record) {
   using namespace tensorhound;
+  callers_error_number = &errno;
   tensorhound::record = static_cast<CrashRecord*>(record);
   reset_after_fork();
 

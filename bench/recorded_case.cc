@@ -70,6 +70,7 @@ std::string key_of(const Mode& mode) {
 
 ApiDescription api_in(const json& record, const Case& test) {
   ApiDescription api = record.at("api");
+  api.library.dtypes = all_dtypes();
   for (const std::string& way : split(record.at("ways").get<std::string>(), ' '))
     api.library.ways[way];
   const Signature& signature = *test.program.statements.front().call.signature;

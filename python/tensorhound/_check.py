@@ -14,7 +14,6 @@ from typing import Any, Callable, Iterable, Mapping, Sequence
 
 from . import _engine, _importable
 from .worker import examples as recorded
-from .worker import libs
 from .worker.given import GivenElements
 
 __tracebackhide__ = True  # for pytest
@@ -130,7 +129,7 @@ class _Hunt:
     def flags_for(self, examples: list[Any]) -> list[str]:
         if not examples:
             return []
-        encode = GivenElements(libs.preferred()).encode
+        encode = GivenElements().encode
         calls = [recorded.encode_stages(self.api, _stages_of(each), encode) for each in examples]
         # With their elements they may be too long for a file of examples, so a script reads them.
         path, payload = self.workspace / "examples.py", json.dumps(calls).encode()

@@ -13,6 +13,14 @@ constexpr uint64_t kGrowthOfIntervals = 2;
 // Looking into a hang takes as long as a dozen calls that time out.
 constexpr uint64_t kGrowthOfIntervalsOfHangs = 16;
 
+// Code for complex or whole numbers is often apart from the rest, and a reference sees all of it.
+bool needs_an_unusual_dtype(const Finding& finding) {
+  return (finding.oracle == "independent" || finding.oracle == "backend") &&
+         std::ranges::any_of(finding.needs, [](const std::string& need) {
+           return need == "complex" || need == "integer";
+         });
+}
+
 }  // namespace
 
 FindingLedger::FindingLedger(Workspace& workspace, EventStream& events, Baseline baseline)
@@ -33,7 +41,8 @@ FindingLedger::Entry& FindingLedger::sighted(const std::string& fingerprint,
 
 // The failures of one run are of one version of the code, so a new finding stands for all of them.
 bool FindingLedger::may_widen(const Entry& entry) const {
-  return entry.is_new && !is_a_wrong_conversion(*entry.stored) && !baseline_.holds(*entry.stored);
+  return entry.is_new && !is_a_wrong_conversion(*entry.stored) &&
+         !needs_an_unusual_dtype(*entry.stored) && !baseline_.holds(*entry.stored);
 }
 
 void FindingLedger::identify(Finding& seen) {
@@ -136,7 +145,8 @@ void FindingLedger::record(Finding finding) {
   entry.is_unexplained = finding.state == FindingState::kPending;
   if (finding.state == FindingState::kConfirmed && !entry.is_confirmed()) {
     entry.is_new = true;
-    if (entry.common && !baseline_.holds(finding) && !is_a_wrong_conversion(finding))
+    if (entry.common && !baseline_.holds(finding) && !is_a_wrong_conversion(finding) &&
+        !needs_an_unusual_dtype(finding))
       finding.needs = common_needs(finding.needs, *entry.common);
   }
   store(entry, finding);

@@ -1,5 +1,6 @@
 // `tensorhound doctor`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -44,6 +45,7 @@ class Doctor {
       add("memory limit", confinement.memory, confinement.memory ? "RLIMIT_DATA" : "none",
           "A call can take all the memory there is. Give the container a limit.");
       check_libraries(worker);
+      check_extras(worker);
       check_coverage();
       const Outcome compiler = run(worker,
                                    "import os, subprocess; subprocess.run([os.environ.get('CXX', "
@@ -76,18 +78,29 @@ class Doctor {
       const std::string& package = manifest.packages.front();
       const Outcome outcome = run(
           worker,
-          fmt::format("import importlib.util, os\nif not importlib.util.find_spec('{0}'): raise "
+          fmt::format("import importlib.util, os\nif not importlib.util.find_spec('{1}'): raise "
                       "SystemExit(3)\nimport {0}\nprint({0}.__version__, flush=True)\nos._exit(0)",
-                      package));
+                      package, split(package, '.').front()));
       if (outcome.status == Status::kExited && outcome.code == 3) continue;
-      add(package, outcome.status == Status::kReturned, last_line(outcome.message),
-          "It is there, but does not import. Install it again.");
+      add(split(package, '.').front(), outcome.status == Status::kReturned,
+          last_line(outcome.message), "It is there, but does not import. Install it again.");
       if (outcome.status == Status::kReturned) packages_.emplace_back(package);
     }
     if (packages_.empty())
       found_.push_back({"libraries", "error", "none found",
                         "Install one there, as with `pip install torch numpy`, or choose another "
                         "interpreter with --python."});
+  }
+
+  // Nothing needs these, so their absence is no warning.
+  void check_extras(Executor& worker) {
+    const nlohmann::json reply = worker.ask({{"extras", true}});
+    for (const char* kind : {"adapters", "converters", "references"}) {
+      const auto names = reply.value(kind, std::vector<std::string>());
+      add(kind, !reply.contains("error"),
+          names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")),
+          "They cannot be listed: " + printable(reply.value("error", ""), 300));
+    }
   }
 
   void check_coverage() {

@@ -276,6 +276,7 @@ CampaignOptions campaign_options_from(const Settings& settings) {
     std::ranges::move(file.contracts, std::back_inserter(options.subject.user_contracts));
   }
   options.worker = worker_options_from(settings);
+  options.worker.reference = options.hunt.oracles.reference;
   if (!settings.reference.empty())
     options.worker.imports.push_back(split(settings.reference, ':').front());
   return options;

@@ -17,6 +17,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Typing, {{Typing::kAnnotations, "annotations"},
                                       {Typing::kSchema, "schema"},
                                       {Typing::kProse, "prose"}})
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BackEnd, name, is_in_use, has_gradients, compiles_each_shape,
+                                   seconds)
+
 namespace {
 
 using nlohmann::json;
@@ -166,7 +169,10 @@ Library read_library(const json& facts) {
       .prefers_devices = facts.value("prefers_devices", false),
       .trusts_indices = facts.value("trusts_indices", false),
       .compiles_each_shape = facts.value("compiles_each_shape", false),
-      .weighs_all_results = facts.value("weighs_all_results", false)};
+      .weighs_all_results = facts.value("weighs_all_results", false),
+      .back_ends = facts.value("back_ends", std::vector<BackEnd>())};
+  library.dialect.evaluated = dialect.value("evaluated", library.dialect.evaluated);
+  library.dialect.dtype_names = dialect.value("dtype_names", library.dialect.dtype_names);
   for (const auto& [name, way] : facts.at("ways").items())
     library.ways[name] = {way.at("source"), way.at("needs"), way.at("is_import")};
   for (const std::string name : facts.at("dtypes")) {
@@ -269,7 +275,7 @@ std::vector<Pattern> rewrite_patterns(Executor& worker, const std::string& adapt
 }
 
 ApiDescription describe(Executor& worker, const std::string& api) {
-  const json reply = worker.ask({{"describe", api}});
+  const json reply = worker.ask({{"describe", api}, {"reference", worker.options().reference}});
   if (reply.contains("error")) {
     throw Untestable("it cannot be inspected: " + printable(reply.value("error", ""), 300));
   }
@@ -290,10 +296,12 @@ ApiDescription describe(Executor& worker, const std::string& api) {
   reply.at("other_libraries").get_to(description.other_libraries);
   description.has_weights = reply.at("has_weights");
   description.is_of_the_library = reply.at("is_of_the_library");
+  description.answers_to_references = reply.at("answers_to_references");
   read_set_up(reply, worker.options(), description);
-  if (const std::string callee = reply.at("callee"); !callee.empty()) {
-    description.library.dialect.callee = callee;
-    description.setup_lines.push_back(description.library.ways.at(words_of(callee).front()).source);
+  reply.at("callees").get_to(description.library.dialect.callees);
+  for (const std::string lines : reply.at("lines_for_callees")) {
+    if (std::ranges::count(description.setup_lines, lines) == 0)
+      description.setup_lines.push_back(lines);
   }
   description.overloads = read_overloads(reply.at("overloads"));
   return description;

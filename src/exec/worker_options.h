@@ -48,6 +48,7 @@ struct WorkerOptions {
   std::vector<std::string> folders{};      // searched for modules, as the current one is
   // Where the user's checkout may be: a script's relative folders are looked for under each.
   std::vector<std::filesystem::path> roots{};
+  std::string reference{};  // of the APIs that it describes, which may take other arrays
 };
 
 // The interpreter that a --python flag names, or the active one where that is empty.

@@ -56,6 +56,8 @@ struct ApiDescription {
   // The user's own module, checkout or editable install, and no third party's distribution.
   bool is_own_code = false;
   Contracts contracts{};  // shipped, learned or the user's
+  // It is part of an array library that is no reference itself, and so sets no conventions.
+  bool answers_to_references = false;
 };
 
 }  // namespace tensorhound

@@ -32,12 +32,15 @@ enum class Promise : uint8_t {
   kReadsOneTriangle,
   kOwnGradient,
   kRoundsTo,
+  kFollowsNumPy,
+  kOwnMeaning,
 };
-inline constexpr std::array<std::string_view, 19> kPromiseNames = {
+inline constexpr std::array<std::string_view, 21> kPromiseNames = {
     "positions",   "unordered",          "up_to_sign",   "optional",        "status",
     "overwrites",  "open_ties",          "fixed_ties",   "writes",          "random",
     "seeded",      "undefined",          "unspecified",  "needs_full_rank", "reads_layout",
-    "reads_dtype", "reads_one_triangle", "own_gradient", "rounds_to"};
+    "reads_dtype", "reads_one_triangle", "own_gradient", "rounds_to",       "follows_numpy",
+    "own_meaning"};
 
 // A step of the format is this share of an element's size, and at least that of the largest one's.
 struct NarrowFormat {

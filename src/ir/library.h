@@ -13,8 +13,8 @@ namespace tensorhound {
 struct Dialect {
   std::string import_line;
   std::string dtype;      // {name}
-  std::string literal;    // {elements}, {dtype}
-  std::string constant;   // {shape}, {element}, {dtype}
+  std::string literal;    // {elements}, {dtype}, {dtype_name}
+  std::string constant;   // {shape}, {element}, {dtype}, {dtype_name}
   std::string view;       // {storage}, {shape}, {strides}, {byte_strides}, {offset}; may be empty
   std::string quantized;  // {tensor}, which holds the underlying integers, and {dtype}
 
@@ -38,9 +38,11 @@ struct Dialect {
   std::map<std::string, std::string> forms{};
   // In place of `literal`, where no number is subnormal or a negative zero; may be empty.
   std::string ordinary_literal{};
-  // What is called, where the API's {name} alone will not do. It starts with the name of a way.
-  std::string callee = "{name}";
-  std::string after_constructor{};  // of a layer, where the run is for inference
+  // By API, what is called where its {name} alone will not do. It starts with the name of a way.
+  std::map<std::string, std::string> callees{};
+  std::string evaluated = "{result}";                // what makes a lazy library compute it
+  std::map<std::string, std::string> dtype_names{};  // where they are not the engine's
+  std::string after_constructor{};                   // of a layer, where the run is for inference
 
   bool has_layouts() const { return !view.empty(); }
 };
@@ -53,6 +55,15 @@ struct Way {
   std::string source;
   std::vector<std::string> needs{};  // the other ways that it names
   bool is_import = false;
+};
+
+// One of the libraries that another can run on.
+struct BackEnd {
+  std::string name;
+  bool is_in_use = false;  // by plain calls
+  bool has_gradients = false;
+  bool compiles_each_shape = false;
+  double seconds = 0;  // roughly, for one small call
 };
 
 // What the engine knows about a tensor library. Its adapter in the worker supplies all of it, so
@@ -91,7 +102,8 @@ struct Library {
   bool trusts_indices = false;
   // Even a plain call compiles, unless one with the same types and options came before it.
   bool compiles_each_shape = false;
-  bool weighs_all_results = false;  // in its way `loss`, and not only the first
+  bool weighs_all_results = false;   // in its way `loss`, and not only the first
+  std::vector<BackEnd> back_ends{};  // that are installed, the quickest first
 };
 
 }  // namespace tensorhound

@@ -186,8 +186,7 @@ class ProgramPrinter {
   std::string call(size_t index, const std::string& substitute, bool builds_classes,
                    bool takes_out) {
     const Signature& signature = *program_.statements[index].call.signature;
-    std::string callee = substitute.empty() ? python_callee(signature.api, dialect_)
-                                            : python_name(substitute, dialect_);
+    std::string callee = python_callee(substitute.empty() ? signature.api : substitute, dialect_);
     if (substitute == kArgumentsOnly) callee = "(lambda *values, **named: (values, named))";
     if (signature.constructor_arity) {
       std::string layer = constructed(index, callee);
@@ -239,6 +238,17 @@ class ProgramPrinter {
   std::map<ValueId, std::string> placeholders_;
 };
 
+// By these a way matches the arguments with another function's. `...` stands for no default.
+std::string line_of_parameters(const Signature& signature, const Dialect& dialect) {
+  std::vector<std::string> entries;
+  entries.reserve(signature.parameters.size());
+  for (const Parameter& each : signature.parameters)
+    entries.push_back(
+        fmt::format("{}: {}", quote(each.passing == Passing::kVariadic ? "*" : each.name),
+                    each.is_optional ? to_python(each.default_value, dialect) : "..."));
+  return fmt::format("variant.parameters = {{{}}}\n", fmt::join(entries, ", "));
+}
+
 }  // namespace
 
 std::string python_functions(const Program& program, std::span<const Mode> modes,
@@ -262,7 +272,10 @@ std::string python_functions(const Program& program, std::span<const Mode> modes
                          Value::of_string(variant->device_argument));
   return text + "\n\n" +
          ProgramPrinter(other, library.dialect)
-             .function("variant", variant->substitute, builds_classes);
+             .function("variant", variant->substitute, builds_classes) +
+         (variant->substitute == kArgumentsOnly
+              ? line_of_parameters(*other.statements.back().call.signature, library.dialect)
+              : "");
 }
 
 std::string spelling_of(const Program& program, size_t statement, const Dialect& dialect) {

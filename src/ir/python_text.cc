@@ -81,6 +81,11 @@ bool is_ordinary(double part) {
   return part == 0 ? !std::signbit(part) : !(std::abs(part) < std::numeric_limits<float>::min());
 }
 
+// Of a dtype of NumPy's that holds such elements.
+std::string_view numpy_name_for(std::string_view dtype) {
+  return dtype == "bfloat16" ? "float32" : dtype;
+}
+
 class Printer {
  public:
   explicit Printer(const Dialect& dialect) : dialect_(dialect) {}
@@ -110,7 +115,7 @@ class Printer {
                                                          part_text(type, parts[index + 1])));
     }
     const bool is_quantized = type.category == Category::kQuantized;
-    const std::string stored_as = dtype(type.name.substr(is_quantized ? 1 : 0));
+    const std::string_view stored_as = type.name.substr(is_quantized ? 1 : 0);
     const bool varies = std::ranges::adjacent_find(elements, std::not_equal_to()) != elements.end();
     const std::string text =
         varies || shape.elements() == 1
@@ -118,7 +123,9 @@ class Printer {
             : fmt::format(
                   fmt::runtime(elements.empty() && !dialect_.empty.empty() ? dialect_.empty
                                                                            : dialect_.constant),
-                  fmt::arg("dtype", stored_as), fmt::arg("shape", shape_text(shape)),
+                  fmt::arg("dtype", dtype(stored_as)),
+                  fmt::arg("dtype_name", numpy_name_for(stored_as)),
+                  fmt::arg("shape", shape_text(shape)),
                   fmt::arg("element", elements.empty() ? part_text(type, 0) : elements.front()));
     return is_quantized ? fmt::format(fmt::runtime(dialect_.quantized), fmt::arg("tensor", text),
                                       fmt::arg("dtype", dtype(type.name)))
@@ -133,22 +140,24 @@ class Printer {
                        fmt::arg("shape", shape_text(shape)));
   }
 
-  std::string listed(const std::string& stored_as, const std::vector<double>& parts,
+  std::string listed(std::string_view stored_as, const std::vector<double>& parts,
                      const std::vector<std::string>& elements, const Shape& shape) const {
     const bool is_flat = shape.size() == 1;
     const std::optional<std::string> recipe =
         is_flat || !dialect_.tiled.empty() ? recipe_for(parts, elements) : std::nullopt;
     const bool is_plain =
         !dialect_.ordinary_literal.empty() && std::ranges::all_of(parts, is_ordinary);
-    const std::string text =
-        fmt::format(fmt::runtime(is_plain ? dialect_.ordinary_literal : dialect_.literal),
-                    fmt::arg("dtype", stored_as),
-                    fmt::arg("elements", recipe ? *recipe : nested_list(elements, shape, 0)));
+    const std::string text = fmt::format(
+        fmt::runtime(is_plain ? dialect_.ordinary_literal : dialect_.literal),
+        fmt::arg("dtype", dtype(stored_as)), fmt::arg("dtype_name", numpy_name_for(stored_as)),
+        fmt::arg("elements", recipe ? *recipe : nested_list(elements, shape, 0)));
     return recipe && !is_flat ? tiled(text, 1, std::ssize(elements), shape) : text;
   }
 
   std::string dtype(std::string_view name) const {
-    return fmt::format(fmt::runtime(dialect_.dtype), fmt::arg("name", name));
+    const auto own = dialect_.dtype_names.find(std::string(name));
+    return fmt::format(fmt::runtime(dialect_.dtype),
+                       fmt::arg("name", own == dialect_.dtype_names.end() ? name : own->second));
   }
 
   std::string list(const std::vector<Value>& items, bool as_tuple) const {
@@ -273,7 +282,11 @@ std::string python_name(const std::string& dotted_name, const Dialect& dialect) 
 }
 
 std::string python_callee(const std::string& api, const Dialect& dialect) {
-  return fmt::format(fmt::runtime(dialect.callee), fmt::arg("name", python_name(api, dialect)));
+  const auto pattern = dialect.callees.find(api);
+  return pattern == dialect.callees.end()
+             ? python_name(api, dialect)
+             : fmt::format(fmt::runtime(pattern->second),
+                           fmt::arg("name", python_name(api, dialect)));
 }
 
 std::vector<std::string> import_lines(const std::string& module, const Dialect& dialect) {

@@ -290,10 +290,11 @@ std::string FirstCalls::advice() const {
     tensor = {.dtype = tensor.dtype, .shape = tensor.shape, .low = 0, .high = 0};
   });
   return fmt::format(
-      "No call got past {}{}. Write one that does in a script, and name that with --examples. The "
+      "No call got past {}{}. {} calls were tried, on arrays of {}. Write one that gets past it in "
+      "a script, and name that with --examples. The "
       "nearest was {}",
       last.statement.empty() ? "" : fmt::format("`{}`, which raises ", last.statement),
-      printable(trim(last.message), 160),
+      printable(trim(last.message), 160), rejections_, experiments_.library().name,
       printable(to_python_expression(example, experiments_.library().dialect), 900));
 }
 

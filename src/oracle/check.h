@@ -29,10 +29,12 @@ struct Applicability {
   bool may_never_work = false;  // an error is a fault even if the tested mode has always raised it
   bool takes_text = false;
   bool takes_float8 = false;
-  // The API never gets the call as it is, so its rules say nothing of it.
+  // The API's rules say nothing of the call, as where the API never gets it as it is.
   bool is_outside_the_rules = false;
   // Its faults lie in ranks and options more than in dtypes and lengths, and each call is dear.
   bool seeks_variety = false;
+  // It gets no share of the time, but some of the calls that have raised each error.
+  bool is_for_rejected_calls = false;
 };
 
 struct Cost {

@@ -117,8 +117,11 @@ Verdict within_contract(const ConverterContract& contract, Agreement agreement, 
     return allowed;
   if (contract.narrows_integers && needs_64_bit_integers(facts)) return allowed;
   if (!contract.narrows_floats || !has_float64(facts)) return verdict;
-  if (inputs.largest_magnitude > kLargestNarrowed || inputs.smallest_magnitude < kSmallestNarrowed ||
-      any_number(facts, [](const Result&, double number) { return std::abs(number) > traits(DType::kFloat32).highest; }))
+  if (inputs.largest_magnitude > kLargestNarrowed ||
+      inputs.smallest_magnitude < kSmallestNarrowed ||
+      any_number(
+          facts, [](const Result&,
+                    double number) { return std::abs(number) > traits(DType::kFloat32).highest; }))
     return allowed;
   agreement.leniency = {.relative = kShareLeftByFloat32,
                         .floor = std::min(1.0, inputs.largest_magnitude)};

@@ -34,6 +34,8 @@ std::vector<Outcome> run_in(const std::vector<Mode>& modes, const Program& progr
 constexpr double kSecondsOfAnError = 1e-4;
 constexpr double kSecondsOfADeath = 0.05;
 
+constexpr double kMostSecondsToImportALibrary = 60;
+
 bool is_a_run_of(const Mode& plain, Mode mode) {
   mode.repeat = 0;
   return mode == plain || mode == on_clean_heap(plain) || mode == on_soiled_heap(plain);
@@ -130,10 +132,11 @@ void ask_for(std::vector<Mode> missing, Trial& trial, std::map<Host, Requests>& 
   if (is_trusted && missing.size() == 1 && host == Host::kMain && test.tested.host == host &&
       !test.tested.needs_fresh_process && outcome_in(trial.recording, test.tested) == nullptr)
     missing.push_back(test.tested);
+  double most_seconds = trial.most_seconds;
   // Only the compiler needs that much time, and not the eager run beside it.
-  by_host[host].add(
-      trial, std::move(missing),
-      is_trusted && host == Host::kCompiler ? Cost().most_seconds : trial.most_seconds);
+  if (is_trusted && host == Host::kCompiler) most_seconds = Cost().most_seconds;
+  if (host == Host::kOtherLibrary) most_seconds = kMostSecondsToImportALibrary;
+  by_host[host].add(trial, std::move(missing), most_seconds);
 }
 
 bool has_a_scope(const Case& test) { return test.program.is_one_call() && test.trusted; }

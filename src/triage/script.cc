@@ -46,9 +46,14 @@ std::string with_imports_joined(const std::vector<std::string>& lines) {
   return as_lines(joined);
 }
 
+std::string evaluated(const std::string& expression, const Dialect& dialect) {
+  return fmt::format(fmt::runtime(dialect.evaluated), fmt::arg("result", expression));
+}
+
 // As far as the worker reads an iterator.
-std::string drained(const std::string& expression, const Outcome& outcome) {
-  return outcome.was_lazy ? "list(zip(range(64), " + expression + "))" : expression;
+std::string drained(const std::string& expression, const Outcome& outcome, const Dialect& dialect) {
+  return evaluated(outcome.was_lazy ? "list(zip(range(64), " + expression + "))" : expression,
+                   dialect);
 }
 
 std::string leaves_of(const Mode& mode) {
@@ -179,8 +184,9 @@ for _ in range(0 if "--once" in sys.argv else {}):  # it fails in some processes
       python = to_python(call, api_.library.dialect);
     const std::string& wait = api_.library.dialect.wait;
     const std::string body =
-        looped(as_lines(python.assignments) + attempt(drained(python.expression, failure_.got) +
-                                                      "\n" + (wait.empty() ? "" : wait + "\n")),
+        looped(as_lines(python.assignments) +
+                   attempt(drained(python.expression, failure_.got, api_.library.dialect) + "\n" +
+                           (wait.empty() ? "" : wait + "\n")),
                test_.tested.bare_calls * options_.loops);
     return with_imports_joined(api_.setup_lines) + (body.starts_with("try:") ? "" : "\n") + body;
   }
@@ -190,8 +196,7 @@ for _ in range(0 if "--once" in sys.argv else {}):  # it fails in some processes
     std::vector<Mode> modes = {test_.tested};
     if (compares() && test_.trusted) modes.push_back(*test_.trusted);
     return definitions(test_.program, modes, api_, compares()) +
-           (compares() ? comparison()
-                       : looped(failing(leaves_of(test_.tested) + "\n"), options_.loops));
+           (compares() ? comparison() : looped(failing(leaves_of(test_.tested)), options_.loops));
   }
 
   std::string in_idioms(SpelledProgram program) const {
@@ -202,10 +207,11 @@ for _ in range(0 if "--once" in sys.argv else {}):  # it fails in some processes
       const SpelledMode trusted = program.spell(*test_.trusted, 0);
       first = fmt::format("{}want = {}\n", trusted.statements, trusted.expression);
     }
-    return program.definitions() + first + tested.statements + failing(tested.expression + "\n");
+    return program.definitions() + first + tested.statements + failing(tested.expression);
   }
 
-  std::string failing(const std::string& line) const {
+  std::string failing(const std::string& expression) const {
+    const std::string line = evaluated(expression, api_.library.dialect) + "\n";
     if (aspect() != Aspect::kRaised) return attempt(line);
     if (!returned(failure_.got)) {
       const std::string verdict =
@@ -298,7 +304,7 @@ std::string_view preamble_of(std::string_view script) {
 }
 
 std::string control_line(const Call& call, const Outcome& outcome, const Dialect& dialect) {
-  return drained(to_python_expression(call, dialect), outcome);
+  return drained(to_python_expression(call, dialect), outcome, dialect);
 }
 
 }  // namespace tensorhound

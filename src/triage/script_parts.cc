@@ -29,6 +29,11 @@ std::vector<std::string> ways_called_by(const Program& program, const Library& l
   const char* builder = program.is_for_compilers ? "layer_of" : "built";
   if (library.ways.contains(builder) && std::ranges::any_of(program.statements, is_of_a_class))
     ways.emplace_back(builder);
+  // The way for the API's own callee is among the lines that set a script up.
+  for (const auto& [api, callee] : library.dialect.callees) {
+    if (!program.statements.empty() && api != program.statements.back().call.signature->api)
+      ways.emplace_back(words_of(callee).front());
+  }
   const std::string& named_operator = library.dialect.named_operator;
   if (!named_operator.empty()) ways.emplace_back(words_of(named_operator).front());
   for (const Statement& statement : program.statements) {

@@ -10,6 +10,16 @@ needs_onnx = pytest.mark.skipif(
     not all(map(importlib.util.find_spec, ["onnxruntime", "onnxscript"])),
     reason="onnxruntime or onnxscript is not installed",
 )
+# On the CPU, PyTorch adds up the gradient of the bias in the input's own dtype.
+POOLED_NORM = """import torch
+
+class Net(torch.nn.LayerNorm):
+    def forward(self, x):
+        return super().forward(x).mean(1)
+
+def build():
+    return torch.nn.Sequential(Net(8)).eval(), torch.randn(1, 1500, 8)
+"""
 
 
 def review(factory, modes, *flags):
@@ -270,3 +280,11 @@ def test_the_help_names_each_mode(hound):
 )
 def test_what_cannot_be_compared_is_named(hound, arguments, words):
     assert words in hound.run("models", "--as-is", *arguments, status=2).stderr
+
+
+def test_a_total_that_is_kept_in_bfloat16_gets_a_script_of_its_layer(hound):
+    hound.write("pooled.py", POOLED_NORM)
+    report = hound.json("models", "pooled.py:build", "--as-is", "--modes", "bfloat16", status=1)
+    (finding,) = report["findings"]
+    assert "class Part" in Path(finding["reproducer"]).read_text()
+    assert "WRONG RESULT" in hound.plain_python(finding["reproducer"]).stderr

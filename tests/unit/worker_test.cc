@@ -124,7 +124,7 @@ INSTANTIATE_TEST_SUITE_P(
                            require mode == "mean" implies is_floating(dtype(x)))"));
 
 INSTANTIATE_TEST_SUITE_P(Libraries, Tensors,
-                         testing::Values("numpy", "torch", "tensorflow", "jax"));
+                         testing::Values("numpy", "torch", "tensorflow", "jax", "mlx"));
 
 }  // namespace
 }  // namespace tensorhound

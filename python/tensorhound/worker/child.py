@@ -66,7 +66,11 @@ class Child:
         if "examples" in request:
             return self._record_examples(request)
         if "describe" in request:
-            return introspect.describe(request["describe"], self._settings["imports"])
+            return introspect.describe(
+                request["describe"], self._settings["imports"], request.get("reference", "")
+            )
+        if "extras" in request:
+            return introspect.extras()
         if "origin_of" in request:
             return origins.describe(request["origin_of"], self._settings["imports"])
         if "framework" in request:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import builtins
+import importlib.util
 import inspect
 import os
 import re
 import sys
 from typing import Any
 
-from . import devices, libs, manifests, names, origins, references, sources, ways
+from . import converters, devices, libs, manifests, names, origins, references, sources, ways
 from .parameters import NO_DEFAULT, Overload, parameter, parameters_from_doc, parameters_of
 
 
-def describe(api: str, imports: list[str]) -> dict[str, Any]:
+def describe(api: str, imports: list[str], reference: str) -> dict[str, Any]:
     target = names.resolve(api)
     adapter = libs.for_api(api)
     doc = inspect.getdoc(target) or ""
@@ -30,13 +31,41 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         "doc": doc[:20000].encode(errors="replace").decode(),
         "module": names.module_to_import(api),
         **set_up_for(adapter, [api, *imports]),
-        "callee": adapter.callee(api),
+        **_callees(api, reference, adapter),
         "variants": {**adapter.variants(api), "dense_twin": _dense_twin_of(api, adapter)},
         "references": references.named_like(api),
-        "other_libraries": references.other_libraries(api),
+        "other_libraries": references.other_libraries(api, adapter.package()),
+        "answers_to_references": references.may_outvote(api, adapter.package()),
         "has_weights": callable(getattr(target, "parameters", None)),
         "is_of_the_library": not is_users(api, imports),
         "overloads": overloads,
+    }
+
+
+def _callees(api: str, reference: str, adapter: libs.Adapter) -> dict[str, Any]:
+    """Dialect::callees in src/ir/library.h, and the lines that a script then starts with."""
+    callees, lines = {}, []
+    if own := adapter.callee(api):
+        callees[api] = own
+        lines.append(ways.ways_in(adapter.way_files)[own.partition("(")[0]]["source"])
+    theirs = libs.for_api(reference) if reference and names.exists(reference) else adapter
+    if theirs is not adapter and not inspect.isclass(names.resolve(reference)):
+        callees[reference] = f"with_arrays({{name}}, lambda array: {theirs.from_numpy})"
+        lines += theirs.facts()["dialect"]["import_line"].splitlines()
+    return {"callees": callees, "lines_for_callees": lines}
+
+
+def extras() -> dict[str, list[str]]:
+    """What is installed beside the libraries. Nothing is imported to find it."""
+    built_in = [
+        each["name"]
+        for each in converters.described().values()
+        if "packages" in each and all(map(importlib.util.find_spec, each["packages"]))
+    ]
+    return {
+        "adapters": list(manifests.added("libraries")),
+        "converters": [*built_in, *manifests.added("converters")],
+        "references": references.installed(),
     }
 
 

@@ -23,6 +23,12 @@ def package_of(name: str) -> str:
     return _ALIASES.get(root, root)
 
 
+def namespaces_above(name: str) -> list[str]:
+    """The nearest first."""
+    parts = name.split(".")
+    return [".".join(parts[:count]) for count in range(len(parts) - 1, 0, -1)]
+
+
 def with_alias(name: str) -> str:
     root, dot, rest = name.partition(".")
     return {package: alias for alias, package in _ALIASES.items()}.get(root, root) + dot + rest

@@ -80,7 +80,7 @@ def observe(memory: channel.SharedMemory, request: dict[str, Any], lines: list[s
                 status, ERRNO.value = "raised", 0
                 result = eval(_code_of(mode), scope)(*inputs)
                 results = [result] if scope["is_tensor"](result) else scope["leaves"](result)
-                status = "unbuildable"
+                status = "raised" if adapter.is_lazy else "unbuildable"
                 used = _report(memory, index, results, adapter, scope, used, start)
             except BaseException as error:
                 report_error(memory, index, status, error, adapter)

@@ -39,14 +39,14 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
     packages = packages_behind(api, imports)
     return {
         "package": packages[0],
-        "version": _version(packages[0]),
+        "version": version_of(packages[0]),
         "location": os.pathsep.join(str(root) for each in packages for root in _roots(each)),
         "is_own_code": any(map(_is_own, packages)),
         "digest": "".join(map(_digest, packages)),
     }
 
 
-def _version(package: str) -> str:
+def version_of(package: str) -> str:
     stated = getattr(sys.modules.get(package), "__version__", None)
     installed = () if stated else filter(None, map(_distribution, _roots(package)))
     return str(stated or next((each.version for each in installed), ""))
@@ -94,7 +94,7 @@ def _is_own_root(root: Path) -> bool:
 def _digest(package: str) -> str:
     """Of a library, its version tells enough. Other code is often changed under one version."""
     if libs.is_library(package):
-        return _version(package)
+        return version_of(package)
     digest = hashlib.sha256()
     for content in _contents(package, {package}):
         digest.update(content)

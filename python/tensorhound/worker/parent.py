@@ -89,7 +89,7 @@ def _import_libraries(settings: dict[str, Any]) -> None:
             channel.send_control({"cannot_import": name, "error": names.explain(error)})
             os._exit(0)
     _import_ahead(settings["targets"])
-    libs.load_all(settings["purpose"])
+    libs.load_all(settings["purpose"], settings["targets"])
     for name in settings["preloads"] if settings["purpose"] in libs.COMPILING_PURPOSES else ():
         with contextlib.suppress(Exception):  # the first conversion says what is missing
             importlib.import_module(name)

@@ -36,6 +36,20 @@ def library_files() -> dict[str, str]:
     }
 
 
-def other_libraries(api: str) -> list[str]:
+def other_libraries(api: str, library: str) -> list[str]:
     """Whether one has a function of the API's name shows only once it is imported."""
-    return [name for name in library_files() if name != names.package_of(api)]
+    others = [name for name in library_files() if name != names.package_of(api)]
+    if not may_outvote(api, library):
+        return others
+    # Each vote waits for all of them, and two are enough.
+    return sorted(others, key=lambda name: "is_slow_to_import" in manifests.built_in()[name])[:2]
+
+
+def installed() -> list[str]:
+    packages = dict.fromkeys(map(names.package_of, MODULES))
+    return [*filter(importlib.util.find_spec, packages), *library_files()]
+
+
+def may_outvote(api: str, library: str) -> bool:
+    """Code that merely uses a library may mean anything by a name, and so may a reference."""
+    return names.package_of(api) == library and library not in installed()

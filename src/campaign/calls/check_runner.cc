@@ -5,6 +5,7 @@
 
 #include "exec/outcome_kind.h"
 #include "oracle/oracles.h"
+#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -35,6 +36,8 @@ constexpr size_t kMostSamplesOfACheck = 128;
 constexpr double kMostSecondsOfARoutineCase = 0.05;
 // Beside the time of a few compiles.
 constexpr double kSecondsOfAPack = 4;
+// After so many, ever fewer.
+constexpr double kCallsDoubtedOfAnError = 8;
 
 bool is_large(const Sample& sample) {
   return sample.call.largest_tensor() >= kElementsOfALargeCall;
@@ -88,8 +91,20 @@ void CheckRunner::set_slow_seconds(double seconds) {
   }
 }
 
+// One message may stand for calls that are rightly refused, and for some that are not.
+void CheckRunner::doubt(const Call& call, const Outcome& error) {
+  for (const Check& check : checks_) {
+    if (!check.scope.is_for_rejected_calls || !SampleSupply::has_size_for(check, call) ||
+        !check.applies(call, context_.api_traits))
+      continue;
+    const double met = ++errors_met_[error.error_type + mask_message(error.message)];
+    if (random_.chance(kCallsDoubtedOfAnError / met)) doubted_.push_back({call, {&check}});
+  }
+}
+
 void CheckRunner::offer(const Call& call, const Outcome& outcome) {
   const OutcomeKind kind = kind_of(outcome, context_.api.library);
+  if (kind == OutcomeKind::kRejected) doubt(call, outcome);
   const bool is_wanted = kind == OutcomeKind::kAccepted ||
                          (kind == OutcomeKind::kRejected && !options_.oracles.against.empty());
   if (checks_.empty() || !is_wanted ||
@@ -270,6 +285,7 @@ Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const D
     for (auto& [check, yield] : yields_) yield.applies = supply_.is_planned(*check);
   }
   earn(std::exchange(unspent_seconds_, 0));
+  run(std::exchange(doubted_, {}), 0, context, end.shrinking);
   for (bool has_work = true; has_work && !turn.passed();) {
     Quotas routine;
     Quotas others;
@@ -291,6 +307,7 @@ Comparisons CheckRunner::work(double fuzzing_seconds, Executor& watched, const D
 
 // One that has to start a worker of its own must have been asked for.
 bool CheckRunner::is_at_hand(const Check& check) const {
+  if (check.scope.is_for_rejected_calls) return false;
   return options_.oracles.asks_for(check.claim.oracle) ||
          (check.cost.start_seconds == 0 && dearest_host_of(check) == Host::kMain);
 }

@@ -2,6 +2,8 @@
 // check that applies gets a share, which grows with its verdicts and is larger while it sweeps.
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "campaign/calls/batch_runner.h"
@@ -49,6 +51,7 @@ class CheckRunner {
  private:
   using Quotas = std::vector<std::pair<const Check*, size_t>>;
 
+  void doubt(const Call& call, const Outcome& error);
   void survey_calls(const TestContext& watched, const Deadline& turn, const Deadline& deadline);
   void earn(double fuzzing_seconds);
   bool is_at_hand(const Check& check) const;
@@ -72,6 +75,8 @@ class CheckRunner {
   CheckYields yields_;
   SampleSupply supply_;
   Scorekeeper scores_;
+  std::vector<Sample> doubted_;  // rejected calls, whose errors may be accidents
+  std::map<std::string, double> errors_met_;
   size_t surveys_ = 0;
   size_t rounds_ = 0;
   double unspent_seconds_ = 0;  // of fuzzing

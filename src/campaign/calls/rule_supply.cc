@@ -205,7 +205,7 @@ class RuleSupply::Lookup {
       if (learned.rules) rules.push_back(std::move(*learned.rules));
       if (!error.empty() || learned.commonest_error.empty()) continue;
       error = learned.commonest_error;
-      if (!api_.is_of_the_library) error += ". " + learned.advice;
+      if (!api_.is_of_the_library || api_.answers_to_references) error += ". " + learned.advice;
     }
     provenance.was_cut_short = was_cut_short_;
     if (rules.empty() && !error.empty())

@@ -88,7 +88,7 @@ void SampleSupply::plan() {
       check.scope.prepare(call, context_.api_traits, random_);
       return check.applies(call, context_.api_traits);
     };
-    if (implementations_.contains(&check) ||
+    if (implementations_.contains(&check) || check.scope.is_for_rejected_calls ||
         (!pool_.choose(check, 0, 0) && !sweep_.factors().has_a_call_that(fit)))
       continue;
     const Sizes sizes = check.scope.sizes;

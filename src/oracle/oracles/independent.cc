@@ -3,65 +3,38 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "oracle/agreement.h"
 #include "oracle/oracles.h"
 #include "oracle/scopes.h"
+#include "oracle/votes.h"
 #include "support/text.h"
 
 namespace tensorhound {
 namespace {
 
-// mpmath takes about a millisecond for a number, and far longer for a huge one.
-constexpr double kMostExactElements = 16;
 constexpr double kSecondsToImportLibraries = 10;
-constexpr double kMostSecondsToImport = 60;
 constexpr std::string_view kWhyTrusted =
     " gives `want`. It agrees on ordinary values, and no other reference sides with `got`.";
 
-Mode by_reference(const std::string& name) {
-  return Mode{.substitute = std::string(kArgumentsOnly)}.then("by_reference", name);
-}
-
-Mode by_library(const std::string& library, const ApiDescription& api) {
-  return Mode{.host = Host::kOtherLibrary, .substitute = std::string(kArgumentsOnly)}.then(
-      "by_" + library, lowercase(last_component(api.name)));
-}
-
-bool is_slow(const std::string& reference) { return reference.starts_with("mpmath."); }
-
-// mpmath has only one zero, and the sign of a zero picks the side of a branch cut.
-bool suits(const std::string& reference, const InputSummary& inputs) {
-  return !is_slow(reference) ||
-         (inputs.largest_tensor <= kMostExactElements && !inputs.has_extremes &&
-          !inputs.has_nonfinite && !inputs.has_negative_zeros);
-}
-
 // Whether this reference means the same as the API, and gives the number that one side gave.
-bool sides_with(Facts& facts, const Mode& third, const Outcome& side, const Difference& at) {
-  const Result& result = side.results[at.result];
-  const auto* numbers = numbers_like(result, facts.outcome(third).results, at.result);
-  if (numbers == nullptr) return false;
-  const double own = (*result.numbers)[at.number];
-  const double other = (*numbers)[at.number];
-  const bool is_alike = own == other || std::abs(own - other) <= at.tolerance ||
-                        (std::isnan(own) && std::isnan(other));
-  return is_alike && agree_on_ordinary_values(facts, facts.test.tested, third);
+bool sides_with(Facts& facts, const Voter& third, const Outcome& side, const Difference& at) {
+  return leans_to(facts, third, side, at) &&
+         agree_on_ordinary_values(facts, facts.test.tested, third.mode);
 }
 
-// Other libraries are asked only by each other, since they take seconds to import.
-std::vector<Mode> third_opinions(const Facts& facts) {
-  std::vector<Mode> modes;
-  for (const std::string& reference : facts.api.references) {
-    if (suits(reference, facts.inputs)) modes.push_back(by_reference(reference));
-  }
-  for (const std::string& library : facts.api.other_libraries) {
-    if (facts.test.trusted->host == Host::kOtherLibrary)
-      modes.push_back(by_library(library, facts.api));
-  }
-  std::erase(modes, *facts.test.trusted);
-  return modes;
+// Other libraries take seconds to import, so they are asked only by each other, or about
+// conventions that NumPy cannot settle.
+std::vector<Voter> third_opinions(const Facts& facts, bool is_of_conventions) {
+  const auto is_settled_by = [&](const std::string& reference) {
+    const Voter voter = reference_voter(reference);
+    return voter.mode == facts.test.trusted && is_followed(facts, voter);
+  };
+  const bool needs_votes = is_of_conventions && facts.api.answers_to_references &&
+                           std::ranges::none_of(facts.api.references, is_settled_by);
+  std::vector<Voter> voters =
+      namesakes_of(facts, needs_votes || facts.test.trusted->host == Host::kOtherLibrary);
+  std::erase_if(voters, [&](const Voter& each) { return each.mode == facts.test.trusted; });
+  return voters;
 }
 
 // Another reference that gives what the library gave shows that the first one is at fault, or that
@@ -72,9 +45,35 @@ Verdict with_third_opinion(Facts& facts, Verdict verdict, bool has_more_digits =
   const Difference& at = failure->difference;
   // A reference of more digits outweighs one that may well share the library's algorithm.
   if (has_more_digits && at.aspect == Aspect::kValue && at.is_imprecise()) return verdict;
-  for (const Mode& third : third_opinions(facts)) {
+  for (const Voter& third : third_opinions(facts, facts.inputs.has_nonfinite)) {
     if (sides_with(facts, third, failure->got, at)) return Inconclusive{kReferencesDisagree, true};
   }
+  return verdict;
+}
+
+// Why this reference is right although it does not mean the same as the API; empty if it need not
+// be.
+std::string why_it_prevails(Facts& facts, const Voter& reference, const Failure& failure) {
+  std::string why = is_followed(facts, reference)
+                        ? reference.name + " gives `want`, and the library follows NumPy."
+                        : "";
+  for (const Voter& other : third_opinions(facts, /*is_of_conventions=*/true)) {
+    if (agrees_with(facts, other, failure.got)) return "";
+    if (why.empty() && other.family != reference.family && agrees_with(facts, other, failure.want))
+      why = fmt::format("{} and {} both give `want`.", reference.name, other.name);
+  }
+  return why;
+}
+
+Verdict judge_by_vote(Facts& facts, const Voter& reference, Claim claim) {
+  Verdict verdict =
+      Agreement{.dtypes = Mismatch::kIsFine, .spread = {.is_trusted_wide = true}}(facts);
+  auto* failure = std::get_if<Failure>(&verdict);
+  if (failure == nullptr) return verdict;
+  if (is_a_matter_of_convention(*failure)) return Inconclusive{kOtherMeaning};
+  claim.reason = why_it_prevails(facts, reference, *failure);
+  if (claim.reason.empty()) return Inconclusive{kOtherMeaning};
+  failure->claim = std::move(claim);
   return verdict;
 }
 
@@ -85,9 +84,29 @@ Verdict judge_against_namesake(Facts& facts) {
                    .needs_trust = true}(facts);
 }
 
-bool has_plain_arrays(const Call& call, const InputSummary& inputs, const ApiTraits& /*traits*/) {
-  return inputs.coarsest && !inputs.has_empty && !inputs.has_dtype_argument &&
-         !call.signature->constructor_arity;
+// That two sides do not mean the same is itself the fault, where the references are of one mind.
+void put_differences_to_the_vote(Check& check, const Voter& reference) {
+  check.judge = [reference, claim = check.claim, own = check.judge](Facts& facts) {
+    const Verdict verdict = own(facts);
+    const auto* open = std::get_if<Inconclusive>(&verdict);
+    const bool is_open = open != nullptr && open->reason == kOtherMeaning &&
+                         !facts.is_promised(Promise::kOwnMeaning) && !facts.inputs.has_nonfinite &&
+                         !facts.inputs.has_extremes;
+    return is_open ? judge_by_vote(facts, reference, claim) : verdict;
+  };
+}
+
+// Only a vote can tell whether a reference means the same for whole numbers.
+auto has_plain_arrays(const ApiDescription& api) {
+  return [has_votes = api.answers_to_references](const Call& call, const InputSummary& inputs,
+                                                 const ApiTraits& /*traits*/) {
+    bool are_wide = has_votes && inputs.tensors > 0;
+    for_each_tensor(call, [&](const Tensor& tensor) {
+      are_wide &= tensor.dtype == DType::kInt32 || tensor.dtype == DType::kInt64;
+    });
+    return (inputs.coarsest || are_wide) && !inputs.has_empty && !inputs.has_dtype_argument &&
+           !call.signature->constructor_arity;
+  };
 }
 
 // Of two libraries, either may be the wrong one, and each has its own rules for NaN.
@@ -99,43 +118,105 @@ Verdict judge_against_library(Facts& facts) {
   const auto* failure = std::get_if<Failure>(&verdict);
   if (failure == nullptr || !failure->difference.is_in_numbers() || !facts.api.is_of_the_library)
     return verdict;
-  for (const Mode& third : third_opinions(facts)) {
+  for (const Voter& third : third_opinions(facts, /*is_of_conventions=*/false)) {
     if (sides_with(facts, third, failure->want, failure->difference)) return verdict;
   }
   return Inconclusive{kReferencesDisagree, true};
 }
 
 Check against_library(const std::string& library, const ApiDescription& api) {
-  const std::string function = fmt::format("{}'s {}", library, lowercase(last_component(api.name)));
-  return {.claim = {.oracle = "independent",
-                    .title = "differs from " + function,
-                    .reason = function + std::string(kWhyTrusted),
-                    .reference = library},
-          .trusted = by_library(library, api),
-          .judge = judge_against_library,
-          .scope = {.applies = has_plain_arrays, .prepare = widen, .sizes = Sizes::kSmall},
-          .cost = {1, 0.003, kSecondsToImportLibraries, kMostSecondsToImport}};
+  const Voter voter = library_voter(library, api);
+  Check check = {
+      .claim = {.oracle = "independent",
+                .title = "differs from " + voter.name,
+                .reason = voter.name + std::string(kWhyTrusted),
+                .reference = library},
+      .trusted = voter.mode,
+      .judge = judge_against_library,
+      .scope = {.applies = has_plain_arrays(api), .prepare = widen, .sizes = Sizes::kSmall},
+      .cost = {1, 0.003, kSecondsToImportLibraries}};
+  if (!api.answers_to_references) return check;
+  put_differences_to_the_vote(check, voter);
+  check.cost = {3, 0.003, kSecondsToImportLibraries / 4};
+  return check;
 }
 
 // The precision oracle sees to the narrower dtypes. Float64 has no other truth than a reference.
-Check against_reference(const std::string& reference, double weight) {
+Check against_reference(const std::string& reference, const ApiDescription& api) {
+  const Voter voter = reference_voter(reference);
+  const bool is_slow = voter.family != kNumPyFamily;
   const auto judge = [=](Facts& facts) -> Verdict {
     if (!suits(reference, facts.inputs)) return Inconclusive{kDoesNotApply};
-    return with_third_opinion(facts, judge_against_namesake(facts), is_slow(reference));
+    return with_third_opinion(facts, judge_against_namesake(facts), is_slow);
   };
-  const auto applies = [=](const Call& call, const InputSummary& inputs, const ApiTraits& known) {
-    return has_plain_arrays(call, inputs, known) && suits(reference, inputs);
+  const auto applies = [=, is_plain = has_plain_arrays(api)](
+                           const Call& call, const InputSummary& inputs, const ApiTraits& known) {
+    return is_plain(call, inputs, known) && suits(reference, inputs);
   };
-  return {.claim = {.oracle = "independent",
-                    .title = "differs from " + reference,
-                    .reason = reference + std::string(kWhyTrusted),
-                    .reference = split(reference, '.').front()},
-          .trusted = by_reference(reference),
+  // Where each shape is compiled, this is the one second opinion that costs no compile of its own.
+  const bool matters_most = api.library.compiles_each_shape || api.answers_to_references;
+  Check check = {.claim = {.oracle = "independent",
+                           .title = "differs from " + reference,
+                           .reason = reference + std::string(kWhyTrusted),
+                           .reference = split(reference, '.').front()},
+                 .trusted = voter.mode,
+                 .judge = judge,
+                 .scope = {.applies = applies,
+                           .prepare = widen,
+                           .sizes = is_slow ? Sizes::kSmall : Sizes::kMedium},
+                 .cost = {matters_most ? 10.0 : 2.0, is_slow ? 0.005 : 0.001}};
+  if (api.answers_to_references && !is_slow) put_differences_to_the_vote(check, voter);
+  return check;
+}
+
+// The API must not fail by accident on a call that two of these agree on.
+Check against_accidents(std::vector<Voter> voters) {
+  const Voter first = voters.front();
+  voters.erase(voters.begin());
+  const Claim claim = {"independent", "accident", "fails on input that its references take"};
+  const auto judge = [=](Facts& facts) -> Verdict {
+    if (facts.is_promised(Promise::kOwnMeaning)) return Inconclusive{kOtherMeaning};
+    Verdict verdict = judge_endings(facts, {.is_wrong_to_raise = fails_by_accident})
+                          .value_or(Inconclusive{kDoesNotApply});
+    auto* failure = std::get_if<Failure>(&verdict);
+    if (failure == nullptr || failure->difference.aspect != Aspect::kRaised) return verdict;
+    const auto second = std::ranges::find_if(voters, [&](const Voter& other) {
+      return other.family != first.family && agrees_with(facts, other, failure->want);
+    });
+    if (second == voters.end() && !is_followed(facts, first))
+      return Inconclusive{kReferencesDisagree};
+    failure->claim = claim;
+    failure->claim->reason =
+        second == voters.end()
+            ? first.name + " gives a result, and the library follows NumPy."
+            : fmt::format("{} and {} give the same result.", first.name, second->name);
+    return verdict;
+  };
+  return {.claim = claim,
+          .trusted = first.mode,
           .judge = judge,
-          .scope = {.applies = applies,
-                    .prepare = widen,
-                    .sizes = is_slow(reference) ? Sizes::kSmall : Sizes::kMedium},
-          .cost = {weight, is_slow(reference) ? 0.005 : 0.001}};
+          .scope = {.applies = [](const Call& call, auto&...) { return is_plainly_meant(call); },
+                    .sizes = Sizes::kSmall,
+                    .may_never_work = true,
+                    .is_outside_the_rules = true,
+                    .is_for_rejected_calls = true},
+          .cost = {.weight = 0},
+          .demands = {.values = false}};
+}
+
+// The quickest first.
+std::vector<Voter> voters_on_errors(const ApiDescription& api) {
+  std::vector<Voter> voters;
+  for (const std::string& reference : api.references) {
+    if (const Voter voter = reference_voter(reference); voter.family == kNumPyFamily)
+      voters.push_back(voter);
+  }
+  for (const BackEnd& back_end : api.library.back_ends) {
+    if (!back_end.is_in_use) voters.push_back(back_end_voter(back_end.name));
+  }
+  for (const std::string& library : api.other_libraries)
+    voters.push_back(library_voter(library, api));
+  return voters;
 }
 
 // The operators of the backward pass have decompositions of their own.
@@ -169,12 +250,13 @@ Checks independent_checks(const ApiDescription& api, const OracleOptions& /*opti
                  .sizes = Sizes::kMedium},
        .cost = {6, 0.002}}};
   checks.push_back(of_the_backward_pass(checks.front(), api));
-  // Where each shape is compiled, this is the one second opinion that costs no compile of its own.
-  const double weight = api.library.compiles_each_shape ? 10 : 2;
   for (const std::string& reference : api.references)
-    checks.push_back(against_reference(reference, weight));
+    checks.push_back(against_reference(reference, api));
   for (const std::string& library : api.other_libraries)
     checks.push_back(against_library(library, api));
+  if (std::vector<Voter> voters = voters_on_errors(api);
+      api.answers_to_references && !voters.empty())
+    checks.push_back(against_accidents(std::move(voters)));
   return checks;
 }
 

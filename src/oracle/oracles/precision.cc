@@ -39,7 +39,9 @@ Verdict judge_with_the_same_limits(Facts& facts, const Agreement& agreement) {
   return verdict;
 }
 
-Check against_float64(Claim claim, const Mode& mode, Cost cost, std::vector<Mode> premise = {}) {
+Check against_float64(const ApiDescription& api, Claim claim, const Mode& mode, Cost cost,
+                      std::vector<Mode> premise = {}) {
+  const bool has_complex128 = std::ranges::count(api.library.dtypes, DType::kComplex128) > 0;
   claim.reason = "The same values in float64 give `want`.";
   const bool is_derivative = mode.is_derivative();
   const Agreement agreement{
@@ -56,6 +58,7 @@ Check against_float64(Claim claim, const Mode& mode, Cost cost, std::vector<Mode
       .judge = [agreement](Facts& facts) { return judge_with_the_same_limits(facts, agreement); },
       .scope = {[=](const Call& call, const InputSummary& inputs, const ApiTraits& known) {
                   return has_wider_truth(call, inputs, known) &&
+                         (has_complex128 || !inputs.has_complex) &&
                          (!is_derivative || is_differentiable(inputs));
                 },
                 make_contiguous},
@@ -65,20 +68,22 @@ Check against_float64(Claim claim, const Mode& mode, Cost cost, std::vector<Mode
 }  // namespace
 
 Checks precision_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+  if (std::ranges::count(api.library.dtypes, DType::kFloat64) == 0) return {};
   const Check results =
-      against_float64({"precision", "result", "differs from float64"}, {}, {.weight = 8});
+      against_float64(api, {"precision", "result", "differs from float64"}, {}, {.weight = 8});
   const Check first = against_float64(
-      {"precision", "gradient", "has a gradient that differs from float64"},
+      api, {"precision", "gradient", "has a gradient that differs from float64"},
       gradient_of(differentiable_mode(api)), {2, 0.002}, {results.tested, *results.trusted});
   Checks checks = {
       results, first,
       against_float64(
+          api,
           {"precision", "second gradient", "has a second derivative that differs from float64"},
           gradient_of(first.tested), {1, 0.004}, {first.tested, *first.trusted})};
   if (!may_write(api)) return checks;
-  checks.push_back(against_float64({"precision", "inputs", "writes other values than in float64"},
-                                   Mode().then("inputs_after"), {.weight = 4},
-                                   {results.tested, *results.trusted}));
+  checks.push_back(against_float64(
+      api, {"precision", "inputs", "writes other values than in float64"},
+      Mode().then("inputs_after"), {.weight = 4}, {results.tested, *results.trusted}));
   checks.back().demands.is_of_arguments = true;
   return checks;
 }

@@ -6,8 +6,9 @@ import contextlib
 import functools
 import importlib
 import sys
+from typing import Any
 
-from .. import manifests, names, references, ways
+from .. import manifests, names, references, sources, ways
 from .base import Adapter
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "named",
     "native_objects",
     "preferred",
+    "reader_of",
     "seed_all",
     "survive_a_fork",
 ]
@@ -43,6 +45,10 @@ def named(name: str) -> Adapter:
         from .models import ModelAdapter  # only this needs NumPy
 
         adapter = ModelAdapter(name.split()[0])
+    elif "." in name:
+        from .found.adapter import FoundAdapter
+
+        adapter = FoundAdapter(name)
     elif name in manifests.added("libraries"):
         adapter = manifests.added("libraries")[name].load()(
             importlib.import_module(".kit", __name__)
@@ -53,11 +59,32 @@ def named(name: str) -> Adapter:
     return adapter
 
 
+def _in_use() -> list[str]:
+    """By the module of its arrays or operators, which an old release may lack."""
+    modules = {
+        name: each.get("module", each["packages"][0]) for name, each in manifests.built_in().items()
+    }
+    return [package for package in _packages() if modules.get(package, package) in sys.modules]
+
+
 def _loaded() -> list[Adapter]:
-    return [named(package) for package in _packages() if package in sys.modules]
+    return list(map(named, _in_use()))
 
 
-def load_all(purpose: str) -> None:
+def _known_among(modules: list[str]) -> Adapter | None:
+    packages = set(map(names.package_of, modules))
+    return next((named(library) for library in _in_use() if library in packages), None)
+
+
+def _found_among(modules: list[str]) -> Adapter | None:
+    """The adapter for the first of these that has arrays of its own, and no adapter yet."""
+    from .found.probing import constructor_in
+
+    unknown = (module for module in modules if not is_library(module))
+    return next(map(named, filter(None, map(constructor_in, unknown))), None)
+
+
+def load_all(purpose: str, targets: list[str]) -> None:
     """Import ahead of the first fork what every child would otherwise import again."""
     for adapter in _loaded():
         adapter.set_up_worker()
@@ -69,6 +96,8 @@ def load_all(purpose: str) -> None:
         for module in adapter.lazy_imports().get(purpose, ()):
             with contextlib.suppress(Exception):  # each release has some of them
                 importlib.import_module(module)
+    for package in set(map(names.package_of, targets)).intersection(_in_use()):
+        named(package).set_up_as_target()
     for module in references.MODULES if purpose == "comparing" else ():
         with contextlib.suppress(Exception):  # each is optional
             importlib.import_module(module)
@@ -102,14 +131,23 @@ def native_objects() -> list[str]:
 
 @functools.lru_cache(maxsize=None)
 def for_api(api: str) -> Adapter:
-    """Go by the API's package, then by what its module imports, then by what is loaded."""
-    home = sys.modules.get(getattr(names.resolve(api), "__module__", None) or "")
-    imported = {
-        str(getattr(value, "__module__", None) or getattr(value, "__name__", "")).partition(".")[0]
-        for value in list(getattr(home, "__dict__", {}).values())
-    }
-    for packages in ({names.package_of(api)}, imported, sys.modules):
-        for library in _packages():
-            if library in packages:
-                return named(library)
-    return named(FALLBACK)
+    """Go by the API's package, by what its code names, by what its module imports, and then by
+    what is loaded."""
+    if is_library(api):
+        return named(names.package_of(api))
+    target = names.resolve(api)
+    home = getattr(sys.modules.get(getattr(target, "__module__", None) or ""), "__dict__", {})
+    imported = sources.modules_among(list(home.values()))
+    # Code for any library may name NumPy.
+    for modules in (names.namespaces_above(api), sources.modules_named_by(target)):
+        others = [each for each in modules if names.package_of(each) != FALLBACK]
+        if adapter := _known_among(others) or _found_among(others):
+            return adapter
+    return _known_among(imported) or _found_among(imported) or preferred()
+
+
+def reader_of(value: Any) -> Adapter:
+    """One that can encode it, whichever library it is of."""
+    known = (adapter for adapter in _loaded() if adapter.encode_own(value) is not None)
+    is_foreign = hasattr(value, "shape") and hasattr(value, "dtype")
+    return next(known, None) or (named("numpy.asarray") if is_foreign else preferred())

@@ -28,6 +28,11 @@ MEMORY = memoryview((ctypes.c_char * (1 << 56)).from_address(0)).cast("B")
 class Adapter(abc.ABC):
     name = ""  # by which the engine asks for it
     way_files: tuple[str, ...] = shared_ways("common", "arrays")
+    is_lazy = False  # so that a call may fail only when its result is read
+    from_numpy = "array"  # how a script makes a tensor of the NumPy array `array`
+
+    def package(self) -> str:
+        return names.package_of(self.name)
 
     @abc.abstractmethod
     def facts(self) -> dict[str, Any]:
@@ -58,6 +63,9 @@ class Adapter(abc.ABC):
 
     def set_up_worker(self) -> None:  # noqa: B027
         """Change settings that a user's own process would not want changed."""
+
+    def set_up_as_target(self) -> None:  # noqa: B027
+        """Likewise, but last, and only where the library's own APIs are tested."""
 
     def survives_a_fork(self) -> bool:
         """False once some import has started threads that a forked child would wait for."""
@@ -100,7 +108,7 @@ class Adapter(abc.ABC):
         return api
 
     def callee(self, api: str) -> str:
-        """Dialect::callee in src/ir/library.h, for an API that cannot be called as it is."""
+        """As Dialect::callees in src/ir/library.h, for an API that cannot be called as it is."""
         return ""
 
     def dry_run_of(self, function: Any) -> Any:

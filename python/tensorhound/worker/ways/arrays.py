@@ -24,6 +24,14 @@ def dtype_of(x: Any) -> Any:
     return array_of(x).dtype
 
 
+def name_of_dtype(x: Any) -> str:
+    return str(dtype_of(x).name)
+
+
+def tensor_like(x: Any, array: Any) -> Any:
+    return tensor_of(array.astype(dtype_of(x)))
+
+
 def is_real(x: Any) -> bool:
     return "float" in dtype_of(x).name
 
@@ -37,7 +45,7 @@ def elements(x: Any) -> Any:
 
 
 def rebuilt(x: Any, numbers: Any, shape: Any) -> Any:
-    return tensor_of(numpy.array(numbers, dtype_of(x)).reshape(tuple(shape)))
+    return tensor_like(x, numpy.array(numbers, dtype_of(x)).reshape(tuple(shape)))
 
 
 def describe_tensor(x: Any) -> Any:
@@ -50,7 +58,7 @@ def describe_tensor(x: Any) -> Any:
     if array.dtype.kind in "iu":
         return array.dtype.name, list(array.shape), flat.tolist()
     wide = flat.astype(complex if array.dtype.kind == "c" else float)
-    return array.dtype.name, list(array.shape), wide.view(float).tolist()
+    return name_of_dtype(x), list(array.shape), wide.view(float).tolist()
 
 
 def tracked(inputs: Any) -> Any:
@@ -70,7 +78,7 @@ def mapped(x: Any, change: Any) -> Any:
     """In its own dtype, what the function makes of its elements in float64."""
     with numpy.errstate(all="ignore"):
         wide = array_of(x).astype(float if is_real(x) else complex)
-        return tensor_of(numpy.asarray(change(wide, numpy)).astype(dtype_of(x)))
+        return tensor_like(x, numpy.asarray(change(wide, numpy)))
 
 
 def weights_for(y: Any, variety: int) -> Any:

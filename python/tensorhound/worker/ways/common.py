@@ -7,7 +7,8 @@ import sys
 import warnings
 from typing import Any
 
-from .arrays import describe_tensor, elements, is_real, is_tensor, rebuilt, tracked
+from .arrays import describe_tensor, elements, is_real, is_tensor, rebuilt, tensor_of, tracked
+from .protocols import is_array, numpy_of
 
 
 def leaves(result: Any) -> Any:
@@ -38,7 +39,18 @@ def describe(value: Any) -> Any:
         return describe_tensor(value)
     if isinstance(value, (bool, int, float)):
         return "Python " + type(value).__name__, [], [float(value)]
-    return "", [], None
+    own = as_own_tensor(value) if is_array(value) else None
+    return ("", [], None) if own is None else describe_tensor(own)
+
+
+def as_own_tensor(array: Any) -> Any:
+    """None unless it is another library's, and NumPy can read it."""
+    try:
+        own = tensor_of(numpy_of(array).copy())
+    except Exception:
+        return None
+    packages = {type(x).__module__.partition(".")[0] for x in (own, array)}
+    return own if len(packages) == 2 else None
 
 
 def in_a_row(x: Any, numbers: Any) -> Any:

@@ -1,6 +1,10 @@
 """Ways that compute with NumPy and its kin. Each imports those itself, since they are optional."""
 
+import functools
 import importlib
+import inspect
+import itertools
+import re
 from typing import Any
 
 from .arrays import array_of, as_dtype, is_inexact, tensor_of
@@ -13,6 +17,7 @@ def wide_array_of(x: Any) -> Any:
     return array_of(as_dtype(x, 64))
 
 
+@functools.lru_cache(maxsize=8)
 def in_many_digits(function: Any) -> Any:
     """A function of mpmath, for arrays. Outside its real domain it gives NaN."""
     import mpmath
@@ -28,21 +33,61 @@ def in_many_digits(function: Any) -> Any:
     return numpy.vectorize(at)
 
 
+@functools.lru_cache(maxsize=64)
+def spellings_in(function: Any) -> Any:
+    """By what other libraries call a parameter, what this function does."""
+    try:
+        headings = [str(inspect.signature(function))]
+    except (TypeError, ValueError):  # native code tells only in its doc
+        headings = re.findall(
+            rf"\b{function.__name__}(\(.*\))(?: ->|$)", function.__doc__ or "", re.M
+        )
+    own = re.findall(r"[(,] *(\w+)", " ".join(headings))
+    synonyms = "axis dim axes dims, keepdims keepdim, ddof correction, k diagonal offset, "
+    synonyms += "axis1 dim1, axis2 dim2, shift shifts, ord p, n fft_length, min a_min, max a_max"
+    groups = [group.split() for group in synonyms.split(",")]
+    others = {x: name for group in groups for name in group if name in own for x in group}
+    return {**others, **{name: name for name in own}}
+
+
+def matched(function: Any, parameters: Any, values: Any, named: Any) -> Any:
+    """A call's arguments, for a function whose parameters have other names, places and defaults."""
+    spellings, axes = spellings_in(function), ("axis", "axes", "dim", "dims")
+    names = [*itertools.takewhile(lambda name: name != "*", parameters), *["*"] * len(values)]
+    given = [*zip(names, values), *named.items()]
+    options = {
+        spellings[name]: usual
+        for name, usual in parameters.items()
+        if name in spellings and usual is not ... and (usual is not None or name in axes)
+    }
+    operands = []
+    for name, x in given:
+        is_operand = parameters.get(name, ...) is ... and name not in axes
+        if name in spellings and not is_operand:
+            options[spellings[name]] = x
+        elif is_operand or parameters[name] is ... or hasattr(x, "shape"):
+            operands.append(x)
+        elif x != parameters[name]:
+            raise TypeError(f"the reference has nothing like {name}")
+    return operands, options
+
+
 def on_arrays(arguments: Any, function: Any, convert: Any) -> Any:
     """Calls that function instead, on what `convert` makes of each input in float64."""
 
     def run(*inputs: Any) -> Any:
         import numpy
 
-        values, named = arguments(*map(wide_array_of, inputs))
-        values += tuple(x for x in named.values() if isinstance(x, numpy.ndarray))
-        values = [convert(x) if isinstance(x, numpy.ndarray) else x for x in values]
-        spellings = {"dim": "axis", "dims": "axis", "keepdim": "keepdims"}
-        named = {
-            spellings.get(k, k): x for k, x in named.items() if not isinstance(x, numpy.ndarray)
-        }
+        def own(x: Any) -> Any:
+            if isinstance(x, (list, tuple)):
+                return type(x)(map(own, x))
+            return convert(x) if isinstance(x, numpy.ndarray) else x
+
+        given = arguments(*map(wide_array_of, inputs))
+        values, named = matched(function, arguments.parameters, *given)
         with numpy.errstate(all="ignore"):
-            ys = [numpy.asarray(y) for y in leaves(function(*values, **named))]
+            results = function(*own(values), **{name: own(x) for name, x in named.items()})
+            ys = [numpy.asarray(y) for y in leaves(results)]
             usual = {"f": float, "c": complex}
             return [tensor_of(y.astype(usual.get(y.dtype.kind, y.dtype), order="C")) for y in ys]
 

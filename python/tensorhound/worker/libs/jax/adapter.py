@@ -23,9 +23,10 @@ def _arrays_in(value: Any) -> list[Any]:
 
 class JaxAdapter(Adapter):
     way_files = (
-        *shared_ways("common", "arrays", "array_programs", "programs", "slopes"),
+        *shared_ways("common", "arrays", "array_programs", "programs", "slopes", "transforms"),
         *ways_beside(__file__, "ways", "program_ways"),
     )
+    from_numpy = "jax.numpy.asarray(array)"
 
     def facts(self) -> dict[str, Any]:
         return {

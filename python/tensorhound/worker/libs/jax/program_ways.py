@@ -7,7 +7,8 @@ import jax
 
 from ...ways.common import leaves
 from ...ways.programs import with_compiled_part
-from .ways import gradient, loss
+from ...ways.transforms import loss
+from .ways import gradient
 
 
 @functools.lru_cache(maxsize=1)

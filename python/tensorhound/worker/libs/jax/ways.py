@@ -5,8 +5,7 @@ from typing import Any
 
 import jax
 
-from ...ways.arrays import is_real, weights_for
-from ...ways.common import leaves, with_others_fixed
+from ...ways.arrays import is_real
 
 
 def is_tensor(value: Any) -> bool:
@@ -38,43 +37,12 @@ def batch_with(x: Any, axis: int) -> Any:
     return jax.numpy.stack([(x / 2).astype(x.dtype), x], axis)
 
 
-def vectorized(call: Any) -> Any:
-    """The call as the second member of a batch of two."""
-
-    def run(*inputs: Any) -> Any:
-        results = jax.vmap(call)(*[batch_with(x, 0) for x in inputs])
-        return [y[1] for y in leaves(results)]
-
-    return run
-
-
-def vectorized_over(call: Any, which: int) -> Any:
-    """Only this input has a batch, along its last axis."""
-
-    def run(*inputs: Any) -> Any:
-        of_one = with_others_fixed(call, inputs, which)
-        return [y[1] for y in leaves(jax.vmap(of_one, -1)(batch_with(inputs[which], -1)))]
-
-    return run
-
-
-def loss(call: Any, variety: int) -> Any:
-    """A weighted sum of the first result."""
-
-    def run(*inputs: Any) -> Any:
-        y = leaves(call(*inputs))[0]
-        assert "float" in str(getattr(y, "dtype", "")), "the result has no gradient"
-        return (y * weights_for(y, variety)).sum()
-
-    return run
+def batched(function: Any, axis: int) -> Any:
+    return jax.vmap(function, axis)
 
 
 def gradient(loss: Any) -> Any:
     return lambda *inputs: jax.grad(loss, [i for i, x in enumerate(inputs) if is_real(x)])(*inputs)
-
-
-def functional_gradient(loss: Any) -> Any:
-    return gradient(loss)
 
 
 def forward_gradient(loss: Any) -> Any:

@@ -48,6 +48,7 @@ _FUNCTIONS = ("no_op", "identity", "square", "reduce_sum", "add", "multiply")
 
 
 class TensorFlowAdapter(Adapter):
+    from_numpy = "tf.constant(array)"
     way_files = (
         *shared_ways("common", "arrays", "array_programs", "programs", "slopes"),
         *ways_beside(__file__, "ways", "dense_ways", "program_ways"),

@@ -63,6 +63,7 @@ _PLUMBING = [
 
 
 class TorchAdapter(Adapter):
+    from_numpy = "torch.from_numpy(array)"
     way_files = (
         *shared_ways("common", "programs", "slopes"),
         *ways_beside(

@@ -185,7 +185,9 @@ def _tested(trial: Trial, is_part: bool, imports: list[str], draws: bool) -> tup
         change = f"x.to({to})" + " if x.is_floating_point() else x" * (kind == "half")
         lines.append(f"args = [{change} for x in args]")
         lines = lines if is_part else [_MAPPED.format("lambda x: " + change)]
-        if kind != "half":
+        if kind == "half":  # as in the worker, since each thread keeps a running total of its own
+            lines.append("torch.set_num_threads(1)")
+        else:
             imports.append("os")
             lines += [*_source_of(prepare_device), *_source_of(synchronize)]
             lines.append(f"prepare_device({to})  # It needs a device.")

@@ -1,0 +1,1 @@
+"""Any array library that has no adapter of its own."""

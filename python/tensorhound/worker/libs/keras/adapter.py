@@ -1,0 +1,135 @@
+"""Keras 3, on the back end that KERAS_BACKEND names. The other installed ones are votes."""
+
+from __future__ import annotations
+
+import importlib.util
+import inspect
+import re
+import sys
+from typing import Any
+
+import keras
+import numpy as np
+
+from ...parameters import Overload, Parameter, parameters_of
+from ...ways import shared_ways, ways_beside
+from .. import named
+from ..base import Adapter, Stored, View
+from ..found.adapter import FoundAdapter
+from ..numpy.adapter import array_from_memory, encode_numpy, stored_array
+
+# Most back ends cut wider ones to these, and PyTorch lacks the unsigned ones of over 8 bits.
+DTYPES = ("bool", "int8", "int16", "int32", "uint8", "float16", "bfloat16", "float32")
+# By back end, the seconds of a small call. That of NumPy imports JAX.
+SECONDS = {"numpy": 0.001, "torch": 0.001, "tensorflow": 0.002, "jax": 0.1}
+NEEDS = {"numpy": ("jax", "scipy")}
+_WORDS_FOR_TENSORS = {"tensor", "array", "matrix", "vector", "weights", "mask", "bias", "indices"}
+
+
+def _type_in(doc: str, parameter: Parameter) -> str:
+    """Empty where the engine's own guess is as good."""
+    entry = re.search(rf"^ +{parameter['name']}: ([^.]*)", doc, re.MULTILINE)
+    sentence = re.findall(r"\w+", entry.group(1).lower()) if entry else []
+    words = set(sentence)
+    if parameter["name"] in ("axis", "axes"):
+        return "int or tuple of ints"
+    if words & {"list", "sequence", "tuple"}:
+        return "list of tensors" if "tensors" in words and "tensor" not in words else ""
+    is_an_option = parameter.get("default") is not None or parameter["name"] == "dtype"
+    is_an_option |= '"' in (entry.group(1) if entry else "")
+    if parameter["optional"] and not is_an_option and not words & _WORDS_FOR_TENSORS:
+        return "int or float or tuple of ints or None"
+    if is_an_option or not {"tensor", "array", "matrix"}.intersection(sentence[:4]):
+        return ""
+    return "tensor or int or float" if words & {"scalar", "number", "int", "integer"} else "tensor"
+
+
+class KerasAdapter(FoundAdapter):
+    way_files = (
+        *shared_ways("common", "arrays", "transforms"),
+        *ways_beside(__file__, "ways"),
+    )
+    is_lazy = False
+
+    def __init__(self) -> None:
+        super().__init__("keras.ops.convert_to_tensor")
+        self._back_end = keras.backend.backend()
+        self._dtypes = {name: name for name in DTYPES}
+
+    def facts(self) -> dict[str, Any]:
+        settings = f'KERAS_BACKEND="{self._back_end}"'
+        if "jax" in sys.modules and sys.modules["jax"].config.jax_enable_x64:
+            settings += ', JAX_ENABLE_X64="1"'
+        make = self._constructor
+        below = named(self._back_end).facts() if self._back_end in SECONDS else {}
+        kept = ("assert_markers", "memory_markers", "plumbing", "over_readers")
+        return {
+            **{key: below[key] for key in (*kept, "compiles_each_shape") if key in below},
+            "name": "keras",
+            "version": f"{keras.__version__}+{self._back_end}",
+            "dtypes": DTYPES,
+            "dialect": {
+                "import_line": f"import os; os.environ.update({settings})\nimport keras, numpy",
+                "dtype": '"{name}"',
+                "literal": make + "(numpy.array({elements}, {dtype}))",
+                "constant": make + "(numpy.full({shape}, {element}, {dtype}))",
+                "tiled": make + "(numpy.resize(keras.ops.convert_to_numpy({tensor}), {shape}))",
+            },
+            "compile_seconds": 0.1,
+            "back_ends": [
+                {
+                    "name": name,
+                    "is_in_use": name == self._back_end,
+                    "has_gradients": name != "numpy",
+                    "compiles_each_shape": name == "jax",
+                    "seconds": seconds,
+                }
+                for name, seconds in SECONDS.items()
+                if all(map(importlib.util.find_spec, NEEDS.get(name, (name,))))
+            ],
+        }
+
+    def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
+        return self._make(array_from_memory(np.dtype(dtype), shape, address, size, view))
+
+    def encode_own(self, value: Any) -> Any:
+        is_tensor = keras.ops.is_tensor(value)
+        return encode_numpy(keras.ops.convert_to_numpy(value) if is_tensor else value)
+
+    def stored(self, value: Any) -> Stored | None:
+        is_tensor = keras.ops.is_tensor(value)
+        return stored_array(np.asarray(keras.ops.convert_to_numpy(value))) if is_tensor else None
+
+    def memory_of(self, tensor: Any) -> tuple[Any, list[int], int]:
+        return super().memory_of(keras.ops.convert_to_numpy(tensor))
+
+    def wait_for(self, result: Any) -> None:
+        if self._back_end == "jax":
+            named("jax").wait_for(result)
+
+    def dry_run_of(self, function: Any) -> Any:
+        return named("jax").dry_run_of(function) if self._back_end == "jax" else function
+
+    def message_of(self, error: BaseException) -> str:
+        is_wrapped = self._back_end == "tensorflow"
+        return named("tensorflow").message_of(error) if is_wrapped else str(error)
+
+    def overloads(self, target: Any) -> list[Overload]:
+        """Its functions have no annotations, and their docs name a type only in passing."""
+        is_own = inspect.isfunction(target) and target.__module__.startswith("keras.")
+        parameters = parameters_of(target, self.encode) if is_own else None
+        for each in parameters or ():
+            each["type"] = each["type"] or _type_in(target.__doc__ or "", each)
+        return [{"parameters": parameters, "typing": "annotations"}] if parameters else []
+
+    def set_up_as_target(self) -> None:
+        keras.config.disable_traceback_filtering()  # or it hides where an error was raised
+        if "jax" in sys.modules:  # as its users have it
+            sys.modules["jax"].config.update("jax_enable_x64", False)
+
+    def doc_preamble(self) -> str:
+        return "import keras, numpy as np; from keras import ops"
+
+
+def create() -> Adapter:
+    return KerasAdapter()
