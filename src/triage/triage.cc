@@ -41,6 +41,17 @@ bool may_stand_for(const Program& candidate, const Program& best,
          (!options || options->are_given_in(candidate));
 }
 
+// A NaN among the inputs may be there by chance, and hide what the cause is.
+bool has_the_cause_of(const Suspect& known, const Failure& failure) {
+  return failure.difference.naive_cause == known.failure.difference.naive_cause ||
+         summarize_elements(known.test.program).has_nonfinite;
+}
+
+Polish polish_for(const Program& program, const TestContext& context) {
+  const bool can_tile = !context.api.library.dialect.tiled.empty();
+  return can_tile && program.is_one_call() ? Polish::kNumbers : Polish::kNone;
+}
+
 // Each candidate gets so many tries to fail.
 Suspect shrunk(const Suspect& suspect, int tries, const TestContext& context,
                const TriageTime& time) {
@@ -58,6 +69,15 @@ Suspect shrunk(const Suspect& suspect, int tries, const TestContext& context,
   std::optional<NeededOptions> options;
   if (check.scope.seeks_variety && suspect.failure.difference.aspect <= Aspect::kShape)
     options.emplace(suspect, context, time.all);
+  const auto first_disagreement = [&](const Case& test, Recording& recording) {
+    Verdict verdict = examine(check, test, context, time.all, recording);
+    for (int left = tries - 1;
+         left > 0 && std::holds_alternative<Agree>(verdict) && !deadline.passed(); --left) {
+      recording.clear();
+      verdict = examine(check, test, context, time.all, recording);
+    }
+    return verdict;
+  };
   const auto first_failing = [&](std::span<const Program> candidates) -> std::optional<size_t> {
     for (size_t index = 0; index < candidates.size() && !deadline.passed(); ++index) {
       Recording recording;
@@ -66,29 +86,20 @@ Suspect shrunk(const Suspect& suspect, int tries, const TestContext& context,
       if (index == candidates.size()) break;
       if (!may_stand_for(candidates[index], best.test.program, options, context)) continue;
       const Case test = check.case_of(candidates[index]);
-      Verdict verdict = examine(check, test, context, time.all, recording);
-      for (int left = tries - 1;
-           left > 0 && std::holds_alternative<Agree>(verdict) && !deadline.passed(); --left) {
-        recording.clear();
-        verdict = examine(check, test, context, time.all, recording);
-      }
+      const Verdict verdict = first_disagreement(test, recording);
       const auto* failure = std::get_if<Failure>(&verdict);
       if (failure == nullptr || essence_of(*failure, candidates[index], context.api) != essence)
         continue;
-      // A NaN among the inputs may be there by chance, and hide what the cause is.
-      if (failure->difference.naive_cause != best.failure.difference.naive_cause &&
-          !summarize_elements(best.test.program).has_nonfinite)
+      if (!has_the_cause_of(best, *failure) ||
+          (options && !options->are_needed_by(candidates[index])))
         continue;
-      if (options && !options->are_needed_by(candidates[index])) continue;
       best.test.program = candidates[index];
       best.failure = *failure;
       return index;
     }
     return std::nullopt;
   };
-  const bool can_tile = !context.api.library.dialect.tiled.empty();
-  shrink(suspect.test.program, first_failing, deadline,
-         can_tile && suspect.test.program.is_one_call() ? Polish::kNumbers : Polish::kNone);
+  shrink(suspect.test.program, first_failing, deadline, polish_for(suspect.test.program, context));
   return best;
 }
 

@@ -278,6 +278,21 @@ double ApiFuzzer::news() const {
   return static_cast<double>(count);
 }
 
+void ApiFuzzer::report_what_spoils_the_turn(CallMix& mix) {
+  const ApiDescription& api = subject_.description;
+  const OracleOptions& oracles = context_.options.oracles;
+  if (!subject_.rules.empty() && !mix.can_make_valid_calls()) {
+    context_.events.emit(
+        Warned{fmt::format("no call of {} within --dtypes and --max-elements obeys its rules; "
+                           "check that they do not contradict each other",
+                           api.name)});
+  }
+  if (oracles.is_given("version") && oracles.includes("version")) {
+    const Comparisons sides{.against_itself = job_.workers.why_against_itself(api)};
+    context_.events.emit(ResultsCompared{api.name, sides, 0});
+  }
+}
+
 double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> calls) {
   const ApiDescription& api = subject_.description;
   const FuzzOptions& options = context_.options;
@@ -285,16 +300,7 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
               stable_hash(fmt::format("{} {}", api.name, lane), options.seed), options.search);
   // Beside a conversion, even a thousand rejected calls cost little.
   if (!options.oracles.compiler.empty()) mix.ignore_preferences_at_times(subject_.limits);
-  if (lane == 0 && !subject_.rules.empty() && !mix.can_make_valid_calls()) {
-    context_.events.emit(
-        Warned{fmt::format("no call of {} within --dtypes and --max-elements obeys its rules; "
-                           "check that they do not contradict each other",
-                           api.name)});
-  }
-  if (lane == 0 && options.oracles.is_given("version") && options.oracles.includes("version")) {
-    const Comparisons sides{.against_itself = job_.workers.why_against_itself(api)};
-    context_.events.emit(ResultsCompared{api.name, sides, 0});
-  }
+  if (lane == 0) report_what_spoils_the_turn(mix);
   classifiers_ = stored_classifiers(subject_, context_.workspace);
   // A run that finds its rules in the workspace has not seen what learning saw.
   if (options.is_repeatable) watched_.forget_failures();

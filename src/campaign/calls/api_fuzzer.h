@@ -102,6 +102,7 @@ class ApiFuzzer {
   void start_from_corpus(CallMix& mix, bool replays, const Deadline& deadline);
   // Where the rules have turned out to be incomplete, and the turn has time for it.
   void train_if_wanted(const Deadline& deadline);
+  void report_what_spoils_the_turn(CallMix& mix);
   void check_rules_against_returns();
   // A first turn goes into overtime for the few calls and comparisons that a pass needs.
   void complete(CallMix& mix, CheckRunner& checks, bool lacks_calls);
