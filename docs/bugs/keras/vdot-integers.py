@@ -1,0 +1,9 @@
+import os
+
+os.environ["KERAS_BACKEND"] = "torch"
+
+import keras
+import numpy as np
+
+x = np.array([4097], "int32")
+np.testing.assert_array_equal(keras.ops.vdot(x, x), np.vdot(x, x))
