@@ -66,13 +66,7 @@ def main() -> None:
     with options.table.open() as table:
         rows = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
         bugs = [row for row in rows if re.search(options.rows, row["report"])]
-    found = 0
-    for bug in bugs:
-        seconds = seconds_to_find(bug, options)
-        found += seconds is not None
-        result = "MISSED" if seconds is None else f"found after {seconds:.0f} s"
-        print(f"{bug['report']} ({bug['api']}): {result}", flush=True)
-    print(f"{found} of {len(bugs)} bugs.")
+    common.hunt_each(bugs, "api", lambda bug: seconds_to_find(bug, options))
 
 
 if __name__ == "__main__":

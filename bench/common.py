@@ -7,7 +7,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 BUILT_PROGRAM = Path(__file__).resolve().parent.parent / "build/bin/tensorhound"
 
@@ -35,6 +35,19 @@ def run(options: argparse.Namespace, workspace: Path, *arguments: str) -> Any:
     if result.returncode > 2 or not result.stdout:
         sys.exit(result.stderr)
     return json.loads(result.stdout)
+
+
+def hunt_each(
+    bugs: list[dict[str, str]], column: str, seconds_to_find: Callable[[Any], float | None]
+) -> None:
+    """Print whether each was found. That column names its APIs."""
+    found = 0
+    for bug in bugs:
+        seconds = seconds_to_find(bug)
+        found += seconds is not None
+        result = "MISSED" if seconds is None else f"found after {seconds:.0f} s"
+        print(f"{bug['report']} ({bug[column]}): {result}", flush=True)
+    print(f"{found} of {len(bugs)} bugs.")
 
 
 def megabytes(pid: int, field: str = "RssAnon") -> float:

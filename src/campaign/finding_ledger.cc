@@ -21,6 +21,11 @@ bool needs_an_unusual_dtype(const Finding& finding) {
          });
 }
 
+bool keeps_its_needs(const Finding& finding, const Baseline& baseline) {
+  return is_a_wrong_conversion(finding) || needs_an_unusual_dtype(finding) ||
+         baseline.holds(finding);
+}
+
 }  // namespace
 
 FindingLedger::FindingLedger(Workspace& workspace, EventStream& events, Baseline baseline)
@@ -41,8 +46,7 @@ FindingLedger::Entry& FindingLedger::sighted(const std::string& fingerprint,
 
 // The failures of one run are of one version of the code, so a new finding stands for all of them.
 bool FindingLedger::may_widen(const Entry& entry) const {
-  return entry.is_new && !is_a_wrong_conversion(*entry.stored) &&
-         !needs_an_unusual_dtype(*entry.stored) && !baseline_.holds(*entry.stored);
+  return entry.is_new && !keeps_its_needs(*entry.stored, baseline_);
 }
 
 void FindingLedger::identify(Finding& seen) {
@@ -145,8 +149,7 @@ void FindingLedger::record(Finding finding) {
   entry.is_unexplained = finding.state == FindingState::kPending;
   if (finding.state == FindingState::kConfirmed && !entry.is_confirmed()) {
     entry.is_new = true;
-    if (entry.common && !baseline_.holds(finding) && !is_a_wrong_conversion(finding) &&
-        !needs_an_unusual_dtype(finding))
+    if (entry.common && !keeps_its_needs(finding, baseline_))
       finding.needs = common_needs(finding.needs, *entry.common);
   }
   store(entry, finding);

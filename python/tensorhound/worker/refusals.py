@@ -38,9 +38,8 @@ def origin_of(error: BaseException, adapter: libs.Adapter) -> str:
             return "gap"
     is_own = _is_raised_by_the_tested_code(error) or _is_listed(error, tables, "derivatives")
     is_own = is_own or any(_is_a_limit(each, tables) for each in _with_causes(error))
-    steps = _steps_of(error)
     # Native code leaves no frame, so what it raises straight into a call may well be a check.
-    if steps and tables[0].get("has_native_checks"):
+    if tables[0].get("has_native_checks") and (steps := _steps_of(error)):
         is_own = is_own or _package_at(steps[-1]) == "_tensorhound_call"
     return "own check" if is_own else "other"
 

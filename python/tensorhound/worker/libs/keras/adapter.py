@@ -14,9 +14,9 @@ import numpy as np
 from ...parameters import Overload, Parameter, parameters_of
 from ...ways import shared_ways, ways_beside
 from .. import named
-from ..base import Adapter, Stored, View
+from ..base import Adapter, Stored
 from ..found.adapter import FoundAdapter
-from ..numpy.adapter import array_from_memory, encode_numpy, stored_array
+from ..numpy.adapter import encode_numpy, stored_array
 
 # Most back ends cut wider ones to these, and PyTorch lacks the unsigned ones of over 8 bits.
 DTYPES = ("bool", "int8", "int16", "int32", "uint8", "float16", "bfloat16", "float32")
@@ -88,9 +88,6 @@ class KerasAdapter(FoundAdapter):
                 if all(map(importlib.util.find_spec, NEEDS.get(name, (name,))))
             ],
         }
-
-    def tensor(self, dtype: str, shape: list[int], address: int, size: int, view: View) -> Any:
-        return self._make(array_from_memory(np.dtype(dtype), shape, address, size, view))
 
     def encode_own(self, value: Any) -> Any:
         is_tensor = keras.ops.is_tensor(value)
