@@ -64,6 +64,11 @@ install(DIRECTORY python/tensorhound/worker templates DESTINATION ${HELPER_DIR}
         PATTERN __pycache__ EXCLUDE)
 
 install(FILES python/tensorhound/ray_driver.py DESTINATION ${HELPER_DIR})
+if(SKBUILD)
+  install(PROGRAMS ci/tensorhound-ci DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  install(PROGRAMS ci/tensorhound-ci DESTINATION bin)
+endif()
 # An installation carries its libraries, but for those that every Linux has.
 install(RUNTIME_DEPENDENCY_SET libraries
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|gcc_s|m|pthread|resolv|rt|stdc\\+\\+)\\.so"

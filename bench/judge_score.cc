@@ -103,7 +103,7 @@ void record_all(const std::string& python) {
     if (!worker) {
       worker = make_worker(
           {.python = find_interpreter(python), .targets = {name}, .purpose = "comparing"});
-      pool.emplace(*worker, "");
+      pool.emplace(*worker, Install());
     }
     try {
       const Subject subject = make_subject(*pool, name, {.allow_side_effects = true});

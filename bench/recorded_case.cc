@@ -31,6 +31,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ApiTraits, surveyed, random, fil
                                                 elementwise, without_result, mixes_elements,
                                                 takes_tensors, takes_float64, takes_sparse,
                                                 takes_quantized, takes_float8)
+
+void to_json(json& out, const Install& install) { out = install.python.string(); }
+void from_json(const json& in, Install& install) { install.python = in.get<std::string>(); }
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OracleOptions, chosen, device, against, reference)
 
 // The numbers are text, since JSON has no NaN.

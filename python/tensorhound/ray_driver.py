@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import json
 import os
 import shutil
@@ -17,18 +18,62 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 DATABASE = "workspace.db"
 ENGINE = 3
 RETRIES = 3
 SHORTEST_SECONDS = 15
 SECONDS_TO_ADD_A_NODE = 600
+SECONDS_BETWEEN_LOOKS = 0.5
+MOST_SECONDS_BETWEEN_COPIES = 30
 
 
-def run_task(task: dict[str, Any], database: bytes) -> dict[str, Any]:
+class Inbox:
+    """Holds the latest copy of each running task's database, until the driver takes it."""
+
+    def __init__(self) -> None:
+        self._copies: dict[str, bytes] = {}
+
+    def put(self, workspace: str, database: bytes) -> None:
+        self._copies[workspace] = database
+
+    def take(self) -> dict[str, bytes]:
+        copies, self._copies = self._copies, {}
+        return copies
+
+
+def copy_of(folder: str) -> bytes:
+    """It is whole even while the task writes, or after it was killed."""
+    copy = Path(folder, f"copy-{threading.get_ident()}.db")
+    connect = lambda path: contextlib.closing(sqlite3.connect(path))  # noqa: E731
+    with connect(Path(folder, DATABASE)) as source, connect(copy) as target:
+        source.backup(target)
+    return copy.read_bytes()
+
+
+def send_copies(folder: str, send: Callable[[bytes], object], ended: threading.Event) -> None:
+    """At once when a finding changes, since Ray ends the tasks of a run that is killed."""
+    sent, due = None, time.monotonic() + MOST_SECONDS_BETWEEN_COPIES
+    while not ended.wait(SECONDS_BETWEEN_LOOKS):
+        with contextlib.suppress(sqlite3.Error, OSError):
+            with contextlib.closing(sqlite3.connect(Path(folder, DATABASE))) as connection:
+                findings = connection.execute("SELECT id, state FROM findings").fetchall()
+            if findings != sent or time.monotonic() > due:
+                send(copy_of(folder))
+                sent, due = findings, time.monotonic() + MOST_SECONDS_BETWEEN_COPIES
+
+
+def store(workspace: str, database: bytes) -> None:
+    draft = Path(workspace, DATABASE + ".new")
+    draft.write_bytes(database)
+    draft.replace(Path(workspace, DATABASE))
+
+
+def run_task(task: dict[str, Any], database: bytes, inbox: Any) -> dict[str, Any]:
     """Runs on a node."""
 
     def end_with_parent() -> None:
@@ -50,6 +95,10 @@ def run_task(task: dict[str, Any], database: bytes) -> dict[str, Any]:
         if task["python_path"]:
             paths = (task["python_path"], os.environ.get("PYTHONPATH"))
             given["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        is_over = threading.Event()
+        send = functools.partial(inbox.put.remote, task["workspace"])
+        sender = threading.Thread(target=send_copies, args=(folder, send, is_over), daemon=True)
+        sender.start()
         try:
             ended = subprocess.run(
                 [*command, "--time", f"{seconds:.1f}s"] if task["until"] else command,
@@ -65,10 +114,9 @@ def run_task(task: dict[str, Any], database: bytes) -> dict[str, Any]:
             result = {"output": ended.stdout, "errors": ended.stderr[-2000:]}
         except subprocess.TimeoutExpired:
             result = {"errors": f"it was ended {task['grace']:.0f} s past its time"}
-        # A task that was killed leaves its last changes in a log beside the database.
-        with contextlib.closing(sqlite3.connect(Path(folder, DATABASE))) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        return {**result, "database": Path(folder, DATABASE).read_bytes()}
+        is_over.set()
+        sender.join()
+        return {**result, "database": copy_of(folder)}
 
 
 def serve(address: str, accelerator: str, engine: Any) -> None:
@@ -98,21 +146,36 @@ def serve(address: str, accelerator: str, engine: Any) -> None:
         )
         print(json.dumps({"cores": cores}), file=engine, flush=True)
 
+    inbox = ray.remote(num_cpus=0, max_restarts=-1)(Inbox).remote()
+
+    def store_copies(running: dict[Any, Any]) -> None:
+        with contextlib.suppress(ray.exceptions.RayError):  # its node may be lost
+            copies = ray.get(inbox.take.remote(), timeout=MOST_SECONDS_BETWEEN_COPIES)
+            for _, task in running.values():
+                if task["workspace"] in copies:
+                    store(task["workspace"], copies[task["workspace"]])
+
     count_cores()
     for line in socket.socket(fileno=os.dup(ENGINE)).makefile():
         running = {
-            remote.remote(task, Path(task["workspace"], DATABASE).read_bytes()): (index, task)
+            remote.remote(task, Path(task["workspace"], DATABASE).read_bytes(), inbox): (
+                index,
+                task,
+            )
             for index, task in enumerate(json.loads(line))
         }
         while running:
-            (done,), _ = ray.wait(list(running))
-            index, task = running.pop(done)
+            done, _ = ray.wait(list(running), timeout=SECONDS_BETWEEN_LOOKS)
+            if not done:
+                store_copies(running)
+                continue
+            index, task = running.pop(done[0])
             try:
-                result = ray.get(done)
+                result = ray.get(done[0])
             except ray.exceptions.RayError as error:
                 result = {"errors": str(error)}
             if "database" in result:
-                Path(task["workspace"], DATABASE).write_bytes(result.pop("database"))
+                store(task["workspace"], result.pop("database"))
             print(json.dumps({**result, "task": index}), file=engine, flush=True)
         count_cores()
 

@@ -128,6 +128,25 @@ struct ResultsCompared {
   double seconds;
 };
 
+struct RecordedCounts {
+  uint64_t calls = 0;
+  uint64_t judged = 0;      // as they were made
+  CountsByName unjudged{};  // by reason
+
+  void add(const RecordedCounts& other) {
+    calls += other.calls;
+    judged += other.judged;
+    for (const auto& [reason, count] : other.unjudged) unjudged[reason] += count;
+  }
+};
+inline constexpr const char* kRunEndedFirst = "the run ended first; give it more --time";
+
+struct RecordedJudged {
+  std::string api;
+  RecordedCounts counts;
+  bool is_own_code;
+};
+
 // All that the workspace holds of it by now.
 struct Swept {
   std::string api;
@@ -193,8 +212,8 @@ struct Warned {
 };
 
 using Event = std::variant<RunStarted, ApiStarted, ApiSkipped, RulesObtained, ClassifierTrained,
-                           CallsRan, ResultsCompared, Swept, ProgramJudged, ProgramsRan,
-                           FindingUpdated, FindingWithdrawn, Warned, RunEnded>;
+                           CallsRan, ResultsCompared, RecordedJudged, Swept, ProgramJudged,
+                           ProgramsRan, FindingUpdated, FindingWithdrawn, Warned, RunEnded>;
 
 // Any thread may emit. Listeners hear one event at a time and must not keep its references.
 class EventStream {

@@ -79,18 +79,43 @@ void FindingLedger::identify(Finding& seen) {
     set_apart(seen, unmet_need_of(entries_[seen.fingerprint]));
 }
 
+// Only one of the failures that look alike is shrunk, but the lines of them all are its finding's.
+void FindingLedger::add_lines(Entry& entry, const std::vector<std::string>& called_at) {
+  const size_t before = entry.called_at.size();
+  for (const std::string& line : called_at) {
+    if (std::ranges::count(entry.called_at, line) == 0) entry.called_at.push_back(line);
+  }
+  if (entry.called_at.size() == before) return;
+  if (!entry.shrinks_to.empty()) {
+    add_lines(entries_[entry.shrinks_to], called_at);
+  } else if (entry.is_confirmed() && !entry.stored->called_at.empty()) {
+    store(entry, *entry.stored, /*is_provisional=*/true);
+  }
+}
+
 bool FindingLedger::covers(Entry& entry, const Finding& seen) {
+  add_lines(entry, seen.called_at);
   entry.common = common_needs(entry.common.value_or(seen.needs), seen.needs);
   if (!entry.stands_for(seen)) return false;
   Finding known = *entry.stored;
   if (may_widen(entry)) known.needs = common_needs(known.needs, *entry.common);
-  if (!entry.was_reported || known.needs != entry.stored->needs) store(entry, known);
+  const bool is_first_call = known.called_at.empty() && !entry.called_at.empty();
+  if (!entry.was_reported || known.needs != entry.stored->needs || is_first_call)
+    store(entry, known);
   return true;
 }
 
-bool FindingLedger::admit(Finding& small) {
+bool FindingLedger::admit(Finding& small, const Finding& seen) {
   const std::scoped_lock lock(mutex_);
   identify(small);
+  if (!seen.called_at.empty()) {
+    Entry& first = entries_[seen.fingerprint];
+    small.called_at = first.called_at.empty() ? seen.called_at : first.called_at;
+    if (small.fingerprint != seen.fingerprint) {
+      first.shrinks_to = small.fingerprint;
+      first.called_at.clear();
+    }
+  }
   Entry& entry = sighted(small.fingerprint, small.api);
   if (covers(entry, small) || entry.is_being_confirmed) return false;
   entry.is_claimed = entry.is_being_confirmed = entry.is_unexplained = true;
@@ -127,11 +152,12 @@ bool FindingLedger::claim_stored(const Finding& stored, const std::string& api) 
   return entry.is_claimed = true;
 }
 
-void FindingLedger::store(Entry& entry, const Finding& finding, bool is_provisional) {
+void FindingLedger::store(Entry& entry, Finding finding, bool is_provisional) {
+  if (!entry.called_at.empty() && entry.shrinks_to.empty()) finding.called_at = entry.called_at;
   if (entry.stored && !entry.stored->is_open()) entry.closed = entry.stored;
   const bool stays_unchecked =
       entry.is_confirmed() && entry.stored->is_unchecked && !finding.is_settled();
-  entry.stored = workspace_.save(finding);
+  entry.stored = workspace_.save(std::move(finding));
   entry.stored->is_unchecked |= stays_unchecked;
   entry.was_reported = true;
   entry.was_announced |= !is_provisional;
@@ -153,13 +179,14 @@ void FindingLedger::record(Finding finding) {
     if (entry.common && !keeps_its_needs(finding, baseline_))
       finding.needs = common_needs(finding.needs, *entry.common);
   }
-  store(entry, finding);
+  store(entry, std::move(finding));
 }
 
 void FindingLedger::withdraw(const std::string& fingerprint) {
   const std::scoped_lock lock(mutex_);
   Entry& entry = entries_[fingerprint];
   entry.is_claimed = entry.is_being_confirmed;
+  if (!entry.is_confirmed() && !entry.is_being_confirmed) entry.called_at.clear();
   if (entry.is_unexplained || !entry.stored || entry.stored->state != FindingState::kPending)
     return;
   Finding withdrawn = *entry.stored;

@@ -31,7 +31,7 @@ class FindingLedger {
 
   // For a failure that has been shrunk, and may have another identity now. False if a confirmed
   // finding covers it, or another job is confirming it. Otherwise it is claimed and stored.
-  bool admit(Finding& small);
+  bool admit(Finding& small, const Finding& seen);
 
   bool is_confirmed(const std::string& fingerprint);
   // Whether the confirmed finding with its fingerprint leaves nothing to learn from it.
@@ -49,7 +49,9 @@ class FindingLedger {
     std::optional<Finding> stored{};
     std::optional<Finding> closed{};  // as it was before a pending one took its place
     std::vector<std::string> apis{};
-    std::optional<Needs> common{};  // to its failures in this run
+    std::vector<std::string> called_at{};  // of its failures in this run
+    std::string shrinks_to{};              // the fingerprint that a recorded call's failure has got
+    std::optional<Needs> common{};         // to its failures in this run
     uint64_t sightings = 0;
     uint64_t next_look = 0;  // in sightings
     bool is_claimed = false;
@@ -70,8 +72,9 @@ class FindingLedger {
   // All of these need the lock.
   void identify(Finding& seen);
   Entry& sighted(const std::string& fingerprint, const std::string& api);
-  void store(Entry& entry, const Finding& finding, bool is_provisional = false);
+  void store(Entry& entry, Finding finding, bool is_provisional = false);
   bool covers(Entry& entry, const Finding& seen);
+  void add_lines(Entry& entry, const std::vector<std::string>& called_at);
   bool may_widen(const Entry& entry) const;
 
   Workspace& workspace_;

@@ -40,6 +40,27 @@ std::map<std::string, std::string> versions_of(const ApiDescription& api) {
   return versions;
 }
 
+std::vector<WrittenCall> Subject::real_calls() const {
+  std::vector<WrittenCall> calls = recorded;
+  std::ranges::move(shipped_calls(description.library, description.name),
+                    std::back_inserter(calls));
+  return calls;
+}
+
+std::optional<Call> Subject::bound(const WrittenCall& written) const {
+  const auto is_there = [](const Value& argument, const Parameter& parameter) {
+    return argument.is_given() || parameter.is_optional;
+  };
+  std::optional<Call> first;
+  for (const SignaturePtr& signature : declared) {
+    std::optional<Call> call = bind_call(written, signature, description);
+    if (!call || !std::ranges::equal(call->arguments, signature->parameters, is_there)) continue;
+    if (has_types_of(*call, *signature)) return call;
+    if (!first) first = std::move(call);
+  }
+  return first;
+}
+
 bool Subject::accepts(const WrittenCall& written) const {
   return std::ranges::any_of(rules, [&](const RuleSet& set) {
     const std::optional<Call> call = bind_call(written, set.signature, description);

@@ -28,10 +28,15 @@ struct Subject {
   ValueLimits limits{};
   std::vector<RuleSet> rules{};
   std::optional<std::vector<WrittenCall>> examples{};  // the user's, once they have been read
+  std::vector<WrittenCall> recorded{};                 // by the user's own command
 
   std::vector<std::string> rules_of_examples{};  // which calls are held to beside a reference
   std::vector<Classifier> classifiers{};
 
+  // The recorded calls, and those of public models.
+  std::vector<WrittenCall> real_calls() const;
+  // To a declared signature of which it gives all that is required, and best with the right types.
+  std::optional<Call> bound(const WrittenCall& written) const;
   // Whether the rules of some overload accept the call.
   bool accepts(const WrittenCall& written) const;
   // The highest that the classifier of any overload gives.

@@ -109,6 +109,11 @@ void Tally::add(const Event& event) {
     add_comparisons(*compared);
   } else if (const auto* swept = std::get_if<Swept>(&event)) {
     if (ApiTally* api = find(swept->api)) api->sweep = swept->summary;
+  } else if (const auto* judged = std::get_if<RecordedJudged>(&event)) {
+    for (ApiTally* api : {find(judged->api), &total_}) {
+      if (api != nullptr) api->recorded.add(judged->counts);
+    }
+    if (ApiTally* api = find(judged->api)) api->is_own_code = judged->is_own_code;
   } else if (const auto* grown = std::get_if<ProgramsRan>(&event)) {
     programs_.add(grown->counts);
   } else if (const auto* run = std::get_if<RunStarted>(&event)) {
@@ -141,9 +146,9 @@ std::vector<Finding> Tally::findings(FindingState state) const {
 
 void rank_findings(std::vector<Finding>& findings) {
   std::ranges::sort(findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.state != FindingState::kConfirmed, tier_of(finding),
-                      contains(finding.api, "._"), finding.kind == "hang", urgency_of(finding),
-                      finding.api, finding.id);
+    return std::tuple(finding.state != FindingState::kConfirmed, finding.is_in_base,
+                      finding.called_at.empty(), tier_of(finding), contains(finding.api, "._"),
+                      finding.kind == "hang", urgency_of(finding), finding.api, finding.id);
   });
 }
 

@@ -41,6 +41,7 @@ struct ApiTally {
   std::optional<ClassifierTally> classifier{};
   Comparisons comparisons{};
   SweepSummary sweep{};  // of all runs on this release
+  RecordedCounts recorded{};
 
   // These count the calls of learning too.
   bool has_accepted_a_call = false;

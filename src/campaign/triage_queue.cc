@@ -90,7 +90,7 @@ void TriageQueue::look_into_first() {
   bool is_known = false;
   bool was_admitted = false;
   const Admit admit = [&](Finding& small) {
-    is_known = !ledger_.admit(small);
+    is_known = !ledger_.admit(small, next.seen);
     if (is_known) return false;
     was_admitted = true;
     if (small.fingerprint != claimed) ledger_.withdraw(std::exchange(claimed, small.fingerprint));

@@ -259,6 +259,7 @@ ExitStatus run_reviews(const models::AsIsOptions& options, const Settings& setti
   const Stopwatch clock;
   const Baseline baseline = baseline_from(settings);
   Workspace workspace(settings.workspace);
+  begin_run(settings, workspace);
   Tally tally;
   EventStream events;
   events.subscribe([&](const Event& event) {

@@ -7,6 +7,7 @@
 #include "cli/exit_status.h"
 #include "cli/output.h"
 #include "cli/run.h"
+#include "cli/since.h"
 #include "spec/rules/contracts.h"
 #include "spec/rules/declarations.h"
 #include "spec/rules/rule_file.h"
@@ -73,6 +74,17 @@ RuleFile checked_rules(const std::string& path) {
   return file;
 }
 
+ExitStatus pass_unchanged(const Since& since, const Settings& settings,
+                          const Workspace& workspace) {
+  if (!settings.json) return ExitStatus::kClean;
+  ordered_json document = tally_to_json({});
+  add_results(document, {}, workspace);
+  document["interrupted"] = false;
+  document["since"] = since.to_json();
+  print_json(document);
+  return ExitStatus::kClean;
+}
+
 }  // namespace
 
 ExitStatus fuzz_command(const Settings& settings) {
@@ -95,13 +107,24 @@ ExitStatus fuzz_command(const Settings& settings) {
   const Baseline& baseline = options.baseline = baseline_from(settings);
   // Now, so that a wrong path shows before the run.
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
+  options.times_only_the_hunt = settings.is_recorded && !settings.time;
   const Stopwatch clock;
+  std::optional<Since> since;
+  if (!settings.since.empty()) {
+    since.emplace(settings, options);
+    Workspace workspace(settings.workspace);
+    begin_run(settings, workspace, since->commit());
+    fmt::print(settings.json ? stderr : stdout, "{}", since->in_words());
+    if (options.targets.empty()) return pass_unchanged(*since, settings, workspace);
+  }
+  std::vector<Place> reached;
   Run run(settings, options, [&](const Event& event) {
-    const auto* ended = std::get_if<RunEnded>(&event);
-    if (ended != nullptr && !settings.coverage_file.empty())
-      write_coverage(settings.coverage_file, ended->coverage.places());
+    if (const auto* ended = std::get_if<RunEnded>(&event)) reached = ended->coverage.places();
   });
-  Results results = run.results(options);
+  if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, reached);
+  Results results = run.results(options, [&](Results& found) {
+    if (since) since->weigh(found, run.tally, reached, run.workspace);
+  });
   if (settings.localizes) localize_findings(settings, results.findings, run.workspace);
   weigh(results, baseline, settings);
   for (const Finding& finding : results.findings) run.tally.add(FindingUpdated{finding});
@@ -110,6 +133,7 @@ ExitStatus fuzz_command(const Settings& settings) {
     add_totals(document["apis"], run.workspace);
     add_results(document, results, run.workspace);
     document["interrupted"] = Deadline::interrupted();
+    if (since) document["since"] = since->to_json();
     print_json(document);
   } else if (!run.tally.apis().empty() || !results.findings.empty()) {
     print_fuzz_summary(run.tally, run.has_failed_fast ? std::vector<Gap>() : results.gaps,

@@ -264,6 +264,7 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
   ClusterJob job = job_for(command, settings, document["skipped"]);
 
   Workspace workspace(settings.workspace);
+  if (command != "learn") begin_run(settings, workspace);
   if (job.seconds) job.seed += workspace.total_calls();
   RayDriver driver(
       find_interpreter(""), settings.ray,

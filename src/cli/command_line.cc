@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/config.h"
 #include "cli/flags.h"
+#include "cli/recording.h"
 #include "exec/manifest.h"
 #include "gen/models/policy.h"
 #include "gen/models/seeds.h"
@@ -20,6 +21,8 @@ namespace {
 // Null where the key is none of the command's. A file that came with a checkout must not say where
 // the user's key for a language model goes.
 CLI::Option* option_for(const std::string& key, CLI::App& command) {
+  // Nor whether real values are kept, nor where packages are installed.
+  if (key == "elements" || key == "cache" || key == "package") return nullptr;
   if (key == "help" || key == "config" || key == "llm-url" || key == "llm-send-openai-key")
     return nullptr;
   return command.get_option_no_throw(key == "targets" || key == "models" ? key : "--" + key);
@@ -51,6 +54,7 @@ class Interface {
     app_.require_subcommand(0, 1);
     settings_.llm_keys = take_llm_keys();
     define_fuzz();
+    define_record();
     define_check();
     define_programs();
     define_rule_commands();
@@ -59,6 +63,7 @@ class Interface {
     define_compare();
     define_finding_commands();
     define_localize();
+    define_bisect();
     add("doctor", doctor_command,
         "Check the interpreter, the libraries, coverage, the sandbox and the compiler",
         "tensorhound doctor --python .venv/bin/python");
@@ -75,10 +80,17 @@ class Interface {
     }
     if (chosen_ != nullptr) {
       CLI::App& command = *app_.get_subcommands().front();
+      settings_.command = command.get_name();
+      const bool has_targets = !settings_.subjects.empty();
       if (config_.empty() && std::filesystem::exists(kConfigName)) config_ = kConfigName;
       for (const ConfigEntry& entry :
            config_.empty() ? std::vector<ConfigEntry>() : read_config(config_))
         apply(entry, command);
+      if (settings_.is_recorded) {
+        // Those of the file are for the hunts without a recording.
+        if (!has_targets) settings_.subjects.clear();
+        settings_ = with_recorded_targets(std::move(settings_));
+      }
       if (option_for("targets", command) != nullptr && settings_.subjects.empty() &&
           chosen_ != programs_command)
         throw UserError(fmt::format(
@@ -134,6 +146,8 @@ class Interface {
                       entry.place, printable(entry.key, 60), did_you_mean(entry.key, keys)));
     // It would turn the other oracles off, so only the table of `fuzz` may name one.
     if (entry.table.empty() && entry.key == "compiler" && command.get_name() == "fuzz") return;
+    // At the top, it is the folder of the report.
+    if (entry.table.empty() && entry.key == "output" && command.get_name() == "record") return;
     CLI::Option* option = entry.table.empty() || entry.table == command.get_name()
                               ? option_for(entry.key, command)
                               : nullptr;
@@ -273,6 +287,16 @@ class Interface {
     fuzz.add_option("--against", settings_.against,
                     "Compare with the library in this other interpreter")
         ->type_name("PYTHON");
+    fuzz.add_flag("--recorded", settings_.is_recorded,
+                  "Judge the calls that `record` has kept, and then hunt near them");
+    fuzz.add_option(
+            "--since", settings_.since,
+            "Test what has changed since this git revision, and fail only for what is worse")
+        ->type_name("REF")
+        ->check([](const std::string& revision) {
+          return revision.empty() ? "the revision is empty; name one such as origin/main" : "";
+        })
+        ->excludes("--ray", "--recorded", "--no-coverage");
     fuzz.add_option("--reference", settings_.reference,
                     "Compare with your own function of the same arguments")
         ->type_name("MODULE:FUNCTION");
@@ -282,6 +306,41 @@ class Interface {
     fuzz.add_option("--search", settings_.search,
                     "How calls are made (default: guided by coverage, but unguided with --calls)")
         ->check(CLI::IsMember(std::vector<std::string>(kSearchNames.begin(), kSearchNames.end())));
+  }
+
+  void define_record() {
+    CLI::App& command =
+        add("record", record_command, "Run a script or a test suite, and keep its tensor calls",
+            "tensorhound record -- python train.py --steps 10");
+    command.add_option("command", settings_.subjects, "What to run, after --")->required();
+    command.add_flag("--elements", settings_.keeps_elements,
+                     "Keep the tensors' very elements, and not only their ranges");
+    command
+        .add_option("-o,--output", settings_.output, "Also write the calls there, as JSON lines")
+        ->type_name("FILE");
+  }
+
+  void define_bisect() {
+    CLI::App& command = add("bisect", bisect_command, "Find the first release that has a failure",
+                            "tensorhound bisect 3fa1");
+    command.add_option("failure", settings_.subjects, "A finding's id, or any script that fails")
+        ->required()
+        ->expected(1);
+    add_repeatable(command, "--also", settings_.also,
+                   "An interpreter with another release; nothing is then installed")
+        ->type_name("PYTHON");
+    add_repeatable(command, "--releases", settings_.releases,
+                   "The versions that pip may install (default: all older ones)")
+        ->delimiter(',')
+        ->type_name("LIST");
+    command
+        .add_option("--package", settings_.package,
+                    "Whose releases to try, as it is imported (default: the one that fails)")
+        ->type_name("NAME");
+    command
+        .add_option("--cache", settings_.cache,
+                    "Where they are installed (default: ~/.cache/tensorhound/releases)")
+        ->type_name("DIR");
   }
 
   void define_rule_commands() {

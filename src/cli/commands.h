@@ -10,6 +10,12 @@ ExitStatus learn_command(const Settings& settings);
 ExitStatus rules_command(const Settings& settings);
 ExitStatus sample_command(const Settings& settings);
 
+// record_command.cc. It gives the status of the user's command.
+ExitStatus record_command(const Settings& settings);
+
+// bisect_command.cc
+ExitStatus bisect_command(const Settings& settings);
+
 // check_command.cc
 ExitStatus check_command(const Settings& settings);
 

@@ -19,7 +19,9 @@ using nlohmann::ordered_json;
 
 void mark_fixed(const Settings& settings) {
   Workspace workspace = existing_workspace(settings, Workspace::Purpose::kWriting);
-  for (Finding& finding : findings_named(workspace.findings(), settings.fixed_ids)) {
+  std::vector<Finding> named = findings_named(workspace.findings(), settings.fixed_ids);
+  begin_run(settings, workspace);
+  for (Finding& finding : named) {
     finding.state = FindingState::kFixed;
     workspace.save(finding);
     fmt::print(stderr, "{} now counts as fixed.\n", finding.id);

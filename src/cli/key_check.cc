@@ -36,8 +36,8 @@ void KeyCheck::check_keys(const json& object, const std::vector<std::string>& kn
 void KeyCheck::check_value(const json& value) {
   static const std::vector<std::string> tags = {"tensor", "dtype", "float", "constant", "complex"};
   static const std::vector<std::string> of_tensors = {
-      "dtype", "shape", "layout",       "fill",     "low",     "high",
-      "seed",  "form",  "quantization", "elements", "strides", "offset"};
+      "dtype", "shape",        "layout",   "fill",    "low",    "high", "seed",
+      "form",  "quantization", "elements", "strides", "offset", "mask"};
   if (value.is_array()) {
     for (const json& item : value) check_value(item);
   }
@@ -55,8 +55,9 @@ void KeyCheck::check_arguments(const json& stage) {
 }
 
 void KeyCheck::check(const json& call) {
-  static const std::vector<std::string> of_calls = {"format", "api",    "args",    "kwargs",
-                                                    "init",   "intent", "accepted"};
+  static const std::vector<std::string> of_calls = {"format",   "api",    "args",     "kwargs",
+                                                    "init",     "intent", "accepted", "called_at",
+                                                    "backward", "import", "folder"};
   if (!call.is_object()) return;
   check_keys(call, of_calls);
   check_arguments(call);

@@ -172,14 +172,8 @@ ExitStatus localize_command(const Settings& settings) {
   const std::string& name = settings.subjects.front();
   std::optional<Workspace> workspace;
   std::optional<Finding> finding;
-  if (!name.ends_with(".py") && !contains(name, "/") && !std::filesystem::exists(name)) {
-    if (!Workspace::exists(settings.workspace))
-      throw UserError(
-          fmt::format("'{}' is no file, and there is no workspace at {} to hold a finding. Name a "
-                      "script, or pass --workspace.",
-                      printable(name, 80), settings.workspace));
+  if (!names_a_script(settings))
     finding = findings_named(workspace.emplace(settings.workspace).findings(), {name}).front();
-  }
   const Script script = finding ? script_of(*finding, *workspace) : script_in(name);
   LocalizeOptions options{.worker = worker_options_from(settings),
                           .sources = sources_from(settings),
@@ -208,7 +202,11 @@ ExitStatus localize_command(const Settings& settings) {
                                             kFormulaNames.begin());
   const Ranking ranking = rank_suspects(found.suspects, found.spectra, formula, options.sources);
   if (finding) attach(ranking, *finding, *workspace);
-  const std::string cause = finding && finding->test ? finding->test->cause : "";
+  std::string cause = finding && finding->test ? finding->test->cause : "";
+  if (const CompilerBlame& blame = found.suspects.blame; cause.empty() && blame.is_at_fault)
+    cause = !blame.cures.empty()  ? blame.cures.front()
+            : blame.stage.empty() ? ""
+                                  : "stage " + blame.stage;
   if (!settings.json) {
     if (!cause.empty())
       fmt::print("Bisecting the compiler points to its {}.\n", printable(cause, 300));

@@ -159,6 +159,7 @@ ExitStatus mutate_models(const Settings& settings) {
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
   const Baseline baseline = baseline_from(settings);
   Workspace workspace(settings.workspace);
+  begin_run(settings, workspace);
   if (options.seconds) options.hunt.seed += workspace.total_calls();
   Tally tally;
   EventStream events;

@@ -4,33 +4,17 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "support/error.h"
 #include "support/text.h"
-#include "triage/replay.h"
+#include "triage/release_search.h"
 
 namespace tensorhound {
 namespace {
 
-// Builds of one release are alike, and 2.9.0rc1 comes before 2.9.0.
-bool is_older(const std::string& version, const std::string& than) {
-  const auto release = [](const std::string& text) {
-    std::string numbers = text.substr(0, text.find_first_not_of("0123456789."));
-    return numbers.ends_with('.') ? numbers.substr(0, numbers.size() - 1) : numbers;
-  };
-  const auto is_final = [&](const std::string& text) {
-    return release(text) == split(text, '+').front();
-  };
-  if (version.empty() || than.empty()) return false;
-  const int order = strverscmp(release(version).c_str(), release(than).c_str());
-  return order < 0 || (order == 0 && !is_final(version) && is_final(than));
-}
-
 // It remembers the packages that were asked about.
-class Install {
+class Interpreter {
  public:
-  explicit Install(const Settings& settings) : worker_(replaying_worker(settings)) {}
+  explicit Interpreter(const Settings& settings) : worker_(replaying_worker(settings)) {}
 
   Executor& worker() { return *worker_; }
   const Origin& origin(const std::string& package) {
@@ -59,7 +43,7 @@ struct Contrast {
   std::string why_same{};  // where it has loaded the very code under test
 };
 
-Contrast contrast_for(const Finding& finding, Install& own, Install& other) {
+Contrast contrast_for(const Finding& finding, Interpreter& own, Interpreter& other) {
   const std::filesystem::path& python = other.worker().options().python;
   const std::vector<std::string> found_in = split(finding.library, ' ');
   const Origin& library = own.origin(found_in.front());
@@ -94,7 +78,7 @@ Contrast contrast_for(const Finding& finding, Install& own, Install& other) {
           is_newer};
 }
 
-OtherInstall tried_on(Install& other, Install& own, const Finding& finding,
+OtherInstall tried_on(Interpreter& other, Interpreter& own, const Finding& finding,
                       const Workspace& workspace) {
   const Contrast there = contrast_for(finding, own, other);
   const Replay shown = there.why_same.empty() ? replay(finding, workspace, other.worker(), {})
@@ -120,11 +104,11 @@ std::map<std::string, std::vector<OtherInstall>> try_on_other_installs(
     const std::vector<Finding>& findings, const Settings& settings, const Workspace& workspace) {
   std::map<std::string, std::vector<OtherInstall>> by_id;
   if (settings.also.empty()) return by_id;
-  Install own(settings);
+  Interpreter own(settings);
   for (const std::string& python : settings.also) {
     Settings there = settings;
     there.python = python;
-    Install other(there);
+    Interpreter other(there);
     for (const Finding& finding : findings)
       by_id[finding.id].emplace_back(tried_on(other, own, finding, workspace)).python = python;
   }

@@ -185,7 +185,7 @@ std::string headline_of(const Finding& finding) {
   if (finding.rate.is_flaky())
     state += fmt::format(", in {} of {} tries", finding.rate.failures,
                          with_commas(static_cast<uint64_t>(finding.rate.tries)));
-  if (finding.is_known) state += ", known";
+  if (finding.is_known) state += finding.is_in_base ? ", in the base too" : ", known";
   if (finding.is_unchecked) state += ", not checked in this run";
   if (finding.state != FindingState::kConfirmed)
     state += fmt::format(", {}", name_of(finding.state));
@@ -227,6 +227,8 @@ ordered_json findings_to_json(const std::vector<Finding>& findings, const Worksp
          {"cure", cure_in_words(finding.diagnosis)},
          {"operator", finding.diagnosis.inner_operator},
          {"known", finding.is_known},
+         {"in_base", finding.is_in_base},
+         {"called_at", finding.called_at},
          {"fails", status_of(finding) != ExitStatus::kClean},
          {"unchecked", finding.is_unchecked},
          {"symptom", finding.symptom},
@@ -270,6 +272,9 @@ ordered_json tally_to_json(const Tally& tally) {
     for (const auto& [oracle, some] : api.comparisons.canaries)
       canaries[oracle] = canaries_to_json(some);
     result["apis"].back()["canary_seconds"] = api.comparisons.canary_seconds;
+    if (const RecordedCounts& recorded = api.recorded; recorded.calls > 0)
+      result["apis"].back()["recorded"] = {
+          {"calls", recorded.calls}, {"judged", recorded.judged}, {"unjudged", recorded.unjudged}};
     if (api.classifier) result["apis"].back()["classifier"] = classifier_to_json(*api.classifier);
   }
   for (const ApiSkipped& skipped : tally.skipped()) {
@@ -311,6 +316,7 @@ void print_findings(const std::vector<Finding>& findings, const Workspace& works
     const Finding& finding = group.front();
     fmt::print("{}\n", headline_of(finding));
     std::vector<std::string> lines = {finding.title};
+    if (!finding.called_at.empty()) lines.push_back("called at " + first_few(finding.called_at));
     if (finding.is_of_one_call()) lines.push_back(summary_of(finding.test->program.call_at(0)));
     if (finding.kind != "exception" && !finding.got.empty())
       lines.insert(lines.end(), {"got  " + finding.got, "want " + finding.want});
@@ -372,6 +378,13 @@ void print_fuzz_summary(const Tally& tally, std::vector<Gap> gaps, const Workspa
   if (const size_t causes = Groups(workspace.findings()).sorted(findings).size();
       causes < findings.size())
     fmt::print("The findings have {}.\n", counted(causes, "likely cause"));
+  if (const RecordedCounts& recorded = tally.total().recorded; recorded.calls > 0) {
+    const auto met = std::ranges::count_if(
+        findings, [](const Finding& finding) { return !finding.called_at.empty(); });
+    fmt::print("Of {}, {} got a verdict as they were made. Your workload meets {}.\n",
+               counted(recorded.calls, "recorded call"), with_commas(recorded.judged),
+               met == 0 ? "no finding" : counted(static_cast<uint64_t>(met), "finding"));
+  }
   if (const CoverageCount& reached = tally.total().discovered; reached.places() > 0) {
     fmt::print("They reached {} in {}, and {}.\n", counted(reached.blocks, "basic block"),
                counted(reached.functions, "native function"),
@@ -382,7 +395,8 @@ void print_fuzz_summary(const Tally& tally, std::vector<Gap> gaps, const Workspa
   if (const auto known =
           static_cast<size_t>(std::ranges::count(findings, true, &Finding::is_known)))
     fmt::print(
-        "The baseline holds {} of the findings, and {} new.\n", known,
+        "The {} holds {} of the findings, and {} new.\n",
+        std::ranges::any_of(findings, &Finding::is_in_base) ? "base" : "baseline", known,
         findings.size() - known == 1 ? "1 is" : fmt::format("{} are", findings.size() - known));
   print_comparisons(tally.total().comparisons);
   print_sweeps(tally);

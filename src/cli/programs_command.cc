@@ -162,6 +162,7 @@ ExitStatus programs_command(const Settings& settings) {
   const Baseline baseline = baseline_from(settings);
   if (!settings.coverage_file.empty()) write_coverage(settings.coverage_file, {});
   Workspace workspace(settings.workspace);
+  begin_run(settings, workspace);
   Progress progress(options.common.seconds, Progress::Of::kPrograms);
   std::vector<Place> reached;
   EventStream events;

@@ -18,13 +18,22 @@ namespace tensorhound {
 
 ExitStatus report_command(const Settings& settings) {
   const Workspace workspace = existing_workspace(settings);
-  Report report{.timeline = workspace.timeline(), .reviews = workspace.reviews()};
-  Results results = results_of(workspace.findings(), workspace);
+  Report report{.timeline = workspace.timeline(),
+                .reviews = workspace.reviews(),
+                .history = RunHistory(workspace.runs())};
+  std::vector<Finding> stored = workspace.findings();
+  for (Finding& finding : stored) {
+    finding.is_in_base = report.history.age_of(finding.fingerprint) == name_of(News::kInBase);
+    report.all[finding.fingerprint] = finding;
+    if (std::string sentence = workspace.bisection(finding.fingerprint); !sentence.empty())
+      report.bisections[finding.fingerprint] = std::move(sentence);
+  }
+  Results results = results_of(stored, workspace);
   weigh(results, baseline_from(settings), settings);
   report.findings = results.findings;
   report.pending = results.pending;
   report.gaps = results.gaps;
-  report.groups = Groups(workspace.findings()).sorted(report.findings);
+  report.groups = Groups(stored).sorted(report.findings);
   report.elsewhere = try_on_other_installs(report.findings, settings, workspace);
   std::vector<std::string> known;
   for (const Finding& finding : report.findings) {
@@ -46,6 +55,7 @@ ExitStatus report_command(const Settings& settings) {
   nlohmann::ordered_json paths = {{"html", add("report.html", to_html(report))},
                                   {"junit", add("junit.xml", to_junit(report))},
                                   {"pytest", add("test_findings.py", to_pytest(report))},
+                                  {"summary", add("summary.md", to_summary(report))},
                                   {"issues", nlohmann::ordered_json::array()}};
   if (!report.support.empty()) paths["support"] = add("support.csv", to_support_csv(report));
   for (const std::vector<Finding>& group : report.groups)
@@ -60,7 +70,8 @@ ExitStatus report_command(const Settings& settings) {
     print_json(paths);
   } else {
     fmt::print(
-        "Wrote {} to {}:\n  report.html       to read\n  junit.xml         for CI\n  "
+        "Wrote {} to {}:\n  report.html       to read\n  summary.md        "
+        "the last run in short\n  junit.xml         for CI\n  "
         "test_findings.py  regression tests\n  issues/           a draft for each cause; nothing "
         "has "
         "been filed\n",

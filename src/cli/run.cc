@@ -46,6 +46,7 @@ ordered_json intended_call_to_json(const Call& call, Intent intent) {
 Run::Run(const Settings& settings, CampaignOptions options,
          const std::function<void(const Event&)>& listener)
     : workspace(settings.workspace) {
+  if (!options.only_learns) begin_run(settings, workspace);
   EventStream events;
   if (listener) events.subscribe(listener);
   std::atomic<bool> stop = false;
@@ -57,8 +58,9 @@ Run::Run(const Settings& settings, CampaignOptions options,
       stop = true;
   });
   if (!settings.trace.empty()) trace_calls(settings.trace, events);
-  Progress progress(options.only_learns ? std::nullopt : options.seconds,
-                    options.only_learns ? Progress::Of::kRules : Progress::Of::kCalls);
+  Progress progress(
+      options.only_learns || options.times_only_the_hunt ? std::nullopt : options.seconds,
+      options.only_learns ? Progress::Of::kRules : Progress::Of::kCalls);
   events.subscribe([&](const Event& event) { progress.show(event); });
   Recorder recorder(workspace);
   if (!options.only_learns) events.subscribe([&](const Event& event) { recorder.hear(event); });
@@ -70,10 +72,11 @@ Run::Run(const Settings& settings, CampaignOptions options,
     conclude({.gaps = gaps_in(tally, options.targets, {}, earlier), .has_tested_nothing = true});
 }
 
-Results Run::results(const CampaignOptions& options) {
+Results Run::results(const CampaignOptions& options, const std::function<void(Results&)>& amend) {
   Results results =
       results_of(tally, gaps_in(tally, options.targets, options.hunt.oracles, earlier));
   results.has_tested_nothing = has_tested_nothing(tally);
+  if (amend) amend(results);
   workspace.replace_gaps(
       [&](const std::string& target) {
         return target == kWholeFuzzRun || any_names(options.targets, target);

@@ -19,7 +19,7 @@ struct Run {
       const std::function<void(const Event&)>& listener = {});
 
   // Its findings and its gaps, which replace those that the workspace had for these targets.
-  Results results(const CampaignOptions& options);
+  Results results(const CampaignOptions& options, const std::function<void(Results&)>& amend = {});
 };
 
 nlohmann::ordered_json intended_call_to_json(const Call& call, Intent intent);

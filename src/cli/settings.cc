@@ -1,7 +1,9 @@
 #include "cli/settings.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 #include "exec/outcome_kind.h"
 
 #include <algorithm>
@@ -14,6 +16,7 @@
 #include "spec/rules/rule_file.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/git.h"
 #include "support/machine.h"
 #include "support/text.h"
 
@@ -100,14 +103,16 @@ OracleOptions oracle_options_from(const Settings& settings) {
   }
   for (const auto& [oracle, flag, value] :
        {std::tuple("device", "--device", &settings.device),
-        std::tuple("version", "--against", &settings.against),
+        std::tuple("version", "--against",
+                   settings.since.empty() ? &settings.against : &settings.since),
         std::tuple("reference", "--reference", &settings.reference)}) {
     const bool is_named = std::ranges::count(settings.oracles, oracle) > 0;
     if (is_named && value->empty())
       throw UserError(fmt::format("--oracles {} needs {} too.", oracle, flag));
     if (!value->empty() && !options.includes(oracle)) options.chosen.emplace_back(oracle);
   }
-  if (!settings.against.empty()) options.against = find_interpreter(settings.against, "--against");
+  if (!settings.against.empty())
+    options.against.python = find_interpreter(settings.against, "--against");
   for (const std::string& pair : settings.paired_weights) {
     if (const auto sides = split(pair, '=');
         sides.size() != 2 || sides[0].empty() || sides[1].empty())
@@ -243,6 +248,10 @@ CampaignOptions campaign_options_from(const Settings& settings) {
   if (settings.calls) options.calls = static_cast<uint64_t>(*settings.calls);
   options.hunt.oracles = oracle_options_from(settings);
   options.targets = read_targets(settings.subjects);
+  for (Target& target : options.targets) {
+    if (settings.is_recorded) target.is_from_list = target.is_implied = true;
+  }
+  options.judges_recorded_calls = settings.is_recorded;
   options.exclusions = read_targets(settings.exclusions);
   options.jobs = jobs_from(settings);
   options.hunt.seed = settings.seed;
@@ -292,6 +301,24 @@ size_t jobs_from(const Settings& settings) {
 
 Baseline baseline_from(const Settings& settings) {
   return settings.baseline.empty() ? Baseline() : Baseline(settings.baseline);
+}
+
+void begin_run(const Settings& settings, Workspace& workspace, const std::string& base) {
+  static const std::string started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  static const std::string commit = current_commit();
+  const std::string subjects = settings.is_recorded ? "--recorded" : first_few(settings.subjects);
+  workspace.begin_run({started, std::string(trim(settings.command + " " + subjects)), commit, base},
+                      fmt::format("{} {}", started, getpid()));
+}
+
+bool names_a_script(const Settings& settings) {
+  const std::string& name = settings.subjects.front();
+  if (name.ends_with(".py") || contains(name, "/") || std::filesystem::exists(name)) return true;
+  if (Workspace::exists(settings.workspace)) return false;
+  throw UserError(
+      fmt::format("'{}' is no file, and there is no workspace at {} to hold a finding. Name a "
+                  "script, or pass --workspace.",
+                  printable(name, 80), settings.workspace));
 }
 
 Workspace existing_workspace(const Settings& settings, Workspace::Purpose purpose) {

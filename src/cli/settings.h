@@ -20,6 +20,7 @@ struct LlmKeys {
 };
 
 struct Settings {
+  std::string command;
   std::vector<std::string> subjects;  // targets, an API or ids, by command
   std::string python;
   std::vector<std::string> also;
@@ -42,6 +43,12 @@ struct Settings {
   std::vector<std::string> writable;
   std::vector<std::string> module_folders;
   std::string against;
+  std::string since;
+  bool is_recorded = false;
+  bool keeps_elements = false;
+  std::string package;
+  std::vector<std::string> releases;
+  std::string cache;
   std::string reference;
   std::vector<std::string> dtypes;
   std::optional<int64_t> max_elements;
@@ -119,6 +126,12 @@ size_t jobs_from(const Settings& settings);
 
 // Empty where no file is named.
 Baseline baseline_from(const Settings& settings);
+
+// From now on, what the workspace saves is the news of this process. `base` is that of --since.
+void begin_run(const Settings& settings, Workspace& workspace, const std::string& base = "");
+
+// Whether the one subject is a file, and no finding's id. Throws UserError where it can be neither.
+bool names_a_script(const Settings& settings);
 
 // Throws UserError where there is none.
 Workspace existing_workspace(const Settings& settings,

@@ -246,8 +246,9 @@ bool is_missing(const std::string& api, Executor& worker) {
 Origin origin_of(Executor& worker, const std::string& name) {
   const json reply = worker.ask({{"origin_of", name}});
   if (reply.contains("error")) return {.problem = printable(reply.value("error", ""), 300)};
-  return {reply.at("package"), reply.at("version"), reply.at("location"), reply.at("digest"),
-          reply.at("is_own_code")};
+  return {reply.at("package"),     reply.at("version"),     reply.at("location"),
+          reply.at("digest"),      reply.at("is_own_code"), "",
+          reply.at("distribution")};
 }
 
 std::string why_the_same_copy(const Origin& own, const Origin& other, std::string_view flag,
@@ -301,6 +302,8 @@ ApiDescription describe(Executor& worker, const std::string& api) {
                              .setup_lines = {},
                              .library = read_library(reply.at("library"))};
   description.operation = reply.at("operation");
+  description.package = reply.at("origin").at("package");
+  description.package_version = reply.at("origin").at("version");
   description.is_own_code = reply.at("origin").at("is_own_code");
   const json& variants = reply.at("variants");
   description.variants = {

@@ -35,8 +35,9 @@ struct Origin {
   std::string version{};  // empty where it has none
   std::string location{};
   std::string digest{};
-  bool is_own_code = false;  // as in ApiDescription
-  std::string problem{};     // why it cannot be loaded; all else is then empty
+  bool is_own_code = false;    // as in ApiDescription
+  std::string problem{};       // why it cannot be loaded; all else is then empty
+  std::string distribution{};  // the name that pip knows; empty where pip has not installed it
 
   bool is_same_copy(const Origin& other) const {
     return location == other.location && version == other.version;

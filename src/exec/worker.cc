@@ -16,6 +16,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "support/process.h"
 #include "support/search_path.h"
 #include "support/text.h"
 
@@ -135,6 +136,12 @@ std::filesystem::path find_interpreter(const std::string& flag, std::string_view
       "there is no Python interpreter {}. Pass {} with the one that holds the library, such "
       "as .venv/bin/python.",
       flag.empty() ? "on PATH" : "at " + flag, flag_name));
+}
+
+WorkerOptions Install::in_place_of(WorkerOptions own) const {
+  own.python = python;
+  if (!folders.empty()) own.environment.push_back(python_path_with(folders));
+  return own;
 }
 
 struct Worker::Parent {

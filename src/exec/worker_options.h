@@ -51,6 +51,16 @@ struct WorkerOptions {
   std::string reference{};  // of the APIs that it describes, which may take other arrays
 };
 
+// Another copy of the code under test.
+struct Install {
+  std::filesystem::path python{};  // empty where there is none
+  // Searched before all that the interpreter has.
+  std::vector<std::filesystem::path> folders{};
+
+  bool empty() const { return python.empty(); }
+  WorkerOptions in_place_of(WorkerOptions own) const;
+};
+
 // The interpreter that a --python flag names, or the active one where that is empty.
 std::filesystem::path find_interpreter(const std::string& flag,
                                        std::string_view flag_name = "--python");

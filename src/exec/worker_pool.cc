@@ -19,7 +19,7 @@ std::vector<Outcome> WorkerPool::observe_all(std::span<const Observation> observ
 std::string WorkerPool::why_against_itself(const ApiDescription& api) {
   return why_the_same_copy(origin_of(inner(), api.name),
                            origin_of(at(Host::kOtherInstall, api.library), api.name), "--against",
-                           other_install_);
+                           other_install_.python);
 }
 
 Executor& WorkerPool::at(Host host, const Library& library) {
@@ -32,7 +32,7 @@ Executor& WorkerPool::at(Host host, const Library& library) {
   if (host == Host::kDevice) own.device = device_;
   if (host == Host::kCompiler || host == Host::kOtherLibrary)
     own.memory_bytes += kBytesForLateImports;
-  if (host == Host::kOtherInstall) own.python = other_install_;
+  if (host == Host::kOtherInstall) own = other_install_.in_place_of(own);
   if (host == Host::kPortableCpu) own.environment.push_back(library.plain_cpu);
   worker = make_worker(own);
   return *worker;

@@ -12,8 +12,7 @@ namespace tensorhound {
 
 class WorkerPool : public ForwardingExecutor {
  public:
-  // `other_install` is an interpreter.
-  WorkerPool(Executor& main, std::string other_install, std::string device = "")
+  WorkerPool(Executor& main, Install other_install, std::string device = "")
       : ForwardingExecutor(main),
         other_install_(std::move(other_install)),
         device_(std::move(device)) {}
@@ -24,10 +23,10 @@ class WorkerPool : public ForwardingExecutor {
   // As why_the_same_copy(), for the other install.
   std::string why_against_itself(const ApiDescription& api);
 
- private:
   Executor& at(Host host, const Library& library);
 
-  std::string other_install_;
+ private:
+  Install other_install_;
   std::string device_;
   std::map<std::pair<Host, std::string>, std::unique_ptr<Executor>> others_;
 };

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "gen/mutator.h"
+#include "gen/sizes.h"
 #include "gen/values.h"
 
 namespace tensorhound {
@@ -14,6 +15,29 @@ namespace {
 
 constexpr std::array<int64_t, 2> kLengthsPastABlock = {37, 261};
 constexpr double kMostElementsOfALongerExample = 1 << 15;
+constexpr int64_t kLargestSeedSize = 16;
+constexpr double kShareOfFullSizes = 0.03;
+constexpr int64_t kLongestOtherLength = 1100;
+
+int64_t largest_size(const Call& call) {
+  int64_t largest = 0;
+  for_each_tensor(call, [&](const Tensor& tensor) {
+    for (const int64_t size : tensor.shape) largest = std::max(largest, size);
+  });
+  return largest;
+}
+
+// Indices that fitted the old size then fit the new one.
+void resize(Call& call, int64_t old_size, int64_t new_size) {
+  replace_size(call, old_size, new_size);
+  for_each_tensor(call, [&](Tensor& tensor) {
+    if (traits(tensor.dtype).category != Category::kInteger ||
+        tensor.high >= static_cast<double>(old_size))
+      return;
+    tensor.high = std::min(tensor.high, static_cast<double>(new_size - 1));
+    tensor.low = std::min(tensor.low, tensor.high);
+  });
+}
 
 bool holds_reals(const Value& argument) {
   const Value& leaf = argument.items.empty() ? argument : argument.items.front();
@@ -167,6 +191,40 @@ std::vector<Call> calls_near(const Call& example) {
   }
   std::ranges::stable_sort(calls, {}, &Call::largest_tensor);
   return calls;
+}
+
+Call scaled_down(Call call, bool by_halving, Drawer& drawer) {
+  for (int64_t size = largest_size(call);
+       size > 2 && (size > kLargestSeedSize || !drawer.is_within_limits(call));
+       size = largest_size(call)) {
+    resize(call, size,
+           by_halving ? size / 2 : drawer.random().between(2, std::min<int64_t>(size - 1, 6)));
+  }
+  return call;
+}
+
+Call on_other_data(Call recorded, Drawer& drawer) {
+  Random& random = drawer.random();
+  Call call = std::move(recorded);
+  const double most = std::max(call.largest_tensor(), kMostElementsOfALongerExample);
+  if (call.largest_tensor() > drawer.limits().max_elements && !random.chance(kShareOfFullSizes))
+    call = scaled_down(std::move(call), /*by_halving=*/true, drawer);
+  for (int left = static_cast<int>(random.below(3)); left > 0; --left) {
+    const Tensor* tensor = drawer.some_tensor(call);
+    if (tensor == nullptr || tensor->shape.size() == 0) break;
+    const int64_t size = tensor->shape[random.below(tensor->shape.size())];
+    const int64_t other = random.chance(0.3)
+                              ? telling_length(1, kLongestOtherLength, random)
+                              : random.pick(std::array{size / 2, size - 1, size + 1, 2 * size});
+    Call resized = call;
+    if (other > 0) resize(resized, size, other);
+    if (resized.largest_tensor() <= most) call = std::move(resized);
+  }
+  const std::vector<Call> with_elements = with_other_elements(call, random);
+  call = random.chance(0.7) ? with_elements.front() : random.pick(with_elements);
+  if (!drawer.limits().has_layouts || !random.chance(0.15)) return call;
+  const std::vector<Call> with_layouts = with_other_layouts(call);
+  return random.pick(with_layouts);
 }
 
 std::vector<std::string> rules_from_examples(std::span<const Call> examples,

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "gen/drawer.h"
 #include "ir/call.h"
 #include "support/random.h"
 
@@ -20,6 +21,14 @@ std::vector<Call> with_other_layouts(const Call& example);
 // In each, one of its sizes is 1, a little shorter, half as long one longer or past a usual block.
 // The smallest come first.
 std::vector<Call> calls_near(const Call& example);
+
+// Within the drawer's limits, if it can be. Equal sizes stay equal. Halving also keeps most ratios,
+// and small sizes suit the rest.
+Call scaled_down(Call call, bool by_halving, Drawer& drawer);
+
+// A call that the code behind a recorded one could make next: with other sizes, elements or
+// layouts, and with the same dtypes and options. Most are within the drawer's limit on size.
+Call on_other_data(Call recorded, Drawer& drawer);
 
 // The kind of call that the examples stand for, in the rule language. Both sides of a comparison
 // often take other kinds by chance, such as indices of a real dtype, and then rightly differ.

@@ -83,6 +83,8 @@ struct ApiDescription {
   // It is part of an array library that is no reference itself, and so sets no conventions.
   bool answers_to_references = false;
   ObjectDescription object{};
+  std::string package{};  // that holds its code
+  std::string package_version{};
 };
 
 }  // namespace tensorhound

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gen/examples.h"
 #include "ir/python_text.h"
 #include "ir/subscripts.h"
 #include "learn/last_resorts.h"
@@ -29,7 +30,6 @@ constexpr size_t kPatienceForPlainCalls = 1500;
 constexpr ptrdiff_t kEnoughPlainCalls = 8;
 constexpr double kSearchShareOfTime = 0.5;
 constexpr size_t kMostSeeds = 40;
-constexpr int64_t kLargestSeedSize = 16;
 constexpr size_t kMostStrings = 32;
 
 bool is_complete(const Call& call) {
@@ -37,26 +37,6 @@ bool is_complete(const Call& call) {
                             [](const Value& argument, const Parameter& parameter) {
                               return argument.is_given() || parameter.is_optional;
                             });
-}
-
-int64_t largest_size(const Call& call) {
-  int64_t largest = 0;
-  for_each_tensor(call, [&](const Tensor& tensor) {
-    for (const int64_t size : tensor.shape) largest = std::max(largest, size);
-  });
-  return largest;
-}
-
-// Equal sizes stay equal. Halving also keeps most ratios, and small sizes suit the rest.
-Call scaled_down(Call call, bool by_halving, Drawer& drawer) {
-  for (int64_t size = largest_size(call);
-       size > 2 && (size > kLargestSeedSize || !drawer.is_within_limits(call));
-       size = largest_size(call)) {
-    replace_size(
-        call, size,
-        by_halving ? size / 2 : drawer.random().between(2, std::min<int64_t>(size - 1, 6)));
-  }
-  return call;
 }
 
 // Search could not have found a number that no template has, so perhaps it is the only right one.

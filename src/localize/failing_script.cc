@@ -28,14 +28,6 @@ bool passes(const Outcome& outcome) {
          (outcome.status == Status::kExited && outcome.code == 0);
 }
 
-std::string request_for(const Script& script, std::span<const std::string> sources, uint64_t seed,
-                        bool wants_values) {
-  std::string request =
-      json_text(json{{"trace", script.path}, {"seed", seed}, {"wants_values", wants_values}});
-  for (const std::string& source : sources) request += "\n" + json_text(json(source));
-  return request;
-}
-
 bool is_our_comparison(const Script& script) {
   return contains(script.source, kWrongResultSymptom);
 }
@@ -124,13 +116,40 @@ void FailingScript::read_outline() {
   }
 }
 
+std::string FailingScript::request_for(std::span<const std::string> sources, uint64_t seed,
+                                       bool wants_values, const CompilerSwitch& change) const {
+  std::string request =
+      json_text(json{{"trace", script_.path},
+                     {"seed", seed},
+                     {"wants_values", wants_values},
+                     {"switch", compiles_ ? json::array({change.stage, change.off}) : json()}});
+  for (const std::string& source : sources) request += "\n" + json_text(json(source));
+  return request;
+}
+
 Outcome FailingScript::run_alone(Executor& worker, const std::string& source, uint64_t seed,
                                  const RunLimits& limits, bool imports_ahead) {
   worker.forget_state();
   auto [outcomes, reply] =
-      worker.trace(request_for(script_, {&source, 1}, seed, good_release_ != nullptr), 1, limits);
+      worker.trace(request_for({&source, 1}, seed, good_release_ != nullptr), 1, limits);
   worker.forget_state();
   if (imports_ahead && reply.contains("imported")) worker.import_ahead(reply["imported"]);
+  if (&worker == worker_.get() && reply.is_object()) {
+    compiles_ |= reply.value("compiles", false);
+    stages_ = reply.value("stages", stages_);
+    parts_ = reply.value("parts", parts_);
+  }
+  return outcomes.empty() ? Outcome{.status = Status::kNotRun} : std::move(outcomes.front());
+}
+
+// A compiler takes seconds to wake up in a new process, so one serves on if the script allows that.
+Outcome FailingScript::run_next(const std::string& source, const CompilerSwitch& change,
+                                const RunLimits& limits) {
+  const bool keeps_process = compiles() && !rerun_.empty();
+  if (!keeps_process) worker_->forget_state();
+  std::vector<Outcome> outcomes =
+      worker_->trace(request_for({&source, 1}, seed_, has_good_release(), change), 1, limits).first;
+  if (!keeps_process) worker_->forget_state();
   return outcomes.empty() ? Outcome{.status = Status::kNotRun} : std::move(outcomes.front());
 }
 
@@ -139,7 +158,9 @@ void FailingScript::reproduce(const Deadline& deadline) {
   int failures = 0;
   int runs = 0;
   // The first run only shows what the script imports late, which is no part of its spectrum.
-  for (; runs < kRuns && (runs < 2 || seconds_per_run_ < deadline.seconds_left() / 20); ++runs) {
+  for (; runs < kRuns &&
+         (runs < 2 || (!compiles() && seconds_per_run_ < deadline.seconds_left() / 20));
+       ++runs) {
     const Stopwatch clock;
     Outcome outcome = run_alone(*worker_, script_.source, runs, limits, runs == 0);
     seconds_per_run_ = clock.seconds();
@@ -215,9 +236,10 @@ void FailingScript::sort_places() {
 }
 
 void FailingScript::run_again(const Deadline& deadline) {
-  if (outcome_.status != Status::kRaised) return;
-  const std::vector<Outcome> both = run_together(std::array{script_.source, script_.source},
-                                                 deadline.within(deadline.seconds_left() / 4));
+  if (outcome_.status != Status::kRaised && !compiles()) return;
+  const std::vector<Outcome> both =
+      run_together(std::array{script_.source, script_.source},
+                   deadline.within(deadline.seconds_left() / (compiles() ? 2 : 4)));
   if (both.size() < 2 || !fails_alike(both.back())) return;
   for (const Place& place : both.back().reached) rerun_.insert(place.key());
 }
@@ -246,7 +268,7 @@ Ending FailingScript::compare_installs(const std::string& source, const Outcome&
 FailingScript::Run FailingScript::run_variation(const std::string& source,
                                                 const Deadline& deadline) {
   const RunLimits limits{.deadline = deadline, .seconds_per_call = 1 + (2 * seconds_per_run_)};
-  Run run{run_alone(*worker_, source, seed_, limits), std::nullopt};
+  Run run{run_next(source, {stage_}, limits), std::nullopt};
   const bool is_alike = fails_alike(run.outcome);
   if (!passes(run.outcome) && !is_alike) {
     if (run.outcome.status == Status::kRaised) run.ending = Ending::kUndecided;
@@ -269,12 +291,25 @@ FailingScript::Run FailingScript::run_variation(const std::string& source,
   return run;
 }
 
+FailingScript::Run FailingScript::run_switched(const CompilerSwitch& change,
+                                               const Deadline& deadline) {
+  Run run{run_next(script_.source, change, {deadline, deadline.seconds_left()}), std::nullopt};
+  if (passes(run.outcome)) run.ending = Ending::kPasses;
+  if (!fails_alike(run.outcome)) return run;
+  run.ending = Ending::kFails;
+  if (!change.off.empty()) return run;
+  stage_ = change.stage;
+  for (const Place& place : run.outcome.reached) at_the_stage_.insert(place.key());
+  return run;
+}
+
 std::vector<Outcome> FailingScript::run_together(std::span<const std::string> sources,
                                                  const Deadline& deadline) {
   worker_->forget_state();
   return worker_
-      ->trace(request_for(script_, sources, seed_, false), sources.size(),
-              {.deadline = deadline, .seconds_per_call = 2})
+      ->trace(
+          request_for(sources, seed_, false), sources.size(),
+          {.deadline = deadline, .seconds_per_call = 2 + (compiles() ? 2 * seconds_per_run_ : 0)})
       .first;
 }
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "exec/introspection.h"
 #include "localize/sources.h"
+#include "oracle/agreement.h"
 #include "oracle/oracles.h"
 #include "triage/examination.h"
 #include "triage/script.h"
@@ -94,7 +96,60 @@ void gather_bare_neighbours(const TestSearch& search, const ApiDescription& api,
     shrink(own.front(), first_failing, search.deadline);
 }
 
+std::vector<Program> with_other_dtypes(const Program& program) {
+  std::vector<Program> others;
+  for (const DType dtype : {DType::kFloat32, DType::kFloat64, DType::kInt64}) {
+    Program other = program;
+    bool has_changed = false;
+    for (Input& input : other.inputs) {
+      if (input.tensor.dtype != program.inputs.front().tensor.dtype) continue;
+      has_changed |= std::exchange(input.tensor.dtype, dtype) != dtype;
+      input.tensor.fit_to_dtype();
+    }
+    if (has_changed) others.push_back(std::move(other));
+  }
+  return others;
+}
+
 }  // namespace
+
+void gather_case_variations(const TestSearch& search) {
+  FailingScript& failure = search.failure;
+  const Case& stored = *failure.script().test;
+  Executor& worker = failure.worker();
+  const ApiDescription api = stored.program.is_one_call()
+                                 ? describe(worker, stored.program.apis().front())
+                                 : describe_for_compilers(worker, failure.library().adapter).set_up;
+  ApiTraits api_traits;
+  const Check check{.claim = {"compile"},
+                    .tested = stored.tested,
+                    .trusted = stored.trusted,
+                    .judge = Agreement{.is_wrong_to_raise = [](auto&&...) { return true; }},
+                    .cost = {.most_seconds = search.deadline.seconds_left()}};
+  const auto fails = [&](const Program& program) {
+    Recording recording;
+    const Verdict verdict = examine(check, check.case_of(program), {api, worker, api_traits},
+                                    search.deadline, recording);
+    const auto* other = std::get_if<Failure>(&verdict);
+    // A variation may well meet a limit of the compiler.
+    const bool is_alike = other != nullptr && returned(other->got) == failure.is_wrong_result();
+    if (!is_alike && !std::holds_alternative<Agree>(verdict)) return false;
+    const Outcome traced = failure.run_unrelated(
+        script_that_runs(program, std::array{check.tested, *check.trusted}, api), search.deadline);
+    if (traced.status <= Status::kRaised)
+      search.spectra.add(Source::kRules, is_alike ? Ending::kFails : Ending::kPasses, true,
+                         traced.reached);
+    return is_alike;
+  };
+  std::ranges::for_each(with_other_dtypes(stored.program), fails);
+  const auto first_failing = [&](std::span<const Program> candidates) -> std::optional<size_t> {
+    for (size_t index = 0; index < candidates.size() && !search.deadline.passed(); ++index) {
+      if (fails(candidates[index])) return index;
+    }
+    return std::nullopt;
+  };
+  shrink(stored.program, first_failing, search.deadline);
+}
 
 void gather_neighbours(const TestSearch& search, const ApiDescription& api, const Call& call) {
   if (search.failure.is_wrong_result()) {

@@ -26,6 +26,11 @@ bool is_among(Source source, const std::vector<Source>& sources) {
   return std::ranges::count(sources, source) > 0;
 }
 
+// A stage that passes is the only test of its kind, and so counts in full.
+bool is_a_copy(const Test& test) {
+  return test.is_near && !(test.is_a_stage && test.ending == Ending::kPasses);
+}
+
 struct Runs {
   Counts weights;
   size_t failing = 0;
@@ -38,7 +43,7 @@ class Scorer {
       : formula_(formula), tests_at_(spectra.places().size()) {
     std::array<double, 3> variations{};
     for (const Test& test : spectra.tests()) {
-      if (is_among(test.source, sources) && test.is_near)
+      if (is_among(test.source, sources) && is_a_copy(test))
         ++variations[static_cast<size_t>(test.ending)];
     }
     for (const Test& test : spectra.tests()) {
@@ -47,7 +52,7 @@ class Scorer {
       for (const uint32_t place : test.places) tests_at_[place].push_back(tests_.size());
       tests_.push_back(
           {test.ending,
-           test.is_near ? std::min(1.0, kWeightOfVariations[ending] / variations[ending]) : 1});
+           is_a_copy(test) ? std::min(1.0, kWeightOfVariations[ending] / variations[ending]) : 1});
       (test.ending == Ending::kFails ? failing_ : passing_) += tests_.back().weight;
     }
   }
@@ -126,14 +131,23 @@ std::pair<double, std::string> weigh_evidence(const SuspectFunction& function,
     factor *= 0.6;
     words += "; ran only in the script's check";
   }
+  if (function.is_outside_the_compiler) factor *= 0.4;
+  if (function.is_named_for_a_call) {
+    factor *= 1.5;
+    words += "; named for a call of the script";
+  }
+  if (function.is_a_cure) {
+    factor *= 2;
+    words += "; the script passes when it is turned off";
+  }
   // Only the stack's top counts for much: its bottom is the same for every failure.
   factor *=
       (1 + (function.stack_depth ? 2 / (2 + static_cast<double>(*function.stack_depth)) : 0)) / 2;
   if (function.stack_depth)
     words += fmt::format("; frame {} of the stack", *function.stack_depth + 1);
-  // What ran last before a crash is likelier its cause, and a function of more blocks has more to
-  // get wrong.
-  const double lateness = suspects.is_wrong_result
+  // What ran last before a crash is likelier its cause, though in a compiler that only reports the
+  // error. A function of more blocks has more to get wrong.
+  const double lateness = suspects.is_wrong_result || suspects.blame.is_at_fault
                               ? 1
                               : static_cast<double>(std::ranges::max(function.blocks) + 1) /
                                     static_cast<double>(suspects.lines.size());

@@ -163,8 +163,7 @@ void add_calls_near(const std::string& api, const TestSearch& search, CallTests&
                                           search.deadline),
                   *subject);
   std::vector<RuleSet> sets = tests.shipped().find(subject->description.library, api).rules;
-  TestSearch shrinking = search;
-  shrinking.deadline = search.deadline.within(search.deadline.seconds_left() / 2);
+  const TestSearch shrinking = search.within(0.5);
   if (script.test && script.test->program.is_one_call()) {
     const Call call = script.test->program.call_at(0);
     if (call.signature->api == api) gather_neighbours(shrinking, subject->description, call);
@@ -200,8 +199,7 @@ void add_calls_of_sibling(const std::string& api, CallTests& tests) {
 }  // namespace
 
 void gather_generated_calls(const TestSearch& search) {
-  TestSearch near = search;
-  near.deadline = search.deadline.within(search.deadline.seconds_left() / 3);
+  const TestSearch near = search.within(1. / 3);
   CallTests near_tests(near, Source::kFuzzer);
   for (const std::string& api : near_tests.near_apis() | std::views::reverse) {
     if (!near.deadline.passed()) add_calls_near(api, near, near_tests);

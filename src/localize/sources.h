@@ -5,7 +5,7 @@
 #include <string>
 
 #include "learn/llm/chat.h"
-#include "localize/failing_script.h"
+#include "localize/suspects.h"
 
 namespace tensorhound {
 
@@ -14,12 +14,23 @@ struct TestSearch {
   Spectra& spectra;
   Deadline deadline;
   uint64_t seed;
+
+  // With this share of the time that is left.
+  TestSearch within(double share) const {
+    return {failure, spectra, deadline.within(share * deadline.seconds_left()), seed};
+  }
 };
 
 // mutation.cc: edits of the script, stacked, with the mutator chosen by MCMC.
 void gather_mutants(const TestSearch& search);
 // mutation.cc: rewrites of the script by a language model.
 void gather_rewrites(const TestSearch& search, Chat& model);
+// switches.cc: the script itself at each earlier stage of its compiler, and then without each part.
+CompilerBlame gather_switched_runs(const TestSearch& search);
+// switches.cc: the library's ordinary uses of its compiler.
+void gather_ordinary_compiles(const TestSearch& search);
+// neighbours.cc: of a compiled finding, its case with other dtypes and as shrinking would have it.
+void gather_case_variations(const TestSearch& search);
 // neighbours.cc: the calls that shrinking meets on its way from this one. Each differs in one thing
 // from a call that fails. For a wrong result, the oracles say how each has ended.
 void gather_neighbours(const TestSearch& search, const ApiDescription& api, const Call& call);

@@ -26,6 +26,7 @@ struct Test {
   Ending ending;
   bool is_near;  // a variation of the failing script, and not a test of something else
   std::vector<uint32_t> places{};  // as indices into Spectra::places
+  bool is_a_stage = false;         // the script itself, with only the first part of its compiler
 };
 
 // Only what the failing script reached can be at fault, so nothing else is kept.
@@ -38,6 +39,7 @@ class Spectra {
   const std::vector<Test>& tests() const { return tests_; }
   std::vector<uint32_t> indices_of(std::span<const Place> reached) const;
   void add(Source source, Ending ending, bool is_near, std::span<const Place> reached);
+  void mark_last_as_a_stage() { tests_.back().is_a_stage = true; }
 
   // For each unrelated test, the functions that it entered, of all the library.
   const std::vector<std::vector<Place>>& unrelated_functions(Source source) const {

@@ -1,5 +1,8 @@
 #include "localize/suspects.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -9,6 +12,7 @@
 #include "exec/coverage/listing.h"
 #include "exec/coverage/symbols.h"
 #include "exec/outcome_kind.h"
+#include "support/text.h"
 
 namespace tensorhound {
 namespace {
@@ -79,6 +83,55 @@ void mark_stack(const FailingScript& failure, const PythonNames& names,
   }
 }
 
+bool has_the_word(const SuspectFunction& function, const std::string& word) {
+  return contains("_" + replaced(function.name, ".", "_") + "_", "_" + word + "_");
+}
+
+// Without those, such as `compile` and `backward`, that also name what most compiles run.
+std::vector<std::string> names_of_calls(const FailingScript& failure, const Spectra& spectra,
+                                        const std::vector<SuspectFunction>& functions) {
+  const auto unrelated = std::ranges::count(spectra.tests(), false, &Test::is_near);
+  const auto is_machinery = [&](const SuspectFunction& function) {
+    return 2 * std::ranges::count_if(spectra.tests(),
+                                     [&](const Test& test) {
+                                       return !test.is_near &&
+                                              std::ranges::binary_search(test.places,
+                                                                         function.blocks.back());
+                                     }) >
+           unrelated;
+  };
+  std::vector<std::string> names;
+  for (const std::string& api : failure.apis()) {
+    std::string name(last_component(api));
+    if (name.ends_with('_')) name.pop_back();
+    if (std::ranges::none_of(functions, [&](const SuspectFunction& function) {
+          return has_the_word(function, name) && is_machinery(function);
+        }))
+      names.push_back(std::move(name));
+  }
+  return names;
+}
+
+void mark_compiler(const FailingScript& failure, const Spectra& spectra, Suspects& suspects) {
+  const std::vector<std::string> names = names_of_calls(failure, spectra, suspects.functions);
+  for (SuspectFunction& function : suspects.functions) {
+    // A script often compiles inside its check.
+    function.ran_only_in_checks = contains(function.file, "/testing/");
+    function.is_outside_the_compiler =
+        !function.stack_depth &&
+        (function.ran_only_in_checks || !spectra.places()[function.blocks.front()].is_python);
+    function.is_named_for_a_call = std::ranges::any_of(
+        names, [&](const std::string& name) { return has_the_word(function, name); });
+    // A part is named as "KIND NAME in FUNCTION (FILE)".
+    function.is_a_cure = std::ranges::any_of(suspects.blame.cures, [&](const std::string& part) {
+      const size_t file = part.rfind(" (");
+      return file != std::string::npos &&
+             part.substr(0, file).ends_with(fmt::format(" in {}", last_component(function.name))) &&
+             (function.file + ")").ends_with(part.substr(file + 2));
+    });
+  }
+}
+
 }  // namespace
 
 std::string native_file_name(std::string file) {
@@ -88,10 +141,10 @@ std::string native_file_name(std::string file) {
   return file;
 }
 
-Suspects name_suspects(FailingScript& failure, const Spectra& spectra) {
+Suspects name_suspects(FailingScript& failure, const Spectra& spectra, const CompilerBlame& blame) {
   const std::vector<Place>& places = spectra.places();
   const PythonNames names(failure.worker(), places);
-  Suspects suspects{{}, std::vector<int>(places.size()), failure.is_wrong_result()};
+  Suspects suspects{{}, std::vector<int>(places.size()), failure.is_wrong_result(), blame};
   std::map<Key, size_t> numbers;
   for (const ListedFunction& listed : list_by_function(places)) {
     for (const uint32_t index : spectra.indices_of(listed.places)) {
@@ -113,6 +166,7 @@ Suspects name_suspects(FailingScript& failure, const Spectra& spectra) {
     }
   }
   mark_stack(failure, names, suspects.functions);
+  if (blame.is_at_fault) mark_compiler(failure, spectra, suspects);
   return suspects;
 }
 

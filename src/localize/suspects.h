@@ -19,15 +19,27 @@ struct SuspectFunction {
   bool ran_only_in_checks = true;
   bool ran_only_once = true;
   bool is_plumbing = false;
+  // Where the compiler is at fault.
+  bool is_outside_the_compiler = false;
+  bool is_named_for_a_call = false;  // of the script, as a lowering or a decomposition is
+  bool is_a_cure = false;            // the script passes when it is turned off
+};
+
+// What the script has done with less of its compiler.
+struct CompilerBlame {
+  bool is_at_fault = false;
+  std::string stage{};               // the first that fails
+  std::vector<std::string> cures{};  // the parts without which it passes
 };
 
 struct Suspects {
   std::vector<SuspectFunction> functions;
   std::vector<int> lines;  // of each place; 0 where it is not known
   bool is_wrong_result = false;
+  CompilerBlame blame{};
 };
 
-Suspects name_suspects(FailingScript& failure, const Spectra& spectra);
+Suspects name_suspects(FailingScript& failure, const Spectra& spectra, const CompilerBlame& blame);
 
 // Without the suffix of a kernel that is compiled once for each instruction set.
 std::string native_file_name(std::string file);

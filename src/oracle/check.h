@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "exec/worker_options.h"
 #include "oracle/facts.h"
 #include "support/random.h"
 
@@ -85,12 +86,14 @@ using Checks = std::vector<Check>;
 struct OracleOptions {
   std::vector<std::string> chosen{};  // all that apply, where this is empty
   std::string device{};
-  std::string against{};          // another interpreter
+  Install against{};
   std::string reference{};        // a dotted name
   double most_elements = 0x1p25;  // of one tensor
   double memory_bytes = 0;        // that a call may take
   std::string paired_weights{};   // OWN=THEIRS,..., where a layer and its reference differ in names
   std::string compiler{};         // in place of the library's usual one
+  bool may_accept_more = false;   // than the other install, as a later revision does
+  bool is_for_recorded_calls = false;  // which keep their sizes and their values
 
   bool includes(std::string_view oracle) const {
     return chosen.empty() || std::ranges::count(chosen, oracle) > 0;

@@ -37,6 +37,7 @@ Checks checks_for(const ApiDescription& api, const OracleOptions& options) {
       if (api.library.compiles_each_shape)
         check.cost.values_per_shape =
             std::max(check.cost.values_per_shape, kValuesPerCompiledShape);
+      if (options.is_for_recorded_calls) check.cost.values_per_shape = 1;
       if (can_run(check.tested, api.library) &&
           can_run(check.trusted.value_or(Mode()), api.library))
         checks.push_back(std::move(check));

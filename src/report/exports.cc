@@ -64,6 +64,8 @@ std::string OtherInstall::in_words() const {
 
 std::string on_other_installs(const Finding& finding, const Report& report) {
   std::string lines;
+  if (report.bisections.contains(finding.fingerprint))
+    lines = report.bisections.at(finding.fingerprint) + "\n";
   if (!report.elsewhere.contains(finding.id)) return lines;
   for (const OtherInstall& other : report.elsewhere.at(finding.id))
     lines += other.in_words() + "\n";

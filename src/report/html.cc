@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <set>
 
 #include "report/templates.h"
@@ -19,6 +20,7 @@ namespace {
 using nlohmann::json;
 
 constexpr size_t kMostPoints = 400;
+constexpr size_t kRunsShownAtOnce = 10;
 
 std::string grouped(int64_t count) { return with_commas(static_cast<uint64_t>(count)); }
 
@@ -79,7 +81,10 @@ json tiles(const Report& report) {
   const int64_t known = std::ranges::count(report.findings, true, &Finding::is_known);
   json list;
   for (const auto& [count, label] :
-       {std::pair<int64_t, const char*>(std::ssize(report.findings) - known, "new findings"),
+       {std::pair<int64_t, const char*>(std::ssize(report.findings) - known, "open findings"),
+        {std::ssize(report.history.latest(News::kNew)), "new in the last run"},
+        {std::ssize(report.history.latest(News::kBack)), "back again"},
+        {std::ssize(report.history.latest(News::kFixed)), "fixed"},
         {known, "known findings"},
         {std::ssize(report.pending), "pending findings"},
         {tested, "APIs and models tested"},
@@ -99,6 +104,11 @@ json card(const Finding& finding, const Report& report) {
           {"tier", name_of(tier_of(finding))},
           {"is_imprecise", finding.severity == "imprecise"},
           {"status", finding.is_known ? "known" : "new"},
+          {"is_known", finding.is_known},
+          {"age", report.history.age_of(finding.fingerprint)},
+          {"origin", report.history.origin_of(finding.fingerprint)},
+          {"called_at", fmt::to_string(fmt::join(finding.called_at, "\n"))},
+          {"caller", finding.called_at.empty() ? "" : finding.called_at.front()},
           {"title", finding.title},
           {"got", finding.got},
           {"want", finding.want},
@@ -106,6 +116,31 @@ json card(const Finding& finding, const Report& report) {
           {"script", finding.script},
           {"stack", fmt::to_string(fmt::join(finding.stack, "\n"))},
           {"suspects", fmt::to_string(fmt::join(finding.suspects, "\n"))}};
+}
+
+json row(const RunRecord& run, const Report& report) {
+  json cells = json::array();
+  for (const News news : {News::kNew, News::kBack, News::kFixed}) {
+    json items = json::array();
+    for (const FindingNews& each : run.news) {
+      const auto found = report.all.find(each.fingerprint);
+      if (each.news != news || found == report.all.end()) continue;
+      const Finding& finding = found->second;
+      items.push_back({{"id", finding.id},
+                       {"api", finding.api},
+                       {"title", printable(finding.title, 120)},
+                       {"is_open", finding.state == FindingState::kConfirmed}});
+    }
+    cells.push_back({{"count", items.empty() ? "" : with_commas(items.size())}, {"items", items}});
+  }
+  return {{"date", run.started.empty()
+                       ? "earlier"
+                       : fmt::format("{:.10} {:.5}", run.started, run.started.substr(11))},
+          {"command", run.command},
+          {"commit", short_commit(run.commit)},
+          {"base", short_commit(run.base)},
+          {"versions", versions_in_words(run)},
+          {"cells", cells}};
 }
 
 json inconclusive_shares(const ApiTotal& total) {
@@ -170,7 +205,15 @@ std::string to_html(const Report& report) {
     page["findings"].push_back(entry);
   }
   page["libraries"] = fmt::to_string(fmt::join(libraries, ", "));
-  for (const char* name : {"tier", "kind", "oracle", "input", "status"}) {
+  page["subject"] = report.history.subject();
+  for (const RunRecord& run : report.history.runs() | std::views::reverse) {
+    const bool is_old = page["runs"].size() >= kRunsShownAtOnce;
+    page["runs"].push_back(row(run, report));
+    page["runs"].back()["is_old"] = is_old;
+    page["has_old_runs"] = is_old;
+  }
+  page["has_runs"] = !report.history.runs().empty();
+  for (const char* name : {"age", "tier", "kind", "oracle", "input", "status"}) {
     std::map<std::string, uint64_t> counts;
     for (const json& finding : page["findings"]) ++counts[finding[name]];
     page["filters"].push_back({{"name", name}, {"options", listed(counts)}});

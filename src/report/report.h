@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "report/history.h"
 #include "store/gap.h"
 #include "store/support_table.h"
 #include "store/workspace.h"
@@ -41,6 +42,10 @@ struct Report {
   std::vector<ModelReview> reviews{};
   std::vector<std::vector<Finding>> groups{};                    // of the confirmed findings
   std::map<std::string, std::vector<OtherInstall>> elsewhere{};  // by id
+  RunHistory history{};
+  // These two go by fingerprint.
+  std::map<std::string, Finding> all{};  // in any state
+  std::map<std::string, std::string> bisections{};
 };
 
 // html.cc: one page that needs no other file.
@@ -51,6 +56,10 @@ std::string to_html(const Report& report);
 std::vector<std::vector<std::string>> support_cells(const Report& report);
 std::string to_support_csv(const Report& report);
 
+// summary.cc
+inline constexpr std::string_view kSummaryMark = "<!-- A summary by tensorhound. -->";
+std::string to_summary(const Report& report);
+
 // junit.cc
 std::string to_junit(const Report& report);
 
@@ -58,7 +67,7 @@ std::string to_junit(const Report& report);
 std::string to_pytest(const Report& report);
 // In the form that the library's own issue template asks for.
 std::string to_issue_draft(const std::vector<Finding>& group, const Report& report);
-// A line for each other install that it was tried on.
+// What `bisect` has said, and a line for each other install that it was tried on.
 std::string on_other_installs(const Finding& finding, const Report& report);
 
 // Its title, its values, its stack and its suspects, as plain text.

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <vector>
 
+#include "report/report.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -21,6 +22,7 @@ std::string_view mark_of(const std::filesystem::path& path) {
   if (path.extension() == ".xml") return "<testsuite name=\"tensorhound\"";
   if (path.extension() == ".py") return R"("""Regression tests from tensorhound.)";
   if (path.extension() == ".csv") return "device,operator,";
+  if (path.filename() == "summary.md") return kSummaryMark;
   return "<!-- A draft by a tool.";
 }
 

@@ -20,7 +20,7 @@ bool any_has_status(const auto& all, ExitStatus status) {
 
 void apply_baseline(Results& results, const Baseline& baseline, bool is_strict, Tier fail_on) {
   for (std::vector<Finding>* list : {&results.findings, &results.pending}) {
-    for (Finding& finding : *list) finding.is_known = baseline.holds(finding);
+    for (Finding& finding : *list) finding.is_known = finding.is_in_base || baseline.holds(finding);
   }
   // A pending failure has yet to show how mild an input it takes.
   for (Finding& finding : results.findings) {

@@ -5,6 +5,7 @@
 namespace tensorhound {
 
 Tier tier_of(const Finding& finding) {
+  if (!finding.called_at.empty()) return Tier::kOrdinary;
   // What the user's reference takes is no misuse, whatever rules were learned.
   if (finding.input == "invalid" && finding.oracle != "reference") return Tier::kMisuse;
   if (finding.is_of_a_model()) return Tier::kOrdinary;

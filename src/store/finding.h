@@ -52,9 +52,11 @@ struct Finding {
   Rate rate{};
   std::vector<std::string> needs{};  // of its input; store/needs.h
   Diagnosis diagnosis{};
+  std::vector<std::string> called_at{};  // FILE:LINE of each recorded call that shows it as it is
 
   // These are not stored.
-  bool is_known = false;      // it is in the baseline
+  bool is_known = false;      // it is in the baseline, or in the base
+  bool is_in_base = false;    // the revision of --since has it too
   bool is_unchecked = false;  // an earlier run found it, and this one could not try it
   bool is_tolerated = false;  // its tier is past --fail-on
 

@@ -1,7 +1,11 @@
 #include "store/shipped_rules.h"
 
+#include <nlohmann/json.hpp>
+
+#include "ir/call_json.h"
 #include "spec/rules/rule_file.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace tensorhound {
 
@@ -15,6 +19,17 @@ const Contracts& shipped_contracts(const Library& library) {
     entry->second =
         parse_rules_and_contracts(read_user_text(path, "file of contracts"), path).contracts;
   return entry->second;
+}
+
+std::vector<WrittenCall> shipped_calls(const Library& library, const std::string& api) {
+  std::vector<WrittenCall> calls;
+  const std::string path = library.folder + "/models.jsonl";
+  if (library.folder.empty() || !std::filesystem::exists(path)) return calls;
+  const std::string name = quote(api);
+  for (const std::string& line : split(read_bytes(path, "file of calls"), '\n')) {
+    if (contains(line, name)) calls.push_back(call_from_json(parse_json(line)));
+  }
+  return calls;
 }
 
 const ShippedRules::File& ShippedRules::file_of(const Library& library) {

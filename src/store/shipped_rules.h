@@ -1,5 +1,5 @@
 // The rules that come with a library's adapter, in its folder, as LIBRARY-VERSION.rules, and the
-// contracts in contracts.rules.
+// contracts in contracts.rules, and the calls of public models in models.jsonl.
 #pragma once
 
 #include <map>
@@ -13,6 +13,9 @@ namespace tensorhound {
 
 // Any thread may call it.
 const Contracts& shipped_contracts(const Library& library);
+
+// Likewise.
+std::vector<WrittenCall> shipped_calls(const Library& library, const std::string& api);
 
 class ShippedRules {
  public:

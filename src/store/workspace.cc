@@ -66,12 +66,15 @@ bool Workspace::exists(const fs::path& folder) {
 Workspace::Workspace(const fs::path& folder, Purpose purpose)
     : folder_(fs::absolute(folder).lexically_normal()) {
   std::error_code error;
-  fs::create_directories(folder_ / "findings", error);
+  const bool is_new = fs::create_directories(folder_, error);
+  if (!error) fs::create_directories(folder_ / "findings", error);
   if (error) {
     throw UserError(
         fmt::format("cannot create the workspace {}: {}. Choose another with --workspace.",
                     folder_.string(), error.message()));
   }
+  // It mostly lies in a checkout, whose status it must not change.
+  if (is_new) write_file_atomically(folder_ / ".gitignore", "*\n");
   with_database([&] { open(purpose); });
 }
 
@@ -130,17 +133,19 @@ Finding Workspace::save(Finding finding) {
     } else {
       finding.id = stored.front().id;
     }
-    execute(
-        *database_,
-        "INSERT OR REPLACE INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,'',?,?,?,?,?,?,?,?,?,?,?,?)",
-        finding.fingerprint, finding.id, finding.api, finding.kind, finding.oracle, finding.input,
-        std::string(name_of(finding.state)), finding.symptom, finding.title,
-        fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.script,
-        finding.got, finding.want, finding.reason,
-        fmt::format("{}", fmt::join(finding.suspects, "\n")), finding.fingerprint_v1,
-        finding.test ? case_to_text(*finding.test) : "", finding.severity, finding.rate.failures,
-        finding.rate.tries, fmt::format("{}", fmt::join(finding.needs, "\n")),
-        diagnosis_to_text(finding.diagnosis));
+    execute(*database_,
+            "INSERT OR REPLACE INTO findings "
+            "VALUES (?,?,?,?,?,?,?,?,?,?,?,'',?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            finding.fingerprint, finding.id, finding.api, finding.kind, finding.oracle,
+            finding.input, std::string(name_of(finding.state)), finding.symptom, finding.title,
+            fmt::format("{}", fmt::join(finding.stack, "\n")), finding.library, finding.script,
+            finding.got, finding.want, finding.reason,
+            fmt::format("{}", fmt::join(finding.suspects, "\n")), finding.fingerprint_v1,
+            finding.test ? case_to_text(*finding.test) : "", finding.severity,
+            finding.rate.failures, finding.rate.tries,
+            fmt::format("{}", fmt::join(finding.needs, "\n")), diagnosis_to_text(finding.diagnosis),
+            fmt::format("{}", fmt::join(finding.called_at, "\n")));
+    add_news_of(finding);
     execute(*database_, kAddSighting, finding.api, finding.fingerprint);
     if (finding.state == FindingState::kUnreproduced) {
       std::error_code ignored;
@@ -388,6 +393,7 @@ std::vector<Finding> Workspace::merge(const Workspace& other,
       for (const auto& [table, clash] : {std::pair("rules", "REPLACE"),
                                          {"classifiers", "REPLACE"},
                                          {"corpus", "IGNORE"},
+                                         {"recorded", "IGNORE"},
                                          {"sweeps", "REPLACE"},
                                          {"support", "IGNORE"},
                                          {"sightings", "IGNORE"}})
@@ -400,16 +406,19 @@ std::vector<Finding> Workspace::merge(const Workspace& other,
     }
     database_->exec("DETACH other");
   });
+  for (const RunRecord& run : run_.empty() ? std::vector<RunRecord>() : other.runs()) {
+    for (const PackageVersion& package : run.versions) add_version(package);
+  }
   std::vector<Finding> called_fixed;
   for (const Finding& theirs : other.select_findings(
            "fingerprint IN (SELECT fingerprint FROM sightings WHERE " + is_wanted + ")", names)) {
     const std::optional<Finding> own = finding(theirs.fingerprint);
 
-    const bool is_milder =
-        own && theirs.state == FindingState::kConfirmed && tier_of(theirs) < tier_of(*own);
+    const bool says_more = own && theirs.state == FindingState::kConfirmed &&
+                           (tier_of(theirs) < tier_of(*own) || theirs.called_at != own->called_at);
     if (own && own->state == FindingState::kConfirmed && theirs.state == FindingState::kFixed) {
       called_fixed.push_back(*own);
-    } else if (!own || is_milder ||
+    } else if (!own || says_more ||
                (theirs.state != own->state && theirs.state != FindingState::kFixed &&
                 (theirs.is_open() || own->state == FindingState::kPending))) {
       save(theirs);

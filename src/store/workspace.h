@@ -8,12 +8,14 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 
 #include "ir/sweep_record.h"
 #include "store/finding.h"
 #include "store/gap.h"
 #include "store/model_review.h"
+#include "store/run_record.h"
 
 namespace SQLite {
 class Database;
@@ -134,7 +136,22 @@ class Workspace {
   uint64_t total_calls() const;
   std::vector<Moment> timeline() const;
 
-  // Takes over the other's rules, classifiers, corpus, sweeps, sightings and findings, without
+  // What is saved from now on is this run's news. All calls with one `process` are one run.
+  void begin_run(const RunRecord& run, const std::string& process);
+  void add_version(const PackageVersion& package);
+  void mark_as_in_base(const std::string& fingerprint);
+  // The oldest first.
+  std::vector<RunRecord> runs() const;
+  // What `bisect` has said of a finding; empty if nothing.
+  void save_bisection(const std::string& fingerprint, const std::string& sentence);
+  std::string bisection(const std::string& fingerprint) const;
+
+  // As in store/workload.h. They take the place of the command's earlier ones.
+  void replace_recorded(const std::string& command, const std::vector<nlohmann::json>& calls);
+  std::vector<std::string> recorded_apis() const;
+  std::vector<nlohmann::json> recorded(const std::string& api) const;
+
+  // Takes over the other's rules, classifiers, calls, sweeps, sightings and findings, without
   // duplicates: those of these APIs, or all. The other may have run on another release of the
   // library, so the findings that only it calls fixed stay open here. They are returned.
   std::vector<Finding> merge(const Workspace& other, const std::vector<std::string>& apis = {});
@@ -153,10 +170,14 @@ class Workspace {
                                        const std::string& value) const;
   std::filesystem::path script_path(const std::string& id) const;
   void open(Purpose purpose);
+  // These need the lock.
+  void add_news(const std::string& fingerprint, News news);
+  void add_news_of(const Finding& finding);
 
   std::filesystem::path folder_;
   mutable std::mutex mutex_;
   std::unique_ptr<SQLite::Database> database_;
+  std::string run_;  // its id; empty before begin_run()
 };
 
 }  // namespace tensorhound

@@ -1,7 +1,9 @@
 #include "support/files.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <glib.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -89,6 +91,31 @@ std::filesystem::path helper_path(std::string_view name) {
         path.string()));
   }
   return path;
+}
+
+std::filesystem::path user_cache_folder() { return g_get_user_cache_dir(); }
+
+TemporaryFolder::TemporaryFolder(const std::filesystem::path& parent) {
+  std::error_code ignored;
+  std::filesystem::create_directories(parent, ignored);
+  std::string name = parent / "tensorhound-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw UserError(fmt::format("cannot make a folder in {}: {}. Check it and the free space.",
+                                parent.string(), last_error()));
+  path_ = std::filesystem::canonical(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+FileLock::FileLock(const std::filesystem::path& path)
+    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)),
+      is_held_(flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {}
+
+FileLock::~FileLock() {
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view content) {

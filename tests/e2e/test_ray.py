@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+import unittest.mock
 
 import pytest
 from conftest import ROOT
@@ -136,9 +137,10 @@ def test_a_task_that_is_far_past_its_time_is_ended(hound):
         "python": "",
         "python_path": "",
         "is_spare": False,
+        "workspace": "",
     }
     task.update(until=time.time(), grace=1 - driver["SHORTEST_SECONDS"])
-    assert "past its time" in driver["run_task"](task, b"")["errors"]
+    assert "past its time" in driver["run_task"](task, b"", unittest.mock.Mock())["errors"]
 
 
 def test_a_hunt_outlives_a_node_and_merges_without_duplicates(module_hound, cluster):
@@ -173,3 +175,24 @@ def test_a_node_that_joins_midway_gets_a_task(module_hound, cluster):
     assert engine.returncode == 0, errors
     grown = json.loads(output)["cluster"]
     assert (grown["cores"], grown["tasks"]) == (cores + 1, cores + 1)
+
+
+def test_the_next_run_takes_up_what_the_tasks_of_a_killed_one_had_found(hound, cluster):
+    hound.environment.update(ON_LOOPBACK)
+    flags = ("--ray", cluster.address, "--oracles", "crash")
+
+    def has_a_copy():
+        for path in hound.folder.glob(".tensorhound/tasks-*/*/workspace.db"):
+            if b"SIGSEGV" in path.read_bytes():
+                return True
+        return False
+
+    with hound.start("fuzz", APIS[0], "--time", "5m", *flags) as process:
+        give_up = time.monotonic() + 120
+        while not has_a_copy() and time.monotonic() < give_up:
+            time.sleep(0.2)
+        process.kill()
+    hound.run("fuzz", APIS[2], "--calls", 10, *flags, status=0)
+    findings = hound.json("findings", status=(1, 2))["findings"]
+    assert APIS[0] in {each["api"] for each in findings}
+    assert not list(hound.folder.glob(".tensorhound/tasks-*"))

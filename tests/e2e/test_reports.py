@@ -126,3 +126,23 @@ def test_a_report_replaces_no_file_that_it_did_not_write(paths, module_hound, tm
     result = module_hound.run("report", "--output", tmp_path, status=2)
     assert f"{name} is not from an earlier report" in result.stderr
     assert {x.name: x.read_text() for x in tmp_path.iterdir()} == {name: "mine"}
+
+
+def test_each_run_says_what_is_new_fixed_and_back_again(hound):
+    hound.write("mine.py", MODULE)
+
+    def summary_after(target, status):
+        hound.run("fuzz", target, "--calls", 300, "--oracles", "crash", status=status)
+        return Path(hound.json("report", status=(0, 1))["summary"]).read_text()
+
+    assert "on `mine`" in summary_after("mine.fatal", 1)
+    hound.environment["FIXED"] = "1"
+    assert "**Fixed: 1**\n\n- `mine.fatal: " in summary_after("mine.fatal", 0)
+    del hound.environment["FIXED"]
+    assert "**Back again: 1**" in summary_after("mine.fatal", 1)
+    summary = summary_after("mine.loud", 1)
+    assert "**Still open from earlier runs: 1**\n\n- `mine.fatal: " in summary
+    assert "<script>" not in re.sub(r"(`+).*?\1", "", summary)
+    page = (hound.folder / ".tensorhound/report/report.html").read_text()
+    assert re.findall(r'class=finding [^>]*data-age="(\w+)"', page) == ["earlier", "new"]
+    assert (page.count("<code>fuzz mine."), "<h1>mine " in page) == (4, True)

@@ -33,7 +33,7 @@ std::filesystem::path fixture_of(const std::string& oracle) {
 
 // Every oracle defers to a reference, which is that of the sines alone.
 OracleOptions options_for(const std::string& oracle) {
-  OracleOptions options{.device = "toy", .against = "other"};
+  OracleOptions options{.device = "toy", .against = {"other"}};
   options.chosen = {oracle};
   if (oracle == "reference") options.reference = "wrong_ops.true_sine";
   return options;
@@ -99,7 +99,7 @@ TEST(Recorder, WritesTheFixturesAnew) {
   std::filesystem::permissions(repaired, std::filesystem::perms::owner_all);
   const auto worker = make_worker(
       {.python = find_interpreter(""), .imports = {"wrong_ops"}, .purpose = "comparing"});
-  WorkerPool pool(*worker, repaired);
+  WorkerPool pool(*worker, {repaired});
   std::map<std::string, std::string> fixtures;
   const std::vector<std::pair<std::string, std::string>> plan = {
       {"precision", "softplus variance any_argmax"},

@@ -42,7 +42,7 @@ TEST(SeveralCalls, WithAViewAndAWriteBecomeAStoredFindingWhoseScriptFails) {
   EventStream events;
   FindingLedger ledger(workspace, events);
   ledger.record(triage(suspect, context, {}, [&](const Suspect&, Finding& finding) {
-                  return ledger.admit(finding);
+                  return ledger.admit(finding, finding);
                 }).value());
 
   const Finding stored = Workspace(folder).findings().at(0);

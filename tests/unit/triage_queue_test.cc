@@ -169,5 +169,27 @@ TEST(Rates, CallForMoreTriesTheRarerAFailureIs) {
   EXPECT_LT(std::pow(1 - (8.0 / 400), Rate{8, 400}.tries_to_show(1e-4)), 1e-4);
 }
 
+TEST_F(Queue, GivesAFindingTheLinesOfAllRecordedCallsThatLedToIt) {
+  const auto at = [](const std::string& line) {
+    Finding failure = wrong_on("float32, [900]", "as it was seen");
+    failure.called_at = {line};
+    return failure;
+  };
+  const Investigation shrinking = leading_to(wrong_on("float32, [0]"), FindingState::kConfirmed);
+  for (const char* line : {"a.py:1", "a.py:2", "a.py:1", "a.py:3"}) see(at(line), shrinking);
+  ASSERT_EQ(workspace.findings().size(), 1);
+  EXPECT_THAT(workspace.findings().front().called_at,
+              testing::ElementsAre("a.py:1", "a.py:2", "a.py:3"));
+  EXPECT_EQ(tier_of(workspace.findings().front()), Tier::kOrdinary);
+}
+
+TEST_F(Queue, DropsTheLineOfARecordedCallWhoseFailureIsExplained) {
+  Finding failure = wrong_on("float32, [9]");
+  failure.called_at = {"a.py:1"};
+  see(failure, {[](const TriageTime&, const Admit&) { return std::optional<Finding>(); }});
+  see_and_confirm(wrong_on("float32, [9]"));
+  EXPECT_THAT(workspace.findings().at(0).called_at, testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace tensorhound

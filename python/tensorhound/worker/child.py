@@ -11,7 +11,7 @@ import resource
 import traceback
 from typing import Any, NoReturn
 
-from . import channel, examples, introspect, libs, names, observer, origins, syntax
+from . import channel, definitions, examples, introspect, libs, names, observer, origins, syntax
 from .coverage import LineWatch, own_paths
 from .runner import Runner
 from .tracing import Tracer
@@ -73,6 +73,11 @@ class Child:
             return introspect.extras()
         if "origin_of" in request:
             return origins.describe(request["origin_of"], self._settings["imports"])
+        if "sources_of" in request:
+            return origins.sources_of(request["sources_of"])
+        if "definitions_in" in request:
+            found = definitions.definitions_in(request["folder"], request["definitions_in"])
+            return {"definitions": list(found)}
         if "framework" in request:
             adapter = libs.named(request["framework"] + " models")
             return introspect.set_up_for(adapter, self._settings["imports"])
@@ -93,7 +98,7 @@ class Child:
         if "outline" in request:
             adapter = libs.preferred()
             outline = syntax.outline(request["outline"], request["packages"], adapter.switches())
-            outline["passing_scripts"] = adapter.passing_scripts(outline["apis"])
+            outline["passing_scripts"] = adapter.passing_scripts()
             return {**outline, "library": introspect.library_facts(adapter)}
         if "functions_in" in request:
             return {path: syntax.functions_in(path) for path in request["functions_in"]}

@@ -43,7 +43,33 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
         "location": os.pathsep.join(str(root) for each in packages for root in _roots(each)),
         "is_own_code": any(map(_is_own, packages)),
         "digest": "".join(map(_digest, packages)),
+        "distribution": next(
+            (each.metadata["Name"] for each in map(_distribution, _roots(packages[0])) if each), ""
+        ),
     }
+
+
+def sources_of(package: str) -> dict[str, Any]:
+    """Its files, the first of which Python loads, and those of its neighbours that it imports."""
+    roots = _roots(package)[:1]
+    home = roots[0].parent
+    files: list[Path] = []
+    for root in roots:  # it grows
+        own = [root] if root.is_file() else sorted(_all_files(root), key=_depth_and_name)
+        files += own
+        for path in own if not _belongs_to_interpreter(root) else ():
+            for other in _imported_packages(_read(path) if path.suffix == ".py" else b""):
+                beside = (each for each in (home / other, home / f"{other}.py") if each.exists())
+                roots += [each for each in beside if each not in roots]
+    return {"folder": str(home), "files": [str(each.relative_to(home)) for each in files]}
+
+
+def _all_files(root: Path) -> Iterator[Path]:
+    return (each for each in root.rglob("*") if each.is_file() and "__pycache__" not in each.parts)
+
+
+def _depth_and_name(path: Path) -> tuple[int, bool, Path]:
+    return len(path.parts), path.name != "__init__.py", path
 
 
 def version_of(package: str) -> str:

@@ -31,11 +31,11 @@ def recipe(
     if finite.size:
         described.update(low=float(finite.min()), high=float(finite.max()))
     if real.size:
-        described["fill"] = _fill(elements, real, finite)
+        described["fill"] = fill_of(elements, real, finite)
     return {"tensor": described}
 
 
-def _fill(elements: Any, real: Any, finite: Any) -> str:
+def fill_of(elements: Any, real: Any, finite: Any) -> str:
     if finite.size < real.size:
         if np.isnan(real).all():
             return "nan"

@@ -19,6 +19,13 @@ from .coverage import LineWatch
 from .runner import report_error
 
 
+def _switched(adapter: libs.Adapter, switch: list[str] | None, found: dict[str, Any]) -> Any:
+    if switch is None:
+        return contextlib.nullcontext()
+    stage, off = switch
+    return adapter.switched_compiler(stage, off, found)
+
+
 class Tracer:
     def __init__(
         self, memory: channel.SharedMemory, agent: ctypes.CDLL, lines: LineWatch | None
@@ -47,20 +54,22 @@ class Tracer:
         path = request["trace"]
         sys.argv = [path]
         sys.path.insert(0, os.path.dirname(path))
-        before = set(sys.modules)
+        before, adapter = set(sys.modules), libs.preferred()
+        found: dict[str, Any] = {}
         for index, source in enumerate(map(json.loads, lines)):
             main = sys.modules["__main__"] = types.ModuleType("__main__")
             main.__file__ = path
             linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
             random.seed(request["seed"])
             libs.seed_all(request["seed"])
-            libs.preferred().forget_compiled()
-            with self._spectrum(index, path):
+            adapter.forget_compiled()
+            with _switched(adapter, request["switch"], found), self._spectrum(index, path):
                 exec(compile(source, path, "exec", dont_inherit=True), vars(main))
             if request["wants_values"]:
                 with contextlib.suppress(Exception):
                     observer.report_variables(self._memory, index, vars(main))
-        self._memory.add_reply({"imported": [name for name in sys.modules if name not in before]})
+        imported = [name for name in sys.modules if name not in before]
+        self._memory.add_reply({"imported": imported, "compiles": adapter.has_compiled(), **found})
 
     @contextlib.contextmanager
     def _spectrum(self, index: int, path: str) -> Iterator[None]:
@@ -74,7 +83,10 @@ class Tracer:
         self.stop()
 
     def _report(self, index: int, error: BaseException) -> None:
+        cause = libs.preferred().cause_of(error)
         walk = list(traceback.walk_tb(error.__traceback__))[::-1]
+        if cause is not error:
+            walk = list(traceback.walk_tb(cause.__traceback__))[::-1] + walk
         frames = [[os.path.realpath(frame.f_code.co_filename), line] for frame, line in walk]
         self._memory.add_reply([index, "frames", "", frames[:64]])
         report_error(self._memory, index, "raised", error, libs.preferred())

@@ -7,6 +7,7 @@
 #include "campaign/calls/classifier_supply.h"
 #include "exec/outcome_kind.h"
 #include "gen/examples.h"
+#include "gen/mutator.h"
 #include "oracle/oracles.h"
 #include "support/text.h"
 #include "triage/control.h"
@@ -33,6 +34,7 @@ constexpr double kCallsOfOvertime = 40;
 constexpr double kSecondsToImportAKernel = 30;
 constexpr double kSecondsOfALongCompile = 15;
 constexpr double kShareForExamples = 0.25;
+constexpr size_t kRealCallsOfATurn = 12;
 // So many would most likely have shown a race that strikes once in 500 calls.
 constexpr uint64_t kLeastVerdictsOfAPass = 2000;
 // Ends a --calls budget that steering would otherwise never let it spend.
@@ -114,6 +116,25 @@ std::vector<std::string> ApiFuzzer::try_examples(std::span<const DType> chosen,
   return rules;
 }
 
+void ApiFuzzer::with_recorded_runner(const std::function<void(RecordedRunner&)>& work) {
+  CheckRunner checks = check_runner(context_.options.oracles, 0);
+  RecordedRunner runner(subject_, known_.traits, context_.options.oracles, watched_, checks,
+                        failures_, context_.events);
+  work(runner);
+  job_.queue.work(/*is_end_of_turn=*/true);
+}
+
+void ApiFuzzer::compare_refusals(std::span<const RuleSet> rules) {
+  OracleOptions oracles = context_.options.oracles;
+  oracles.chosen = {"version"};
+  CheckRunner checks = check_runner(oracles, 0);
+  for (const Call& call : likely_valid_calls(rules, subject_.description.library)) {
+    const Comparisons made =
+        checks.run_on(call, CheckRunner::Reach::kEachCheck, watched_, end().all);
+    context_.events.emit(ResultsCompared{subject_.description.name, made, 0});
+  }
+}
+
 void ApiFuzzer::look_into_refusals(CheckRunner& checks) {
   if (!has_gate()) return;
   Comparisons made{.limits = gate_.refusals().take_limits()};
@@ -141,6 +162,30 @@ void ApiFuzzer::start_from_corpus(CallMix& mix, bool replays, const Deadline& de
   if (replays)
     watched_.run(calls, std::vector(calls.size(), Intent::kWild), {.deadline = deadline});
   for (const Call& call : calls) mix.reward(call);
+}
+
+// They bring the options, layouts and ranges that real work combines.
+void ApiFuzzer::start_from_real_calls(CallMix& mix, CheckRunner& checks, const Deadline& deadline) {
+  Drawer drawer(context_.options.seed, subject_.limits);
+  std::vector<WrittenCall> written =
+      subject_.recorded.empty() ? subject_.real_calls() : subject_.recorded;
+  drawer.random().shuffle(written);
+  std::vector<Call> calls;
+  for (const WrittenCall& each : written) {
+    for (const RuleSet& set : subject_.rules) {
+      std::optional<Call> call = bind_call(each, set.signature, subject_.description);
+      if (!call || calls.size() == kRealCallsOfATurn) continue;
+      call = scaled_down(std::move(*call), /*by_halving=*/true, drawer);
+      Mutator(drawer).finish(*call);
+      if (drawer.is_within_limits(*call) && call->conforms_to(*set.signature) && set.accepts(*call))
+        calls.push_back(std::move(*call));
+    }
+  }
+  for (size_t index = 0; const Outcome& outcome : watched_.run(calls, {.deadline = deadline})) {
+    checks.offer(calls[index], outcome);
+    if (returned(outcome)) mix.reward(calls[index]);
+    ++index;
+  }
 }
 
 void ApiFuzzer::train_if_wanted(const Deadline& deadline) {
@@ -318,6 +363,7 @@ double ApiFuzzer::fuzz(size_t lane, Deadline deadline, std::optional<uint64_t> c
 
   CheckRunner checks = check_runner(options.oracles, lane);
   look_into_refusals(checks);
+  start_from_real_calls(mix, checks, deadline);
   // It may take no other shapes.
   for (const Call& example : subject_.rules.empty() ? examples_.calls() : std::span<const Call>())
     checks.offer(example, {});

@@ -7,6 +7,7 @@
 #include "campaign/calls/check_runner.h"
 #include "campaign/calls/example_runner.h"
 #include "campaign/calls/own_work.h"
+#include "campaign/calls/recorded_runner.h"
 #include "campaign/calls/reference_gate.h"
 #include "campaign/calls/watched_executor.h"
 #include "campaign/subject.h"
@@ -78,6 +79,12 @@ class ApiFuzzer {
   // Gives the rules that follow from them, which calls are held to from now on.
   std::vector<std::string> try_examples(std::span<const DType> chosen, const Deadline& deadline);
 
+  void with_recorded_runner(const std::function<void(RecordedRunner&)>& work);
+
+  // For an API that has accepted no call. The rules say what the other install takes.
+  void compare_refusals(std::span<const RuleSet> rules);
+  bool has_seen_a_return() const { return watched_.has_seen_a_return(); }
+
   // For learning, so that the crashes which it meets are saved too.
   Executor& watched_executor() { return has_gate() ? static_cast<Executor&>(gate_) : watched_; }
 
@@ -100,6 +107,7 @@ class ApiFuzzer {
   void look_for_own_work();
   bool has_done_enough(CheckRunner& checks) const;
   void start_from_corpus(CallMix& mix, bool replays, const Deadline& deadline);
+  void start_from_real_calls(CallMix& mix, CheckRunner& checks, const Deadline& deadline);
   // Where the rules have turned out to be incomplete, and the turn has time for it.
   void train_if_wanted(const Deadline& deadline);
   void report_what_spoils_the_turn(CallMix& mix);

@@ -50,6 +50,7 @@ void BatchRunner::settle(Entry& entry, std::span<const Trial> trials) {
   double seconds = 0;
   for (const Trial& trial : trials) {
     supply_.note(entry.sample, trial.check, trial.verdict);
+    if (entry.sample.listener) entry.sample.listener(trial.check, trial.verdict);
     const double cost = is_repeatable_ ? 1 + (elements / kElementsOfALargeCall) : trial.seconds;
     supply_.sizes().charge(trial.check, elements, cost);
     seconds += cost;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <cmath>
+#include <deque>
 
 #include "campaign/calls/classifier_supply.h"
 #include "campaign/calls/schedule.h"
@@ -9,6 +10,7 @@
 #include "campaign/calls/user_rules.h"
 #include "campaign/jobs.h"
 #include "exec/introspection.h"
+#include "ir/call_json.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -27,6 +29,11 @@ constexpr size_t kMostRememberedApis = 24;
 constexpr double kGraceSeconds = 17;
 // A longer list comes from a glob, so its order is only that of the alphabet.
 constexpr size_t kMostApisInTheirOwnOrder = 50;
+
+// A real model's call may be thousands of times as large as a generated one.
+constexpr double kSecondsOfARecordedCall = 20;
+constexpr double kPatienceWithRecordedCalls = 3;
+constexpr double kSecondsToLearnElsewhere = 5;
 
 constexpr const char* kUnstarted = "the run ended before its turn; give it more --time";
 
@@ -89,6 +96,20 @@ void put_neglected_first(std::vector<std::string>& apis, const Workspace& worksp
     std::ranges::stable_sort(apis, {}, [&](const std::string& api) { return totals[api].seconds; });
 }
 
+// The user's code may no longer make those calls.
+void forget_callers(const std::vector<Target>& targets, Workspace& workspace) {
+  for (Finding& finding : workspace.findings()) {
+    if (finding.called_at.empty() || !any_names(targets, finding.api)) continue;
+    finding.called_at.clear();
+    workspace.save(finding);
+  }
+}
+
+TriageTime end_of(const CampaignOptions& options) {
+  const double seconds = options.seconds.value_or(HUGE_VAL);
+  return {Deadline(seconds, options.stop), Deadline(seconds + kGraceSeconds, options.stop)};
+}
+
 class Campaign {
  public:
   Campaign(const CampaignOptions& options, Workspace& workspace, EventStream& events)
@@ -96,13 +117,7 @@ class Campaign {
         events_(events),
         ledger_(workspace, events, options.baseline),
         supply_(options.learning, workspace, events),
-        context_{options.hunt,
-                 workspace,
-                 ledger_,
-                 coverage_,
-                 events,
-                 {Deadline(options.seconds.value_or(HUGE_VAL), options.stop),
-                  Deadline(options.seconds.value_or(HUGE_VAL) + kGraceSeconds, options.stop)}} {}
+        context_{options.hunt, workspace, ledger_, coverage_, events, end_of(options)} {}
 
   void run() {
     const std::unique_ptr<Executor> first_worker =
@@ -120,7 +135,12 @@ class Campaign {
       put_commonest_first(apis_);
     if (options_.seconds) put_neglected_first(apis_, context_.workspace);
     events_.emit(RunStarted{apis_.size()});
+    options_.judges_recorded_calls ? run_recorded(first) : run_scheduled(first);
+    events_.emit(RunEnded{coverage_});
+  }
 
+ private:
+  void run_scheduled(Executor& first) {
     const bool fills_time =
         options_.seconds && !options_.only_learns && !options_.hunt.stops_when_swept;
     const size_t jobs =
@@ -134,10 +154,91 @@ class Campaign {
     });
     for (size_t index = schedule.first_unstarted(); index < apis_.size(); ++index)
       leave_untested({.api = apis_[index], .reason = kUnstarted, .had_no_turn = true});
-    events_.emit(RunEnded{coverage_});
   }
 
- private:
+  std::vector<RecordedCall> recorded_calls_of(const std::string& api) const {
+    std::vector<RecordedCall> calls;
+    for (const nlohmann::json& line : context_.workspace.recorded(api))
+      calls.push_back(recorded_call_from(line));
+    return calls;
+  }
+
+  // Each job takes the next API when it is free. One that cannot be tested is left out from then
+  // on.
+  using RecordedTurn = std::function<void(size_t api, ApiFuzzer&)>;
+  void take_recorded_turns(std::deque<Job>& jobs, const FuzzContext& context,
+                           const RecordedTurn& take_turn) {
+    std::atomic<size_t> next = 0;
+    run_jobs(jobs.size(), [&](size_t number) {
+      Job& job = jobs[number];
+      for (size_t index = next++; index < apis_.size(); index = next++) {
+        try {
+          ApiFuzzer hunt(std::make_shared<Subject>(subject_named(apis_[index], job.workers)), job,
+                         context, std::make_shared<ApiMemory>());
+          take_turn(index, hunt);
+        } catch (const Untestable& reason) {
+          leave_untested(std::exchange(apis_[index], ""), reason, job.workers);
+        }
+        job.workers.forget_state();
+      }
+      job.queue.finish();
+    });
+    std::erase(apis_, "");
+  }
+
+  // No recorded call waits for a share of the time. The hunt near them gets what is left.
+  void run_recorded(Executor& first) {
+    FuzzOptions patient = options_.hunt;
+    patient.is_repeatable = patient.oracles.is_for_recorded_calls = true;
+    patient.seconds_per_call = std::max(patient.seconds_per_call, kSecondsOfARecordedCall);
+    patient.patience_in_triage = kPatienceWithRecordedCalls;
+    const Deadline never(HUGE_VAL, options_.stop);
+    const TriageTime end = options_.times_only_the_hunt ? TriageTime{never, never} : context_.end;
+    const FuzzContext context{patient, context_.workspace, ledger_, coverage_, events_, end};
+    std::vector<std::unique_ptr<Executor>> workers;
+    std::deque<Job> jobs;
+    while (jobs.size() < std::clamp<size_t>(apis_.size(), 1, options_.jobs))
+      jobs.emplace_back(jobs.empty() ? first : *workers.emplace_back(make_worker(first.options())),
+                        context);
+    take_recorded_turns(jobs, context, [&](size_t api, ApiFuzzer& hunt) {
+      events_.emit(ApiStarted{apis_[api]});
+      hunt.with_recorded_runner([&](RecordedRunner& runner) {
+        runner.judge(recorded_calls_of(apis_[api]), end.shrinking);
+      });
+      hunt.resume_findings();
+    });
+    const Deadline hunting = (options_.times_only_the_hunt ? end_of(options_) : end).shrinking;
+    if (hunting.passed()) return;
+    take_recorded_turns(jobs, context, [&](size_t api, ApiFuzzer& hunt) {
+      const size_t rounds = (apis_.size() - api + jobs.size() - 1) / jobs.size();
+      hunt.with_recorded_runner([&](RecordedRunner& runner) {
+        runner.hunt_near(recorded_calls_of(apis_[api]), stable_hash(apis_[api], patient.seed),
+                         calls_for(api).value_or(UINT64_MAX),
+                         hunting.within(hunting.seconds_left() / static_cast<double>(rounds)));
+      });
+    });
+  }
+
+  Subject subject_named(const std::string& api, Executor& worker) {
+    Subject subject = make_subject(worker, api, options_.subject);
+    if (options_.only_learns) return subject;
+    const ApiDescription& described = subject.description;
+    if (!is_set_up_checked_.exchange(true)) check_set_up(described, options_.hunt.oracles, worker);
+    context_.workspace.add_version({described.library.name, described.library.version});
+    if (!described.is_of_the_library)
+      context_.workspace.add_version({described.package, described.package_version, false});
+    return subject;
+  }
+
+  // To have broken every call is the worst that a change can do, and leaves no rules to show it.
+  void compare_refusals(const Subject& subject, ApiFuzzer& hunt, Job& job) {
+    Subject there = subject;
+    if (there.rules.empty())
+      supply_.obtain(there, job.workers.at(Host::kOtherInstall, subject.description.library),
+                     context_.end.all.within(kSecondsToLearnElsewhere));
+    hunt.compare_refusals(there.rules);
+  }
+
   void work(Executor& worker, Schedule& schedule) {
     Job job(worker, context_);
     std::map<size_t, std::shared_ptr<ApiMemory>> known;
@@ -149,10 +250,7 @@ class Campaign {
         take(*turn, job, schedule, memory);
       } catch (const Untestable& reason) {
         schedule.drop(turn->api);
-        const std::string& api = apis_[turn->api];
-        leave_untested({.api = api,
-                        .reason = reason.what(),
-                        .is_own_code = origin_of(worker, api).is_own_code});
+        leave_untested(apis_[turn->api], reason, worker);
         job.queue.work(/*is_end_of_turn=*/true);
       }
       if (!Deadline::interrupted() && worker.status().has_lost_coverage &&
@@ -167,11 +265,10 @@ class Campaign {
   void take(const Schedule::Turn& turn, Job& job, Schedule& schedule,
             const std::shared_ptr<ApiMemory>& known) {
     Executor& worker = job.workers;
-    const auto shared =
-        std::make_shared<Subject>(make_subject(worker, apis_[turn.api], options_.subject));
+    const auto shared = std::make_shared<Subject>(subject_named(apis_[turn.api], worker));
     Subject& subject = *shared;
-    if (!options_.only_learns && !is_set_up_checked_.exchange(true))
-      check_set_up(subject.description, options_.hunt.oracles, worker);
+    for (const nlohmann::json& line : context_.workspace.recorded(apis_[turn.api]))
+      subject.recorded.push_back(call_from_json(line));
     ApiFuzzer hunt(shared, job, context_, known);
     if (turn.lane == 0) {
       events_.emit(ApiStarted{apis_[turn.api]});
@@ -193,6 +290,7 @@ class Campaign {
       new_classifiers(
           subject, hunt.watched_executor(),
           {*options_.classifier, options_.hunt.seed, turn.deadline, context_.workspace, events_});
+    if (options_.after_learning && !subject.rules.empty()) options_.after_learning(subject, worker);
     if (options_.only_learns) return;
     const double share =
         turn.lane == 0 && apis_.size() > options_.jobs && !options_.hunt.stops_when_swept
@@ -201,6 +299,8 @@ class Campaign {
     schedule.report_yield(
         turn.api, hunt.fuzz(turn.lane, turn.deadline.within(share * turn.deadline.seconds_left()),
                             calls_for(turn.api)));
+    if (turn.lane == 0 && !options_.hunt.oracles.against.empty() && !hunt.has_seen_a_return())
+      compare_refusals(subject, hunt, job);
   }
 
   std::optional<uint64_t> calls_for(size_t api) const {
@@ -211,6 +311,11 @@ class Campaign {
   void leave_untested(const ApiSkipped& skipped) {
     events_.emit(skipped);
     if (!options_.only_learns) keep_findings_of(skipped.api);
+  }
+
+  void leave_untested(const std::string& api, const Untestable& reason, Executor& worker) {
+    leave_untested(
+        {.api = api, .reason = reason.what(), .is_own_code = origin_of(worker, api).is_own_code});
   }
 
   // They were not seen to be fixed, so they still count.
@@ -252,6 +357,7 @@ class Campaign {
 
 void run_campaign(CampaignOptions options, Workspace& workspace, EventStream& events) {
   if (options.seconds && !options.only_learns) options.hunt.seed += workspace.total_calls();
+  if (options.judges_recorded_calls) forget_callers(options.targets, workspace);
   Campaign(options, workspace, events).run();
 }
 

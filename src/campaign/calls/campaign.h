@@ -18,6 +18,11 @@ struct CampaignOptions {
   Baseline baseline{};
   size_t jobs = 1;
   bool only_learns = false;
+  // First each recorded call as it was made, and then the hunt.
+  bool judges_recorded_calls = false;
+  bool times_only_the_hunt = false;
+  // Where it only learns: hears of each API that has got rules, in the job that has it.
+  std::function<void(const Subject&, Executor&)> after_learning{};
   std::optional<TrainingOptions> classifier;  // where learning is to train one
   std::optional<double> seconds;
   std::optional<uint64_t> calls;            // over all APIs

@@ -336,6 +336,12 @@ Comparisons CheckRunner::run_on(const Call& call, Reach reach, Executor& watched
   return scores_.take_comparisons();
 }
 
+Comparisons CheckRunner::run_as_they_are(std::vector<Sample> samples, Executor& watched,
+                                         const Deadline& deadline) {
+  run(std::move(samples), 0, {context_.api, watched, context_.api_traits}, deadline);
+  return scores_.take_comparisons();
+}
+
 bool CheckRunner::is_done(const Check& check) {
   return !yields_[&check].applies || supply_.has_swept(check) ||
          (!options_.oracles.asks_for(check.claim.oracle) &&

@@ -40,6 +40,10 @@ class CheckRunner {
   // its results and its inputs.
   enum class Reach : uint8_t { kPlainChecks, kEachCheck };
   Comparisons run_on(const Call& call, Reach reach, Executor& watched, const Deadline& deadline);
+  // As one batch. The samples' checks are among checks().
+  Comparisons run_as_they_are(std::vector<Sample> samples, Executor& watched,
+                              const Deadline& deadline);
+  const Checks& checks() const { return checks_; }
   // Of the checks that need no worker of their own, and those that were asked for.
   bool is_sweep_done();
 

@@ -38,17 +38,6 @@ void ExampleRunner::tell(const Comparisons& comparisons, double seconds) {
   events_.emit(ResultsCompared{subject_.description.name, comparisons, seconds});
 }
 
-std::optional<Call> ExampleRunner::bound(const WrittenCall& written) const {
-  for (const SignaturePtr& signature : subject_.declared) {
-    std::optional<Call> call = bind_call(written, signature, subject_.description);
-    const auto is_there = [](const Value& argument, const Parameter& parameter) {
-      return argument.is_given() || parameter.is_optional;
-    };
-    if (call && std::ranges::equal(call->arguments, signature->parameters, is_there)) return call;
-  }
-  return std::nullopt;
-}
-
 Outcome ExampleRunner::outcome_of(const Call& call, const Deadline& deadline) {
   for (int left = kTriesOfAnExample; left > 0; --left) {
     std::vector<Outcome> outcomes = watched_.run({&call, 1}, {deadline});
@@ -84,7 +73,7 @@ bool ExampleRunner::runs_beside_the_reference(const Call& call, const Deadline& 
 void ExampleRunner::admit(const Deadline& deadline) {
   const std::vector<WrittenCall>& all = *subject_.examples;
   for (const WrittenCall& written : std::span(all).first(std::min(all.size(), kMostExamples))) {
-    std::optional<Call> call = bound(written);
+    std::optional<Call> call = subject_.bound(written);
     if (!call && gate_ != nullptr)
       tell({.example_problem = "an example does not fit its parameters, or holds an object that no "
                                "call can express"});

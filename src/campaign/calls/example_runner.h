@@ -31,7 +31,6 @@ class ExampleRunner {
   void compare_nearby(CheckRunner& checks, const Deadline& deadline);
 
  private:
-  std::optional<Call> bound(const WrittenCall& written) const;
   bool runs_beside_the_reference(const Call& call, const Deadline& deadline);
   Outcome outcome_of(const Call& call, const Deadline& deadline);
   void compare(std::span<const Call> calls, CheckRunner& checks, CheckRunner::Reach reach,

@@ -60,6 +60,16 @@ std::optional<Suspect> without_stand_in(Suspect suspect, const TestContext& cont
 
 }  // namespace
 
+std::vector<std::string> FailureReporter::callers_of(const Suspect& suspect) const {
+  std::vector<std::string> lines;
+  if (callers_.empty()) return lines;
+  const Call call = suspect.test.program.call_at(0);
+  for (const auto& [arguments, line] : callers_) {
+    if (!line.empty() && arguments == call.arguments) lines.push_back(line);
+  }
+  return lines;
+}
+
 std::function<TestContext()> FailureReporter::context_for(const Check& check) const {
   if (!check.scope.is_outside_the_rules) return context_;
   return [whole = context_] {
@@ -127,6 +137,7 @@ void FailureReporter::note_timeout(const Call& call) {
 std::string FailureReporter::report(const Outcome& outcome, std::span<const Call> history) {
   const Suspect suspect = crash_suspect(history.back(), outcome);
   Finding seen = write_up(suspect, context_());
+  seen.called_at = callers_of(suspect);
   if (seen.kind == "hang") note_timeout(history.back());
   if (queue_.wants(seen)) {
     seen.script = write_script(seen, suspect, context_().api);
@@ -141,6 +152,7 @@ std::string FailureReporter::report(const Outcome& outcome, std::span<const Call
 
 void FailureReporter::report(const Suspect& suspect, bool is_by_stand_in) {
   Finding seen = write_up(suspect, context_for(suspect.check)());
+  seen.called_at = callers_of(suspect);
   if (!queue_.wants(seen)) return;
   seen.script = write_script(seen, suspect, context_().api);
   queue_.add(seen, investigation_of(seen, suspect.check, suspect, is_by_stand_in));

@@ -30,12 +30,17 @@ class FailureReporter {
   // the one that asks for the least is tried.
   void note_timeout(const Call& call);
 
+  // A failure of these very arguments is one that the user's code meets, at that FILE:LINE.
+  using Callers = std::vector<std::pair<std::vector<Value>, std::string>>;
+  void set_callers(Callers callers) { callers_ = std::move(callers); }
+
   // Takes up a finding that an earlier run has left.
   void resume(const Finding& stored, const Checks& checks, const Deadline& deadline);
 
  private:
   using History = std::shared_ptr<std::vector<Call>>;
 
+  std::vector<std::string> callers_of(const Suspect& suspect) const;
   std::function<TestContext()> context_for(const Check& check) const;
   Investigation investigation_of(const Finding& seen, const History& history,
                                  const std::optional<Outcome>& outcome) const;
@@ -49,6 +54,7 @@ class FailureReporter {
   const OracleOptions& oracles_;
   double patience_;
   History of_hang_;
+  Callers callers_;
 };
 
 }  // namespace tensorhound

@@ -87,6 +87,20 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
   }
 }
 
+void add_gaps_in_recorded_calls(const ApiTally& api, std::vector<Gap>& gaps) {
+  const CountsByName& unjudged = api.recorded.unjudged;
+  if (unjudged.empty()) return;
+  const bool is_cut_short = unjudged.contains(kRunEndedFirst);
+  const std::string reason =
+      is_cut_short
+          ? kRunEndedFirst
+          : std::ranges::max_element(unjudged, {}, &CountsByName::value_type::second)->first;
+  gaps.push_back({api.name, "recorded call", "a recorded call got no verdict: " + reason,
+                  is_cut_short      ? kAlways
+                  : api.is_own_code ? kBecauseOwnCode
+                                    : ""});
+}
+
 void add_oracles_that_never_ran(const Tally& tally, const OracleOptions& oracles,
                                 std::vector<Gap>& gaps) {
   for (const std::string& oracle : oracle_names()) {
@@ -106,7 +120,8 @@ void add_oracles_that_never_ran(const Tally& tally, const OracleOptions& oracles
 }  // namespace
 
 bool is_named(const std::string& api, const std::vector<Target>& targets) {
-  return std::ranges::count(targets, api, &Target::pattern) > 0;
+  return std::ranges::any_of(
+      targets, [&](const Target& target) { return target.pattern == api && !target.is_implied; });
 }
 
 bool has_tested_nothing(const Tally& tally) {
@@ -128,6 +143,14 @@ std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
   const std::vector<Finding> findings = tally.findings(FindingState::kConfirmed);
   std::vector<Gap> gaps;
   for (const ApiTally& api : tally.apis()) {
+    // The hunt near them only adds to what the recorded calls have shown.
+    if (api.recorded.calls > 0) {
+      add_gaps_in_recorded_calls(api, gaps);
+      if (api.recorded.judged > 0 && oracles.compares())
+        add_gaps_in_comparisons(api, oracles, findings, api.is_own_code ? kBecauseOwnCode : "",
+                                gaps);
+      continue;
+    }
     const std::string counts = why_it_counts(api.name, api.is_own_code, &ApiTotal::valid_calls);
     if (!api.comparisons.example_problem.empty())
       gaps.push_back({api.name, "example", api.comparisons.example_problem, counts});

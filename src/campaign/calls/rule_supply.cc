@@ -98,6 +98,7 @@ class RuleSupply::Lookup {
   bool is_outgrown(const StoredRules& stored) const {
     const std::vector<RuleSet> sets =
         parse_rule_file(stored.text, "the stored rules of " + api_.name);
+    if (sets.empty() && !subject_.recorded.empty()) return true;
     if (sets.empty() || is_dear_to_verify()) return !api_.is_of_the_library;
     const Deadline deadline = deadline_.within(kShareForChecking * seconds_);
     return std::ranges::any_of(sets, [&](const RuleSet& set) {
@@ -141,6 +142,7 @@ class RuleSupply::Lookup {
   std::vector<WrittenCall> written_calls() {
     supply_.read_examples(subject_, executor_, deadline_);
     std::vector<WrittenCall> calls = *subject_.examples;
+    std::ranges::move(subject_.real_calls(), std::back_inserter(calls));
     if (options_.starts_from_docs && (contains(api_.doc, ">>>") || contains(api_.doc, "```"))) {
       const Deadline deadline =
           deadline_.within(std::min(kSecondsForDocs, kShareForDocs * seconds_));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -13,6 +14,7 @@ struct Sample {
   Call call;
   std::vector<const Check*> checks;
   std::optional<Sweep::CellId> aim{};  // that the first check's sweep has made it for
+  std::function<void(const Check&, const Verdict&)> listener{};
 };
 
 }  // namespace tensorhound

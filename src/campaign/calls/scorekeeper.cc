@@ -67,7 +67,8 @@ void Scorekeeper::note(Trial& trial, bool has_first_values, const Deadline& dead
   made_.judged_seconds += trial.seconds;
   const auto counts = [&] {
     return so_far_.verdicts + made_.verdicts > kVerdictsOnAnyInput ||
-           check.cost.values_per_shape > 1 || is_telling(trial.test.program.call_at(0));
+           oracles_.is_for_recorded_calls || check.cost.values_per_shape > 1 ||
+           is_telling(trial.test.program.call_at(0));
   };
   if (is_failure(verdict) || (is_evidence && counts()))
     ++made_.verdicts_by_oracle[check.claim.oracle];

@@ -13,6 +13,7 @@ struct Target {
   std::string pattern;
   // Lists are shared between releases of a library, so a name missing from one is only skipped.
   bool is_from_list = false;
+  bool is_implied = false;  // by a recording or a change, so the user has not named it
 
   // The part before any wildcard, which a worker can import ahead.
   std::string fixed_prefix() const;

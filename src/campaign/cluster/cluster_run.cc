@@ -10,6 +10,7 @@
 
 #include "support/deadline.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace tensorhound {
@@ -24,15 +25,35 @@ constexpr size_t kMostSpareTasks = 64;
 // Past its time, a task is ended. Shrinking, confirming and localising fit in this.
 constexpr double kGraceSecondsOfATask = 600;
 
-// Holds the tasks' workspaces, on the disk that has room for the merged one.
-struct Staging {
-  fs::path folder;
+constexpr std::string_view kStagingPrefix = "tasks-";
 
-  ~Staging() {
-    std::error_code ignored;
-    fs::remove_all(folder, ignored);
+// Gives the findings that only the task calls fixed.
+std::vector<Finding> merge_task(const fs::path& folder, Workspace& workspace) {
+  std::vector<Finding> called_fixed;
+  {
+    const Workspace theirs(folder);
+    called_fixed = workspace.merge(theirs);
+    workspace.add_progress(theirs.totals(), 0, 0);
   }
-};
+  fs::remove_all(folder);
+  return called_fixed;
+}
+
+// What is left there is of tasks that have not ended.
+void merge_unfinished_tasks(const fs::path& staging, Workspace& workspace) {
+  for (const fs::path& task : std::vector<fs::path>(fs::directory_iterator(staging), {})) {
+    if (Workspace::exists(task)) merge_task(task, workspace);
+  }
+  fs::remove_all(staging);
+}
+
+void merge_tasks_of_killed_runs(Workspace& workspace) {
+  for (const fs::path& each :
+       std::vector<fs::path>(fs::directory_iterator(workspace.folder()), {})) {
+    if (!each.filename().string().starts_with(kStagingPrefix)) continue;
+    if (const FileLock lock(each); lock.is_held()) merge_unfinished_tasks(each, workspace);
+  }
+}
 
 struct Share {
   std::vector<std::string> subjects{};
@@ -52,7 +73,7 @@ Share share_of(const ClusterJob& job, size_t index, size_t count) {
 }
 
 json tasks_for(const ClusterJob& job, size_t count, size_t spares, uint64_t seed,
-               std::optional<double> seconds, const fs::path& staging, const Workspace& workspace) {
+               std::optional<double> seconds, const fs::path& stem, const Workspace& workspace) {
   const double now =
       std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
   const char* python_path = std::getenv("PYTHONPATH");
@@ -66,7 +87,7 @@ json tasks_for(const ClusterJob& job, size_t count, size_t spares, uint64_t seed
                      {"--json", "--jobs=1", fmt::format("--seed={}", seed + turn)});
     if (job.calls) arguments.push_back(fmt::format("--calls={}", std::max<uint64_t>(1, calls)));
 
-    const fs::path folder = staging / std::to_string(index);
+    const fs::path folder = fmt::format("{}-{}", stem.string(), index);
     // A model's findings go by its file's name.
     for (std::string& subject : subjects) subject = fs::path(subject).filename();
     Workspace(folder).merge(workspace,
@@ -87,10 +108,8 @@ json tasks_for(const ClusterJob& job, size_t count, size_t spares, uint64_t seed
 
 void take_result(const json& reply, const json& task, Workspace& workspace, ClusterResult& result) {
   const Stopwatch clock;
-  const Workspace theirs(task.at("workspace").get<std::string>());
-  for (const Finding& finding : workspace.merge(theirs))
+  for (const Finding& finding : merge_task(task.at("workspace").get<std::string>(), workspace))
     result.called_fixed[finding.fingerprint] = finding;
-  workspace.add_progress(theirs.totals(), 0, 0);
   result.merge_seconds += clock.seconds();
   json document = json::parse(reply.value("output", ""), nullptr, false);
   if (document.is_object()) {
@@ -108,6 +127,11 @@ ClusterResult run_on_cluster(const ClusterJob& job, RayDriver& driver, Workspace
   const Deadline end(job.seconds.value_or(HUGE_VAL));
   ClusterResult result;
   uint64_t seed = job.seed;
+  merge_tasks_of_killed_runs(workspace);
+  // On the disk that has room for the merged workspace.
+  const fs::path staging = workspace.folder() / fmt::format("{}{}", kStagingPrefix, getpid());
+  fs::create_directory(staging);
+  const FileLock lock(staging);
   try {
     for (size_t wave = 0; wave < waves && !end.passed(); ++wave) {
       const Stopwatch clock;
@@ -116,17 +140,20 @@ ClusterResult run_on_cluster(const ClusterJob& job, RayDriver& driver, Workspace
                                : std::min(driver.cores(), job.subjects.size());
       const size_t spares = repeats ? std::min(count, kMostSpareTasks) : 0;
       result.most_cores = std::max(result.most_cores, driver.cores());
-      const Staging staging{workspace.folder() / fmt::format("tasks-{}", getpid())};
       const double seconds = end.seconds_left() / static_cast<double>(waves - wave);
-      const json tasks =
-          tasks_for(job, count, spares, std::exchange(seed, seed + (2 * count)),
-                    job.seconds ? std::optional(seconds) : std::nullopt, staging.folder, workspace);
+      const json tasks = tasks_for(job, count, spares, std::exchange(seed, seed + (2 * count)),
+                                   job.seconds ? std::optional(seconds) : std::nullopt,
+                                   staging / std::to_string(wave), workspace);
       driver.submit(tasks);
       for (size_t done = 0, left = tasks.size(); left > 0; --left) {
         const json reply =
             driver.next_reply(job.seconds ? seconds + (2 * kGraceSecondsOfATask) : HUGE_VAL);
-        if (reply.contains("too_late")) continue;
-        take_result(reply, tasks.at(reply.at("task").get<size_t>()), workspace, result);
+        const json& task = tasks.at(reply.at("task").get<size_t>());
+        if (reply.contains("too_late")) {
+          fs::remove_all(task.at("workspace").get<std::string>());
+          continue;
+        }
+        take_result(reply, task, workspace, result);
         fmt::print(stderr, "wave {} of {}: merged task {}\n", wave + 1, waves, ++done);
       }
       driver.count_cores();
@@ -134,8 +161,11 @@ ClusterResult run_on_cluster(const ClusterJob& job, RayDriver& driver, Workspace
       workspace.add_progress({}, clock.seconds(), 0);
     }
   } catch (const Interrupted&) {
+    driver.stop();
+    merge_unfinished_tasks(staging, workspace);
     if (result.documents.empty()) throw;
   }
+  fs::remove_all(staging);
   return result;
 }
 

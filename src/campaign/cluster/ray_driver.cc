@@ -68,9 +68,10 @@ void RayDriver::count_cores() {
   cores_ = std::max(1, reply.value("cores", 0));
 }
 
-void RayDriver::stop() const {
+void RayDriver::stop() {
+  if (process_ == 0) return;
   kill(process_, SIGKILL);
-  waitpid(process_, nullptr, 0);
+  waitpid(std::exchange(process_, 0), nullptr, 0);
 }
 
 void RayDriver::submit(const nlohmann::json& tasks) {

@@ -4,7 +4,8 @@
 // Both sides write JSON lines to a socket. The driver first gives {"cores"} or {"error"}, after
 // {"waits_for"} if no node has the accelerator yet. The engine then sends a list of tasks, and the
 // driver gives one result for each as it ends, with the task's workspace brought up to date, and
-// then {"cores"} again. Ray places the tasks, and runs them again when a node is lost.
+// then {"cores"} again. Until then it keeps a recent copy in that workspace. Ray places the tasks,
+// and runs them again when a node is lost.
 #pragma once
 
 #include <cmath>
@@ -33,10 +34,10 @@ class RayDriver {
   void submit(const nlohmann::json& tasks);
   // Throws Interrupted on Ctrl-C.
   nlohmann::json next_reply(double seconds = HUGE_VAL);
+  // Ray then ends the tasks.
+  void stop();
 
  private:
-  void stop() const;
-
   Descriptor socket_;
   pid_t process_ = 0;
   std::string address_;

@@ -144,6 +144,7 @@ class Reviewer {
     library_ = describe_for_compilers(
                    *worker_, file_.path.extension() == ".xml" ? "numpy" : file_.framework->name)
                    .set_up.library;
+    ledger_.workspace().add_version({library_.name, library_.version});
     facts_ = model_.open(modules, end_);
     tally_ = {file_.name(), facts_.library,     file_.trusted(),
               facts_.sizes, facts_.is_training, facts_.has_inputs};

@@ -103,8 +103,9 @@ ModelCampaignResult run_model_campaign(ModelCampaignOptions options, Workspace& 
         return grafts->add_to(graph, input);
       };
     }
-    ModelFuzzer fuzzer(options.hunt, describe_framework(worker, framework.name), worker, ledger,
-                       events, end, grown);
+    const ApiDescription set_up = describe_framework(worker, framework.name);
+    workspace.add_version({set_up.library.name, set_up.library.version});
+    ModelFuzzer fuzzer(options.hunt, set_up, worker, ledger, events, end, grown);
     for (size_t index = next++; index < seeds.size(); index = next++) {
       const size_t turns = (seeds.size() - index + jobs - 1) / jobs;
       const auto& [name, graph, by_sections] = seeds[index];

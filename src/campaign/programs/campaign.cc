@@ -96,6 +96,7 @@ ProgramCampaignResult run_program_campaign(const ProgramCampaignOptions& options
       *chosen.library, common, *first, workspace, events, share_of_the_time(kShareOfLearning));
   if (!common.targets.empty() && operations.targets.empty()) return {chosen.backend, {}, {}};
   chosen = chosen.in(operations.set_up.library);
+  workspace.add_version({operations.set_up.library.name, operations.set_up.library.version});
 
   const std::optional<PythonFeatures> features =
       python_features_for(options, chosen, operations.set_up.library);

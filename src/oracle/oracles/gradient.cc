@@ -166,20 +166,55 @@ Check between_modes(const Mode& loss) {
           {1, 0.003}};
 }
 
+// One slope sees less than all of them, but takes any size and needs no forward mode.
+Check along_one_line(Claim claim, const Mode& loss) {
+  constexpr double kStep = 1e-6;
+  const auto difference = [&](double step) { return loss.then("slope_by_difference", step); };
+  const Agreement agreement{
+      .dtypes = Mismatch::kIsFine,
+      .shapes = Mismatch::kIsIncomparable,
+      .leniency = {.relative = 1e-2, .floor = 1},
+      .masking = mask_of_slopes,
+      .spread = {{difference(-kStep), difference(4 * kStep)}, 0, kRoughSlope, kNoSlope},
+      .unless = Promise::kOwnGradient};
+  claim.reason = "The function is smooth along one line, and a finite difference gives `want`.";
+  const auto judge = [agreement](Facts& facts) -> Verdict {
+    if (facts.inputs.has_nonfinite || facts.inputs.has_extremes) return Inconclusive{kDoesNotApply};
+    return agreement(facts);
+  };
+  return {std::move(claim),
+          loss.then("reverse_slope"),
+          difference(kStep),
+          judge,
+          {.applies =
+               [](auto&, auto& inputs, auto&) {
+                 return is_differentiable(inputs) && inputs.coarsest == DType::kFloat64 &&
+                        !inputs.has_dtype_argument;
+               },
+           .prepare =
+               [](Call& call, const ApiTraits& known, Random& random) {
+                 make_contiguous(call, known, random);
+                 set_float_dtypes(call, DType::kFloat64);
+               }},
+          {1, 0.003}};
+}
+
 }  // namespace
 
-Checks gradient_checks(const ApiDescription& api, const OracleOptions& /*options*/) {
+Checks gradient_checks(const ApiDescription& api, const OracleOptions& options) {
   const Mode loss = differentiable_mode(api).then("loss", 1);
   const Claim claim = {"gradient", "gradient", "has a wrong gradient"};
   const Check reverse = against_differences(claim, loss, "gradient", DType::kFloat64);
   const std::vector<Mode> premise = {reverse.tested, *reverse.trusted};
-  return {
+  Checks checks = {
       reverse,
       against_differences({"gradient", "forward gradient", "has a wrong gradient in forward mode"},
                           loss, "forward_gradient", DType::kFloat64, premise),
       against_differences({"gradient", "second gradient", "has a wrong second derivative"},
                           reverse.tested.then("loss", 1), "gradient", DType::kFloat64, premise),
       against_differences(claim, loss, "gradient", DType::kFloat32), between_modes(loss)};
+  if (options.is_for_recorded_calls) checks.push_back(along_one_line(claim, loss));
+  return checks;
 }
 
 }  // namespace tensorhound

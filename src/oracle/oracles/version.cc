@@ -12,10 +12,12 @@ Checks version_checks(const ApiDescription& /*api*/, const OracleOptions& option
                      "The other install gives `want`."},
            .trusted = Mode().on(Host::kOtherInstall),
            .judge = Agreement{.is_wrong_to_raise =
-                                  [](const Facts& facts, const Outcome&) {
-                                    return facts.api_traits.is_repeatable();
+                                  [may_accept_more = options.may_accept_more](Facts& facts,
+                                                                              const Outcome&) {
+                                    return facts.api_traits.is_repeatable() &&
+                                           !(may_accept_more && returned(facts.got()));
                                   }},
-           .scope = {.takes_rejected_calls = true, .sizes = Sizes::kSmall},
+           .scope = {.takes_rejected_calls = true, .sizes = Sizes::kMedium, .may_never_work = true},
            .cost = {.weight = 20},
            .demands = kAllDemands}};
 }

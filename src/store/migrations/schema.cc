@@ -159,7 +159,28 @@ INSERT INTO gaps SELECT api, 'call', untested, '' FROM totals WHERE untested != 
   }
 }
 
-constexpr std::array kSteps = {to_format_1, to_format_2, to_format_3, to_format_4, to_format_5};
+// Earlier runs were not kept, so one run without a date stands for them all.
+void to_format_6(SQLite::Database& database, Changes& /*changes*/) {
+  database.exec(R"(
+ALTER TABLE findings ADD COLUMN called_at TEXT NOT NULL DEFAULT '';
+CREATE TABLE recorded (
+  api TEXT NOT NULL, command TEXT NOT NULL, call TEXT NOT NULL, UNIQUE (api, command, call));
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY, process TEXT NOT NULL UNIQUE, started TEXT NOT NULL,
+  command TEXT NOT NULL, head TEXT NOT NULL, base TEXT NOT NULL);
+CREATE TABLE versions (
+  run INTEGER NOT NULL, name TEXT NOT NULL, version TEXT NOT NULL, is_library INTEGER NOT NULL,
+  PRIMARY KEY (run, name));
+CREATE TABLE news (run INTEGER NOT NULL, fingerprint TEXT NOT NULL, news TEXT NOT NULL);
+CREATE INDEX news_by_finding ON news (fingerprint);
+CREATE TABLE bisections (fingerprint TEXT PRIMARY KEY, sentence TEXT NOT NULL);
+INSERT INTO news SELECT 0, fingerprint, iif(state = 'fixed', 'fixed', 'new') FROM findings
+  WHERE state IN ('confirmed', 'fixed');
+)");
+}
+
+constexpr std::array kSteps = {to_format_1, to_format_2, to_format_3,
+                               to_format_4, to_format_5, to_format_6};
 static_assert(kSteps.size() == kWorkspaceFormatVersion);
 
 }  // namespace
@@ -185,6 +206,7 @@ Finding read_finding(SQLite::Statement& row) {
   finding.rate = {row.getColumn("failures").getInt(), row.getColumn("tries").getInt()};
   finding.needs = lines_in(row, "needs");
   finding.diagnosis = diagnosis_from_text(row.getColumn("diagnosis").getString());
+  finding.called_at = lines_in(row, "called_at");
   return finding;
 }
 

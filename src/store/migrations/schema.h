@@ -16,7 +16,7 @@ class Statement;
 
 namespace tensorhound {
 
-inline constexpr int kWorkspaceFormatVersion = 5;
+inline constexpr int kWorkspaceFormatVersion = 6;
 
 struct ChangedScript {
   std::string id;

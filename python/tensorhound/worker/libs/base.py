@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import abc
 import cmath
+import contextlib
 import ctypes
 import math
-from typing import Any, Iterator, List, Tuple, Union
+from typing import Any, ContextManager, Iterator, List, Tuple, Union
 
 from .. import names
 from ..parameters import Overload
@@ -81,9 +82,22 @@ class Adapter(abc.ABC):
     def set_up_scripts(self) -> None:  # noqa: B027
         """Prepare a worker that will run a user's script many times."""
 
-    def passing_scripts(self, apis: list[str]) -> list[str]:
-        """They run the machinery behind these APIs that no single call does, such as a compiler."""
+    def passing_scripts(self) -> list[str]:
+        """Ordinary uses of its compiler, which run the machinery that no single call does."""
         return []
+
+    def has_compiled(self) -> bool:
+        """Whether its compiler has run in this process."""
+        return False
+
+    def switched_compiler(self, stage: str, off: str, found: dict[str, Any]) -> ContextManager[Any]:
+        """Whatever a script compiles ends at that stage, and goes without that part. `found` gets
+        the "stages" up to its own, from the least on, and the "parts" that it has used."""
+        return contextlib.nullcontext()
+
+    def cause_of(self, error: BaseException) -> BaseException:
+        """The error that its compiler has wrapped in this one, or else this one."""
+        return error
 
     def forget_compiled(self) -> None:  # noqa: B027
         """Make the next compile run all its passes, whatever earlier runs have cached."""

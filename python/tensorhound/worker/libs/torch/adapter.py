@@ -10,7 +10,7 @@ import re
 import shutil
 import sys
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, ContextManager, Iterator
 
 import torch
 
@@ -217,10 +217,30 @@ class TorchAdapter(Adapter):
         # Probing the C++ compiler and starting a pool take longer than a small compile.
         os.environ.setdefault("TORCHINDUCTOR_VEC_ISA_OK", "1")
         os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
+        os.environ.setdefault("TORCHDYNAMO_VERBOSE", "1")  # or it cuts its own frames from errors
 
-    def passing_scripts(self, apis: list[str]) -> list[str]:
-        example = Path(__file__).with_name("compiled_example.py")
-        return [example.read_text()] if "torch.compile" in apis else []
+    def passing_scripts(self) -> list[str]:
+        source = Path(__file__).with_name("compiled_examples.py").read_text()
+        return [
+            f"{source}{name}()\n" for name in re.findall(r"^def (\w+)\(\)", source, re.MULTILINE)
+        ]
+
+    def has_compiled(self) -> bool:
+        counters = getattr(sys.modules.get("torch._dynamo.utils"), "counters", {})
+        return bool(counters.get("frames") or counters.get("stats"))
+
+    def switched_compiler(self, stage: str, off: str, found: dict[str, Any]) -> ContextManager[Any]:
+        if not hasattr(torch, "compiler"):  # it came with 2.1
+            return super().switched_compiler(stage, off, found)
+        switches = importlib.import_module(".compiler_switches", __package__)
+        return switches.switched(stage, off, found)  # type: ignore[no-any-return]
+
+    def cause_of(self, error: BaseException) -> BaseException:
+        while type(error).__module__.startswith(("torch._dynamo", "torch._inductor")) and (
+            inner := error.__cause__ or error.__context__
+        ):
+            error = inner
+        return error
 
     def forget_compiled(self) -> None:
         for name in ("fxgraph", "aotautograd"):

@@ -56,7 +56,7 @@ def switched_lowering(call_function: Any, is_on: Any) -> Any:
     return switched
 
 
-def with_parts(call: Any, inputs: Any, is_on: Any) -> Any:
+def parts_switched(is_on: Any) -> Any:
     from unittest.mock import patch
 
     from torch._inductor.graph import GraphLowering
@@ -80,12 +80,23 @@ def with_parts(call: Any, inputs: Any, is_on: Any) -> Any:
             stack.enter_context(torch._inductor.config.patch({} if is_on(part) else setting))
         torch._dynamo.reset()
         stack.callback(torch._dynamo.reset)
+        return stack.pop_all()
+
+
+def with_parts(call: Any, inputs: Any, is_on: Any) -> Any:
+    with parts_switched(is_on):
         return call(*inputs)
 
 
-def parts_used(call: Any) -> Any:
+def in_order_of_blame(used: Any) -> Any:
     """The earliest first, but of the lowerings the last, which has the others folded into it."""
+    patterns, passes, lowerings = (
+        [part for part in used if part.startswith(kind)] for kind in ("pat", "pass", "low")
+    )
+    return [*patterns, *passes, *list(used)[:3], *lowerings[::-1]]
 
+
+def parts_used(call: Any) -> Any:
     def run(*inputs: Any) -> Any:
         used: Any = {}
         graphs = torch._dynamo.utils.counters["stats"]["unique_graphs"]
@@ -97,11 +108,9 @@ def parts_used(call: Any) -> Any:
         with contextlib.suppress(Exception):
             with_parts(call, inputs, note)
         was_compiled_again = torch._dynamo.utils.counters["stats"]["unique_graphs"] > graphs + 1
-        patterns, passes, lowerings = (
-            [part for part in used if part.startswith(kind)] for kind in ("pat", "pass", "low")
-        )
-        cache = ["cache of compiled graphs"] if was_compiled_again and lowerings else []
-        return [*cache, *patterns, *passes, *list(used)[:3], *lowerings[::-1]]
+        has_lowered = any(part.startswith("lowering") for part in used)
+        cache = ["cache of compiled graphs"] if was_compiled_again and has_lowered else []
+        return [*cache, *in_order_of_blame(used)]
 
     return run
 

@@ -1,0 +1,62 @@
+// The other side of `fuzz --since`: the targets' packages as a git revision has them, in a
+// temporary folder, and what has changed since.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "campaign/calls/change.h"
+#include "campaign/calls/targets.h"
+#include "support/files.h"
+#include "support/git.h"
+
+namespace tensorhound {
+
+class BaseRevision {
+ public:
+  // `built` is what --against gives, or empty. Throws UserError where the base cannot be run.
+  BaseRevision(const std::string& revision, const std::vector<Target>& targets, Executor& tested,
+               const Install& built);
+
+  const std::string& commit() const { return commit_; }
+  // Empty where the base has none of the packages.
+  const Install& install() const { return install_; }
+  bool has_package_of(const std::string& api, Executor& tested) const;
+  // As a script starts that is to use the base.
+  const std::string& imports() const { return imports_; }
+
+  // Files are named by their absolute paths in the tested copy.
+  Change change() const { return {before_, after_, differing_files_}; }
+  // By module, the names that the tested copy defines.
+  const std::map<std::string, std::set<std::string>>& modules() const { return modules_; }
+  // Those that have changed and are neither Python nor prose, without their folders.
+  const std::set<std::string>& other_files() const { return other_files_; }
+
+ private:
+  struct Package;
+
+  void add(const Package& package, Executor& tested, bool is_built);
+  std::filesystem::path place_of(const Package& package) const;
+  void add_generated_file(const Package& package, const std::string& file,
+                          const std::filesystem::path& place) const;
+  void require_the_base(const std::string& name, Executor& tested) const;
+
+  Checkout checkout_;
+  std::string commit_;
+  TemporaryFolder folder_;
+  std::filesystem::path copy_ = folder_.path() / "base";
+  std::set<std::string> edited_ = checkout_.copy_commit(commit_, copy_);
+  std::set<std::string> files_ = checkout_.files();
+  Install install_;
+  std::set<std::string> packages_;  // that the base has
+  std::string imports_;
+  std::vector<SourceUnit> before_;
+  std::vector<SourceUnit> after_;
+  std::set<std::string> differing_files_;
+  std::set<std::string> other_files_;
+  std::map<std::string, std::set<std::string>> modules_;
+};
+
+}  // namespace tensorhound

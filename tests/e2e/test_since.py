@@ -1,0 +1,168 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import BUILD, ROOT
+
+OPS = """import numpy as np
+from . import helpers
+
+def _check(x):
+    if x.dtype != np.float64:
+        raise TypeError("x must hold doubles")
+
+def double(x: np.ndarray):
+    _check(x)
+    return helpers.scaled(x, 2)
+
+def by_name(x: np.ndarray):
+    _check(x)
+    return getattr(helpers, "neg" + "ated")(x)
+
+def shuffled(x: np.ndarray):
+    _check(x)
+    return x.ravel(order="K").reshape(x.shape)
+"""
+HELPERS = """def scaled(x, factor):
+    return x * factor
+
+def negated(x):
+    return -x
+"""
+FLAGS = ("--calls", 1500, "--oracles", "layout", "--invalid-share", 0)
+
+
+def git(hound, *arguments):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    command = ["git", *identity, *arguments]
+    return subprocess.run(command, cwd=hound.folder, check=True, capture_output=True).stdout
+
+
+def edit(hound, file, old, new):
+    path = hound.folder / "src/mine" / file
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.fixture
+def checkout(hound):
+    hound.write("src/mine/__init__.py", "from ._version import __version__\n")
+    hound.write("src/mine/_version.py", "__version__ = '1.5'\n")
+    hound.write("src/mine/ops.py", OPS)
+    hound.write("src/mine/helpers.py", HELPERS)
+    hound.write(".gitignore", "_version.py\n*.so\ncache\n")
+    hound.environment["PYTHONPATH"] = "src"
+    git(hound, "init")
+    git(hound, "add", ".")
+    git(hound, "commit", "-m", "Start")
+    return hound
+
+
+def since(hound, status):
+    return hound.json("fuzz", "mine.ops", "--since", "HEAD", *FLAGS, status=status)
+
+
+def test_comments_and_docs_change_nothing(checkout):
+    edit(
+        checkout,
+        "helpers.py",
+        "    return x * factor",
+        '    """Docs."""\n    return (x*factor)  # !',
+    )
+    document = since(checkout, 0)
+    assert (document["apis"], document["findings"], document["since"]["functions"]) == ([], [], [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "api"),
+    [("x * factor", "x + factor", "mine.ops.double"), ("-x", "-abs(x)", "mine.ops.by_name")],
+)
+def test_a_changed_result_fails_the_api_that_runs_the_change(checkout, old, new, api):
+    edit(checkout, "helpers.py", old, new)
+    index = checkout.folder / ".git/index"
+    before = git(checkout, "status", "--porcelain"), index.read_bytes(), index.stat().st_mtime_ns
+    document = since(checkout, 1)
+    assert [each["name"] for each in document["apis"]] == [api]
+    assert {(x["api"], x["oracle"], x["fails"]) for x in document["findings"]} == {
+        (api, "version", True)
+    }
+    after = index.read_bytes(), index.stat().st_mtime_ns
+    assert (git(checkout, "status", "--porcelain"), *after) == before
+
+
+def test_an_old_bug_a_new_option_and_a_new_function_pass(checkout):
+    edit(checkout, "ops.py", "shuffled(x: np.ndarray)", "shuffled(x: np.ndarray, ok: bool = True)")
+    edit(
+        checkout, "ops.py", "def double", "def same(x: np.ndarray):\n    return x + 0\n\ndef double"
+    )
+    document = since(checkout, 0)
+    assert document["since"]["picked"] == ["mine.ops.same", "mine.ops.shuffled"]
+    assert {(x["api"], x["in_base"]) for x in document["findings"]} == {("mine.ops.shuffled", True)}
+    summary = Path(checkout.json("report", status=0)["summary"]).read_text()
+    assert "No finding is new." in summary
+
+
+def test_a_function_that_now_always_raises_fails(checkout):
+    edit(checkout, "helpers.py", "x * factor", "x * facto")
+    (finding,) = since(checkout, 1)["findings"]
+    assert "raises NameError" in finding["title"]
+
+
+def test_a_change_that_no_call_runs_is_no_pass(checkout):
+    edit(
+        checkout,
+        "ops.py",
+        "    return helpers.s",
+        "    if x.ndim > 20: helpers.rare()\n    return helpers.s",
+    )
+    edit(checkout, "helpers.py", "def negated", "def rare():\n    return 1\n\ndef negated")
+    git(checkout, "commit", "-am", "Add a rare path")
+    edit(checkout, "helpers.py", "return 1", "return 2")
+    assert [(x["target"], x["fails"]) for x in since(checkout, 2)["gaps"]] == [("rare", True)]
+
+
+def test_what_cannot_be_compared_gets_its_cause(checkout):
+    def error(*flags):
+        return checkout.run("fuzz", *flags, status=2).stderr
+
+    assert "'--help' is no revision" in error("mine.ops", "--since=--help")
+    assert "does not hold numpy" in error("numpy.sin", "--since", "HEAD")
+    shutil.copytree(checkout.folder / "src", checkout.folder / "cache/installed")
+    edit(checkout, "helpers.py", "-x", "x")
+    checkout.environment["PYTHONPATH"] = "cache/installed"
+    assert "is not as the checkout has it" in error("mine.ops", "--since", "HEAD")
+    checkout.environment["PYTHONPATH"] = "src"
+    checkout.write("src/mine/native.so", "")
+    assert "add --against" in error("mine.ops", "--since", "HEAD")
+    shutil.rmtree(checkout.folder / ".git")
+    assert "Run this in a git checkout" in error("mine.ops", "--since", "HEAD")
+
+
+def test_the_job_for_ci_keeps_the_status_and_writes_the_report(checkout):
+    edit(checkout, "helpers.py", "x * factor", "x + factor")
+    environment = {
+        **checkout.environment,
+        "PATH": f"{BUILD / 'bin'}{os.pathsep}{checkout.environment['PATH']}",
+        "TENSORHOUND_TARGETS": "mine.ops.d*",
+        "TENSORHOUND_FLAGS": "--oracles version\n--fail-fast",
+    }
+
+    def summary_of(revision, status):
+        environment["TENSORHOUND_SINCE"] = revision
+        job = [ROOT / "ci/tensorhound-ci"]
+        ended = subprocess.run(job, cwd=checkout.folder, env=environment, check=False)
+        assert ended.returncode == status
+        return (checkout.folder / "tensorhound-report/summary.md").read_text()
+
+    assert "This is no pass" in summary_of("nowhere", 2)
+    assert "**New: 1**\n\n- `mine.ops.double: differs" in summary_of("HEAD", 1)
+
+
+@pytest.mark.skipif(shutil.which("actionlint") is None, reason="actionlint is not installed")
+def test_the_workflow_and_its_action_pass_actionlint(checkout):
+    checkout.write(".github/workflows/tensorhound.yml", (ROOT / "ci/github.yml").read_text())
+    checkout.write("tools/tensorhound/action.yml", (ROOT / "action.yml").read_text())
+    linted = subprocess.run(["actionlint"], cwd=checkout.folder, capture_output=True, check=False)
+    assert (linted.returncode, linted.stdout) == (0, b"")
