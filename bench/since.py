@@ -45,12 +45,13 @@ def main() -> None:
             )
         right += ended.returncode == is_planted
         report = json.loads(ended.stdout or "{}")
-        new = {each["api"] for each in report.get("findings", []) if not each["in_base"]}
+        new = [each for each in report.get("findings", []) if each["fails"]]
         print(
             f"{change['file'] or change['commit']}: status {ended.returncode}",
             f"in {time.monotonic() - started:.0f} s",
-            *sorted(new),
-            ended.stderr[-300:] if ended.returncode > 1 else "",
+            *(f"\n  {each['call']}: {each['title']}. {each['reason']}" for each in new),
+            *(f"\n  {x['target']}: {x['cause']}" for x in report.get("gaps", []) if x["fails"]),
+            "" if report else ended.stderr,
             flush=True,
         )
     print(f"{right} of {len(changes)} verdicts are right.")

@@ -31,6 +31,7 @@ class BaseRevision {
   Change change() const { return {before_, after_, differing_files_}; }
   // By module, the names that the tested copy defines.
   const std::map<std::string, std::set<std::string>>& modules() const { return modules_; }
+  bool differs_in(const std::string& file) const { return differing_files_.contains(file); }
   // Those that have changed and are neither Python nor prose, without their folders.
   const std::set<std::string>& other_files() const { return other_files_; }
 

@@ -42,7 +42,25 @@ std::unique_ptr<Executor> worker_for_questions(WorkerOptions options,
   return make_worker(options);
 }
 
-bool is_private(const std::string& api) { return contains(api, "._"); }
+// Where their module is private, or a function has taken its name, a package above exports them.
+std::vector<std::string> public_apis_for(std::set<std::string> names, std::string module,
+                                         Executor& worker) {
+  std::erase_if(names, [](const std::string& name) { return name.starts_with('_'); });
+  std::vector<std::string> apis;
+  for (; !names.empty() && !module.empty();
+       module.resize(contains(module, ".") ? module.rfind('.') : 0)) {
+    if (contains(module, "._")) continue;
+    // An optional part of the package may lack its dependencies.
+    const nlohmann::json found = worker.ask({{"survey", module}});
+    if (found.value("name", "") != module || found.at("is_api")) continue;
+    for (const std::string member : found.at("apis")) {
+      if (names.contains(split(member, '.').front()))
+        apis.push_back(fmt::format("{}.{}", module, member));
+    }
+    for (const std::string member : found.at("members")) names.erase(member);
+  }
+  return apis;
+}
 
 }  // namespace
 
@@ -57,7 +75,7 @@ Since::Since(const Settings& settings, CampaignOptions& options)
   options.targets = implied_targets(picked_);
   OracleOptions& oracles = options.hunt.oracles;
   oracles.against = base_.install();
-  oracles.may_accept_more = true;
+  oracles.is_against_a_base = true;
   if (base_.install().empty()) return;
   if (!oracles.includes("version")) oracles.chosen.emplace_back("version");
   base_worker_ = make_worker(base_.install().in_place_of(tested_->options()));
@@ -73,23 +91,25 @@ std::vector<std::string> Since::candidates(const CampaignOptions& options) {
   std::set<std::string, std::less<>> exported;
   for (const std::string& api : apis) exported.emplace(last_component(api));
   for (const auto& [module, names] : base_.modules()) {
-    std::vector<std::string> wanted;
+    std::set<std::string> wanted;
     for (const std::string& name : names) {
-      const std::string api = fmt::format("{}.{}", module, name);
-      if (!exported.contains(name) && !is_private(api) && change_.distance_of(api) &&
-          any_names(options.targets, api) && !any_names(options.exclusions, api))
-        wanted.push_back(name);
+      if (!exported.contains(name) && change_.distance_of(fmt::format("{}.{}", module, name)))
+        wanted.insert(name);
     }
-    if (wanted.empty()) continue;
-    // An optional part of the package may lack its dependencies.
-    const nlohmann::json found = tested_->ask({{"survey", module}});
-    if (found.value("name", "") != module) continue;
-    for (const std::string member : found.at("apis")) {
-      if (std::ranges::count(wanted, split(member, '.').front()) > 0)
-        apis.push_back(fmt::format("{}.{}", module, member));
+    for (std::string& api : public_apis_for(std::move(wanted), module, *tested_)) {
+      if (any_names(options.targets, api) && !any_names(options.exclusions, api) &&
+          std::ranges::count(apis, api) == 0)
+        apis.push_back(std::move(api));
     }
   }
   return apis;
+}
+
+// Another module may have a function of the same name.
+bool Since::has_changed_itself(const std::string& api) {
+  if (change_.distance_of(api) != 0) return false;
+  const std::string file = tested_->ask({{"file_of", api}}).value("file", "");
+  return file.empty() || base_.differs_in(file);
 }
 
 bool Since::is_changed(const Place& place) const {
@@ -153,9 +173,11 @@ void Since::pick(const Settings& settings, const CampaignOptions& options) {
   const bool has_other_files = !base_.other_files().empty();
   if (change_.empty() && !has_other_files) return;
   std::vector<std::string> apis = candidates(options);
-  const auto distance_of = [&](const std::string& api) {
-    return change_.distance_of(api).value_or(SIZE_MAX);
-  };
+  std::map<std::string, size_t> distances;
+  for (const std::string& api : apis)
+    distances[api] =
+        has_changed_itself(api) ? 0 : std::max(change_.distance_of(api).value_or(SIZE_MAX), 1UL);
+  const auto distance_of = [&](const std::string& api) { return distances.at(api); };
   std::ranges::stable_sort(apis, {}, distance_of);
   const auto linked = std::ranges::upper_bound(apis, size_t{0}, {}, distance_of);
   const auto unlinked = std::ranges::lower_bound(apis, SIZE_MAX, {}, distance_of);
@@ -215,7 +237,7 @@ void Since::settle_gaps(std::vector<Gap>& gaps, const Tally& tally,
   // An API that only uses the changed code is one of several ways to test it.
   if (tally.total().comparisons.verdicts_by_oracle.contains("version")) {
     for (Gap& gap : gaps) {
-      if (gap.target != kWholeFuzzRun && change_.distance_of(gap.target) != 0) gap.counts.clear();
+      if (gap.target != kWholeFuzzRun && !has_changed_itself(gap.target)) gap.counts.clear();
     }
   }
   const bool has_run_any = std::ranges::any_of(reached, std::bind_front(&Since::is_changed, this));

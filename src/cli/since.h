@@ -30,6 +30,7 @@ class Since {
   std::vector<std::string> those_that_meet_it(const std::vector<std::string>& apis, size_t most,
                                               const Settings& settings, CampaignOptions options);
   void pick(const Settings& settings, const CampaignOptions& options);
+  bool has_changed_itself(const std::string& api);
   bool is_changed(const Place& place) const;
   void mark_old_findings(Results& results, Workspace& workspace);
   void settle_gaps(std::vector<Gap>& gaps, const Tally& tally, std::span<const Place> reached);

@@ -91,6 +91,7 @@ bool has_the_word(const SuspectFunction& function, const std::string& word) {
 std::vector<std::string> names_of_calls(const FailingScript& failure, const Spectra& spectra,
                                         const std::vector<SuspectFunction>& functions) {
   const auto unrelated = std::ranges::count(spectra.tests(), false, &Test::is_near);
+  if (unrelated == 0) return {};
   const auto is_machinery = [&](const SuspectFunction& function) {
     return 2 * std::ranges::count_if(spectra.tests(),
                                      [&](const Test& test) {

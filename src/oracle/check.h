@@ -92,7 +92,8 @@ struct OracleOptions {
   double memory_bytes = 0;        // that a call may take
   std::string paired_weights{};   // OWN=THEIRS,..., where a layer and its reference differ in names
   std::string compiler{};         // in place of the library's usual one
-  bool may_accept_more = false;   // than the other install, as a later revision does
+  // The other install is an earlier revision, so only what has got worse matters.
+  bool is_against_a_base = false;
   bool is_for_recorded_calls = false;  // which keep their sizes and their values
 
   bool includes(std::string_view oracle) const {

@@ -41,6 +41,29 @@ def test_what_every_compile_runs_is_cleared(hound):
     assert "compile_fx" not in first
 
 
+def test_a_script_that_compiles_gets_the_stage_at_fault(hound):
+    hound.write(
+        "decompositions.py",
+        "import torch._inductor.decomposition as inductor\n"
+        "from torch import ops\n"
+        "def negated(x): return x * 1\n"
+        "inductor.register_decomposition([ops.aten.neg.default])(negated)\n",
+    )
+    script = "import decompositions, torch\nassert torch.compile(torch.neg)(torch.ones(1)) < 0\n"
+    report = localize(hound, script, "--sources", "rules")
+    assert report["cause"] == "stage aot_eager_decomp_partition"
+    names = [each["name"] for each in report["functions"]]
+    assert names.index("negated") < names.index("aot_module_simplified")  # a passing stage runs it
+
+
+def test_a_compiled_finding_is_varied_as_a_case(hound):
+    flags = ("--compiler", "faulty_backends:keeps_scalars", "--calls", 60, "--jobs", 1)
+    (finding, *_) = hound.json("programs", "torch.mul", *flags, status=1)["findings"]
+    report = hound.json("localize", finding["id"], "--sources", "rules", "--time", "20s", status=0)
+    assert report["tests"]["rules"]["failing"] > 1
+    assert str(TARGETS / "faulty_backends.py") in [each["name"] for each in report["files"][:5]]
+
+
 def test_the_users_own_tests_clear_what_they_run(hound):
     (hound.folder / "test_it.py").write_text(
         "import geometry\n"

@@ -104,6 +104,32 @@ def test_an_old_bug_a_new_option_and_a_new_function_pass(checkout):
     assert "No finding is new." in summary
 
 
+def test_a_function_is_found_where_its_package_exports_it(checkout):
+    exports = "from .half import half\nfrom ._inner import third\n"
+    checkout.write("src/mine/parts/__init__.py", exports)
+    checkout.write("src/mine/parts/half.py", "def half(x: float): return x / 2\n")
+    checkout.write("src/mine/parts/_inner.py", "def third(x: float): return x / 3\n")
+    git(checkout, "add", ".")
+    git(checkout, "commit", "-m", "Add parts")
+    edit(checkout, "parts/half.py", "/", "*")
+    edit(checkout, "parts/_inner.py", "/", "*")
+    findings = checkout.json("fuzz", "mine", "--since", "HEAD", *FLAGS, status=1)["findings"]
+    assert {each["api"] for each in findings} == {"mine.parts.half", "mine.parts.third"}
+
+
+def test_neither_a_namesake_nor_an_old_hang_fails_a_change(checkout):
+    checkout.write("src/mine/boxes.py", "def double(): return object()\n")
+    endless = "    while x.ndim == 3: pass\n    return helpers.s"
+    edit(checkout, "ops.py", "    return helpers.s", endless)
+    git(checkout, "add", ".")
+    git(checkout, "commit", "-m", "Add boxes")
+    edit(checkout, "ops.py", "helpers.scaled(x, 2)", "x + x")
+    flags = ("--since", "HEAD", "--time", "15s")
+    document = checkout.json("fuzz", "mine", *flags, status=0)
+    assert document["since"]["picked"] == ["mine.ops.double", "mine.boxes.double"]
+    assert "hang" not in {each["kind"] for each in document["findings"] + document["pending"]}
+
+
 def test_a_function_that_now_always_raises_fails(checkout):
     edit(checkout, "helpers.py", "x * factor", "x * facto")
     (finding,) = since(checkout, 1)["findings"]

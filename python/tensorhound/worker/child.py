@@ -73,6 +73,8 @@ class Child:
             return introspect.extras()
         if "origin_of" in request:
             return origins.describe(request["origin_of"], self._settings["imports"])
+        if "file_of" in request:
+            return {"file": origins.file_of(request["file_of"])}
         if "sources_of" in request:
             return origins.sources_of(request["sources_of"])
         if "definitions_in" in request:

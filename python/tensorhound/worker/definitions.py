@@ -8,15 +8,24 @@ import os
 from typing import Any, Iterator
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_OWN_DECORATORS = ("classmethod", "staticmethod", "property")
 _BLOCKS = (ast.If, ast.Try, ast.With)
 
 
 class _WithoutProse(ast.NodeTransformer):
+    """Annotations stay only under a decorator that is not Python's own, which may act on them."""
+
     def visit_Expr(self, node: ast.Expr) -> Any:
         return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
 
+    def visit_ClassDef(self, node: ast.ClassDef) -> Any:
+        for each in node.body if not node.decorator_list else ():
+            if isinstance(each, ast.AnnAssign):
+                each.annotation = ast.Constant(None)
+        return self.generic_visit(node)
+
     def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
-        if not node.decorator_list:  # a decorator may act on annotations
+        if all(getattr(each, "id", "") in _OWN_DECORATORS for each in node.decorator_list):
             node.returns = None
             for each in ast.walk(node.args):
                 if isinstance(each, ast.arg):

@@ -8,6 +8,7 @@ import functools
 import hashlib
 import importlib.metadata
 import importlib.util
+import inspect
 import itertools
 import json
 import os
@@ -47,6 +48,13 @@ def describe(api: str, imports: list[str]) -> dict[str, Any]:
             (each.metadata["Name"] for each in map(_distribution, _roots(packages[0])) if each), ""
         ),
     }
+
+
+def file_of(api: str) -> str:
+    """Empty where no Python file defines it."""
+    with contextlib.suppress(TypeError, AttributeError):
+        return os.path.realpath(inspect.getfile(inspect.unwrap(names.resolve(api))))
+    return ""
 
 
 def sources_of(package: str) -> dict[str, Any]:

@@ -58,6 +58,13 @@ std::optional<Suspect> without_stand_in(Suspect suspect, const TestContext& cont
   return stands ? std::optional(std::move(suspect)) : std::nullopt;
 }
 
+bool hangs_on_the_other_install(const Call& call, const TestContext& context,
+                                const Deadline& deadline) {
+  const std::vector<Outcome> there = context.executor.observe(
+      program_of(call), std::array{Mode().on(Host::kOtherInstall)}, context.api, {deadline});
+  return there.front().status == Status::kTimedOut && !deadline.passed();
+}
+
 }  // namespace
 
 std::vector<std::string> FailureReporter::callers_of(const Suspect& suspect) const {
@@ -84,8 +91,12 @@ Investigation FailureReporter::investigation_of(const Finding& seen, const Histo
                                                 const std::optional<Outcome>& outcome) const {
   const bool is_hang = seen.kind == "hang";
   const double seconds = patience_ * kCrashShrinkSeconds;
+  const bool may_be_old = is_hang && oracles_.is_against_a_base && !oracles_.against.empty();
   const auto run = [=, context = context_](const TriageTime& time,
                                            const Admit& admit) -> std::optional<Finding> {
+    // To confirm it on both sides would take the time that the change is to get.
+    if (may_be_old && hangs_on_the_other_install(history->back(), context(), time.all))
+      return std::nullopt;
     std::optional<Suspect> suspect = isolate(*history, context(), time.all);
     if (time.all.passed()) return seen;
     // By itself the call ends in time, so the machine was busy.

@@ -12,10 +12,10 @@ Checks version_checks(const ApiDescription& /*api*/, const OracleOptions& option
                      "The other install gives `want`."},
            .trusted = Mode().on(Host::kOtherInstall),
            .judge = Agreement{.is_wrong_to_raise =
-                                  [may_accept_more = options.may_accept_more](Facts& facts,
-                                                                              const Outcome&) {
+                                  [is_against_a_base = options.is_against_a_base](Facts& facts,
+                                                                                  const Outcome&) {
                                     return facts.api_traits.is_repeatable() &&
-                                           !(may_accept_more && returned(facts.got()));
+                                           !(is_against_a_base && returned(facts.got()));
                                   }},
            .scope = {.takes_rejected_calls = true, .sizes = Sizes::kMedium, .may_never_work = true},
            .cost = {.weight = 20},

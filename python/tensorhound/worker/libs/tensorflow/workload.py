@@ -44,10 +44,14 @@ def _call_of(operation: Any) -> dict[str, Any]:
         count = operation.get_attr(each.number_attr) if each.number_attr else 1
         own = [_encode_input(inputs.pop(0), hints[each.name]) for _ in range(count)]
         kwargs[each.name] = own if each.number_attr else own[0]
-    parameters = inspect.signature(getattr(tf.raw_ops, operation.type)).parameters
+    inferred = {name for x in definition.input_arg for name in (x.type_attr, x.number_attr)}
     for each in definition.attr:
-        if each.name in parameters:
+        if each.name not in inferred:
             kwargs[each.name] = _encode_attribute(operation.get_attr(each.name))
+    # Python has other names for some, such as `axis` for `reduction_indices`.
+    parameters = inspect.signature(getattr(tf.raw_ops, operation.type)).parameters
+    renamed = (name for name in parameters if name not in kwargs)
+    kwargs = {name if name in parameters else next(renamed): kwargs[name] for name in kwargs}
     return {"api": "tf.raw_ops." + operation.type, "args": [], "kwargs": kwargs}
 
 
