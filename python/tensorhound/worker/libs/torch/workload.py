@@ -20,7 +20,12 @@ from . import own_operators
 from .adapter import TorchAdapter
 
 MOST_SUMMARIZED_ELEMENTS = 2**16
+# Most of a training run's calls are its optimiser's, and each step repeats them.
+OPTIMIZER_CALLS_SEEN_IN_FULL = 20_000
+SHARE_OF_LATER_OPTIMIZER_CALLS = 1 / 16
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples fall into no step with any number of parameters
 _FOLDER = torch.__path__[0]
+_OPTIMIZERS = _FOLDER + "/optim/"
 _NAMESPACES = ("nn.functional", "", "linalg", "fft", "special", "nn.init", "Tensor")
 # These take the user's data as Python numbers, or only move a tensor about.
 _LEFT_OUT = """tensor as_tensor asarray new_tensor new scalar_tensor frombuffer sparse_coo_tensor
@@ -114,6 +119,7 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
         summarizer = _Summarizer()
         self._encode = (GivenElements(summarizer) if JOURNAL.keeps_elements else summarizer).encode
         self._awaiting_backward: list[str] = []
+        self._optimizer_calls = 0
 
     def __torch_function__(self, function: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -124,7 +130,13 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
             if id(function) in _BACKWARD_PASSES:
                 self._note_backward()
             return function(*args, **kwargs)
-        written = self._note(api, function, args, kwargs, sys._getframe(1))
+        caller = sys._getframe(1)
+        if caller.f_code.co_filename.startswith(_OPTIMIZERS):
+            count = self._optimizer_calls = self._optimizer_calls + 1
+            is_late = count > OPTIMIZER_CALLS_SEEN_IN_FULL
+            if is_late and count * _GOLDEN_RATIO % 1 > SHARE_OF_LATER_OPTIMIZER_CALLS:
+                return function(*args, **kwargs)
+        written = self._note(api, function, args, kwargs, caller)
         if not written:
             return function(*args, **kwargs)
         is_kept = False
