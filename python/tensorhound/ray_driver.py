@@ -49,8 +49,8 @@ class Inbox:
 def copy_of(folder: str) -> bytes:
     """It is whole even while the task writes, or after it was killed."""
     copy = Path(folder, f"copy-{threading.get_ident()}.db")
-    connect = lambda path: contextlib.closing(sqlite3.connect(path))  # noqa: E731
-    with connect(Path(folder, DATABASE)) as source, connect(copy) as target:
+    source, target = sqlite3.connect(Path(folder, DATABASE)), sqlite3.connect(copy)
+    with contextlib.closing(source), contextlib.closing(target):
         source.backup(target)
     return copy.read_bytes()
 

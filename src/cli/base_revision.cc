@@ -104,6 +104,18 @@ void BaseRevision::add_generated_file(const Package& package, const std::string&
                 ignored);
 }
 
+void BaseRevision::add_sources(const Package& package, const std::vector<std::string>& sources,
+                               Executor& tested) {
+  const size_t known = after_.size();
+  read_definitions(package.home, sources, package.home, tested, after_);
+  for (const SourceUnit& each : std::span(after_).subspan(known)) {
+    const std::string module =
+        fs::path(each.file).lexically_relative(package.home).replace_extension();
+    if (!each.function.empty())
+      modules_[replaced(replaced(module, "/__init__", ""), "/", ".")].insert(each.name);
+  }
+}
+
 void BaseRevision::add(const Package& package, Executor& tested, bool is_built) {
   const fs::path place = place_of(package);
   const auto in_checkout = [&](const std::string& file) {
@@ -139,15 +151,8 @@ void BaseRevision::add(const Package& package, Executor& tested, bool is_built) 
       note_difference(fs::path(file).lexically_relative(place.empty() ? "." : place));
   }
 
-  const size_t known = after_.size();
-  read_definitions(package.home, sources, package.home, tested, after_);
+  add_sources(package, sources, tested);
   read_definitions(copy_ / place, old_sources, package.home, tested, before_);
-  for (const SourceUnit& each : std::span(after_).subspan(known)) {
-    const std::string module =
-        fs::path(each.file).lexically_relative(package.home).replace_extension();
-    if (!each.function.empty())
-      modules_[replaced(replaced(module, "/__init__", ""), "/", ".")].insert(each.name);
-  }
   if (!is_in_base) return;
   packages_.insert(package.name);
   imports_ += fmt::format("import {}\n", package.name);

@@ -39,6 +39,8 @@ class BaseRevision {
   struct Package;
 
   void add(const Package& package, Executor& tested, bool is_built);
+  void add_sources(const Package& package, const std::vector<std::string>& sources,
+                   Executor& tested);
   std::filesystem::path place_of(const Package& package) const;
   void add_generated_file(const Package& package, const std::string& file,
                           const std::filesystem::path& place) const;

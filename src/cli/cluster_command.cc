@@ -253,6 +253,16 @@ ClusterJob job_for(const std::string& command, const Settings& settings, ordered
   return job;
 }
 
+std::vector<Finding> open_findings(const ClusterResult& result, Workspace& workspace,
+                                   const Settings& settings) {
+  const std::vector<Finding> unfixed = check_fixes(result, workspace, settings);
+  std::vector<Finding> open = findings_among(result.documents, workspace, FindingState::kConfirmed);
+  for (const Finding& finding : unfixed) {
+    if (std::ranges::count(open, finding.id, &Finding::id) == 0) open.push_back(finding);
+  }
+  return open;
+}
+
 }  // namespace
 
 ExitStatus cluster_command(const std::string& command, const Settings& settings) {
@@ -282,13 +292,8 @@ ExitStatus cluster_command(const std::string& command, const Settings& settings)
   Results results{.gaps = gaps_of_all(result, document["skipped"], targets, job.divides_subjects,
                                       workspace.totals())};
   for (const json& part : result.documents) add_document(part, document);
-  const std::vector<Finding> unfixed = check_fixes(result, workspace, settings);
-  results.findings = findings_among(result.documents, workspace, FindingState::kConfirmed);
+  results.findings = open_findings(result, workspace, settings);
   results.pending = findings_among(result.documents, workspace, FindingState::kPending);
-  for (const Finding& finding : unfixed) {
-    if (std::ranges::count(results.findings, finding.id, &Finding::id) == 0)
-      results.findings.push_back(finding);
-  }
   const auto is_of_the_run = [&](const std::string& target) {
     if (command == "programs")
       return target.ends_with("programs under " + document.value("compiler", "")) ||

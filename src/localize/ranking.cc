@@ -28,7 +28,7 @@ bool is_among(Source source, const std::vector<Source>& sources) {
 
 // A stage that passes is the only test of its kind, and so counts in full.
 bool is_a_copy(const Test& test) {
-  return test.is_near && !(test.is_a_stage && test.ending == Ending::kPasses);
+  return test.is_near && (!test.is_a_stage || test.ending != Ending::kPasses);
 }
 
 struct Runs {

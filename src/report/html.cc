@@ -200,8 +200,11 @@ std::string to_html(const Report& report) {
     libraries.insert(group.front().library);
     json entry = card(group.front(), report);
     entry["more"] = group.size() > 1 ? counted(group.size() - 1, "more symptom") : "";
-    for (const Finding& other : std::span(group).subspan(1))
+    for (const Finding& other : std::span(group).subspan(1)) {
       entry["others"].push_back(card(other, report));
+      // Or the filter would hide a new symptom of an old cause.
+      if (entry["age"] == "earlier") entry["age"] = entry["others"].back()["age"];
+    }
     page["findings"].push_back(entry);
   }
   page["libraries"] = fmt::to_string(fmt::join(libraries, ", "));

@@ -87,7 +87,11 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
   }
 }
 
-void add_gaps_in_recorded_calls(const ApiTally& api, std::vector<Gap>& gaps) {
+void add_gaps_in_recorded_calls(const ApiTally& api, const OracleOptions& oracles,
+                                std::span<const Finding> findings, std::vector<Gap>& gaps) {
+  const std::string counts = api.is_own_code ? kBecauseOwnCode : "";
+  if (api.recorded.judged > 0 && oracles.compares())
+    add_gaps_in_comparisons(api, oracles, findings, counts, gaps);
   const CountsByName& unjudged = api.recorded.unjudged;
   if (unjudged.empty()) return;
   const bool is_cut_short = unjudged.contains(kRunEndedFirst);
@@ -96,9 +100,7 @@ void add_gaps_in_recorded_calls(const ApiTally& api, std::vector<Gap>& gaps) {
           ? kRunEndedFirst
           : std::ranges::max_element(unjudged, {}, &CountsByName::value_type::second)->first;
   gaps.push_back({api.name, "recorded call", "a recorded call got no verdict: " + reason,
-                  is_cut_short      ? kAlways
-                  : api.is_own_code ? kBecauseOwnCode
-                                    : ""});
+                  is_cut_short ? kAlways : counts});
 }
 
 void add_oracles_that_never_ran(const Tally& tally, const OracleOptions& oracles,
@@ -145,10 +147,7 @@ std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
   for (const ApiTally& api : tally.apis()) {
     // The hunt near them only adds to what the recorded calls have shown.
     if (api.recorded.calls > 0) {
-      add_gaps_in_recorded_calls(api, gaps);
-      if (api.recorded.judged > 0 && oracles.compares())
-        add_gaps_in_comparisons(api, oracles, findings, api.is_own_code ? kBecauseOwnCode : "",
-                                gaps);
+      add_gaps_in_recorded_calls(api, oracles, findings, gaps);
       continue;
     }
     const std::string counts = why_it_counts(api.name, api.is_own_code, &ApiTotal::valid_calls);

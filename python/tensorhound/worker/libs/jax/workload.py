@@ -49,7 +49,8 @@ def _parameters_of(primitive: str) -> dict[str, inspect.Parameter]:
 def _as_call(primitive: str, args: Any, options: dict[str, Any]) -> tuple[str, Any, Any]:
     """The API is empty for one that only holds other code, such as a loop."""
     if primitive == "dot_general":  # no call can hold its nested lists
-        return "jax.numpy.einsum", [_subscripts_of(*args, options["dimension_numbers"]), *args], {}
+        subscripts = _subscripts_of(args[0], args[1], options["dimension_numbers"])
+        return "jax.numpy.einsum", [subscripts, *args], {}
     parameters = _parameters_of(primitive)
     if not parameters or any("jaxpr" in name or name == "branches" for name in options):
         return "", (), {}
