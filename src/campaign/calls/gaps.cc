@@ -87,6 +87,12 @@ void add_gaps_in_comparisons(const ApiTally& api, const OracleOptions& oracles,
   }
 }
 
+std::vector<Gap> with_all_counting(std::vector<Gap> gaps) {
+  for (Gap& gap : gaps) gap.counts = gap.counts.empty() ? kAlways : gap.counts;
+  if (gaps.empty()) gaps.push_back({kWholeFuzzRun, "target", "each target is excluded"});
+  return gaps;
+}
+
 void add_gaps_in_recorded_calls(const ApiTally& api, const OracleOptions& oracles,
                                 std::span<const Finding> findings, std::vector<Gap>& gaps) {
   const std::string counts = api.is_own_code ? kBecauseOwnCode : "";
@@ -177,11 +183,7 @@ std::vector<Gap> gaps_in(const Tally& tally, const std::vector<Target>& targets,
     gaps.push_back(std::move(gap));
   }
 
-  if (has_tested_nothing(tally)) {
-    for (Gap& gap : gaps) gap.counts = gap.counts.empty() ? kAlways : gap.counts;
-    if (gaps.empty()) gaps.push_back({kWholeFuzzRun, "target", "each target is excluded"});
-    return gaps;
-  }
+  if (has_tested_nothing(tally)) return with_all_counting(std::move(gaps));
   add_oracles_that_never_ran(tally, oracles, gaps);
   return gaps;
 }
