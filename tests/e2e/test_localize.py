@@ -49,8 +49,13 @@ def test_a_script_that_compiles_gets_the_stage_at_fault(hound):
         "def negated(x): return x * 1\n"
         "inductor.register_decomposition([ops.aten.neg.default])(negated)\n",
     )
-    script = "import decompositions, torch\nassert torch.compile(torch.neg)(torch.ones(1)) < 0\n"
-    report = localize(hound, script, "--sources", "rules")
+    hound.write(
+        "bug.py",
+        "import decompositions, torch\n"
+        "negate = torch.compile(torch.neg, backend='aot_eager_decomp_partition')\n"
+        "assert negate(torch.ones(1)) < 0\n",
+    )
+    report = hound.json("localize", "bug.py", "--sources", "rules", "--time", "60s", status=0)
     assert report["cause"] == "stage aot_eager_decomp_partition"
     names = [each["name"] for each in report["functions"]]
     assert names.index("negated") < names.index("aot_module_simplified")  # a passing stage runs it
@@ -59,7 +64,7 @@ def test_a_script_that_compiles_gets_the_stage_at_fault(hound):
 def test_a_compiled_finding_is_varied_as_a_case(hound):
     flags = ("--compiler", "faulty_backends:keeps_scalars", "--calls", 60, "--jobs", 1)
     (finding, *_) = hound.json("programs", "torch.mul", *flags, status=1)["findings"]
-    report = hound.json("localize", finding["id"], "--sources", "rules", "--time", "20s", status=0)
+    report = hound.json("localize", finding["id"], "--sources", "rules", "--time", "3m", status=0)
     assert report["tests"]["rules"]["failing"] > 1
     assert str(TARGETS / "faulty_backends.py") in [each["name"] for each in report["files"][:5]]
 

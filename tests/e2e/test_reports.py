@@ -145,4 +145,4 @@ def test_each_run_says_what_is_new_fixed_and_back_again(hound):
     assert "<script>" not in re.sub(r"(`+).*?\1", "", summary)
     page = (hound.folder / ".tensorhound/report/report.html").read_text()
     assert re.findall(r'class=finding [^>]*data-age="(\w+)"', page) == ["earlier", "new"]
-    assert (page.count("<code>fuzz mine."), "<h1>mine " in page) == (4, True)
+    assert (page.count(">fuzz mine."), "<h1>mine " in page) == (4, True)

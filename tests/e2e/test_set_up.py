@@ -50,7 +50,7 @@ def test_a_mistake_in_the_file_is_pointed_at(hound, text, message):
 def test_every_command_has_an_example(hound):
     listed = hound.run("--help", status=0).stdout.partition("Subcommands:")[2]
     commands = re.findall(r"^  (\w+)", listed, re.MULTILINE)
-    assert len(commands) == 14
+    assert len(commands) == 16
     for command in commands:
         assert re.search(
             f"Example: .*tensorhound {command}", hound.run(command, "--help", status=0).stdout
