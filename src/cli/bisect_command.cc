@@ -170,8 +170,14 @@ class Bisector {
 
   Answer answer_of(Release& release) {
     if (release.shown) return release.shown->result;
-    if (release.install.empty())
-      release.install = {own_->options().python, {cache_->folder_of(release.version)}};
+    try {
+      if (release.install.empty())
+        release.install = {own_->options().python, {cache_->folder_of(release.version)}};
+    } catch (const UserError& error) {
+      // pip also lists releases that have no wheel.
+      if (!settings_.releases.empty()) throw;
+      return release.shown.emplace(Replay{Answer::kCannotTell, error.what()}).result;
+    }
     const std::unique_ptr<Executor> worker = worker_in(release.install);
     release.shown =
         finding_ ? replay(*finding_, *workspace_, *worker, {}) : replay_of_script(*worker);
