@@ -57,6 +57,6 @@ set_up_product() {
 }
 
 set_up_development() {
-  set_up_product libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev "$@"
+  set_up_product git libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev "$@"
   python_packages+=(pytest pytest-xdist)
 }

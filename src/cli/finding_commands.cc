@@ -74,7 +74,7 @@ ExitStatus findings_command(const Settings& settings) {
     return ExitStatus::kClean;
   }
   const Workspace workspace = existing_workspace(settings);
-  std::vector<Finding> findings = workspace.findings();
+  std::vector<Finding> findings = workspace.findings_after_last_run();
   if (!settings.all) findings = findings_named(std::move(findings), {});
   rank_findings(findings);
   Results results = results_of(findings, workspace);
@@ -92,7 +92,7 @@ ExitStatus findings_command(const Settings& settings) {
   const Baseline baseline = written.empty() ? baseline_from(settings) : Baseline(written);
   weigh(results, baseline, settings);
   for (Finding& finding : findings) {
-    finding.is_known = baseline.holds(finding);
+    finding.is_known = finding.is_in_base || baseline.holds(finding);
     finding.is_tolerated = std::ranges::any_of(results.findings, [&](const Finding& weighed) {
       return weighed.id == finding.id && weighed.is_tolerated;
     });

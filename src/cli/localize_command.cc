@@ -203,10 +203,7 @@ ExitStatus localize_command(const Settings& settings) {
   const Ranking ranking = rank_suspects(found.suspects, found.spectra, formula, options.sources);
   if (finding) attach(ranking, *finding, *workspace);
   std::string cause = finding && finding->test ? finding->test->cause : "";
-  if (const CompilerBlame& blame = found.suspects.blame; cause.empty() && blame.is_at_fault)
-    cause = !blame.cures.empty()  ? blame.cures.front()
-            : blame.stage.empty() ? ""
-                                  : "stage " + blame.stage;
+  if (cause.empty()) cause = found.suspects.blame.cause();
   if (!settings.json) {
     if (!cause.empty())
       fmt::print("Bisecting the compiler points to its {}.\n", printable(cause, 300));

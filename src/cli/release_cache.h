@@ -14,7 +14,7 @@ class ReleaseCache {
   ReleaseCache(const std::filesystem::path& folder, std::filesystem::path python,
                std::string distribution, bool has_dependencies);
 
-  // Those of pip's index that have a wheel for this interpreter.
+  // Those that pip's index lists. Some may turn out to have no wheel for this interpreter.
   std::vector<std::string> versions() const;
   // For PYTHONPATH. It is installed first where the cache lacks it.
   std::filesystem::path folder_of(const std::string& version) const;

@@ -21,9 +21,8 @@ ExitStatus report_command(const Settings& settings) {
   Report report{.timeline = workspace.timeline(),
                 .reviews = workspace.reviews(),
                 .history = RunHistory(workspace.runs())};
-  std::vector<Finding> stored = workspace.findings();
-  for (Finding& finding : stored) {
-    finding.is_in_base = report.history.age_of(finding.fingerprint) == name_of(News::kInBase);
+  const std::vector<Finding> stored = workspace.findings_after_last_run();
+  for (const Finding& finding : stored) {
     report.all[finding.fingerprint] = finding;
     if (std::string sentence = workspace.bisection(finding.fingerprint); !sentence.empty())
       report.bisections[finding.fingerprint] = std::move(sentence);

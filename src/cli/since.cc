@@ -173,11 +173,11 @@ void Since::pick(const Settings& settings, const CampaignOptions& options) {
   const bool has_other_files = !base_.other_files().empty();
   if (change_.empty() && !has_other_files) return;
   std::vector<std::string> apis = candidates(options);
-  std::map<std::string, size_t> distances;
-  for (const std::string& api : apis)
-    distances[api] =
-        has_changed_itself(api) ? 0 : std::max(change_.distance_of(api).value_or(SIZE_MAX), 1UL);
-  const auto distance_of = [&](const std::string& api) { return distances.at(api); };
+  std::ranges::copy_if(apis, std::inserter(edited_, edited_.end()),
+                       std::bind_front(&Since::has_changed_itself, this));
+  const auto distance_of = [&](const std::string& api) {
+    return edited_.contains(api) ? 0 : std::max(change_.distance_of(api).value_or(SIZE_MAX), 1UL);
+  };
   std::ranges::stable_sort(apis, {}, distance_of);
   const auto linked = std::ranges::upper_bound(apis, size_t{0}, {}, distance_of);
   const auto unlinked = std::ranges::lower_bound(apis, SIZE_MAX, {}, distance_of);
@@ -237,7 +237,7 @@ void Since::settle_gaps(std::vector<Gap>& gaps, const Tally& tally,
   // An API that only uses the changed code is one of several ways to test it.
   if (tally.total().comparisons.verdicts_by_oracle.contains("version")) {
     for (Gap& gap : gaps) {
-      if (gap.target != kWholeFuzzRun && !has_changed_itself(gap.target)) gap.counts.clear();
+      if (gap.target != kWholeFuzzRun && !edited_.contains(gap.target)) gap.counts.clear();
     }
   }
   const bool has_run_any = std::ranges::any_of(reached, std::bind_front(&Since::is_changed, this));

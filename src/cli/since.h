@@ -39,6 +39,7 @@ class Since {
   BaseRevision base_;
   Change change_ = base_.change();
   std::unique_ptr<Executor> base_worker_;
+  std::set<std::string> edited_;  // the APIs whose own definition has changed
   std::vector<std::string> picked_;
   std::vector<std::string> left_out_;  // that lead to the change too
 };

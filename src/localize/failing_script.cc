@@ -28,6 +28,10 @@ bool passes(const Outcome& outcome) {
          (outcome.status == Status::kExited && outcome.code == 0);
 }
 
+Outcome only_outcome(std::vector<Outcome> outcomes) {
+  return outcomes.empty() ? Outcome{.status = Status::kNotRun} : std::move(outcomes.front());
+}
+
 bool is_our_comparison(const Script& script) {
   return contains(script.source, kWrongResultSymptom);
 }
@@ -55,6 +59,10 @@ std::pair<size_t, size_t> editable_part(const Script& script) {
 }
 
 }  // namespace
+
+bool is_a_file_of_assertions(std::string_view path) {
+  return contains(path, "/testing/") || contains(path, "/unittest/");
+}
 
 FailingScript::FailingScript(Script script, const WorkerOptions& options,
                              const std::string& against, const Deadline& deadline)
@@ -139,7 +147,7 @@ Outcome FailingScript::run_alone(Executor& worker, const std::string& source, ui
     stages_ = reply.value("stages", stages_);
     parts_ = reply.value("parts", parts_);
   }
-  return outcomes.empty() ? Outcome{.status = Status::kNotRun} : std::move(outcomes.front());
+  return only_outcome(std::move(outcomes));
 }
 
 // A compiler takes seconds to wake up in a new process, so one serves on if the script allows that.
@@ -150,7 +158,7 @@ Outcome FailingScript::run_next(const std::string& source, const CompilerSwitch&
   std::vector<Outcome> outcomes =
       worker_->trace(request_for({&source, 1}, seed_, has_good_release(), change), 1, limits).first;
   if (!keeps_process) worker_->forget_state();
-  return outcomes.empty() ? Outcome{.status = Status::kNotRun} : std::move(outcomes.front());
+  return only_outcome(std::move(outcomes));
 }
 
 void FailingScript::reproduce(const Deadline& deadline) {
@@ -225,8 +233,7 @@ void FailingScript::sort_places() {
                     symptom()));
   if (outcome_.status == Status::kRaised && !outcome_.traceback.empty()) {
     const Place& raiser = outcome_.traceback.front();
-    const bool is_test_helper =
-        contains(path_of(raiser.unit), "/testing/") || contains(path_of(raiser.unit), "/unittest/");
+    const bool is_test_helper = is_a_file_of_assertions(path_of(raiser.unit));
     const bool is_verdict =
         outcome_.error_type == "AssertionError" || outcome_.error_type == "SystemExit";
     is_wrong_result_ = is_verdict ? raiser.unit == own || is_test_helper

@@ -36,6 +36,9 @@ struct CompilerSwitch {
   std::string off{};  // a part, such as a pass or a pattern
 };
 
+// As those of torch.testing and unittest are.
+bool is_a_file_of_assertions(std::string_view path);
+
 class FailingScript {
  public:
   // Runs the script a few times. Throws UserError if it does not parse, passes, hangs or fails only

@@ -131,7 +131,10 @@ std::pair<double, std::string> weigh_evidence(const SuspectFunction& function,
     factor *= 0.6;
     words += "; ran only in the script's check";
   }
-  if (function.is_outside_the_compiler) factor *= 0.4;
+  // Only a failing test runs the code that words its mismatch, wherever the fault is.
+  const bool is_an_assertion =
+      function.ran_only_in_checks && is_a_file_of_assertions(function.file);
+  if (function.is_outside_the_compiler || is_an_assertion) factor *= 0.4;
   if (function.is_named_for_a_call) {
     factor *= 1.5;
     words += "; named for a call of the script";

@@ -117,7 +117,7 @@ void mark_compiler(const FailingScript& failure, const Spectra& spectra, Suspect
   const std::vector<std::string> names = names_of_calls(failure, spectra, suspects.functions);
   for (SuspectFunction& function : suspects.functions) {
     // A script often compiles inside its check.
-    function.ran_only_in_checks = contains(function.file, "/testing/");
+    function.ran_only_in_checks = is_a_file_of_assertions(function.file);
     function.is_outside_the_compiler =
         !function.stack_depth &&
         (function.ran_only_in_checks || !spectra.places()[function.blocks.front()].is_python);

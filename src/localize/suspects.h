@@ -30,6 +30,13 @@ struct CompilerBlame {
   bool is_at_fault = false;
   std::string stage{};               // the first that fails
   std::vector<std::string> cures{};  // the parts without which it passes
+
+  // Empty where the compiler is not at fault, or no switch tells more.
+  std::string cause() const {
+    if (!is_at_fault) return "";
+    if (!cures.empty()) return cures.front();
+    return stage.empty() ? "" : "stage " + stage;
+  }
 };
 
 struct Suspects {

@@ -37,11 +37,11 @@ std::vector<std::string> RunHistory::latest(News news) const {
   return fingerprints;
 }
 
-std::string RunHistory::age_of(const std::string& fingerprint) const {
+std::optional<News> RunHistory::latest_news_of(const std::string& fingerprint) const {
   const auto found = opened_.find(fingerprint);
   const bool is_recent = found != opened_.end() && found->second.first + 1 == runs_.size() &&
                          !runs_.back().started.empty();
-  return std::string(is_recent ? name_of(found->second.second) : "earlier");
+  return is_recent ? std::optional(found->second.second) : std::nullopt;
 }
 
 std::string RunHistory::origin_of(const std::string& fingerprint) const {

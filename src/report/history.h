@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,9 +21,9 @@ class RunHistory {
   std::string subject() const;
   // The fingerprints of which the last run has this news.
   std::vector<std::string> latest(News news) const;
-  // What the last run has said of it, or else "earlier".
-  std::string age_of(const std::string& fingerprint) const;
-  // As "new on 2027-01-02 at 1a2b3c4d". Empty where its run was not kept.
+  // Nothing where the last run has not found it open.
+  std::optional<News> latest_news_of(const std::string& fingerprint) const;
+  // As "first seen on 2027-01-02 at 1a2b3c4d". Empty where its run was not kept.
   std::string origin_of(const std::string& fingerprint) const;
 
  private:

@@ -95,6 +95,7 @@ json tiles(const Report& report) {
 }
 
 json card(const Finding& finding, const Report& report) {
+  const std::optional<News> news = report.history.latest_news_of(finding.fingerprint);
   return {{"id", finding.id},
           {"installs", on_other_installs(finding, report)},
           {"api", finding.api},
@@ -105,7 +106,7 @@ json card(const Finding& finding, const Report& report) {
           {"is_imprecise", finding.severity == "imprecise"},
           {"status", finding.is_known ? "known" : "new"},
           {"is_known", finding.is_known},
-          {"age", report.history.age_of(finding.fingerprint)},
+          {"age", news ? name_of(*news) : "earlier"},
           {"origin", report.history.origin_of(finding.fingerprint)},
           {"called_at", fmt::to_string(fmt::join(finding.called_at, "\n"))},
           {"caller", finding.called_at.empty() ? "" : finding.called_at.front()},

@@ -58,11 +58,12 @@ std::string to_summary(const Report& report) {
   if (!history.runs().empty() && !history.runs().back().started.empty())
     text += line_on(history.runs().back());
 
-  std::map<std::string, std::vector<std::string>, std::less<>> by_age;
+  std::map<std::optional<News>, std::vector<std::string>> by_news;
   size_t known = 0;
   for (const Finding& finding : report.findings) {
     known += finding.is_known ? 1 : 0;
-    if (!finding.is_known) by_age[history.age_of(finding.fingerprint)].push_back(item_of(finding));
+    if (!finding.is_known)
+      by_news[history.latest_news_of(finding.fingerprint)].push_back(item_of(finding));
   }
   std::vector<std::string> fixed;
   for (const std::string& fingerprint : history.latest(News::kFixed)) {
@@ -76,11 +77,11 @@ std::string to_summary(const Report& report) {
     if (status_of(gap) != ExitStatus::kClean)
       open.push_back(as_code(gap.target + ": " + gap.cause));
   }
-  const std::string news = section("New", by_age[std::string(name_of(News::kNew))]) +
-                           section("Back again", by_age[std::string(name_of(News::kBack))]);
+  const std::string news =
+      section("New", by_news[News::kNew]) + section("Back again", by_news[News::kBack]);
   text += news.empty() ? "\nNo finding is new.\n" : news;
   text += section("Fixed", fixed) + section("Left untested", open) +
-          section("Still open from earlier runs", by_age["earlier"]);
+          section("Still open from earlier runs", by_news[std::nullopt]);
   if (known > 0)
     text += fmt::format("\nKnown from the baseline or the base: {}.\n", with_commas(known));
   return text;

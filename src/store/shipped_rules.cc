@@ -22,11 +22,16 @@ const Contracts& shipped_contracts(const Library& library) {
 }
 
 std::vector<WrittenCall> shipped_calls(const Library& library, const std::string& api) {
-  std::vector<WrittenCall> calls;
+  static std::mutex mutex;
+  static std::map<std::string, std::vector<std::string>> lines_by_folder;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = lines_by_folder.try_emplace(library.folder);
   const std::string path = library.folder + "/models.jsonl";
-  if (library.folder.empty() || !std::filesystem::exists(path)) return calls;
+  if (is_new && !library.folder.empty() && std::filesystem::exists(path))
+    entry->second = split(read_bytes(path, "file of calls"), '\n');
+  std::vector<WrittenCall> calls;
   const std::string name = quote(api);
-  for (const std::string& line : split(read_bytes(path, "file of calls"), '\n')) {
+  for (const std::string& line : entry->second) {
     if (contains(line, name)) calls.push_back(call_from_json(parse_json(line)));
   }
   return calls;

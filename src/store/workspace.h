@@ -140,6 +140,8 @@ class Workspace {
   void begin_run(const RunRecord& run, const std::string& process);
   void add_version(const PackageVersion& package);
   void mark_as_in_base(const std::string& fingerprint);
+  // All findings, with `is_in_base` as the last run has left it.
+  std::vector<Finding> findings_after_last_run() const;
   // The oldest first.
   std::vector<RunRecord> runs() const;
   // What `bisect` has said of a finding; empty if nothing.

@@ -48,6 +48,19 @@ void Workspace::mark_as_in_base(const std::string& fingerprint) {
   with_database([&] { add_news(fingerprint, News::kInBase); });
 }
 
+std::vector<Finding> Workspace::findings_after_last_run() const {
+  std::vector<Finding> all = findings();
+  with_database([&] {
+    for (Finding& finding : all)
+      finding.is_in_base = first_text(*database_,
+                                      "SELECT 1 FROM news WHERE fingerprint = ? AND news = ? AND "
+                                      "run = (SELECT max(id) FROM runs)",
+                                      finding.fingerprint, std::string(name_of(News::kInBase)))
+                               .has_value();
+  });
+  return all;
+}
+
 std::vector<RunRecord> Workspace::runs() const {
   return with_database([&] {
     std::map<int64_t, RunRecord> by_id;

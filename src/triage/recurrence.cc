@@ -25,7 +25,7 @@ bool is_measured(const Rate& rate, int runs, double seconds) {
 }  // namespace
 
 size_t Recurrence::loops() const {
-  if (!rate.is_flaky()) return 1;
+  if (!rate.is_flaky() && !needs_repeats) return 1;
   return static_cast<size_t>(
       std::max(2.0, std::min<double>(rate.tries_to_show(kChanceThatAScriptMisses),
                                      kMostSecondsOfLooping / seconds_per_try)));
@@ -40,7 +40,7 @@ Recurrence measure_recurrence(const Suspect& suspect, const TestContext& context
   // Earlier calls may have damaged the process, or changed its settings.
   if (suspect.test.tested.host == Host::kMain) context.executor.forget_state();
 
-  Recurrence seen;
+  Recurrence seen{.needs_repeats = suspect.test.tested.bare_calls > 1};
   std::optional<std::vector<Result>> first_want;
   const Stopwatch clock;
   for (int runs = 0; !is_measured(seen.rate, runs, clock.seconds()) && !deadline.passed();) {

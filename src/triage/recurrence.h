@@ -12,6 +12,7 @@ struct Recurrence {
   std::optional<Failure> latest{};
   double seconds_per_try = 0;
   bool has_varying_want = false;  // so the trusted side is no judge of this case
+  bool needs_repeats = false;     // one call alone does not fail, so any number of them may pass
 
   // How often a script should try the case.
   size_t loops() const;

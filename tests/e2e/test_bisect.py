@@ -68,6 +68,16 @@ def test_any_script_can_be_bisected_and_mistakes_are_named(module_hound, finding
         assert words in module_hound.run("bisect", "bug.py", *flags, status=2).stderr
 
 
+def test_a_release_that_cannot_be_installed_is_stepped_over(module_hound, finding):
+    broken = module_hound.write("wheels/fragile-1.5-py3-none-any.whl", "")
+    try:
+        document = module_hound.json("bisect", finding, status=1)
+    finally:
+        broken.unlink()
+    assert (document["last_passing"], document["first_failing"]) == ("1.2", "1.9")
+    assert "1.5" in document["sentence"]
+
+
 def test_the_name_of_the_users_own_module_is_never_given_to_pip(hound):
     hound.write("lib/private.py", BROKEN)
     hound.write("bug.py", "import private\nprivate.halve(3)\n")

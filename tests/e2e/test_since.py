@@ -102,6 +102,24 @@ def test_an_old_bug_a_new_option_and_a_new_function_pass(checkout):
     assert {(x["api"], x["in_base"]) for x in document["findings"]} == {("mine.ops.shuffled", True)}
     summary = Path(checkout.json("report", status=0)["summary"]).read_text()
     assert "No finding is new." in summary
+    assert all(each["in_base"] for each in checkout.json("findings", status=0)["findings"])
+    checkout.run("fuzz", "mine.ops.same", *FLAGS, status=0)
+    checkout.run("findings", status=1)
+
+
+def test_the_annotation_of_a_field_is_code(checkout):
+    fields = """import typing
+class Options(typing.NamedTuple):
+    factor: int
+def halve(n: int):
+    return Options.__annotations__["factor"](n / 2)
+"""
+    checkout.write("src/mine/fields.py", fields)
+    git(checkout, "add", ".")
+    git(checkout, "commit", "-m", "Add fields")
+    edit(checkout, "fields.py", "factor: int", "factor: float")
+    findings = checkout.json("fuzz", "mine.fields.halve", "--since", "HEAD", *FLAGS, status=1)
+    assert {each["oracle"] for each in findings["findings"]} == {"version"}
 
 
 def test_a_function_is_found_where_its_package_exports_it(checkout):
@@ -128,6 +146,17 @@ def test_neither_a_namesake_nor_an_old_hang_fails_a_change(checkout):
     document = checkout.json("fuzz", "mine", *flags, status=0)
     assert document["since"]["picked"] == ["mine.ops.double", "mine.boxes.double"]
     assert "hang" not in {each["kind"] for each in document["findings"] + document["pending"]}
+
+
+def test_a_slow_call_that_becomes_endless_fails(checkout):
+    waits = "import time\ndef wait(long: bool):\n    time.sleep(1.5 if long else 0)\n    return 1\n"
+    checkout.write("src/mine/slow.py", waits)
+    git(checkout, "add", ".")
+    git(checkout, "commit", "-m", "Add a slow call")
+    edit(checkout, "slow.py", "1.5", "1e6")
+    flags = ("--since", "HEAD", "--time", "1m", "--fail-fast")
+    (finding,) = checkout.json("fuzz", "mine.slow", *flags, status=1)["findings"]
+    assert (finding["kind"], finding["in_base"]) == ("hang", False)
 
 
 def test_a_function_that_now_always_raises_fails(checkout):
@@ -192,3 +221,13 @@ def test_the_workflow_and_its_action_pass_actionlint(checkout):
     checkout.write("tools/tensorhound/action.yml", (ROOT / "action.yml").read_text())
     linted = subprocess.run(["actionlint"], cwd=checkout.folder, capture_output=True, check=False)
     assert (linted.returncode, linted.stdout) == (0, b"")
+
+
+@pytest.mark.skipif(not shutil.which("check-jsonschema"), reason="check-jsonschema is missing")
+@pytest.mark.parametrize(
+    ("schema", "file"), [("gitlab-ci", "ci/gitlab.yml"), ("github-actions", "action.yml")]
+)
+def test_each_job_fits_the_schema_of_its_service(schema, file):
+    command = ["check-jsonschema", "--builtin-schema", f"vendor.{schema}", ROOT / file]
+    checked = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert checked.returncode == 0, checked.stdout

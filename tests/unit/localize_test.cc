@@ -39,5 +39,18 @@ TEST(Ranking, ClearsWhatPassingTestsRunAndGivesTiesTheirWorstRank) {
   EXPECT_THAT(ranks(Source::kHuman), testing::Each(Pair(testing::_, 3)));
 }
 
+TEST(Ranking, PutsAnAssertionBelowTheCallInsideIt) {
+  std::vector<Place> places;
+  Suspects suspects{{}, {1, 1}, true};
+  for (const char* file : {"library/testing/compare.py", "library/ops.py"}) {
+    suspects.functions.push_back({"f", file, {static_cast<uint32_t>(places.size())}});
+    places.push_back({unit_at(file), 1, 1, true});
+  }
+  Spectra spectra(places);
+  spectra.add(Source::kRules, Ending::kPasses, true, std::span(places).last(1));
+  EXPECT_EQ(rank_suspects(suspects, spectra, Formula::kOchiai, {Source::kRules}).files[0].name,
+            "library/ops.py");
+}
+
 }  // namespace
 }  // namespace tensorhound

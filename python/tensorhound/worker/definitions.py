@@ -13,13 +13,16 @@ _BLOCKS = (ast.If, ast.Try, ast.With)
 
 
 class _WithoutProse(ast.NodeTransformer):
-    """Annotations stay only under a decorator that is not Python's own, which may act on them."""
+    """Annotations stay only where a decorator or a base class may act on them."""
 
     def visit_Expr(self, node: ast.Expr) -> Any:
         return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
 
     def visit_ClassDef(self, node: ast.ClassDef) -> Any:
-        for each in node.body if not node.decorator_list else ():
+        # A class that inherits its constructor may get its fields from them.
+        has_own_init = any(getattr(each, "name", "") == "__init__" for each in node.body)
+        has_fields = node.decorator_list or (node.bases and not has_own_init)
+        for each in () if has_fields else node.body:
             if isinstance(each, ast.AnnAssign):
                 each.annotation = ast.Constant(None)
         return self.generic_visit(node)

@@ -5,6 +5,7 @@
 
 #include "oracle/oracles.h"
 #include "store/fingerprint.h"
+#include "triage/hang.h"
 #include "triage/history.h"
 #include "triage/identity.h"
 #include "triage/isolation.h"
@@ -58,11 +59,17 @@ std::optional<Suspect> without_stand_in(Suspect suspect, const TestContext& cont
   return stands ? std::optional(std::move(suspect)) : std::nullopt;
 }
 
-bool hangs_on_the_other_install(const Call& call, const TestContext& context,
-                                const Deadline& deadline) {
-  const std::vector<Outcome> there = context.executor.observe(
-      program_of(call), std::array{Mode().on(Host::kOtherInstall)}, context.api, {deadline});
-  return there.front().status == Status::kTimedOut && !deadline.passed();
+// It hangs on the other install too, or it is only slow here. Both get as long as a script would.
+bool is_no_new_hang(const Call& call, const TestContext& context, const Deadline& deadline) {
+  const RunLimits limits{deadline,
+                         static_cast<double>(seconds_to_be_a_hang(context.executor, deadline))};
+  const auto hangs_on = [&](Host host) {
+    return context.executor
+               .observe(program_of(call), std::array{Mode().on(host)}, context.api, limits)
+               .front()
+               .status == Status::kTimedOut;
+  };
+  return (hangs_on(Host::kOtherInstall) || !hangs_on(Host::kMain)) && !deadline.passed();
 }
 
 }  // namespace
@@ -94,9 +101,8 @@ Investigation FailureReporter::investigation_of(const Finding& seen, const Histo
   const bool may_be_old = is_hang && oracles_.is_against_a_base && !oracles_.against.empty();
   const auto run = [=, context = context_](const TriageTime& time,
                                            const Admit& admit) -> std::optional<Finding> {
-    // To confirm it on both sides would take the time that the change is to get.
-    if (may_be_old && hangs_on_the_other_install(history->back(), context(), time.all))
-      return std::nullopt;
+    // To shrink and confirm an old one would take the time that the change is to get.
+    if (may_be_old && is_no_new_hang(history->back(), context(), time.all)) return std::nullopt;
     std::optional<Suspect> suspect = isolate(*history, context(), time.all);
     if (time.all.passed()) return seen;
     // By itself the call ends in time, so the machine was busy.
