@@ -24,6 +24,13 @@ bool is_prose(const fs::path& file) {
   return std::ranges::count(kSuffixes, file.extension().string()) > 0;
 }
 
+// By pytest's conventions. Some packages hold their own tests.
+bool is_of_tests(const fs::path& file) {
+  const std::string name = file.filename();
+  return name == "conftest.py" || name.ends_with("_test.py") ||
+         (name.starts_with("test_") && name.ends_with(".py"));
+}
+
 bool have_same_bytes(const fs::path& one, const fs::path& other) {
   std::ifstream first(one, std::ios::binary);
   std::ifstream second(other, std::ios::binary);
@@ -109,10 +116,11 @@ void BaseRevision::add_sources(const Package& package, const std::vector<std::st
   const size_t known = after_.size();
   read_definitions(package.home, sources, package.home, tested, after_);
   for (const SourceUnit& each : std::span(after_).subspan(known)) {
-    const std::string module =
+    const std::string path =
         fs::path(each.file).lexically_relative(package.home).replace_extension();
-    if (!each.function.empty())
-      modules_[replaced(replaced(module, "/__init__", ""), "/", ".")].insert(each.name);
+    Module& module = modules_[replaced(replaced(path, "/__init__", ""), "/", ".")];
+    module.file = each.file;
+    if (!each.function.empty()) module.names.insert(each.name);
   }
 }
 
@@ -124,6 +132,7 @@ void BaseRevision::add(const Package& package, Executor& tested, bool is_built) 
   std::vector<std::string> sources;
   std::vector<std::string> old_sources;
   const auto note_difference = [&](const fs::path& file) {
+    if (is_of_tests(file)) return;
     if (file.extension() == ".py") {
       differing_files_.insert(package.home / file);
       if (fs::exists(copy_ / place / file)) old_sources.push_back(file);
@@ -133,7 +142,7 @@ void BaseRevision::add(const Package& package, Executor& tested, bool is_built) 
   };
   const bool is_in_base = fs::exists(copy_ / place / package.files.front());
   for (const std::string& file : package.files) {
-    if (file.ends_with(".py")) sources.push_back(file);
+    if (file.ends_with(".py") && !is_of_tests(file)) sources.push_back(file);
     if (!files_.contains(in_checkout(file))) {
       if (!is_built && is_in_base) add_generated_file(package, file, place);
       continue;

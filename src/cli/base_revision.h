@@ -29,8 +29,12 @@ class BaseRevision {
 
   // Files are named by their absolute paths in the tested copy.
   Change change() const { return {before_, after_, differing_files_}; }
-  // By module, the names that the tested copy defines.
-  const std::map<std::string, std::set<std::string>>& modules() const { return modules_; }
+  struct Module {
+    std::string file;
+    std::set<std::string> names;  // of its functions, and of its classes that have methods
+  };
+  // Those of the tested copy, by name.
+  const std::map<std::string, Module>& modules() const { return modules_; }
   bool differs_in(const std::string& file) const { return differing_files_.contains(file); }
   // Those that have changed and are neither Python nor prose, without their folders.
   const std::set<std::string>& other_files() const { return other_files_; }
@@ -59,7 +63,7 @@ class BaseRevision {
   std::vector<SourceUnit> after_;
   std::set<std::string> differing_files_;
   std::set<std::string> other_files_;
-  std::map<std::string, std::set<std::string>> modules_;
+  std::map<std::string, Module> modules_;
 };
 
 }  // namespace tensorhound

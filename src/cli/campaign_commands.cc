@@ -74,15 +74,19 @@ RuleFile checked_rules(const std::string& path) {
   return file;
 }
 
-ExitStatus pass_unchanged(const Since& since, const Settings& settings,
-                          const Workspace& workspace) {
-  if (!settings.json) return ExitStatus::kClean;
-  ordered_json document = tally_to_json({});
-  add_results(document, {}, workspace);
-  document["interrupted"] = false;
-  document["since"] = since.to_json();
-  print_json(document);
-  return ExitStatus::kClean;
+ExitStatus conclude_without_a_hunt(const Since& since, const Settings& settings,
+                                   const Baseline& baseline, Workspace& workspace) {
+  Results results{.gaps = since.import_gaps()};
+  workspace.replace_gaps([](const std::string& /*target*/) { return false; }, results.gaps);
+  weigh(results, baseline, settings);
+  if (settings.json) {
+    ordered_json document = tally_to_json({});
+    add_results(document, results, workspace);
+    document["interrupted"] = false;
+    document["since"] = since.to_json();
+    print_json(document);
+  }
+  return conclude(results);
 }
 
 }  // namespace
@@ -115,7 +119,8 @@ ExitStatus fuzz_command(const Settings& settings) {
     Workspace workspace(settings.workspace);
     begin_run(settings, workspace, since->commit());
     fmt::print(settings.json ? stderr : stdout, "{}", since->in_words());
-    if (options.targets.empty()) return pass_unchanged(*since, settings, workspace);
+    if (options.targets.empty())
+      return conclude_without_a_hunt(*since, settings, baseline, workspace);
   }
   std::vector<Place> reached;
   Run run(settings, options, [&](const Event& event) {

@@ -50,7 +50,6 @@ std::vector<std::string> public_apis_for(std::set<std::string> names, std::strin
   for (; !names.empty() && !module.empty();
        module.resize(contains(module, ".") ? module.rfind('.') : 0)) {
     if (contains(module, "._")) continue;
-    // An optional part of the package may lack its dependencies.
     const nlohmann::json found = worker.ask({{"survey", module}});
     if (found.value("name", "") != module || found.at("is_api")) continue;
     for (const std::string member : found.at("apis")) {
@@ -68,6 +67,9 @@ Since::Since(const Settings& settings, CampaignOptions& options)
     : tested_(worker_for_questions(options.worker, options.targets)),
       base_(settings.since, options.targets, *tested_, options.hunt.oracles.against) {
   const Stopwatch clock;
+  if (!base_.install().empty())
+    base_worker_ = make_worker(base_.install().in_place_of(tested_->options()));
+  try_imports(options);
   pick(settings, options);
   if (Deadline::interrupted()) throw Interrupted();
   if (options.seconds)
@@ -76,9 +78,33 @@ Since::Since(const Settings& settings, CampaignOptions& options)
   OracleOptions& oracles = options.hunt.oracles;
   oracles.against = base_.install();
   oracles.is_against_a_base = true;
-  if (base_.install().empty()) return;
-  if (!oracles.includes("version")) oracles.chosen.emplace_back("version");
-  base_worker_ = make_worker(base_.install().in_place_of(tested_->options()));
+  if (base_worker_ && !oracles.includes("version")) oracles.chosen.emplace_back("version");
+}
+
+// Such a module offers no API, so nothing else would tell of it.
+void Since::try_imports(const CampaignOptions& options) {
+  const auto error_in = [](Executor& worker, const std::string& name) {
+    return worker.ask({{"survey", name}}).value("error", "");
+  };
+  for (const auto& [name, module] : base_.modules()) {
+    const bool is_edited = change_.files().contains(module.file);
+    const auto uses_the_change = [&, &owner = name](const std::string& member) {
+      return change_.distance_of(fmt::format("{}.{}", owner, member)).has_value();
+    };
+    if (name.ends_with("__main__") || !any_names(options.targets, name) ||
+        any_names(options.exclusions, name) ||
+        (!base_.differs_in(module.file) && std::ranges::none_of(module.names, uses_the_change)))
+      continue;
+    const std::string error = error_in(*tested_, name);
+    // An optional part of the package may lack its dependencies on both sides.
+    if (error.empty() || (!is_edited && base_worker_ && !error_in(*base_worker_, name).empty()))
+      continue;
+    import_gaps_.push_back(
+        {name, kMissingImport,
+         fmt::format("it cannot be imported ({}). Mend it, or install what it needs",
+                     printable(error, 300)),
+         kBecauseOwnCode});
+  }
 }
 
 // A package that is named stands for its modules too, since a change may lie in any of them.
@@ -90,9 +116,9 @@ std::vector<std::string> Since::candidates(const CampaignOptions& options) {
   std::vector<std::string> apis = expand_targets(lenient, *tested_, unheard, options.exclusions);
   std::set<std::string, std::less<>> exported;
   for (const std::string& api : apis) exported.emplace(last_component(api));
-  for (const auto& [module, names] : base_.modules()) {
+  for (const auto& [module, defined] : base_.modules()) {
     std::set<std::string> wanted;
-    for (const std::string& name : names) {
+    for (const std::string& name : defined.names) {
       if (!exported.contains(name) && change_.distance_of(fmt::format("{}.{}", module, name)))
         wanted.insert(name);
     }
@@ -249,7 +275,7 @@ void Since::settle_gaps(std::vector<Gap>& gaps, const Tally& tally,
       return change_.leads_to(api, function);
     };
     if (std::ranges::any_of(picked_, leads_there) && std::ranges::none_of(reached, is_inside))
-      gaps.push_back({function.function, "call",
+      gaps.push_back({function.function, kMissingChange,
                       "it has changed, and no call has run it. Give --examples that do",
                       has_run_any ? "" : kBecauseOwnCode});
   }
@@ -259,6 +285,7 @@ void Since::weigh(Results& results, const Tally& tally, std::span<const Place> r
                   Workspace& workspace) {
   mark_old_findings(results, workspace);
   settle_gaps(results.gaps, tally, reached);
+  std::ranges::copy(import_gaps_, std::back_inserter(results.gaps));
 }
 
 nlohmann::ordered_json Since::to_json() const {
@@ -266,6 +293,7 @@ nlohmann::ordered_json Since::to_json() const {
   for (const SourceUnit& function : change_.functions()) functions.push_back(function.function);
   return {{"commit", commit()},
           {"functions", functions},
+          {"removed", change_.removed()},
           {"other_files", base_.other_files()},
           {"picked", picked_},
           {"left_out", left_out_}};
@@ -274,7 +302,8 @@ nlohmann::ordered_json Since::to_json() const {
 std::string Since::in_words() const {
   std::vector<std::string> changed(base_.other_files().begin(), base_.other_files().end());
   for (const SourceUnit& function : change_.functions()) changed.push_back(function.function);
-  if (changed.empty() && picked_.empty())
+  for (const std::string& function : change_.removed()) changed.push_back(function + " (removed)");
+  if (changed.empty() && picked_.empty() && change_.files().empty())
     return fmt::format("No code of the targets has changed since {:.12}.\n", commit());
   std::string words =
       fmt::format("Changed since {:.12}: {}. ", commit(),

@@ -208,7 +208,7 @@ std::string to_html(const Report& report) {
     }
     page["findings"].push_back(entry);
   }
-  page["libraries"] = fmt::to_string(fmt::join(libraries, ", "));
+  page["libraries"] = first_few({libraries.begin(), libraries.end()});
   page["subject"] = report.history.subject();
   for (const RunRecord& run : report.history.runs() | std::views::reverse) {
     const bool is_old = page["runs"].size() >= kRunsShownAtOnce;

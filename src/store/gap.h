@@ -12,6 +12,10 @@ inline constexpr const char* kBecauseOwnCode = "own code";
 inline constexpr const char* kBecauseWorkedBefore = "worked before";
 inline constexpr const char* kBecauseStrict = "--strict";
 
+// What only `fuzz --since` misses. Such a gap is one of that change, and no later run inherits it.
+inline constexpr const char* kMissingImport = "import";
+inline constexpr const char* kMissingChange = "change";
+
 struct Gap {
   std::string target;   // an API, a model, or the command where the whole run lacks it
   std::string missing;  // "turn", "call", "comparison", "canary", or a mode's or an oracle's name

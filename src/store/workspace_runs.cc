@@ -11,6 +11,7 @@ void Workspace::begin_run(const RunRecord& run, const std::string& process) {
     WriteTransaction transaction(*database_);
     execute(*database_, "INSERT OR IGNORE INTO runs VALUES (NULL,?,?,?,?,?)", process, run.started,
             run.command, run.commit, run.base);
+    execute(*database_, "DELETE FROM gaps WHERE missing IN (?,?)", kMissingImport, kMissingChange);
     run_ = first_text(*database_, "SELECT id FROM runs WHERE process = ?", process).value_or("");
     transaction.commit();
   });

@@ -8,6 +8,12 @@
 #include "support/text.h"
 
 namespace tensorhound {
+namespace {
+
+// A release may lack a wheel, or have another bug that stops the script.
+constexpr int kUndecidedByChance = 2;
+
+}  // namespace
 
 bool is_older(const std::string& version, const std::string& than) {
   const auto release = [](const std::string& text) {
@@ -27,6 +33,7 @@ Onset find_onset(size_t failing, const std::function<Replay::Answer(size_t)>& tr
   std::vector<size_t> open(failing);
   std::iota(open.begin(), open.end(), 0);
   bool has_floor = false;
+  int undecided = 0;
   for (size_t step = 1; !open.empty(); step *= 2) {
     const size_t place = has_floor ? open.size() / 2 : open.size() - std::min(step, open.size());
     const auto chosen = open.begin() + static_cast<ptrdiff_t>(place);
@@ -34,10 +41,11 @@ Onset find_onset(size_t failing, const std::function<Replay::Answer(size_t)>& tr
     if (answer == Replay::Answer::kFails) {
       onset.first_failing = *chosen;
       open.erase(chosen, open.end());
-    } else if (answer != Replay::Answer::kFixed && onset.last_passing) {
+    } else if (answer != Replay::Answer::kFixed &&
+               (onset.last_passing || ++undecided <= kUndecidedByChance)) {
       open.erase(chosen);
     } else {
-      // One that cannot run the script most often lacks its API, and so do all before it.
+      // Where many cannot run the script they lack its API, and so do all before them.
       if (answer == Replay::Answer::kFixed) onset.last_passing = *chosen;
       open.erase(open.begin(), chosen + 1);
       has_floor = true;

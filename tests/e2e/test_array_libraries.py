@@ -65,6 +65,7 @@ def test_where_no_call_is_valid_it_says_what_it_tried(hound):
 
 
 @needs("jax")
+@pytest.mark.slow
 def test_a_port_and_its_original_each_get_their_own_arrays(hound):
     flags = ("--reference", "port:original", "--oracles", "reference", "--dtypes", "float32")
     flags += ("--calls", 4, "--max-elements", 16, "--rules", hound.write("a.rules", RULES_OF_PORTS))
@@ -91,6 +92,7 @@ def test_a_function_on_arrays_of_mlx_is_compiled(hound):
 
 
 @needs("keras", "jax", "tensorflow")
+@pytest.mark.slow
 def test_the_back_end_of_keras_that_stands_alone_is_wrong(hound):
     hound.environment["KERAS_BACKEND"] = "numpy"
     flags = ("--calls", 30, "--max-elements", 4, "--dtypes", "float32", "--oracles", "backend")

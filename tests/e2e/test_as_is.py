@@ -41,11 +41,11 @@ def saved_onnx(hound, text):
     ("fault", "where", "oracle"),
     [
         ("scale", "head.0", "output"),
-        ("backward", "blocks.1.act", "gradient"),
+        pytest.param("backward", "blocks.1.act", "gradient", marks=pytest.mark.slow),
         pytest.param("half_precision", "blocks.0.up", "output", marks=pytest.mark.slow),
-        ("fusion", "blocks.2.act", "output"),
+        pytest.param("fusion", "blocks.2.act", "output", marks=pytest.mark.slow),
         ("other_sizes", "blocks.0.act", "output"),
-        ("by_name", "blocks.1.down", "output"),
+        pytest.param("by_name", "blocks.1.down", "output", marks=pytest.mark.slow),
     ],
 )
 def test_the_wrong_layer_is_named_and_has_a_short_script(hound, fault, where, oracle):
@@ -63,10 +63,22 @@ def test_the_wrong_layer_is_named_and_has_a_short_script(hound, fault, where, or
 @pytest.mark.parametrize(
     ("factory", "fault", "oracle", "words"),
     [
-        ("streaming", "drops_writes", "state", "leaves a wrong model.state"),
+        pytest.param(
+            "streaming",
+            "drops_writes",
+            "state",
+            "leaves a wrong model.state",
+            marks=pytest.mark.slow,
+        ),
         ("writing", "drops_writes", "state", "leaves a wrong args[1]"),
         ("mlp_on_ones", "stale", "output", "when it is called again with new values"),
-        ("training", "frozen_statistics", "state", "leaves a wrong model.1.running_mean"),
+        pytest.param(
+            "training",
+            "frozen_statistics",
+            "state",
+            "leaves a wrong model.1.running_mean",
+            marks=pytest.mark.slow,
+        ),
         ("training", "unscaled_dropout", "output", "2 (Dropout) has a wrong result"),
     ],
 )
@@ -232,6 +244,7 @@ def test_weights_past_two_gigabytes_are_judged_layer_by_layer(hound):
 
 
 @needs_onnx
+@pytest.mark.slow
 def test_a_model_with_over_a_gigabyte_of_weights_is_exported(hound):
     (model,) = hound.json(*review("wide_table", "basic"), status=0)["models"]
     assert [(x["result"], x["gaps"]) for x in model["modes"]] == [("agrees", [])]

@@ -27,6 +27,7 @@ def table_in(hound, *flags, status):
         return {row["operator"]: row for row in csv.DictReader(file)}
 
 
+@pytest.mark.slow
 def test_three_faults_give_three_findings_and_the_table(hound):
     hound.environment["ABACUS_FAULTS"] = "dtype strides crash"
     targets = ("torch.sin", "torch.cumsum", "torch.flip", "torch.abs")
@@ -59,6 +60,7 @@ def test_three_faults_give_three_findings_and_the_table(hound):
     assert report["apis"][0]["support"]["abacus"]["float64"] == "agrees"
 
 
+@pytest.mark.slow
 def test_a_late_fault_is_pinned_on_its_call_and_the_worker_starts_again(hound):
     hound.environment["ABACUS_FAULTS"] = "sticky"
     report = hound.json(

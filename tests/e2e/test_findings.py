@@ -23,7 +23,9 @@ def test_sound_code_has_no_findings(hound):
         ("pool", "crash", "SIGSEGV", -signal.SIGSEGV, '), 3, mode="mean")'),
         ("blend", "crash", "SIGABRT", -signal.SIGABRT, "), fast=True)"),
         ("checked", "assert", "SystemError", 1, 'checked(numpy.array(float("nan"), '),
-        ("countdown", "hang", "timeout", 1, "planted_ops.countdown(-3)"),
+        pytest.param(
+            "countdown", "hang", "timeout", 1, "planted_ops.countdown(-3)", marks=pytest.mark.slow
+        ),
         ("Scale", "crash", "exit status 3", 3, "planted_ops.Scale("),
     ],
 )

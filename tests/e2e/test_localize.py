@@ -61,6 +61,7 @@ def test_a_script_that_compiles_gets_the_stage_at_fault(hound):
     assert names.index("negated") < names.index("aot_module_simplified")  # a passing stage runs it
 
 
+@pytest.mark.slow
 def test_a_compiled_finding_is_varied_as_a_case(hound):
     flags = ("--compiler", "faulty_backends:keeps_scalars", "--calls", 60, "--jobs", 1)
     (finding, *_) = hound.json("programs", "torch.mul", *flags, status=1)["findings"]

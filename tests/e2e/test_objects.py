@@ -27,6 +27,7 @@ def histories(module_hound):
     return module_hound.json("fuzz", *targets, *flags, *QUICK, status=1)
 
 
+@pytest.mark.slow
 def test_a_class_stands_for_its_members(histories):
     compared = {api["name"] for api in histories["apis"] if api["comparisons"].get("state")}
     assert {"objects.Mean.update", "objects.Mean.value"} <= compared
@@ -49,6 +50,7 @@ def test_a_history_keeps_only_the_steps_that_it_needs(module_hound, histories):
     assert "WRONG RESULT" in module_hound.plain_python(finding["reproducer"]).stderr
 
 
+@pytest.mark.slow
 def test_draws_must_fit_the_density_and_not_depend_on_the_dtype(hound):
     others = ("--exclude", "objects.Waiting.*", "--exclude", "objects.Impatient.*")
     targets = ("objects.Waiting", "objects.Impatient", "objects.coin")
@@ -59,6 +61,7 @@ def test_draws_must_fit_the_density_and_not_depend_on_the_dtype(hound):
     assert all(api["comparisons"]["distribution"] > 0 for api in report["apis"])
 
 
+@pytest.mark.slow
 def test_state_that_changes_between_compiled_calls_is_compared(hound):
     flags = ("--python-features", "--compiler", "objects:frozen_inputs", "--calls", 40, "--jobs", 1)
     report = hound.json("programs", *flags, "--seed", 1, status=1)

@@ -100,6 +100,7 @@ def test_tensorflow_short_of_memory_is_not_taken_to_hang(hound):
 
 
 @needs("jax")
+@pytest.mark.slow
 def test_a_module_that_makes_an_array_of_jax_on_import_is_not_forked(hound):
     hound.write(
         "early.py",

@@ -26,6 +26,7 @@ def calls_in(finding):
     return re.findall(r" v\d+ = (?:torch|[xv]\d+)\.(\w+)\(", script_of(finding))
 
 
+@pytest.mark.slow
 def test_a_result_that_shares_its_inputs_memory_is_found_and_stays_known(hound):
     report = hunt_by_name(hound, "drops_clones", "torch.clone", calls=40)
     assert 0 < report["compiled"] <= report["programs"]
@@ -46,6 +47,7 @@ def test_a_result_that_shares_its_inputs_memory_is_found_and_stays_known(hound):
     assert "### Error logs" in draft.read_text()
 
 
+@pytest.mark.slow
 def test_a_stale_scalar_is_found(hound):
     (finding, *_) = hunt(hound, "keeps_scalars", "torch.mul", calls=60)["findings"]
     assert finding["kind"] == "wrong-result"
@@ -53,6 +55,7 @@ def test_a_stale_scalar_is_found(hound):
     assert "after_other_calls" in script_of(finding)
 
 
+@pytest.mark.slow
 def test_a_fault_in_the_backward_pass_alone_is_found(hound):
     findings = hunt_by_name(hound, "drops_negations", "torch.nn.Softmin", calls=100)["findings"]
     assert all("another gradient" in finding["title"] for finding in findings)
@@ -87,6 +90,7 @@ def test_a_compile_that_hangs_or_takes_all_memory_costs_only_its_program(hound):
     )
 
 
+@pytest.mark.slow
 def test_inductor_compiles_packs_of_layers_and_functions(hound):
     targets = ("torch.nn.Linear", "torch.sigmoid")
     report = hound.json(

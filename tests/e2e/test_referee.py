@@ -164,6 +164,7 @@ class ModelNew(torch.nn.Module):
 LAST_LINE = "return y * self.gamma"
 
 
+@pytest.mark.slow
 def test_each_candidate_of_a_folder_gets_its_verdict(hound):
     hound.write("1_my task.py", TASK)
     cached = "self.kept = getattr(self, 'kept', y * self.gamma); return self.kept"

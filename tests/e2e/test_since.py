@@ -148,13 +148,14 @@ def test_neither_a_namesake_nor_an_old_hang_fails_a_change(checkout):
     assert "hang" not in {each["kind"] for each in document["findings"] + document["pending"]}
 
 
+@pytest.mark.slow
 def test_a_slow_call_that_becomes_endless_fails(checkout):
-    waits = "import time\ndef wait(long: bool):\n    time.sleep(1.5 if long else 0)\n    return 1\n"
+    waits = "import time\ndef wait(n: int):\n    time.sleep(1.5 * (n == 3))\n    return n\n"
     checkout.write("src/mine/slow.py", waits)
     git(checkout, "add", ".")
     git(checkout, "commit", "-m", "Add a slow call")
     edit(checkout, "slow.py", "1.5", "1e6")
-    flags = ("--since", "HEAD", "--time", "1m", "--fail-fast")
+    flags = ("--since", "HEAD", "--calls", 600, "--oracles", "version")
     (finding,) = checkout.json("fuzz", "mine.slow", *flags, status=1)["findings"]
     assert (finding["kind"], finding["in_base"]) == ("hang", False)
 
@@ -176,6 +177,35 @@ def test_a_change_that_no_call_runs_is_no_pass(checkout):
     git(checkout, "commit", "-am", "Add a rare path")
     edit(checkout, "helpers.py", "return 1", "return 2")
     assert [(x["target"], x["fails"]) for x in since(checkout, 2)["gaps"]] == [("rare", True)]
+    git(checkout, "stash")
+    since(checkout, 0)
+    assert checkout.json("findings", status=0)["gaps"] == []
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "broken"),
+    [
+        ("ops.py", "import nowhere\n" + OPS, {"mine.ops"}),
+        ("helpers.py", "def scaled(x, factor)\n", {"mine.ops", "mine.helpers"}),
+        ("_new.py", "def (", {"mine._new"}),
+    ],
+    ids=["lacks a module", "breaks its user", "is new"],
+)
+def test_a_module_that_cannot_be_imported_is_no_pass(checkout, file, text, broken):
+    checkout.write(f"src/mine/{file}", text)
+    gaps = checkout.json("fuzz", "mine", "--since", "HEAD", *FLAGS, status=2)["gaps"]
+    assert {(each["target"], each["missing"]) for each in gaps} == {(x, "import") for x in broken}
+    checkout.run("findings", status=2)
+    git(checkout, "stash", "--include-untracked")
+    checkout.run("fuzz", "mine", "--since", "HEAD", status=0)
+    checkout.run("findings", status=0)
+
+
+def test_a_removed_function_is_named_and_tests_are_no_apis(checkout):
+    checkout.write("src/mine/ops.py", OPS[: OPS.index("def shuffled")])
+    checkout.write("src/mine/test_ops.py", "def test_double():\n    pass\n")
+    seen = checkout.json("fuzz", "mine", "--since", "HEAD", *FLAGS, status=0)["since"]
+    assert (seen["removed"], seen["picked"]) == (["shuffled"], [])
 
 
 def test_what_cannot_be_compared_gets_its_cause(checkout):

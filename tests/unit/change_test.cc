@@ -32,7 +32,10 @@ TEST(Change, SeesADeletionAndNoMove) {
   after.back().file = "a.py";
   EXPECT_TRUE(Change(small_package(), after, {"a.py", "b.py"}).empty());
   after.erase(after.begin() + 1);
-  EXPECT_EQ(Change(small_package(), after, {"a.py", "b.py"}).distance_of("pk.blur"), 1);
+  const Change change(small_package(), after, {"a.py", "b.py"});
+  EXPECT_EQ(change.distance_of("pk.blur"), 1);
+  EXPECT_THAT(change.removed(), testing::ElementsAre("clip"));
+  EXPECT_THAT(change.files(), testing::ElementsAre("a.py"));
 }
 
 // A letter for each release: it passes, fails, or cannot run the script.
@@ -59,7 +62,16 @@ TEST(Onset, IsFoundWhereverItLiesInFewTries) {
 TEST(Onset, TakesNoReleaseThatCannotTellForOneThatPasses) {
   EXPECT_EQ(onset_in("???????fffff").first.last_passing, std::nullopt);
   EXPECT_EQ(onset_in("???????fffff").first.first_failing, 7);
-  EXPECT_EQ(onset_in("pppp?fffff").first.last_passing, 3);
+}
+
+TEST(Onset, StepsOverReleasesThatCannotTellWhereverTheyLie) {
+  for (size_t failing = 1; failing < 20; ++failing) {
+    for (const std::string older : {"pppp?", "pppp??"}) {
+      const Onset onset = onset_in(older + std::string(failing, 'f')).first;
+      EXPECT_EQ(onset.last_passing, 3);
+      EXPECT_EQ(onset.first_failing, older.size());
+    }
+  }
 }
 
 }  // namespace

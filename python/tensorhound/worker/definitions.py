@@ -97,6 +97,7 @@ def definitions_in(folder: str, files: list[str]) -> Iterator[Any]:
         try:
             tree = _WithoutProse().visit(ast.parse(source))
         except (SyntaxError, ValueError):  # whatever imports it then says so
+            yield [file, "", hashlib.sha256(source).hexdigest()[:16], [], "", 0, 0]
             continue
         foreign = _foreign_names(tree, folder)
         for name, node, context in _units(tree.body, "", ""):

@@ -54,6 +54,10 @@ Change::Change(std::span<const SourceUnit> before, std::span<const SourceUnit> a
   std::set<std::string> names;
   std::set<std::pair<std::string, std::string>> constants;  // with their files
   for (const SourceUnit* each : differing) {
+    files_.insert(each->file);
+    if (!each->function.empty() &&
+        std::ranges::count(after, each->function, &SourceUnit::function) == 0)
+      removed_.push_back(each->function);
     // A bare statement may change any name that it mentions, as in `TABLE.update(...)`.
     for (const std::string& name : each->name.empty() ? each->mentions : std::set{each->name}) {
       names.insert(name);

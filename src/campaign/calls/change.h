@@ -39,6 +39,10 @@ class Change {
   std::optional<size_t> distance_of(const std::string& api) const;
   // Those that have changed, and those that read a changed constant or import.
   const std::vector<SourceUnit>& functions() const { return functions_; }
+  // The functions that are gone, and not only moved or edited.
+  const std::vector<std::string>& removed() const { return removed_; }
+  // Those in which more than prose and layout has changed.
+  const std::set<std::string>& files() const { return files_; }
   bool leads_to(const std::string& api, const SourceUnit& function) const;
 
  private:
@@ -48,6 +52,8 @@ class Change {
   std::map<std::string, std::set<std::string>> users_;  // by the name that they mention
   Distances distances_;
   std::vector<SourceUnit> functions_;
+  std::vector<std::string> removed_;
+  std::set<std::string> files_;
   std::map<std::string, Distances> by_function_;
 };
 
