@@ -215,12 +215,20 @@ class Bisector {
                      300);
   }
 
+  std::string regression_in_words(size_t passing, size_t failing) const {
+    std::vector<std::string> between;
+    for (size_t index = passing + 1; index < failing; ++index)
+      between.push_back(releases_[index].version);
+    std::string words =
+        fmt::format("This is a regression since {} {}: it passes in {}.", origin_.package,
+                    releases_[failing].version, releases_[passing].version);
+    if (!between.empty())
+      words += fmt::format(" It may have come with {}, which gave no answer.", first_few(between));
+    return printable(words, 300);
+  }
+
   std::string in_words(const Onset& onset) const {
-    if (onset.last_passing)
-      return printable(fmt::format("This is a regression since {} {}: it passes in {}.",
-                                   origin_.package, releases_[onset.first_failing].version,
-                                   releases_[*onset.last_passing].version),
-                       300);
+    if (onset.last_passing) return regression_in_words(*onset.last_passing, onset.first_failing);
     std::vector<std::string> failing;
     std::vector<std::string> others;
     for (const Release& release : releases_) {
