@@ -160,6 +160,21 @@ def test_a_slow_call_that_becomes_endless_fails(checkout):
     assert (finding["kind"], finding["in_base"]) == ("hang", False)
 
 
+def test_a_call_that_both_sides_refuse_at_random_passes(checkout):
+    moody = """import os
+def double(n: int):
+    if n == -3 and os.urandom(1)[0] < 192:
+        raise ValueError("n is negative")
+    return n * 2
+"""
+    checkout.write("src/mine/moody.py", moody)
+    git(checkout, "add", ".")
+    git(checkout, "commit", "-m", "Add a random refusal")
+    edit(checkout, "moody.py", "n * 2", "n + n")
+    flags = ("--since", "HEAD", "--calls", 3000, "--oracles", "version")
+    assert checkout.json("fuzz", "mine.moody", *flags, status=0)["findings"] == []
+
+
 def test_a_function_that_now_always_raises_fails(checkout):
     edit(checkout, "helpers.py", "x * factor", "x * facto")
     (finding,) = since(checkout, 1)["findings"]

@@ -159,7 +159,8 @@ TEST_F(Confirmation, BlamesTheCallThatDamagedMemoryAndNotItsVictim) {
   victim.arguments[2].items.clear();
   const Finding finding = confirm_last({victim, bulky, victim});
   EXPECT_EQ(stored_call(finding).arguments[2].items.size(), 3U);
-  EXPECT_THAT(finding.script, testing::HasSubstr("for _ in range(100):"));
+  // Several times the 100 calls that have shown it, which may have been luck.
+  EXPECT_THAT(finding.script, testing::ContainsRegex("for _ in range.([2-9]|1[0-9])00.:"));
 }
 
 TEST(Steering, AvoidsAKnownCrashAndLittleElse) {

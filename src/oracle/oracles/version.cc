@@ -5,6 +5,21 @@
 #include "oracle/oracles.h"
 
 namespace tensorhound {
+namespace {
+
+constexpr size_t kRepeatsOfAnAcceptedCall = 16;
+
+// An API may take a random branch for only some calls, and refuse them only in that branch.
+bool is_always_accepted_on_one_side(Facts& facts) {
+  const bool is_here = returned(facts.got());
+  return facts.api_traits.is_repeatable() &&
+         repeats(facts,
+                 std::vector(kRepeatsOfAnAcceptedCall,
+                             is_here ? facts.test.tested : *facts.test.trusted),
+                 is_here ? facts.got() : facts.want());
+}
+
+}  // namespace
 
 Checks version_checks(const ApiDescription& /*api*/, const OracleOptions& options) {
   if (options.against.empty()) return {};
@@ -14,8 +29,8 @@ Checks version_checks(const ApiDescription& /*api*/, const OracleOptions& option
            .judge = Agreement{.is_wrong_to_raise =
                                   [is_against_a_base = options.is_against_a_base](Facts& facts,
                                                                                   const Outcome&) {
-                                    return facts.api_traits.is_repeatable() &&
-                                           !(is_against_a_base && returned(facts.got()));
+                                    return !(is_against_a_base && returned(facts.got())) &&
+                                           is_always_accepted_on_one_side(facts);
                                   }},
            .scope = {.takes_rejected_calls = true, .sizes = Sizes::kMedium, .may_never_work = true},
            .cost = {.weight = 20},
