@@ -132,7 +132,6 @@ void BaseRevision::add(const Package& package, Executor& tested, bool is_built) 
   std::vector<std::string> sources;
   std::vector<std::string> old_sources;
   const auto note_difference = [&](const fs::path& file) {
-    if (is_of_tests(file)) return;
     if (file.extension() == ".py") {
       differing_files_.insert(package.home / file);
       if (fs::exists(copy_ / place / file)) old_sources.push_back(file);
@@ -142,7 +141,7 @@ void BaseRevision::add(const Package& package, Executor& tested, bool is_built) 
   };
   const bool is_in_base = fs::exists(copy_ / place / package.files.front());
   for (const std::string& file : package.files) {
-    if (file.ends_with(".py") && !is_of_tests(file)) sources.push_back(file);
+    if (file.ends_with(".py")) sources.push_back(file);
     if (!files_.contains(in_checkout(file))) {
       if (!is_built && is_in_base) add_generated_file(package, file, place);
       continue;
@@ -160,6 +159,8 @@ void BaseRevision::add(const Package& package, Executor& tested, bool is_built) 
       note_difference(fs::path(file).lexically_relative(place.empty() ? "." : place));
   }
 
+  std::erase_if(sources, is_of_tests);
+  std::erase_if(old_sources, is_of_tests);
   add_sources(package, sources, tested);
   read_definitions(copy_ / place, old_sources, package.home, tested, before_);
   if (!is_in_base) return;
