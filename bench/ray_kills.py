@@ -6,8 +6,8 @@ import contextlib
 import os
 import sqlite3
 import subprocess
+import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +50,9 @@ def main() -> None:
         )
         stretch, lost = 60 * options.minutes / options.kills, dict.fromkeys(QUERIES, 0)
         for _ in range(options.kills):
-            with subprocess.Popen([*hunt, "--time", "3h"], stderr=subprocess.DEVNULL) as engine:
-                time.sleep(stretch)
+            with subprocess.Popen([*hunt, "--time", "3h"]) as engine:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    sys.exit(f"The hunt has ended by itself, with status {engine.wait(stretch)}.")
                 had = held_in([workspace / "workspace.db", *Path(folder).glob("*/workspace.db")])
                 engine.kill()
             kept = held_in(list(workspace.rglob("workspace.db")))
